@@ -1,0 +1,120 @@
+//! Formulas: premises, conclusions, guards and the claims of tests.
+
+use crate::{Bounds, NodeId, Symbol, Term, Var};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Formula {
+    pub node: NodeId,
+    pub kind: FormulaKind,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum FormulaKind {
+    /// Broken text, already reported.
+    Missing,
+    /// The terms are in the order in which the judgment's places are written.
+    Judgment(Symbol, Vec<Term>),
+    /// `e ⟶* e'`: zero or more steps of a judgment whose outputs have the sorts of its inputs.
+    Steps(Symbol, Vec<Term>),
+    Relation(Relation, Box<Term>, Box<Term>),
+    /// The term belongs to the category.
+    Is(Box<Term>, Symbol),
+    /// The term evaluates to the boolean `true`.
+    Holds(Box<Term>),
+    /// A metavariable that occurs nowhere else in the rule is quantified inside the negation.
+    Not(Box<Formula>),
+    And(Vec<Formula>),
+    Or(Vec<Formula>),
+    Exists(Vec<Var>, Box<Formula>),
+    /// `F for i ∈ 1..n`
+    For(Box<Formula>, Box<Bounds>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Relation {
+    Equal,
+    Unequal,
+    Less,
+    AtMost,
+    Greater,
+    AtLeast,
+    /// An element of a sequence, set or bag; a key of a map or an environment.
+    In,
+    /// With a name that nothing else determines on its left, it picks one fresh name.
+    NotIn,
+    /// Of sets, bags or maps.
+    Subset,
+    /// `x # e`: the name is not free in the term. It picks a fresh name as `NotIn` does.
+    Fresh,
+}
+
+impl From<FormulaKind> for Formula {
+    fn from(kind: FormulaKind) -> Formula {
+        Formula { node: NodeId::WHOLE, kind }
+    }
+}
+
+/// Writes the shared and the mutable traversal from one list of cases.
+macro_rules! terms {
+    ($name:ident $(<$life:lifetime>)?, $($mutable:tt)?) => {
+        /// Calls `visit` on each outermost term, those of subformulas too, from left to right.
+        pub fn $name$(<$life>)?(&$($life)? $($mutable)? self, visit: &mut dyn FnMut(&$($life)? $($mutable)? Term)) {
+            use FormulaKind::*;
+            match &$($mutable)? self.kind {
+                Missing => {}
+                Judgment(_, terms) | Steps(_, terms) => {
+                    for term in terms {
+                        visit(term);
+                    }
+                }
+                Relation(_, left, right) => {
+                    visit(left);
+                    visit(right);
+                }
+                Is(term, _) | Holds(term) => visit(term),
+                Not(inner) | Exists(_, inner) => inner.$name(visit),
+                And(parts) | Or(parts) => {
+                    for part in parts {
+                        part.$name(visit);
+                    }
+                }
+                For(inner, bounds) => {
+                    inner.$name(visit);
+                    visit(&$($mutable)? bounds.from);
+                    visit(&$($mutable)? bounds.to);
+                }
+            }
+        }
+    };
+}
+
+impl Formula {
+    terms!(for_each_term<'a>,);
+    terms!(for_each_term_mut, mut);
+
+    /// Calls `visit` on this formula and on all its subformulas, parents first.
+    pub fn walk<'a>(&'a self, visit: &mut dyn FnMut(&'a Formula)) {
+        visit(self);
+        match &self.kind {
+            FormulaKind::Not(inner) | FormulaKind::Exists(_, inner) | FormulaKind::For(inner, _) => {
+                inner.walk(visit)
+            }
+            FormulaKind::And(parts) | FormulaKind::Or(parts) => {
+                parts.iter().for_each(|part| part.walk(visit))
+            }
+            _ => {}
+        }
+    }
+
+    /// Calls `visit` on every term and subterm.
+    pub fn walk_terms<'a>(&'a self, visit: &mut dyn FnMut(&'a Term)) {
+        self.for_each_term(&mut |term| term.walk(visit));
+    }
+
+    pub fn as_judgment(&self) -> Option<(Symbol, &[Term])> {
+        match &self.kind {
+            FormulaKind::Judgment(name, args) => Some((*name, args)),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! Categories, their productions, and the judgments over them.
+
+use crate::{ItemId, Lexicon, Notation, Origin, Symbol, Term, Var, role};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Grammar {
+    /// In file order, inherited ones first. Several may have one name: their productions add up.
+    pub categories: Vec<Category>,
+    pub judgments: Vec<Judgment>,
+    /// The names that `index` declares.
+    pub indices: Vec<Symbol>,
+    pub lexicon: Lexicon,
+}
+
+/// One grammar line.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Category {
+    pub id: ItemId,
+    pub name: Symbol,
+    /// The roots of its metavariables.
+    pub roots: Vec<Symbol>,
+    pub productions: Vec<Production>,
+    /// In place of productions.
+    pub builtin: Option<Builtin>,
+    /// Set if the productions are patterns over another category's constructors, as those of
+    /// `Value` and `Context` are. Each occurrence of a metavariable in one is independent.
+    pub subset_of: Option<Symbol>,
+    /// `@env`. A constructor's argument of this category is the older part, its first other
+    /// argument is the key, and the next, if there is one, is the value.
+    pub environment: bool,
+    /// `@runtime`: programs cannot write it.
+    pub runtime: bool,
+    /// `given`: in rules, its root stands for one value that the test or program supplies.
+    pub given: bool,
+    /// What every member must satisfy, for a refined sort: always a [`Type::Refined`](crate::Type).
+    pub refinement: Option<crate::Type>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Builtin {
+    Name,
+    Int,
+    String,
+    Bool,
+    /// From one category to another.
+    Map(Symbol, Symbol),
+    Set(Symbol),
+    Bag(Symbol),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Production {
+    pub origin: Origin,
+    /// The production over metavariables, such as `(abs T (x)e)`. A lone `Var` includes that
+    /// variable's category in this one. A lone `Seq` makes this a category of sequences.
+    pub term: Term,
+    /// `@distinct(l)`: the families whose members must all differ.
+    pub distinct: Vec<Symbol>,
+    /// `None` for prefix form, and for the productions of a subset.
+    pub notation: Option<Notation>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Judgment {
+    pub id: ItemId,
+    pub name: Symbol,
+    pub places: Vec<Place>,
+    /// `None` for the fixed forms of classic files.
+    pub notation: Option<Notation>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Place {
+    pub var: Var,
+    pub mode: Mode,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Mode {
+    In,
+    Out,
+    /// Every place of a judgment that has no `@out`.
+    Any,
+}
+
+impl Category {
+    pub fn new(id: ItemId, name: Symbol, roots: Vec<Symbol>) -> Category {
+        Category {
+            id,
+            name,
+            roots,
+            productions: Vec::new(),
+            builtin: None,
+            subset_of: None,
+            environment: false,
+            runtime: false,
+            given: false,
+            refinement: None,
+        }
+    }
+}
+
+impl Grammar {
+    /// The category of the names that `x` stands for, where no line declares one.
+    pub const TERM_NAMES: &str = "x";
+    /// Likewise for `X`.
+    pub const TYPE_NAMES: &str = "X";
+
+    /// The first line of the category.
+    pub fn category(&self, name: &str) -> Option<&Category> {
+        self.categories.iter().find(|category| category.name == name)
+    }
+
+    /// The productions of all the category's lines.
+    pub fn productions<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a Production> {
+        let lines = self.categories.iter().filter(move |category| category.name == name);
+        lines.flat_map(|category| &category.productions)
+    }
+
+    pub fn judgment(&self, name: &str) -> Option<&Judgment> {
+        self.judgments.iter().find(|judgment| judgment.name == name)
+    }
+
+    /// The category of evaluation contexts.
+    pub fn contexts(&self) -> Option<&Category> {
+        role::CONTEXTS.iter().find_map(|name| self.category(name))
+    }
+
+    /// The category that the variable carries, or else the one whose root is the longest prefix
+    /// of its name. In prefix form `v` is a value, `e` an expression, and `Gamma`, `x` and `X` have none.
+    pub fn category_of(&self, var: Var) -> Option<Symbol> {
+        if var.category.is_some() || self.lexicon.declared {
+            return var.category;
+        }
+        match var.name.as_str() {
+            "v" => Some(role::VALUE.into()),
+            "e" => Some(role::EXPRESSION.into()),
+            "Gamma" | "x" | "X" => None,
+            name => (self.categories.iter().rev())
+                .flat_map(|category| category.roots.iter().map(|root| (root.as_str(), category.name)))
+                .filter(|(root, _)| name.starts_with(root))
+                .max_by_key(|(root, _)| root.len())
+                .map(|(_, category)| category),
+        }
+    }
+}

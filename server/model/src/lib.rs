@@ -1,0 +1,46 @@
+//! The one model of a language: its grammar, rules, functions and tests.
+//!
+//! Every kind of source file lowers to a [`Language`], and every analysis reads one. The model
+//! holds no text offsets: a part of it is named by an [`Origin`], and a [`SourceMap`] kept beside
+//! the model turns that into a range. This crate knows nothing of parsing, salsa or files.
+
+mod budget;
+mod fault;
+mod formula;
+mod functional;
+mod grammar;
+mod language;
+mod notation;
+mod origin;
+mod symbol;
+mod term;
+
+pub use budget::{Budget, Stop};
+pub use fault::{Code, Fault, Severity, closest};
+pub use formula::{Formula, FormulaKind, Relation};
+pub use functional::*;
+pub use grammar::{Builtin, Category, Grammar, Judgment, Mode, Place, Production};
+pub use language::*;
+pub use notation::*;
+pub use num_bigint::BigInt;
+pub use origin::{FileId, ItemId, NodeId, Origin, SourceMap};
+pub use symbol::Symbol;
+pub use term::{Bounds, Item, Prim, Term, TermKind, Var};
+
+/// How deep a term may nest. Readers refuse more, so that passes over the model may recurse.
+pub const MAX_DEPTH: usize = 10_000;
+
+/// The stack on which a recursion [`MAX_DEPTH`] deep fits. Run analyses on threads of this size.
+pub const STACK_BYTES: usize = 512 << 20;
+
+/// The names that give a category or a judgment its role.
+pub mod role {
+    pub const EXPRESSION: &str = "Expression";
+    pub const TYPE: &str = "Type";
+    pub const VALUE: &str = "Value";
+    pub const ERROR: &str = "Error";
+    pub const CONTEXTS: [&str; 2] = ["Context", "EvalCtx"];
+    pub const TYPE_OF: &str = "typeOf";
+    pub const STEP: &str = "step";
+    pub const SUBTYPE: &str = "subtype";
+}
