@@ -16,7 +16,7 @@ impl Symbol {
     }
 
     pub fn as_str(self) -> &'static str {
-        Intern::as_ref(self.0)
+        Intern::<String>::as_ref(self.0).as_str()
     }
 }
 
