@@ -1,1 +1,45 @@
-fn main() {}
+//! The project's chores: `cargo xtask --help`.
+
+mod bench;
+mod conformance;
+mod dist;
+mod shell;
+mod test;
+
+use std::path::PathBuf;
+
+use clap::Parser;
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask", about = "The project's chores")]
+enum Task {
+    /// Runs every test: the crates', the grammars', and the extension's in a real editor
+    Test(test::Options),
+    /// Compares LangLens with the reference corpora
+    Conformance {
+        /// The folder that holds the corpora
+        dir: PathBuf,
+        /// Runs only this suite
+        suite: Option<String>,
+    },
+    /// Times LangLens beside its peers
+    Bench(bench::Options),
+    /// Packs the VS Code extension, with the server inside, into target/dist
+    Dist,
+    /// Installs the `langlens` command, and the extension into VS Code
+    Install {
+        /// The editor's command, such as `codium` or `code-server`
+        #[arg(long, default_value = "code")]
+        editor: String,
+    },
+}
+
+fn main() -> anyhow::Result<()> {
+    match Task::parse() {
+        Task::Test(options) => test::run(&options),
+        Task::Conformance { dir, suite } => conformance::run(&dir, suite.as_deref()),
+        Task::Bench(options) => bench::run(&options),
+        Task::Dist => dist::release().map(|vsix| println!("{}", vsix.display())),
+        Task::Install { editor } => dist::install(&editor),
+    }
+}
