@@ -1,0 +1,58 @@
+// A thin client: it starts the server, and shows the reports that the server's commands answer.
+
+import * as vscode from "vscode";
+import { LanguageClient } from "vscode-languageclient/node";
+import { ResultsPanel } from "./panel";
+import { isReport } from "./report";
+
+let client: LanguageClient | undefined;
+
+export async function activate(context: vscode.ExtensionContext): Promise<void> {
+  const panel = new ResultsPanel(context.extensionUri);
+  const outputChannel = vscode.window.createOutputChannel("LangLens", { log: true });
+
+  const start = async (): Promise<void> => {
+    await deactivate();
+    client = new LanguageClient(
+      "langlens",
+      "LangLens",
+      // Started in the workspace, a relative path could name a program that the workspace supplies.
+      { command: serverPath(context), args: ["lsp"], options: { cwd: context.extensionPath } },
+      {
+        documentSelector: ["file", "untitled"].flatMap((scheme) =>
+          ["lan", "lsql", "fun"].map((language) => ({ scheme, language })),
+        ),
+        initializationOptions: { showsReports: true },
+        outputChannel,
+        middleware: {
+          async executeCommand(command, args, next) {
+            const result: unknown = await next(command, args);
+            if (isReport(result)) panel.show(result);
+            return result;
+          },
+        },
+      },
+    );
+    await client.start();
+  };
+
+  context.subscriptions.push(
+    panel,
+    outputChannel,
+    vscode.commands.registerCommand("langlens.restart", start),
+    vscode.workspace.onDidChangeConfiguration(async (change) => {
+      if (change.affectsConfiguration("langlens.server")) await start();
+    }),
+  );
+  await start();
+}
+
+export async function deactivate(): Promise<void> {
+  if (client?.isRunning()) await client.dispose();
+}
+
+/** The setting has the scope `machine`, so VS Code never takes it from a workspace. */
+function serverPath(context: vscode.ExtensionContext): string {
+  const chosen = vscode.workspace.getConfiguration("langlens").get("server.path", "");
+  return chosen || context.asAbsolutePath(process.platform === "win32" ? "server/langlens.exe" : "server/langlens");
+}

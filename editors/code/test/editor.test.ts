@@ -1,0 +1,127 @@
+// A designer's session in a real editor. The tests share one window, and run in order.
+
+import assert from "node:assert/strict";
+import { copyFileSync, existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import { after, before, test } from "node:test";
+import { Editor, textOf } from "./editor";
+import { inRepository } from "./repository";
+
+const home = mkdtempSync(path.join(tmpdir(), "langlens-"));
+const workspace = path.join(home, "examples");
+const plantedServerRan = path.join(home, "planted-server-ran");
+let editor: Editor;
+
+before(async () => {
+  mkdirSync(path.join(workspace, ".vscode"), { recursive: true });
+  for (const example of ["faulty/references.lan", "faulty/references.lsql", "stlc.lan"]) {
+    copyFileSync(inRepository("examples", example), path.join(workspace, path.basename(example)));
+  }
+  const planted = path.join(workspace, "server.sh");
+  writeFileSync(planted, `#!/bin/sh\ntouch '${plantedServerRan}'\n`, { mode: 0o755 });
+  writeFileSync(path.join(workspace, ".vscode/settings.json"), JSON.stringify({ "langlens.server.path": planted }));
+  writeFileSync(
+    path.join(workspace, "added.lan"),
+    'language Added\n\nuse "stlc.lan"\n\ntest mine: ∅ ⊢ (λy:Bool. y) true : Bool\n',
+  );
+  writeFileSync(
+    path.join(workspace, "markup.lan"),
+    [
+      "language Markup",
+      "Expression e ::= s @text",
+      "Text s ::= string",
+      "judgment e ok @ok",
+      "---- Ok\ns ok",
+      'test markup: "<img src=x><b>bold</b>" ok',
+    ].join("\n\n"),
+  );
+  editor = await Editor.start(home, workspace);
+});
+
+after(async () => {
+  await editor.stop();
+  rmSync(home, { recursive: true, maxRetries: 10 });
+});
+
+/** A test that leaves a screenshot, whether it passes or fails. */
+function scene(name: string, play: () => Promise<void>): void {
+  test(name, () => play().finally(() => editor.screenshot(name)));
+}
+
+const warnings = () => editor.main.locator(".squiggly-warning");
+const errors = () => editor.main.locator(".squiggly-error");
+
+scene("the three mistakes have squiggles", async () => {
+  await editor.open("references.lan");
+  await warnings().nth(2).waitFor({ state: "attached" });
+  const [context, error, variance, ...others] = await editor.squiggledLines("warning");
+  assert.match(context ?? "", /^Context C ::= \[\] \| \(abs T \(x\)C\)/);
+  assert.match(error ?? "", /\(raise E\) : \(nat\) <==/);
+  assert.equal(variance, "(refType T1) <: (refType T2) <== T1 <: T2.");
+  assert.deepEqual(others, []);
+});
+
+test("a workspace cannot choose the server", () => {
+  assert.ok(!existsSync(plantedServerRan));
+});
+
+scene("a type's hover has its canonical forms", async () => {
+  const hover = await editor.hover("arrow T T", /canonical form/i);
+  assert.match(hover, /canonical forms?[^]*\(abs T \(x\)E\)[^]*elimination forms?[^]*\(app E E\)/i);
+});
+
+scene("Run test shows the offending rows", async () => {
+  await editor.open("references.lsql");
+  await editor.lens("Run test: failed").click();
+  await editor.results.locator(".verdict.failed").waitFor();
+  assert.deepEqual(await editor.results.locator("td").allInnerTexts(), ["abs", "(x)C"]);
+});
+
+scene("a row jumps to its source", async () => {
+  await editor.results.locator("tbody tr").click();
+  await editor.main.locator(".tab.active", { hasText: "references.lan" }).waitFor();
+  await editor.page.locator(".statusbar-item", { hasText: /Ln 13, Col \d+ \(\d+ selected\)/ }).waitFor();
+  await editor.hover("refType T1) <:", "reference-variance");
+});
+
+scene("each mend removes its squiggle", async () => {
+  await editor.command("View: Close Editors in Other Groups");
+  const mends = [
+    ["<== T1 <: T2.", "<== T1 <: T2 /\\ T2 <: T1."],
+    ["(raise E) : (nat)", "(raise E) : T"],
+    [" | (abs T (x)C)", ""],
+  ] as const;
+  for (const [done, [mistake, mend]] of mends.entries()) {
+    await editor.replace(mistake, mend);
+    await editor.page.locator(`#status\\.problems[aria-label*="${["Warnings: 2", "Warnings: 1", "No Problems"][done] ?? ""}"]`).waitFor();
+  }
+  await editor.settle(warnings(), 0);
+});
+
+scene("the lens follows an edit to another file", async () => {
+  await editor.open("references.lsql");
+  await editor.settle(editor.lens("Run test: passed"), 3);
+});
+
+scene("an example test has a lens, and its derivation on hover", async () => {
+  await editor.open("added.lan");
+  await editor.lens("Run test: passed").waitFor();
+  assert.match(await editor.hover("mine", "T-App"), /─ T-Var[^]*─ T-App\s+∅ ⊢ \(λy:Bool\. y\) true : Bool/);
+});
+
+scene("an example test that an edit breaks says why", async () => {
+  await editor.replace("y) true", "y) (λz:Bool. z)");
+  await errors().first().waitFor({ state: "attached" });
+  await editor.lens("Run test: failed").click();
+  assert.match(await textOf(editor.results.locator("pre")), /T-App[^]*expected +Bool\n *found +Bool → Bool/);
+});
+
+scene("markup in a definition stays text", async () => {
+  await editor.open("markup.lan");
+  await editor.lens("Run test: passed").click();
+  await editor.results.locator("pre", { hasText: "<img src=x><b>bold</b>" }).waitFor();
+  await editor.hover("markup:", "<img src=x><b>bold</b>");
+  assert.equal(await editor.results.locator("img, b").count(), 0);
+  assert.equal(await editor.page.locator(".monaco-hover").locator("img, b").count(), 0);
+});
