@@ -53,6 +53,6 @@ export async function deactivate(): Promise<void> {
 
 /** The setting has the scope `machine`, so VS Code never takes it from a workspace. */
 function serverPath(context: vscode.ExtensionContext): string {
-  const chosen = vscode.workspace.getConfiguration("langlens").get("server.path", "");
+  const chosen = vscode.workspace.getConfiguration("langlens").get<string>("server.path", "");
   return chosen || context.asAbsolutePath(process.platform === "win32" ? "server/langlens.exe" : "server/langlens");
 }
