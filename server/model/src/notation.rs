@@ -5,12 +5,48 @@ use crate::{Symbol, Var};
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Notation {
     pub elements: Vec<Element>,
+    pub associativity: Option<Associativity>,
+    pub precedence: Precedence,
+    /// `@runtime` on one production: programs cannot write it.
+    pub runtime: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Element {
     Token(Symbol),
+    /// The variable stands in the production's term, or is one of the judgment's places.
     Slot(Var),
+    Sequence(Sequence),
+    /// A blank, which only printing heeds.
+    Space,
+}
+
+/// `l1:T1, ..., ln:Tn`
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Sequence {
+    /// One element, whose slots are families: `l:T`.
+    pub row: Vec<Element>,
+    /// At most one token, and blanks.
+    pub separator: Vec<Element>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Associativity {
+    Left,
+    Right,
+}
+
+/// Where a production stands among the others. The symbols name constructors.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Precedence {
+    /// Looser than all that come before it.
+    #[default]
+    Listed,
+    With(Symbol),
+    /// Just tighter.
+    Above(Symbol),
+    /// Just looser.
+    Below(Symbol),
 }
 
 /// The lexical choices of a language.
@@ -18,4 +54,16 @@ pub enum Element {
 pub struct Lexicon {
     /// Whether terms are written in declared notation, and not in prefix form.
     pub declared: bool,
+    /// The comments of programs. With none, `//` starts one.
+    pub comments: Vec<Comment>,
+    /// The regular expression of `name`, or of one category of names.
+    pub tokens: Vec<(Symbol, String)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Comment {
+    pub open: String,
+    /// `None` for a comment that ends with its line.
+    pub close: Option<String>,
+    pub nested: bool,
 }
