@@ -6,6 +6,8 @@
 
 mod allow;
 mod item;
+pub mod lan;
+pub mod lsql;
 mod parser;
 mod token;
 

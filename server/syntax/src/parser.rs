@@ -71,6 +71,18 @@ impl<'t, K: Kind> Parser<'t, K> {
         }
     }
 
+    /// A recogniser of the tokens not yet taken.
+    pub fn lookahead(&self) -> Parser<'t, K> {
+        Parser::recogniser(self.text, self.rest())
+    }
+
+    /// The white space and comments between the token `ahead` of the current one and the one before it.
+    pub fn gap(&self, ahead: usize) -> &'t str {
+        let index = self.position + ahead;
+        let start = self.tokens.get(index.wrapping_sub(1)).map_or(0, |token| token.range.end().into());
+        self.tokens.get(index).map_or("", |token| &self.text[start..token.range.start().into()])
+    }
+
     /// The tokens not yet taken.
     pub fn rest(&self) -> &'t [Token<K>] {
         &self.tokens[self.position..]
@@ -248,7 +260,11 @@ impl<'t, K: Kind> Parser<'t, K> {
         self.skip_until(|_| false);
         self.push_trivia(TextSize::of(self.text));
         let children = self.children.unwrap_or_default().into_iter().map(|child| child.element);
-        Parse { green: GreenNode::new(K::kind_to_raw(root), children), faults: self.faults, kind: PhantomData }
+        Parse {
+            green: GreenNode::new(K::kind_to_raw(root), children),
+            faults: self.faults,
+            kind: PhantomData,
+        }
     }
 
     fn refuse_depth(&mut self) {
