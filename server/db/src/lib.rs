@@ -1,1 +1,36 @@
+//! Memoises each step from text to findings, with salsa.
+//!
+//! The steps themselves are plain functions of other crates. Between a file's text and anything
+//! costly stands a cheap query whose result holds no offsets and so seldom changes:
+//!
+//! ```text
+//! text ─► outline ─┬─► declarations ─► scope ─┐
+//!                  └─► item ──────────────────┴─► lowered ─► meaning ─┬─► slips
+//!                                                                     └─► language ─► checks, verdicts
+//! ```
+//!
+//! This crate does no I/O: it reads files through a [`Disk`].
 
+mod faults;
+mod files;
+mod imports;
+mod items;
+mod language;
+mod places;
+mod queries;
+
+pub use faults::{faults, reading_faults, signature};
+pub use files::{Contents, Database, Db, Disk, File, Kind, Unreadable, normalize, with_line_feeds};
+pub use imports::{attached_queries, queried_languages};
+pub use language::{language, runnable, scope};
+pub use places::{Span, is_allowed, lines, origins_at, place};
+pub use queries::{Verdicts, answer_faults, document, script, verdicts};
+
+/// Runs an analysis on a budget. An edit unwinds it, so that no cancelled result is memoised.
+pub fn with_budget<T>(db: &dyn Db, work: u64, analysis: impl FnOnce(&mut model::Budget) -> T) -> T {
+    let cancelled = || {
+        db.unwind_if_revision_cancelled();
+        false
+    };
+    analysis(&mut model::Budget::new(work, &cancelled))
+}

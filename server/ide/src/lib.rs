@@ -1,1 +1,34 @@
+//! What an editor or the command line asks about definitions, answered as plain data.
+//!
+//! A [`Host`] takes edits, and an [`Analysis`] is a snapshot that answers questions. This crate
+//! knows nothing of LSP and does no I/O: files come through a [`Disk`], solvers through [`Tools`].
 
+mod diagnostics;
+mod features;
+mod host;
+mod jobs;
+mod names;
+mod queries;
+
+use std::{path::Path, sync::Arc};
+
+pub use db::{Contents, Disk, File, Kind, Unreadable, normalize, with_line_feeds};
+pub use diagnostics::{Depth, leaves_open, merge};
+pub use features::{Block, Command, Fix, Hover, Lens, Report, Row, Section, Verdict};
+pub use host::{Analysis, Host};
+pub use jobs::{Job, Keyed, Tools};
+pub use salsa::CancellationToken;
+pub use text_size::{TextRange, TextSize};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Location {
+    pub path: Arc<Path>,
+    pub range: TextRange,
+}
+
+pub type Diagnostic = model::Fault<Location>;
+
+/// `1 rule`, `2 rules`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

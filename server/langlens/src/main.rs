@@ -1,1 +1,16 @@
-fn main() {}
+//! The `langlens` binary: the command line and the language server.
+//!
+//! This is the only crate that does I/O or knows LSP types. It converts, and leaves every
+//! question about a definition to `ide`.
+
+mod cli;
+mod host;
+mod lsp;
+
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    let thread = std::thread::Builder::new().name("langlens".into()).stack_size(model::STACK_BYTES);
+    let status = thread.spawn(cli::main).expect("a thread starts").join();
+    ExitCode::from(status.unwrap_or(cli::Status::Open) as u8)
+}

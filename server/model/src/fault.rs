@@ -52,6 +52,13 @@ impl<At> Fault<At> {
         self.related.push((at, message.into()));
         self
     }
+
+    /// The same finding, placed in other terms. A related note that has no such place is left out.
+    pub fn moved<To>(&self, to: impl Fn(&At) -> Option<To>) -> Option<Fault<To>> {
+        let related = self.related.iter().filter_map(|(at, message)| Some((to(at)?, message.clone())));
+        let (message, help) = (self.message.clone(), self.help.clone());
+        Some(Fault { code: self.code, at: to(&self.at)?, message, help, related: related.collect() })
+    }
 }
 
 /// The candidate that `word` is likeliest a misspelling of, for "did you mean".

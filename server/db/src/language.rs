@@ -1,0 +1,57 @@
+//! A file's model, with all that it inherits.
+
+use std::sync::Arc;
+
+use lower::{Declared, Scope};
+use model::{Fault, Language};
+
+use crate::{
+    Db, File, Kind,
+    imports::imported,
+    items::{declarations, items, meaning},
+};
+
+#[salsa::tracked(no_eq)]
+pub(crate) fn declared(db: &dyn Db, file: File) -> Declared {
+    let declarations = declarations(db, file);
+    let imports = imported(db, file, |import| scope(db, import).clone());
+    lower::declare(declarations.style, &declarations.sources(), &imports)
+}
+
+/// The grammar, its parser and the other names that a file's items may use.
+#[salsa::tracked]
+pub fn scope(db: &dyn Db, file: File) -> Arc<Scope> {
+    match file.kind(db) {
+        Kind::Fun => Arc::new(Scope::of_functions(language(db, file))),
+        _ => declared(db, file).scope.clone(),
+    }
+}
+
+#[salsa::tracked(no_eq)]
+pub(crate) fn functional(db: &dyn Db, file: File) -> lower::fun::Loaded {
+    lower::fun::load(file.id(db), file.text(db))
+}
+
+#[salsa::tracked(no_eq)]
+pub(crate) fn assembled(db: &dyn Db, file: File) -> (Arc<Language>, Vec<Fault>) {
+    let imports = imported(db, file, |import| language(db, import).clone());
+    let items = items(db, file).iter().map(|item| meaning(db, *item));
+    let (language, faults) = lower::assemble(scope(db, file), &imports, items);
+    (Arc::new(language), faults)
+}
+
+/// The model as it is written. That of a query file is empty.
+#[salsa::tracked]
+pub fn language(db: &dyn Db, file: File) -> Arc<Language> {
+    match file.kind(db) {
+        Kind::Lan | Kind::Other => assembled(db, file).0.clone(),
+        Kind::Fun => Arc::new(functional(db, file).language.clone()),
+        Kind::Lsql => Arc::default(),
+    }
+}
+
+/// The model with the rules that a classic file leaves implicit.
+#[salsa::tracked]
+pub fn runnable(db: &dyn Db, file: File) -> Arc<Language> {
+    Arc::new(lower::complete(language(db, file)))
+}

@@ -1,0 +1,67 @@
+//! The findings of a file, in a fixed order and without those that a comment allows.
+
+use std::path::Path;
+
+use db::Span;
+use model::{Code, Fault, Severity};
+
+use crate::{Analysis, Diagnostic, features::FEATURES};
+
+/// How much to look for. Each includes those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Depth {
+    /// Tier 1, which needs no job.
+    Quick,
+    /// Refinement obligations.
+    Static,
+    /// Example tests.
+    Examples,
+}
+
+impl Analysis {
+    /// Some may lie in other files: those that this one uses, or that its tests are about.
+    pub fn diagnostics(&self, path: &Path, depth: Depth) -> Vec<Diagnostic> {
+        let file = self.file(path);
+        let features = FEATURES.iter().filter(|feature| feature.depth() <= depth);
+        let from_jobs = features.flat_map(|feature| feature.diagnostics(self, file));
+        merge(self.unless_allowed(self.located(db::faults(self.db(), file)).chain(from_jobs)))
+    }
+
+    /// The errors that keep a file, or a definition that it uses, from being read in full.
+    pub fn reading_errors(&self, path: &Path) -> Vec<Diagnostic> {
+        let found = self.located(db::reading_faults(self.db(), self.file(path)));
+        merge(found.filter(|diagnostic| diagnostic.code.severity == Severity::Error).collect())
+    }
+
+    fn located(&self, faults: &[Fault<Span>]) -> impl Iterator<Item = Diagnostic> {
+        faults.iter().filter_map(|fault| fault.moved(|span| Some(self.location(*span))))
+    }
+
+    pub(crate) fn unless_allowed(&self, found: impl Iterator<Item = Diagnostic>) -> Vec<Diagnostic> {
+        let allowed = |it: &Diagnostic| {
+            it.code.severity != Severity::Error
+                && db::is_allowed(self.db(), self.file(&it.at.path), it.at.range.start(), it.code.name)
+        };
+        found.filter(|diagnostic| !allowed(diagnostic)).collect()
+    }
+}
+
+/// Sorts findings by place, and keeps one of each that several files led to.
+pub fn merge(mut found: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    fn key(it: &Diagnostic) -> impl Ord {
+        let links: Vec<_> = it.related.iter().map(|(at, _)| (&at.path, at.range.start())).collect();
+        (it.at.range.end(), it.code.severity, it.code.name, &it.message, links)
+    }
+    let order = |a: &Diagnostic, b: &Diagnostic| {
+        let by_place = (&a.at.path, a.at.range.start()).cmp(&(&b.at.path, b.at.range.start()));
+        by_place.then_with(|| key(a).cmp(&key(b)))
+    };
+    found.sort_by(order);
+    found.dedup_by(|a, b| order(a, b).is_eq());
+    found
+}
+
+/// Whether the finding says that a limit kept a question from being answered.
+pub fn leaves_open(code: Code) -> bool {
+    code == query::TOO_LARGE
+}

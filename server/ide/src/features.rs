@@ -1,0 +1,159 @@
+//! What an editor can ask about a file, and the features that answer.
+
+use std::path::Path;
+
+use db::File;
+use model::ItemId;
+use text_size::{TextRange, TextSize};
+
+use crate::{Analysis, Depth, Diagnostic, Location};
+
+pub(crate) const FEATURES: &[&dyn Feature] = &[
+    &crate::names::Names,
+    &crate::queries::Queries,
+];
+
+/// One module's share of the answers.
+pub(crate) trait Feature: Sync {
+    /// The least depth that includes this feature's diagnostics.
+    fn depth(&self) -> Depth {
+        Depth::Static
+    }
+
+    /// The findings of tier 2. Every job that the feature needs is demanded here.
+    fn diagnostics(&self, _: &Analysis, _: File) -> Vec<Diagnostic> {
+        Vec::new()
+    }
+
+    fn hover(&self, _: &Analysis, _: File, _: TextSize) -> Option<Hover> {
+        None
+    }
+
+    fn definition(&self, _: &Analysis, _: File, _: TextSize) -> Option<Location> {
+        None
+    }
+
+    fn lenses(&self, _: &Analysis, _: File) -> Vec<Lens> {
+        Vec::new()
+    }
+
+    fn fixes(&self, _: &Analysis, _: File, _: TextRange) -> Vec<Fix> {
+        Vec::new()
+    }
+
+    /// `None` if the item is not this feature's.
+    fn execute(&self, _: &Analysis, _: File, _: Command, _: ItemId) -> Option<Report> {
+        None
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Hover {
+    pub range: TextRange,
+    pub blocks: Vec<Block>,
+}
+
+/// Plain text, never markup. In a heading or a text, backticks enclose code.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Block {
+    Heading(String),
+    Text(String),
+    Code(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Lens {
+    pub range: TextRange,
+    pub title: String,
+    pub command: Command,
+    pub item: ItemId,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Command {
+    RunTest,
+    RunQuery,
+    ShowSmt,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fix {
+    pub title: String,
+    pub edits: Vec<(TextRange, String)>,
+}
+
+/// The result of a command.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Report {
+    pub title: String,
+    pub verdict: Option<Verdict>,
+    pub sections: Vec<Section>,
+}
+
+/// Ordered so that the verdict on several things is the greatest of theirs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Verdict {
+    Passed,
+    Undecided,
+    Failed,
+}
+
+impl Verdict {
+    pub fn word(self) -> &'static str {
+        match self {
+            Verdict::Passed => "passed",
+            Verdict::Undecided => "undecided",
+            Verdict::Failed => "failed",
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Section {
+    pub heading: Option<String>,
+    pub text: Option<String>,
+    pub columns: Vec<String>,
+    pub rows: Vec<Row>,
+    /// How many rows there are, of which `rows` may be only the first.
+    pub total: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Row {
+    pub cells: Vec<String>,
+    pub location: Option<Location>,
+}
+
+impl Analysis {
+    pub fn hover(&self, path: &Path, offset: TextSize) -> Option<Hover> {
+        let file = self.file(path);
+        FEATURES.iter().filter_map(|feature| feature.hover(self, file, offset)).reduce(|mut all, next| {
+            all.range = all.range.intersect(next.range).unwrap_or(all.range);
+            all.blocks.extend(next.blocks);
+            all
+        })
+    }
+
+    pub fn definition(&self, path: &Path, offset: TextSize) -> Option<Location> {
+        let file = self.file(path);
+        FEATURES.iter().find_map(|feature| feature.definition(self, file, offset))
+    }
+
+    pub fn lenses(&self, path: &Path) -> Vec<Lens> {
+        let file = self.file(path);
+        let mut lenses: Vec<_> = FEATURES.iter().flat_map(|feature| feature.lenses(self, file)).collect();
+        lenses.sort_by_key(|lens| lens.range.start());
+        lenses
+    }
+
+    pub fn fixes(&self, path: &Path, range: TextRange) -> Vec<Fix> {
+        let file = self.file(path);
+        FEATURES.iter().flat_map(|feature| feature.fixes(self, file, range)).collect()
+    }
+
+    /// Carries out a lens's command. `None` if the item is gone.
+    pub fn execute(&self, command: Command, item: ItemId) -> Option<Report> {
+        let file = self.db().file_by_id(item.file);
+        FEATURES.iter().find_map(|feature| feature.execute(self, file, command, item))
+    }
+}

@@ -1,0 +1,59 @@
+//! The command line: one module a command.
+
+mod check;
+mod explain;
+mod paths;
+mod query;
+mod render;
+
+use std::io;
+
+use clap::Parser;
+
+/// Checks, queries and runs definitions of programming languages.
+#[derive(Parser)]
+#[command(name = "langlens", version, after_help = EXIT_STATUS)]
+enum Command {
+    /// Report every static finding, failed Lang-SQL test and refinement obligation
+    Check(check::Args),
+    /// Run Lang-SQL queries and tests on definitions
+    Query(query::Args),
+    /// Explain a diagnostic code, or list them all
+    Explain(explain::Args),
+    /// Serve an editor on standard input and output
+    Lsp {
+        /// The only transport; some editors ask for it
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
+}
+
+const EXIT_STATUS: &str =
+    "Exit status: 0 all is well; 1 a finding; 2 it could not run, or a limit left the question open.";
+
+/// The exit status. That of several things is the greatest of theirs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    Fine,
+    Finding,
+    /// The command could not run, or a limit left the question open.
+    Open,
+}
+
+pub fn main() -> Status {
+    let result = match Command::parse() {
+        Command::Check(args) => check::run(args),
+        Command::Query(args) => query::run(args),
+        Command::Explain(args) => explain::run(args),
+        Command::Lsp { .. } => crate::lsp::serve(),
+    };
+    result.unwrap_or_else(could_not_run)
+}
+
+fn could_not_run(error: anyhow::Error) -> Status {
+    // A reader such as `head` has seen all that it wants.
+    if error.downcast_ref::<io::Error>().is_none_or(|error| error.kind() != io::ErrorKind::BrokenPipe) {
+        eprintln!("error: {error:#}");
+    }
+    Status::Open
+}

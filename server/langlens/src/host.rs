@@ -1,0 +1,87 @@
+//! The world outside, as `ide` sees it: the file system and the tools that jobs use.
+
+use std::{
+    fs, io,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use ide::{Analysis, Contents, Host, Kind, Tools, Unreadable};
+use serde::Deserialize;
+
+const MAX_FILE_BYTES: u64 = 64 << 20;
+
+/// What an editor may set, as the protocol's `initializationOptions`.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Settings {
+    /// Whether the editor shows the result of a command. If not, the server sends a message.
+    pub shows_reports: bool,
+}
+
+pub fn new(settings: &Settings) -> Host {
+    Host::new(Arc::new(FileSystem), tools(settings))
+}
+
+/// A snapshot of the files on disk, for a command that runs once.
+pub fn batch() -> Analysis {
+    new(&Settings::default()).analysis()
+}
+
+fn tools(_settings: &Settings) -> Tools {
+    Tools::default()
+}
+
+struct FileSystem;
+
+impl ide::Disk for FileSystem {
+    fn read(&self, path: &Path) -> Contents {
+        read(path)
+    }
+}
+
+pub fn read(path: &Path) -> Contents {
+    let unreadable = |error: io::Error| match error.kind() {
+        io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => Unreadable::Missing,
+        kind => Unreadable::Because(kind.to_string()),
+    };
+    // A pipe or a device might never end.
+    let metadata = fs::metadata(path).map_err(unreadable)?;
+    if !metadata.is_file() {
+        return Err(Unreadable::Because("it is not a file".into()));
+    }
+    if metadata.len() > MAX_FILE_BYTES {
+        return Err(Unreadable::Because(format!("it is larger than {} MiB", MAX_FILE_BYTES >> 20)));
+    }
+    match String::from_utf8(fs::read(path).map_err(unreadable)?) {
+        Ok(text) => Ok(text.strip_prefix('\u{feff}').unwrap_or(&text).into()),
+        Err(error) => {
+            let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+            let line = valid.split(|byte| *byte == b'\n').count();
+            Err(Unreadable::Because(format!("line {line} is not UTF-8; save the file as UTF-8")))
+        }
+    }
+}
+
+/// The files at most `depth` levels under a folder that have one of the extensions, in order.
+/// Hidden folders, and those that build tools fill, are passed over.
+pub fn files_under(folder: &Path, depth: usize, extensions: &[&str]) -> Vec<PathBuf> {
+    let searched = |entry: &walkdir::DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        entry.depth() == 0 || !(name.starts_with('.') || name == "node_modules" || name == "target")
+    };
+    let walk = walkdir::WalkDir::new(folder).max_depth(depth).sort_by_file_name();
+    (walk.into_iter().filter_entry(searched).flatten())
+        .filter(|entry| !entry.file_type().is_dir())
+        .map(walkdir::DirEntry::into_path)
+        .filter(|path| path.extension().is_some_and(|found| extensions.iter().any(|it| found == *it)))
+        .collect()
+}
+
+/// The definitions that a query file is likely to be attached to.
+pub fn definitions_near(path: &Path) -> Vec<PathBuf> {
+    match (Kind::of(path), path.parent()) {
+        (Kind::Lsql, Some(folder)) => files_under(folder, 2, &["lan"]),
+        _ => Vec::new(),
+    }
+}

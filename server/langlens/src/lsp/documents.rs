@@ -1,0 +1,80 @@
+//! The documents that the editor has open.
+
+use std::path::{Path, PathBuf};
+
+use dashmap::DashMap;
+use ide::Kind;
+use line_index::LineIndex;
+use tower_lsp_server::ls_types::{TextDocumentContentChangeEvent, TextDocumentItem, Uri};
+
+use super::positions::{Encoding, Positions};
+
+struct Document {
+    path: PathBuf,
+    version: i32,
+    /// Exactly as the editor has it.
+    text: String,
+}
+
+#[derive(Default)]
+pub struct Documents(DashMap<Uri, Document>);
+
+impl Documents {
+    pub fn open(&self, item: &TextDocumentItem) -> PathBuf {
+        // A document that is not saved yet is given a path at which there is no file.
+        let path = file_path(&item.uri).unwrap_or_else(|| {
+            let name = format!("/{}", item.uri.as_str().replace(['/', '\\'], "%2F"));
+            let unnamed = Kind::of(Path::new(&name)) == Kind::Other;
+            if unnamed { format!("{name}.{}", item.language_id) } else { name }.into()
+        });
+        let document = Document { path: path.clone(), version: item.version, text: item.text.clone() };
+        self.0.insert(item.uri.clone(), document);
+        path
+    }
+
+    /// The document's path and new text, if it is open.
+    pub fn change(
+        &self,
+        uri: &Uri,
+        version: i32,
+        changes: Vec<TextDocumentContentChangeEvent>,
+        encoding: Encoding,
+    ) -> Option<(PathBuf, std::sync::Arc<str>)> {
+        let mut document = self.0.get_mut(uri)?;
+        document.version = version;
+        for change in changes {
+            let Some(range) = change.range else {
+                document.text = change.text;
+                continue;
+            };
+            let text = ide::with_line_feeds(document.text.as_str().into());
+            let range = Positions { text: &text, lines: &LineIndex::new(&text), encoding }.text_range(range);
+            document.text.replace_range(std::ops::Range::<usize>::from(range), &change.text);
+        }
+        Some((document.path.clone(), document.text.as_str().into()))
+    }
+
+    pub fn close(&self, uri: &Uri) -> Option<PathBuf> {
+        self.0.remove(uri).map(|(_, document)| document.path)
+    }
+
+    /// The open documents and their versions.
+    pub fn versions(&self) -> Vec<(PathBuf, i32)> {
+        self.0.iter().map(|document| (document.path.clone(), document.version)).collect()
+    }
+
+    pub fn path(&self, uri: &Uri) -> Option<PathBuf> {
+        self.0.get(uri).map(|document| document.path.clone()).or_else(|| file_path(uri))
+    }
+
+    /// Spelt as the editor spells it, if the file is open.
+    pub fn uri(&self, path: &Path) -> Option<Uri> {
+        let open = self.0.iter().find(|document| document.path == path);
+        open.map(|document| document.key().clone()).or_else(|| Uri::from_file_path(path))
+    }
+}
+
+pub fn file_path(uri: &Uri) -> Option<PathBuf> {
+    let path = uri.to_file_path().filter(|_| uri.scheme().as_str().eq_ignore_ascii_case("file"))?;
+    Some(ide::normalize(&path))
+}

@@ -1,0 +1,253 @@
+//! The language server: the protocol's messages, each turned into an edit or a question.
+//!
+//! Handlers share one thread. Each applies its edit before it awaits anything, so edits keep their
+//! order, and asks its question through [`Session::ask`], so no analysis holds up the next edit.
+
+mod convert;
+mod documents;
+mod positions;
+mod publish;
+mod session;
+
+use std::{
+    path::Path,
+    sync::{
+        Arc, OnceLock,
+        atomic::{AtomicBool, Ordering},
+    },
+};
+
+use serde_json::{Value, json};
+use tower_lsp_server::{
+    Client, LanguageServer, LspService, Server,
+    jsonrpc::{Error, ErrorCode, Result},
+    ls_types::*,
+};
+
+use self::{convert::View, positions::Encoding, session::Session};
+use crate::{cli::Status, host};
+
+/// How far down the folders of a workspace definitions are looked for.
+const WORKSPACE_DEPTH: usize = 8;
+
+/// Enough that slow commands leave room for edits.
+const CONCURRENT_MESSAGES: usize = 64;
+
+pub fn serve() -> anyhow::Result<Status> {
+    let runtime = tokio::runtime::Builder::new_current_thread().thread_stack_size(model::STACK_BYTES).build()?;
+    let shut_down = Arc::new(AtomicBool::new(false));
+    let (service, socket) =
+        LspService::new(|client| Backend { client, session: OnceLock::new(), shut_down: shut_down.clone() });
+    let server = Server::new(tokio::io::stdin(), tokio::io::stdout(), socket);
+    runtime.block_on(server.concurrency_level(CONCURRENT_MESSAGES).serve(service));
+    // A read of standard input cannot be interrupted, so it is not waited for.
+    runtime.shutdown_background();
+    Ok(if shut_down.load(Ordering::Relaxed) { Status::Fine } else { Status::Finding })
+}
+
+struct Backend {
+    client: Client,
+    session: OnceLock<Arc<Session>>,
+    shut_down: Arc<AtomicBool>,
+}
+
+impl Drop for Backend {
+    fn drop(&mut self) {
+        if let Some(session) = self.session.get() {
+            session.edit(ide::Host::stop);
+        }
+    }
+}
+
+impl Backend {
+    fn session(&self) -> &Arc<Session> {
+        self.session.get().expect("`initialize` comes before any other message")
+    }
+
+    async fn ask_about<T: Send + 'static>(
+        &self,
+        uri: &Uri,
+        question: impl FnOnce(&View, &Path) -> Option<T> + Send + 'static,
+    ) -> Result<Option<T>> {
+        let session = self.session();
+        let Some(path) = session.documents.path(uri) else { return Ok(None) };
+        session.ask(session.analysis(), move |view| question(view, &path)).await
+    }
+
+    /// Finds the definitions in these folders, without holding up the first diagnostics.
+    fn search(&self, folders: Vec<WorkspaceFolder>) {
+        let session = self.session().clone();
+        let folders = folders.into_iter().filter_map(|folder| documents::file_path(&folder.uri));
+        let search = || folders.flat_map(|it| host::files_under(&it, WORKSPACE_DEPTH, &["lan"])).collect();
+        tokio::spawn(async move {
+            let found: Vec<_> = tokio::task::spawn_blocking(search).await.unwrap_or_default();
+            session.edit(|host| host.add_definitions(found));
+        });
+    }
+}
+
+impl LanguageServer for Backend {
+    async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
+        let session = Arc::new(Session::new(self.client.clone(), &params)?);
+        let session = self.session.get_or_init(|| session);
+        tokio::spawn(publish::run(session.clone()));
+        self.search(params.workspace_folders.unwrap_or_default());
+        Ok(InitializeResult {
+            capabilities: capabilities(session.encoding),
+            server_info: Some(ServerInfo { name: "langlens".into(), version: Some(env!("CARGO_PKG_VERSION").into()) }),
+            ..InitializeResult::default()
+        })
+    }
+
+    async fn initialized(&self, _: InitializedParams) {
+        if self.session().watches_files {
+            // A folder that is deleted or moved is reported without the files in it.
+            let deleted = WatchKind::Delete;
+            let watchers = json!([{ "globPattern": "**/*.{lan,lsql,fun}" }, { "globPattern": "**", "kind": deleted }]);
+            let registration = Registration {
+                id: "files".into(),
+                method: "workspace/didChangeWatchedFiles".into(),
+                register_options: Some(json!({ "watchers": watchers })),
+            };
+            let client = self.client.clone();
+            tokio::spawn(async move { client.register_capability(vec![registration]).await });
+        }
+    }
+
+    async fn shutdown(&self) -> Result<()> {
+        self.shut_down.store(true, Ordering::Relaxed);
+        self.session().edit(ide::Host::stop);
+        Ok(())
+    }
+
+    async fn did_open(&self, params: DidOpenTextDocumentParams) {
+        let path = self.session().documents.open(&params.text_document);
+        let near = documents::file_path(&params.text_document.uri).map(|path| host::definitions_near(&path));
+        self.session().edit(|host| {
+            host.set_text(&path, params.text_document.text.into());
+            host.add_definitions(near.unwrap_or_default());
+        });
+    }
+
+    async fn did_change(&self, params: DidChangeTextDocumentParams) {
+        let (session, document) = (self.session(), params.text_document);
+        let changed = session.documents.change(&document.uri, document.version, params.content_changes, session.encoding);
+        if let Some((path, text)) = changed {
+            session.edit(|host| host.set_text(&path, text));
+        }
+    }
+
+    async fn did_save(&self, _: DidSaveTextDocumentParams) {
+        // This is the only hint of changes on disk from an editor that watches no files.
+        if !self.session().watches_files {
+            self.session().edit(|host| host.reload(Path::new("")));
+        }
+    }
+
+    async fn did_close(&self, params: DidCloseTextDocumentParams) {
+        if let Some(path) = self.session().documents.close(&params.text_document.uri) {
+            self.session().edit(|host| host.close(&path));
+        }
+    }
+
+    async fn did_change_watched_files(&self, params: DidChangeWatchedFilesParams) {
+        let paths: Vec<_> = params.changes.iter().filter_map(|change| documents::file_path(&change.uri)).collect();
+        self.session().edit(|host| {
+            paths.iter().for_each(|path| host.reload(path));
+            host.add_definitions(paths);
+        });
+    }
+
+    async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
+        self.search(params.event.added);
+    }
+
+    async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
+        let at = params.text_document_position_params;
+        self.ask_about(&at.text_document.uri, move |view, path| {
+            Some(view.hover(path, view.analysis.hover(path, view.positions(path).offset(at.position))?))
+        })
+        .await
+    }
+
+    async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
+        let at = params.text_document_position_params;
+        self.ask_about(&at.text_document.uri, move |view, path| {
+            let target = view.analysis.definition(path, view.positions(path).offset(at.position))?;
+            view.location(&target).map(GotoDefinitionResponse::Scalar)
+        })
+        .await
+    }
+
+    async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
+        self.ask_about(&params.text_document.uri, |view, path| {
+            Some(view.analysis.lenses(path).into_iter().filter_map(|lens| view.lens(path, lens)).collect())
+        })
+        .await
+    }
+
+    async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
+        self.ask_about(&params.text_document.uri, move |view, path| {
+            let fixes = view.analysis.fixes(path, view.positions(path).text_range(params.range));
+            Some(fixes.into_iter().filter_map(|fix| view.fix(path, fix)).collect())
+        })
+        .await
+    }
+
+    async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
+        let session = self.session();
+        let known = convert::COMMANDS.iter().find(|(_, name)| *name == params.command);
+        let &(command, _) = known.ok_or_else(|| Error::invalid_params("there is no such command"))?;
+        let (uri, item): (Uri, String) = serde_json::from_value(params.arguments.into())
+            .map_err(|_| Error::invalid_params("the arguments are a document's URI and an item, as in a lens"))?;
+        let path = session.documents.path(&uri).ok_or_else(|| Error::invalid_params("there is no such document"))?;
+        // Someone asked for this, so an edit starts it again.
+        let (report, summary) = loop {
+            let (path, item) = (path.clone(), item.clone());
+            let answer = session.ask(session.analysis().waiting(), move |view| {
+                let item = convert::item(view.analysis.file(&path).id(view.analysis.db()), &item)?;
+                let report = view.analysis.execute(command, item)?;
+                Some((view.report(&report), convert::summary(&report)))
+            });
+            match answer.await {
+                Err(error) if error.code == ErrorCode::ContentModified && !self.shut_down.load(Ordering::Relaxed) => {}
+                answer => break answer?.ok_or_else(|| Error::invalid_params("that item has changed or is gone"))?,
+            }
+        };
+        if !session.settings.shows_reports {
+            self.client.show_message(MessageType::INFO, summary).await;
+        }
+        Ok(Some(report))
+    }
+}
+
+fn capabilities(encoding: Encoding) -> ServerCapabilities {
+    ServerCapabilities {
+        position_encoding: Some(match encoding {
+            Encoding::Utf8 => PositionEncodingKind::UTF8,
+            Encoding::Utf16 => PositionEncodingKind::UTF16,
+        }),
+        text_document_sync: Some(TextDocumentSyncCapability::Options(TextDocumentSyncOptions {
+            open_close: Some(true),
+            change: Some(TextDocumentSyncKind::INCREMENTAL),
+            save: Some(TextDocumentSyncSaveOptions::Supported(true)),
+            ..TextDocumentSyncOptions::default()
+        })),
+        hover_provider: Some(true.into()),
+        definition_provider: Some(OneOf::Left(true)),
+        code_lens_provider: Some(CodeLensOptions { resolve_provider: Some(false) }),
+        code_action_provider: Some(true.into()),
+        execute_command_provider: Some(ExecuteCommandOptions {
+            commands: convert::COMMANDS.iter().map(|(_, name)| (*name).into()).collect(),
+            ..ExecuteCommandOptions::default()
+        }),
+        workspace: Some(WorkspaceServerCapabilities {
+            workspace_folders: Some(WorkspaceFoldersServerCapabilities {
+                supported: Some(true),
+                change_notifications: Some(OneOf::Left(true)),
+            }),
+            ..WorkspaceServerCapabilities::default()
+        }),
+        ..ServerCapabilities::default()
+    }
+}
