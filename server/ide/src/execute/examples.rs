@@ -1,0 +1,138 @@
+//! Example tests in the editor: rechecked on each edit, with a lens, a hover and a diagnostic.
+
+use std::{cell::LazyCell, sync::Arc};
+
+use db::{Db, File};
+use machine::{Doubt, Program, TestResult};
+use model::{Budget, Code, Fault, ItemId, Language, Test, code};
+use text_size::{TextRange, TextSize};
+
+use super::{finding::Finding, layout::Page, painter::Painter, runner::WORK};
+use crate::{
+    Analysis, Block, Command, Diagnostic, Hover, Job, Keyed, Lens, Location, Report, Row, Section, Tools, Verdict,
+    features::Feature,
+};
+
+const FAILED: Code = code!(Error, "failed-example");
+const UNDECIDED: Code = code!(Warning, "undecided-example");
+
+/// A test, with only the part of its language that it can reach: other edits leave its result in the cache.
+#[derive(Debug, PartialEq, Eq, Hash)]
+struct Example {
+    test: Arc<Test>,
+    language: Language,
+}
+
+impl Job for Example {
+    type Output = TestResult;
+
+    fn run(&self, _: &Tools, cancelled: &dyn Fn() -> bool) -> TestResult {
+        machine::test(&Program::compile(&self.language), &self.test, &mut Budget::new(WORK, cancelled))
+    }
+}
+
+/// The file's tests, inherited ones too: a new rule can break those.
+#[salsa::tracked(returns(deref))]
+fn examples(db: &dyn Db, file: File) -> Vec<Keyed<Example>> {
+    if db::language(db, file).tests.is_empty() {
+        return Vec::new();
+    }
+    let language = db::runnable(db, file);
+    let example = |test: &Arc<Test>| {
+        db.unwind_if_revision_cancelled();
+        Keyed::new(Example { test: test.clone(), language: machine::reach(language, test) })
+    };
+    language.tests.iter().map(example).collect()
+}
+
+fn own(analysis: &Analysis, file: File) -> impl Iterator<Item = &Keyed<Example>> {
+    let id = file.id(analysis.db());
+    examples(analysis.db(), file).iter().filter(move |example| example.test.id.file == id)
+}
+
+/// The keyword and the name of a test, without its claim.
+fn heading(analysis: &Analysis, test: &Test) -> Option<Location> {
+    let whole = analysis.locate(test.id.whole())?;
+    let length = analysis.text(&whole.path)[whole.range].find([':', '\n']).map(|it| TextSize::new(it as u32));
+    Some(Location { range: TextRange::at(whole.range.start(), length.unwrap_or(whole.range.len())), ..whole })
+}
+
+pub(crate) struct Examples;
+
+impl Feature for Examples {
+    fn diagnostics(&self, analysis: &Analysis, file: File) -> Vec<Diagnostic> {
+        let painter = LazyCell::new(|| Painter::new(analysis, file, Page::HOVER));
+        let diagnostic = |example: &Keyed<Example>| match &*analysis.demand(example)? {
+            // What could not be read has its own error.
+            TestResult::Passed(_) | TestResult::Undecided(Doubt::Incomplete) => None,
+            result => fault(analysis, file, &example.test, painter.tested(&example.test, result)),
+        };
+        examples(analysis.db(), file).iter().filter_map(diagnostic).collect()
+    }
+
+    fn hover(&self, analysis: &Analysis, file: File, offset: TextSize) -> Option<Hover> {
+        let item = db::origin_at(analysis.db(), file, offset).first()?.item;
+        let example = own(analysis, file).find(|example| example.test.id == item)?;
+        let range = analysis.locate(item.whole())?.range;
+        let name = example.test.name;
+        let Some(result) = analysis.demand(example) else {
+            return Some(Hover { range, blocks: vec![Block::Heading(format!("Test `{name}` is running"))] });
+        };
+        let finding = Painter::new(analysis, file, Page::HOVER).tested(&example.test, &result);
+        let mut blocks = vec![Block::Heading(format!("Test `{name}`: {}", finding.verdict.word()))];
+        blocks.extend(finding.reason.map(Block::Text));
+        blocks.extend(Some(finding.drawing).filter(|it| !it.is_empty()).map(Block::Code));
+        Some(Hover { range, blocks })
+    }
+
+    fn lenses(&self, analysis: &Analysis, file: File) -> Vec<Lens> {
+        let lens = |example: &Keyed<Example>| {
+            let verdict = analysis.demand(example).map(|result| match *result {
+                TestResult::Passed(_) => Verdict::Passed,
+                TestResult::Failed(_) => Verdict::Failed,
+                TestResult::Undecided(_) => Verdict::Undecided,
+            });
+            let title = verdict.map_or("Run test".into(), |verdict| format!("Run test: {}", verdict.word()));
+            let range = heading(analysis, &example.test)?.range;
+            Some(Lens { range, title, command: Command::RunTest, item: example.test.id })
+        };
+        own(analysis, file).filter_map(lens).collect()
+    }
+
+    fn execute(&self, analysis: &Analysis, file: File, _: Command, item: ItemId) -> Option<Report> {
+        let example = own(analysis, file).find(|example| example.test.id == item)?;
+        let result = analysis.demand(example)?;
+        let finding = Painter::new(analysis, file, Page::PANEL).tested(&example.test, &result);
+        let mut sections = vec![Section { heading: finding.reason, text: Some(finding.drawing), ..Section::default() }];
+        let row = |blame: super::Blame| {
+            let at = analysis.locate(blame.at)?;
+            let source = analysis.text(&at.path)[at.range].lines().last()?.trim().to_owned();
+            Some(Row { cells: vec![blame.rule, source], location: Some(at) })
+        };
+        let rows: Vec<_> = finding.blame.into_iter().filter_map(row).collect();
+        if !rows.is_empty() {
+            let columns = vec!["rule".into(), "at".into()];
+            sections.push(Section { columns, total: rows.len(), rows, ..Section::default() });
+        }
+        Some(Report { title: format!("test {}", example.test.name), verdict: Some(finding.verdict), sections })
+    }
+}
+
+fn fault(analysis: &Analysis, file: File, test: &Test, finding: Finding) -> Option<Diagnostic> {
+    let (code, state) = match finding.verdict {
+        Verdict::Failed => (FAILED, "fails"),
+        _ => (UNDECIDED, "is undecided"),
+    };
+    let message = format!("test `{}` {state}: {}", test.name, finding.reason?);
+    let written = heading(analysis, test)?;
+    let mut fault = if test.id.file == file.id(analysis.db()) {
+        Fault::new(code, written, message)
+    } else {
+        let at = analysis.locate(db::first_use(analysis.db(), file)?)?;
+        Fault::new(code, at, format!("the inherited {message}")).related(written, "the test")
+    };
+    fault.help = Some(finding.drawing).filter(|drawing| !drawing.is_empty());
+    let place = |blame: &super::Blame| Some((analysis.locate(blame.at)?, format!("through {}", blame.rule)));
+    fault.related.extend(finding.blame.iter().filter_map(place).take(3));
+    Some(fault)
+}

@@ -1,0 +1,174 @@
+//! The machine's answers in the user's notation: derivations, paths, and why a judgment fails.
+
+use db::File;
+use machine::{Derivation, Path, Proof, Reason, RuleRef, Step, WhyNot};
+use model::{Formula, FormulaKind, Term, TermKind};
+use notation::Printer;
+
+use super::layout::{Page, Tree};
+use crate::{Analysis, counted};
+
+pub(super) struct Painter<'a> {
+    analysis: &'a Analysis,
+    file: File,
+    printer: Printer,
+    pub page: Page,
+}
+
+impl<'a> Painter<'a> {
+    pub fn new(analysis: &'a Analysis, file: File, page: Page) -> Painter<'a> {
+        let printer = Printer::new(&db::runnable(analysis.db(), file).grammar);
+        Painter { analysis, file, printer, page }
+    }
+
+    pub fn term(&self, term: &Term) -> String {
+        self.page.clip(self.whole_term(term))
+    }
+
+    pub fn whole_term(&self, term: &Term) -> String {
+        self.printer.term(term)
+    }
+
+    pub fn formula(&self, formula: &Formula) -> String {
+        self.page.clip(self.printer.formula(formula))
+    }
+
+    pub fn state(&self, state: &[Term]) -> String {
+        self.page.clip(self.whole_state(state))
+    }
+
+    /// Stores are left out while all are empty, as they may be in a program.
+    pub fn whole_state(&self, state: &[Term]) -> String {
+        let empty = |store: &Term| matches!(&store.kind, TermKind::Map(entries) if entries.is_empty());
+        match state {
+            [term, stores @ ..] if stores.iter().all(empty) => self.printer.term(term),
+            _ => self.printer.state(state),
+        }
+    }
+
+    /// A rule's name or, if it has none, where it is.
+    pub fn rule(&self, rule: RuleRef) -> String {
+        let place = || {
+            let at = self.analysis.locate(rule.id.whole())?;
+            let line = self.analysis.lines(&at.path).line_col(at.range.start()).line + 1;
+            let file = at.path.file_name()?.display();
+            let here = rule.id.file == self.file.id(self.analysis.db());
+            Some(if here { format!("line {line}") } else { format!("{file}:{line}") })
+        };
+        rule.name.map(|name| name.to_string()).or_else(place).unwrap_or_else(|| "implicit".into())
+    }
+
+    /// The derivation or the steps, and then the value of each unknown.
+    pub fn proof(&self, proof: &Proof) -> Vec<String> {
+        let mut lines = match &proof.path {
+            Some(path) => self.path(path),
+            None => self.tree(&proof.derivation).draw(self.page),
+        };
+        if !proof.unknowns.is_empty() {
+            lines.push(String::new());
+        }
+        lines.extend(proof.unknowns.iter().map(|(name, value)| format!("{name} = {}", self.whole_term(value))));
+        lines
+    }
+
+    fn tree(&self, derivation: &Derivation) -> Tree {
+        let mut children: Vec<_> = derivation.premises.iter().map(|premise| self.tree(premise)).collect();
+        if derivation.cut {
+            children.push(Tree::leaf("⋮".into()));
+        }
+        Tree { text: self.formula(&derivation.conclusion), rule: derivation.rule.map(|it| self.rule(it)), children }
+    }
+
+    fn path(&self, path: &Path) -> Vec<String> {
+        let shown = &path.steps[..path.steps.len().min(self.page.lines / 2)];
+        let mut rows = vec![(self.first_state(&path.from), None)];
+        rows.extend(shown.iter().map(|step| self.step(step)));
+        let hidden = path.length as usize - shown.len();
+        if hidden > 0 {
+            rows.push((format!("⟶* {}", self.state(&path.to)), Some(counted(hidden, "more step"))));
+        }
+        self.page.labelled(rows)
+    }
+
+    pub fn first_state(&self, state: &[Term]) -> String {
+        format!("   {}", self.state(state))
+    }
+
+    /// The state after a step, and the rule that did the work with those that it was used within.
+    pub fn step(&self, step: &Step) -> (String, Option<String>) {
+        let mut names = step.rules.iter().rev().map(|rule| self.rule(*rule));
+        let label = names.next().map(|worker| match names.collect::<Vec<_>>().join(", ") {
+            around if around.is_empty() => worker,
+            around => format!("{worker} (in {around})"),
+        });
+        (format!("⟶  {}", self.state(&step.state)), label)
+    }
+
+    /// Why a judgment fails, in one line.
+    pub fn reason(&self, why: &WhyNot) -> String {
+        let goal = self.formula(&why.goal);
+        let rule = why.attempts.last().map(|attempt| format!(" ({})", self.rule(attempt.rule))).unwrap_or_default();
+        match &why.reason {
+            Reason::NoRule => format!("no rule concludes `{goal}`"),
+            Reason::Mismatch { expected, found } => {
+                format!("expected `{}`, found `{}`, in `{goal}`{rule}", self.term(expected), self.term(found))
+            }
+            Reason::False => format!("`{goal}` is false{rule}"),
+            Reason::Undefined(term) => format!("`{}` has no value{rule}", self.term(term)),
+            Reason::Holds(proof) => format!("`{}` holds{rule}", self.formula(&proof.derivation.conclusion)),
+            Reason::Unreached { states, loops: true, .. } => {
+                format!("it loops through {}, and none fits", counted(*states as usize, "state"))
+            }
+            Reason::Unreached { path, .. } => {
+                let stop = format!("it stops at `{}`", self.state(&path.to));
+                match &why.goal.kind {
+                    FormulaKind::Steps(_, terms) if terms.len() == 2 * path.to.len() => {
+                        format!("{stop}, and never reaches `{}`", self.state(&terms[path.to.len()..]))
+                    }
+                    _ => stop,
+                }
+            }
+        }
+    }
+
+    /// The attempt that got furthest, from the question down to the premise that failed.
+    pub fn why_not(&self, why: &WhyNot) -> Vec<String> {
+        let (notes, evidence) = match &why.reason {
+            Reason::NoRule => (vec!["no rule's conclusion fits".into()], None),
+            Reason::Mismatch { expected, found } => {
+                let found = format!("found     {}", self.term(found));
+                (vec![format!("expected  {}", self.term(expected)), found], None)
+            }
+            Reason::False => (vec!["this is false".into()], None),
+            Reason::Undefined(term) => (vec![format!("{} has no value", self.term(term))], None),
+            Reason::Holds(proof) => (Vec::new(), Some(self.proof(proof))),
+            Reason::Unreached { path, .. } => (Vec::new(), Some(self.path(path))),
+        };
+        let failed = |goal| format!("✗ {}", self.formula(goal));
+        let mut tree = Tree::leaf(failed(&why.goal));
+        let (outer, inner) = ends(&why.attempts, self.page.lines.min(100) / 4);
+        let omitted = why.omitted + why.attempts.len() - outer.len() - inner.len();
+        for (index, attempt) in outer.iter().chain(inner).enumerate().rev() {
+            if omitted > 0 && index + 1 == outer.len() {
+                tree = Tree { text: format!("⋮ {}", counted(omitted, "more rule")), rule: None, children: vec![tree] };
+            }
+            let held = attempt.held.iter().map(|premise| Tree::leaf(format!("✓ {}", self.formula(premise))));
+            let children = held.chain([tree]).collect();
+            tree = Tree { text: failed(&attempt.goal), rule: Some(self.rule(attempt.rule)), children };
+        }
+        let mut lines = tree.outline(self.page);
+        let margin = lines.last().and_then(|line| line.chars().position(|it| it == '✗')).unwrap_or(0) + 2;
+        lines.extend(notes.iter().map(|note| format!("{:margin$}{note}", "")));
+        if let Some(evidence) = evidence {
+            lines.push(String::new());
+            lines.extend(evidence);
+        }
+        lines
+    }
+}
+
+/// The two halves of a chain, without its middle if it is longer than `most`.
+fn ends<T>(chain: &[T], most: usize) -> (&[T], &[T]) {
+    let kept = chain.len().min(most);
+    (&chain[..kept / 2], &chain[chain.len() - kept.div_ceil(2)..])
+}

@@ -1,0 +1,163 @@
+//! A definition, compiled once for the questions of one command.
+
+use std::path::Path;
+
+use db::File;
+use machine::{End, Failure, Program, RunOptions, Step};
+use model::{Budget, Fault, Formula, ItemId, Language, Symbol, Term, TermKind, Test};
+use text_size::TextRange;
+
+use super::{finding::Finding, layout::Page, painter::Painter};
+use crate::{Analysis, Diagnostic, counted};
+
+/// The work that one question may take. The editor and the command line share it, and so agree.
+pub(super) const WORK: u64 = 20_000_000;
+
+/// The work that a run may take, for each step that it is allowed.
+const WORK_PER_STEP: u64 = 30;
+
+/// What ends a search that does not end by itself.
+#[derive(Clone, Copy)]
+pub enum Limit<'a> {
+    /// A fixed amount of work, so that the answer repeats.
+    Work,
+    Until(&'a dyn Fn() -> bool),
+}
+
+impl<'a> Limit<'a> {
+    fn budget(self, work: u64) -> Budget<'a> {
+        match self {
+            Limit::Work => Budget::uncancellable(work),
+            Limit::Until(expired) => Budget::new(u64::MAX, expired),
+        }
+    }
+}
+
+/// A test, or a property.
+#[derive(Clone, Copy)]
+pub struct Case<'a> {
+    pub id: ItemId,
+    pub name: Symbol,
+    test: Option<&'a Test>,
+}
+
+impl Case<'_> {
+    pub fn kind(&self) -> &'static str {
+        if self.test.is_some() { "test" } else { "property" }
+    }
+}
+
+/// How a program ended.
+pub struct Evaluation {
+    /// What the language says that the program printed, or else the last term.
+    pub output: Vec<String>,
+    /// It has passed if the program ended in a value.
+    pub finding: Finding,
+}
+
+pub struct Runner<'a> {
+    analysis: &'a Analysis,
+    file: File,
+    language: &'a Language,
+    program: Program,
+    painter: Painter<'a>,
+}
+
+impl<'a> Runner<'a> {
+    pub const DEFAULT_STEPS: u64 = 10_000_000;
+
+    pub fn new(analysis: &'a Analysis, path: &Path, page: Page) -> Runner<'a> {
+        let file = analysis.file(path);
+        let language = db::runnable(analysis.db(), file);
+        let (program, painter) = (Program::compile(language), Painter::new(analysis, file, page));
+        Runner { analysis, file, language, program, painter }
+    }
+
+    /// What could not be read or cannot run, in the definition and in the files that it uses.
+    pub fn obstacles(&self) -> Vec<Diagnostic> {
+        let written = db::language(self.analysis.db(), self.file);
+        let unrunnable = lower::completion_faults(written).into_iter().chain(self.program.faults().to_vec());
+        let mut found = self.analysis.reading_errors(self.file);
+        found.extend(unrunnable.filter_map(|fault| self.analysis.place(&fault)));
+        crate::merge(found)
+    }
+
+    /// A formula as a test would write it, with warnings about it.
+    pub fn formula(&self, text: &str) -> Result<(Formula, Vec<Fault<TextRange>>), Fault<TextRange>> {
+        lower::read_formula(db::scope(self.analysis.db(), self.file), text)
+    }
+
+    pub fn derive(&self, formula: &Formula, limit: Limit) -> Finding {
+        match machine::derive(&self.program, formula, &[], &mut limit.budget(WORK)) {
+            machine::Verdict::Proved(proof) => self.painter.proved(&[proof]),
+            machine::Verdict::Refuted(why) => self.painter.refuted(&why),
+            machine::Verdict::Undecided(doubt) => self.painter.doubted(&doubt),
+        }
+    }
+
+    /// The tests and then the properties, inherited ones too.
+    pub fn cases(&self) -> Vec<Case<'a>> {
+        let tests = self.language.tests.iter().map(|test| Case { id: test.id, name: test.name, test: Some(test) });
+        let properties = self.language.properties.iter();
+        tests.chain(properties.filter_map(|it| Some(Case { id: it.id, name: it.name?, test: None }))).collect()
+    }
+
+    pub fn test(&self, case: Case, limit: Limit) -> Finding {
+        match case.test {
+            Some(test) => self.painter.tested(test, &machine::test(&self.program, test, &mut limit.budget(WORK))),
+            None => Finding::undecided("properties are not searched yet, so nothing was tested"),
+        }
+    }
+
+    /// Runs a program to its end. `trace` gets the first state and each step, as lines.
+    pub fn run(&self, program: &[Term], steps: u64, limit: Limit, trace: Option<&mut dyn FnMut(String)>) -> Evaluation {
+        let mut budget = limit.budget(steps.max(Self::DEFAULT_STEPS).saturating_mul(WORK_PER_STEP));
+        let started = match program {
+            [term] => machine::start(&self.program, term, &mut budget),
+            state => Ok((state.to_vec(), Vec::new())),
+        };
+        let (state, given) = match started {
+            Ok(started) => started,
+            Err(failure) => return Evaluation { output: Vec::new(), finding: self.failure(&failure) },
+        };
+        let mut trace = trace.map(|line| {
+            let first = self.painter.first_state(&state);
+            line(first.clone());
+            move |step: Step| line(self.painter.page.labelled_under(&first, self.painter.step(&step)))
+        });
+        let options = RunOptions { max_steps: steps, trace: trace.as_mut().map(|trace| trace as _) };
+        let run = machine::run(&self.program, &state, &given, options, &mut budget);
+
+        let printed = |term: &Term| match &term.kind {
+            TermKind::Str(text) => text.clone(),
+            _ => self.painter.whole_term(term),
+        };
+        let output = match &run.output {
+            Some(output) => output.iter().map(printed).collect(),
+            None => vec![self.painter.whole_state(&run.state)],
+        };
+        Evaluation { output, finding: self.end(&run.end, &counted(run.steps as usize, "step")) }
+    }
+
+    fn end(&self, end: &End, steps: &str) -> Finding {
+        let stuck = format!("the program is stuck after {steps}");
+        match end {
+            End::Value | End::Normal => Finding::passed(String::new()),
+            End::Error => Finding::failed(format!("the program ended in an error after {steps}")),
+            End::Stuck(None) => Finding::failed(stuck),
+            End::Stuck(Some(why)) => Finding { reason: Some(stuck), ..self.painter.refuted(why) },
+            End::OutOfSteps => Finding::undecided(format!("the program has not ended after {steps}; --steps allows more")),
+            End::Undecided(doubt) => {
+                let why = self.painter.doubted(doubt).reason.unwrap_or_default();
+                Finding::undecided(format!("the program stopped after {steps}: {why}"))
+            }
+        }
+    }
+
+    fn failure(&self, failure: &Failure) -> Finding {
+        match failure {
+            Failure::Undefined(term) => Finding::failed(format!("`{}` has no value", self.painter.term(term))),
+            Failure::Undecided(doubt) => self.painter.doubted(doubt),
+        }
+    }
+}

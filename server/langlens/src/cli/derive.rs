@@ -1,0 +1,40 @@
+//! `langlens derive`
+
+use std::{
+    io::{Write, stdout},
+    path::PathBuf,
+};
+
+use anyhow::Result;
+use ide::Verdict;
+
+use super::{Status, render, running};
+use crate::host;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The definition
+    #[arg(value_name = "LANG")]
+    language: PathBuf,
+    /// A formula in its notation; `?name` and `_` are unknowns
+    #[arg(allow_hyphen_values = true)]
+    formula: String,
+    #[command(flatten)]
+    options: running::Options,
+}
+
+pub fn run(args: Args) -> Result<Status> {
+    let analysis = host::batch();
+    let runner = args.options.load_whole(&analysis, &args.language)?;
+    let Some(formula) = running::read("FORMULA", &args.formula, runner.formula(&args.formula)) else {
+        return Ok(Status::Open);
+    };
+    let finding = args.options.limited(|limit| runner.derive(&formula, limit));
+    let opening = match finding.verdict {
+        Verdict::Passed => "",
+        Verdict::Failed => "No derivation: ",
+        Verdict::Undecided => "Undecided: ",
+    };
+    writeln!(stdout(), "{opening}{}", running::account(&finding))?;
+    Ok(finding.verdict.into())
+}
