@@ -1,1 +1,29 @@
+//! From syntax trees to the model.
+//!
+//! A `.lan` file is lowered in steps that can each be memoised: [`outline`] cuts it into items,
+//! [`declare`] reads its declarations into a [`Scope`], [`lower_item`] reads each other item in
+//! that scope, and [`assemble`] joins the results with what the file inherits. [`load`] does all
+//! of that at once. This crate knows nothing of salsa, and reads no file itself.
 
+mod assemble;
+mod classic;
+mod complete;
+mod declare;
+mod import;
+mod interim;
+mod item;
+mod load;
+
+use interim as paper;
+pub use interim::fun;
+
+pub use assemble::{DUPLICATE_NAME, NOT_INHERITED, assemble};
+pub use complete::{CANNOT_RUN, complete, complete_formula, completion_faults};
+pub use declare::{Declared, MISPLACED, declare};
+pub use import::{BAD_IMPORT, IMPORT_CYCLE, Import, Target, Unavailable, Use, uses};
+pub use item::{Entry, Item, Lowered, Outline, Source, UNSUPPORTED, lower_item, outline};
+pub use load::{Loaded, LoadedFile, load, load_text};
+pub use paper::Scope;
+pub use syntax::lan::{ItemKind, Style};
+
+use item::Sink;

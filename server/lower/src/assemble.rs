@@ -1,0 +1,184 @@
+//! Puts a language together from what it inherits and from its own items.
+
+use std::sync::Arc;
+
+use model::{Code, Fault, Function, ItemId, Language, Origin, Rule, Symbol, Test, closest, code};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::{Import, Item, Scope, Target, paper};
+
+pub const DUPLICATE_NAME: Code = code!(Error, "duplicate-name");
+pub const NOT_INHERITED: Code = code!(Error, "not-inherited");
+
+/// An item that restates an inherited one takes its place. Faults of imports come from
+/// [`declare`](crate::declare).
+pub fn assemble<'a>(
+    scope: &Scope,
+    imports: &[Import<Arc<Language>>],
+    items: impl IntoIterator<Item = &'a Item>,
+) -> (Language, Vec<Fault>) {
+    let grammar = scope.grammar.clone();
+    let mut language =
+        Language { name: scope.name, grammar, incomplete: scope.incomplete, ..Language::default() };
+    let (mut rules, mut properties) = (List::new("rule"), List::new("property"));
+    let (mut functions, mut tests) = (List::new("function"), List::new("test"));
+    for Import { by, found } in imports {
+        let Ok(imported) = found else { continue };
+        let same_style = imported.grammar.lexicon.declared == scope.grammar.lexicon.declared;
+        if !same_style && by.target() != Target::Functions {
+            continue;
+        }
+        let inherited = paper::inherit(scope, by, imported);
+        rules.inherit(inherited.rules, by.alias);
+        properties.inherit(inherited.properties, by.alias);
+        functions.inherit(inherited.functions, by.alias);
+        tests.inherit(inherited.tests, by.alias);
+        language.start = inherited.start.or(language.start);
+        language.output = inherited.output.or(language.output);
+        language.incomplete |= inherited.incomplete;
+        if inherited.module != Arc::default() {
+            language.module = inherited.module;
+        }
+    }
+
+    let mut faults = Vec::new();
+    let (mut start, mut output) = (None, None);
+    let mut removals = Vec::new();
+    for item in items {
+        faults.extend(match item {
+            Item::Rule(rule) => rules.add(rule),
+            Item::Property(property) => properties.add(property),
+            Item::Function(function) => functions.add(function),
+            Item::Test(test) => tests.add(test),
+            Item::Start(new) => {
+                language.start = Some(new.clone());
+                start
+                    .replace(new.id)
+                    .map(|first| duplicate("there is already a `start`".into(), first, new.id))
+            }
+            Item::Output(new) => {
+                language.output = Some(new.clone());
+                output
+                    .replace(new.id)
+                    .map(|first| duplicate("there is already an `output`".into(), first, new.id))
+            }
+            Item::Remove(names) => {
+                removals.extend(names);
+                None
+            }
+            Item::Nothing => None,
+            Item::Broken => {
+                language.incomplete = true;
+                None
+            }
+        });
+    }
+    for &(name, origin) in removals {
+        let removed =
+            rules.remove(name) | properties.remove(name) | functions.remove(name) | tests.remove(name);
+        if !removed && !language.incomplete {
+            let names = [&rules.inherited, &properties.inherited, &functions.inherited, &tests.inherited];
+            faults.push(not_inherited(name, origin, names.into_iter().flat_map(FxHashMap::keys)));
+        }
+    }
+    (language.rules, language.properties) = (rules.finish(), properties.finish());
+    (language.functions, language.tests) = (functions.finish(), tests.finish());
+    (language, faults)
+}
+
+fn duplicate(message: String, first: ItemId, second: ItemId) -> Fault {
+    Fault::new(DUPLICATE_NAME, second.whole(), message).related(first.whole(), "the first one")
+}
+
+fn not_inherited<'a>(name: Symbol, origin: Origin, names: impl Iterator<Item = &'a Symbol>) -> Fault {
+    let fault = Fault::new(NOT_INHERITED, origin, format!("nothing named `{name}` is inherited"));
+    match closest(&name, names.map(|name| name.as_str())) {
+        Some(meant) => fault.help(format!("did you mean `{meant}`?")),
+        None => fault.help("`remove` names a rule, function, test or property of a file that this one uses"),
+    }
+}
+
+trait Named {
+    fn id(&self) -> ItemId;
+    fn name(&self) -> Option<Symbol>;
+}
+
+macro_rules! named {
+    ($($item:ty),*) => {$(
+        impl Named for $item {
+            fn id(&self) -> ItemId {
+                self.id
+            }
+
+            fn name(&self) -> Option<Symbol> {
+                self.name.into()
+            }
+        }
+    )*};
+}
+
+named!(Rule, Function, Test);
+
+/// The items of one kind. A removed item leaves a gap, so that positions hold.
+struct List<T> {
+    noun: &'static str,
+    items: Vec<Option<Arc<T>>>,
+    /// Where each inherited name is.
+    inherited: FxHashMap<Symbol, Vec<usize>>,
+    /// What two imports both inherit is taken once.
+    seen: FxHashSet<(ItemId, Option<Symbol>, Option<Symbol>)>,
+    own: FxHashMap<Symbol, ItemId>,
+}
+
+impl<T: Named> List<T> {
+    fn new(noun: &'static str) -> List<T> {
+        let (inherited, seen, own) = Default::default();
+        List { noun, items: Vec::new(), inherited, seen, own }
+    }
+
+    /// Of two imports' items with one name, the later import's stays.
+    fn inherit(&mut self, items: Vec<Arc<T>>, alias: Option<Symbol>) {
+        let earlier = self.items.len();
+        for item in items {
+            if !self.seen.insert((item.id(), item.name(), alias)) {
+                continue;
+            }
+            if let Some(name) = item.name() {
+                let places = self.inherited.entry(name).or_default();
+                places.extract_if(.., |place| *place < earlier).for_each(|place| self.items[place] = None);
+                places.push(self.items.len());
+            }
+            self.items.push(Some(item));
+        }
+    }
+
+    fn add(&mut self, item: &Arc<T>) -> Option<Fault> {
+        let mut place = self.items.len();
+        let mut fault = None;
+        if let Some(name) = item.name() {
+            let first = *self.own.entry(name).or_insert(item.id());
+            if first != item.id() {
+                let message = format!("there is already a {} named `{name}`", self.noun);
+                fault = Some(duplicate(message, first, item.id()).help("rename one of them"));
+            } else if let Some(places) = self.inherited.get_mut(&name) {
+                place = places.first().copied().unwrap_or(place);
+                places.drain(..).for_each(|old| self.items[old] = None);
+            }
+        }
+        match self.items.get_mut(place) {
+            Some(gap) => *gap = Some(item.clone()),
+            None => self.items.push(Some(item.clone())),
+        }
+        fault
+    }
+
+    fn remove(&mut self, name: Symbol) -> bool {
+        let Some(places) = self.inherited.get(&name) else { return false };
+        places.iter().for_each(|&place| self.items[place] = None);
+        true
+    }
+
+    fn finish(self) -> Vec<Arc<T>> {
+        self.items.into_iter().flatten().collect()
+    }
+}

@@ -1,0 +1,109 @@
+//! Reads a file's declarations together, into the scope in which its other items are read.
+
+use std::sync::Arc;
+
+use model::{Code, Fault, ItemId, SourceMap, code};
+use syntax::lan::{ItemKind, Style};
+
+use crate::{BAD_IMPORT, Import, Scope, Source, Target, Use, classic, paper};
+
+pub const MISPLACED: Code = code!(Error, "misplaced-item");
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Declared {
+    /// It holds no offsets, so an edit to a comment or to a rule leaves it equal.
+    pub scope: Arc<Scope>,
+    /// Functions have none here: theirs come from [`lower_item`](crate::lower_item), as do their faults.
+    pub maps: Vec<(ItemId, SourceMap)>,
+    pub faults: Vec<Fault>,
+}
+
+/// `declarations` are the file's items that [declare](ItemKind::declares), in order.
+pub fn declare(style: Style, declarations: &[Source], imports: &[Import<Arc<Scope>>]) -> Declared {
+    let mut faults = Vec::new();
+    let mut incomplete = false;
+    let mut inherited = Vec::new();
+    for Import { by, found } in imports {
+        let usable = found.as_ref().map_err(|why| by.fault(why)).and_then(|scope| fit(style, by, scope));
+        incomplete |= usable.as_ref().map_or(by.target() != Target::Queries, |scope| scope.incomplete);
+        match usable {
+            Ok(scope) => inherited.push((by, scope)),
+            Err(fault) => faults.push(fault),
+        }
+    }
+
+    let (mut lines, mut items, mut functions, mut done) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    for (index, source) in declarations.iter().enumerate() {
+        let (tree, mut sink) = source.parse();
+        let is_line = source.kind == ItemKind::Grammar;
+        if source.kind == ItemKind::Function {
+            incomplete |= sink.has_error();
+            functions.push(source.id);
+        }
+        if let Some(fault) = misplaced(source, index) {
+            sink.faults = vec![fault];
+            done.push(sink);
+        } else if is_line && style == Style::Classic {
+            lines.extend(classic::grammar_line(&tree, source.text, &mut sink));
+            done.push(sink);
+        } else {
+            match source.read(&tree).filter(|_| is_line || !sink.has_error()) {
+                Some(item) => items.push((item, sink)),
+                None => done.push(sink),
+            }
+        }
+    }
+
+    let grammar = (style == Style::Classic).then(|| classic::grammar(&inherited, lines));
+    let mut scope = paper::declare(grammar, &inherited, &mut items);
+    let mut maps = Vec::new();
+    let functions: rustc_hash::FxHashSet<ItemId> = functions.into_iter().collect();
+    let defs: rustc_hash::FxHashSet<ItemId> =
+        declarations.iter().filter(|source| source.kind == ItemKind::Def).map(|source| source.id).collect();
+    for sink in done.into_iter().chain(items.into_iter().map(|(_, sink)| sink)) {
+        if !functions.contains(&sink.id) {
+            // Only tests use a `def`, so a broken one misleads no analysis of the rules.
+            incomplete |= sink.has_error() && !defs.contains(&sink.id);
+            maps.push((sink.id, sink.map));
+            faults.extend(sink.faults);
+        }
+    }
+    scope.incomplete = incomplete;
+    Declared { scope: Arc::new(scope), maps, faults }
+}
+
+/// An import that a file of this style can build on.
+fn fit<'a>(style: Style, by: &Use, scope: &'a Scope) -> Result<&'a Scope, Fault> {
+    let path = &by.path;
+    let message = match (style, scope.grammar.lexicon.declared) {
+        _ if by.target() == Target::Functions => return Ok(scope),
+        (Style::Classic, true) => format!("`{path}` declares its own notation, and this file is classic"),
+        (Style::Paper, false) => format!("`{path}` is classic, and this file declares its own notation"),
+        (Style::Classic, false) if by.alias.is_some() => {
+            "a classic file cannot use a language `as` a name".into()
+        }
+        _ => return Ok(scope),
+    };
+    Err(Fault::new(BAD_IMPORT, by.origin, message).help("start both files with `language Name`"))
+}
+
+fn misplaced(source: &Source, index: usize) -> Option<Fault> {
+    use ItemKind::*;
+    let keyword = source.text.split_whitespace().next()?;
+    let (message, help) = match (source.kind, source.style) {
+        (Language, style) if index > 0 || style == Style::Classic => (
+            "`language` must be the first item of its file, and come only once".into(),
+            "move it, or delete it",
+        ),
+        (Judgment | Index | Comment | Token | Grammar, Style::Classic)
+            if source.kind != Grammar || keyword == "given" =>
+        {
+            (
+                format!("`{keyword}` needs declared notation, and this file is classic"),
+                "start the file with `language Name`",
+            )
+        }
+        _ => return None,
+    };
+    Some(Fault::new(MISPLACED, source.id.whole(), message).help(help))
+}

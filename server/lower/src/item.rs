@@ -1,0 +1,160 @@
+//! Lowers one item of a `.lan` file. Nothing here sees the item's place in the file.
+
+use std::sync::Arc;
+
+use model::{
+    Code, Fault, FileId, Function, ItemId, Origin, Rule, Severity, SourceMap, Start, Symbol, Test, code,
+};
+use syntax::lan::{self, ItemKind, Node, Style, ast};
+use syntax::{ItemIds, TextRange, TextSize};
+
+use crate::{Scope, classic, paper};
+
+pub const UNSUPPORTED: Code = code!(Error, "unsupported");
+
+/// The items of a file, in order.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Outline {
+    pub style: Style,
+    pub entries: Vec<Entry>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Entry {
+    pub id: ItemId,
+    pub kind: ItemKind,
+    pub range: TextRange,
+    /// The part that other items depend on: a function's signature, or else the whole.
+    pub head: TextRange,
+}
+
+/// An item apart from its file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Source<'t> {
+    pub id: ItemId,
+    pub kind: ItemKind,
+    pub style: Style,
+    pub text: &'t str,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Lowered {
+    pub item: Item,
+    pub map: SourceMap,
+    pub faults: Vec<Fault>,
+}
+
+/// What an item adds to its language.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Item {
+    Rule(Arc<Rule>),
+    Property(Arc<Rule>),
+    Function(Arc<Function>),
+    Test(Arc<Test>),
+    Start(Arc<Start>),
+    Output(Arc<Function>),
+    /// The names of inherited items to leave out.
+    Remove(Vec<(Symbol, Origin)>),
+    /// Also a broken test or property, whose absence misleads no analysis.
+    Nothing,
+    /// It could not be read, so the language is incomplete.
+    Broken,
+}
+
+pub fn outline(file: FileId, text: &str) -> Outline {
+    let style = lan::style(text);
+    let mut ids = ItemIds::new(file);
+    let entry = |piece: lan::Piece| Entry {
+        id: ids.next(piece.key),
+        kind: piece.kind,
+        range: piece.range,
+        head: piece.head,
+    };
+    Outline { style, entries: lan::cut(style, text).into_iter().map(entry).collect() }
+}
+
+impl Entry {
+    /// For [`lower_item`].
+    pub fn source<'t>(&self, style: Style, file: &'t str) -> Source<'t> {
+        Source { id: self.id, kind: self.kind, style, text: &file[self.range] }
+    }
+
+    /// For [`declare`](crate::declare).
+    pub fn declaration<'t>(&self, style: Style, file: &'t str) -> Source<'t> {
+        Source { text: &file[self.head], ..self.source(style, file) }
+    }
+}
+
+/// Lowers an item that [has a body](ItemKind::has_body). `scope` is called only if the result depends on it.
+pub fn lower_item(source: Source, scope: impl FnOnce() -> Arc<Scope>) -> Lowered {
+    let (tree, mut sink) = source.parse();
+    let item = match source.kind {
+        _ if sink.has_error() => Item::Broken,
+        ItemKind::Rule if source.style == Style::Classic => {
+            classic::rule(&tree, source.text, scope, &mut sink)
+        }
+        ItemKind::Equation | ItemKind::Proposition => {
+            let keyword = tree.first_token().map_or(tree.text_range(), |token| token.text_range());
+            let message = format!("`{}` is not supported yet", &source.text[keyword]);
+            sink.report(Fault::new(UNSUPPORTED, keyword, message).help("say it with rules or a function"));
+            Item::Broken
+        }
+        _ => match source.read(&tree) {
+            Some(ast::Item::Remove(names)) => {
+                Item::Remove(names.iter().map(|name| (name.text.into(), sink.origin(name.range))).collect())
+            }
+            Some(item) => paper::item(&scope(), &item, &mut sink),
+            None => Item::Broken,
+        },
+    };
+    let harmless = matches!(
+        source.kind,
+        ItemKind::Test | ItemKind::Property | ItemKind::Tabulate | ItemKind::Proposition
+    );
+    let item = match sink.has_error() || item == Item::Broken {
+        true if harmless => Item::Nothing,
+        true => Item::Broken,
+        false => item,
+    };
+    Lowered { item, map: sink.map, faults: sink.faults }
+}
+
+impl<'t> Source<'t> {
+    /// The tree, and a sink that already has the faults of syntax.
+    pub(crate) fn parse(&self) -> (Node, Sink) {
+        let parse = lan::parse(self.style, self.kind, self.text);
+        let map = SourceMap::new(TextRange::up_to(TextSize::of(self.text)));
+        let mut sink = Sink { id: self.id, map, faults: Vec::new() };
+        let tree = parse.tree();
+        parse.faults.into_iter().for_each(|fault| sink.report(fault));
+        (tree, sink)
+    }
+
+    pub(crate) fn read(&self, tree: &Node) -> Option<ast::Item<'t>> {
+        ast::Item::read(self.style, self.kind, tree, self.text)
+    }
+}
+
+/// Collects the ranges and the faults of one item.
+pub(crate) struct Sink {
+    pub id: ItemId,
+    pub map: SourceMap,
+    pub faults: Vec<Fault>,
+}
+
+impl Sink {
+    pub fn origin(&mut self, range: TextRange) -> Origin {
+        self.id.at(self.map.add(range))
+    }
+
+    pub fn report(&mut self, fault: Fault<TextRange>) {
+        let Fault { code, at, message, help, related } = fault;
+        let related = related.into_iter().map(|(range, note)| (self.origin(range), note)).collect();
+        let at = self.origin(at);
+        self.faults.push(Fault { code, at, message, help, related });
+    }
+
+    pub fn has_error(&self) -> bool {
+        self.faults.iter().any(|fault| fault.code.severity == Severity::Error)
+    }
+}
