@@ -1,0 +1,110 @@
+//! Which queries run after an edit.
+
+use std::{
+    path::Path,
+    sync::{Arc, Mutex},
+};
+
+use db::{Contents, Database, Db, Disk, Unreadable};
+use salsa::Database as _;
+
+const CLASSIC: &str = include_str!("../../../../examples/faulty/references.lan");
+const QUERIES: &str = include_str!("../../../../examples/faulty/references.lsql");
+const PAPER: &str = include_str!("../../../../examples/stlc.lan");
+
+/// The queries that do an analysis's work, as opposed to cutting text up and placing findings.
+const ANALYSES: [&str; 8] =
+    ["declared", "lowered", "assembled", "signature", "grammar_slips", "slips", "language_findings", "verdicts"];
+
+struct Empty;
+
+impl Disk for Empty {
+    fn read(&self, _: &Path) -> Contents {
+        Err(Unreadable::Missing)
+    }
+}
+
+/// The analyses that checking the first file runs again after `old` becomes `new` in the last.
+fn rerun(files: &[(&str, &str)], old: &str, new: &str) -> Vec<String> {
+    let executed = Arc::new(Mutex::new(Vec::new()));
+    let log = executed.clone();
+    let observe = move |event: salsa::Event| {
+        if let salsa::EventKind::WillExecute { database_key } = event.kind {
+            log.lock().unwrap().push(database_key.ingredient_index());
+        }
+    };
+    let mut db = Database::observed(Arc::new(Empty), Box::new(observe));
+    let check = |db: &Database| {
+        db::faults(db, db.file(Path::new(files[0].0)));
+        let names = executed.lock().unwrap().drain(..).map(|it| db.ingredient_debug_name(it).into_owned()).collect();
+        let mut names: Vec<String> = names;
+        names.retain(|name| ANALYSES.contains(&name.as_str()));
+        names.sort();
+        names
+    };
+    for (path, text) in files {
+        db.set_contents(Path::new(path), Ok((*text).into()));
+    }
+    let cold = check(&db);
+    assert!(ANALYSES[..7].iter().all(|name| cold.iter().any(|ran| ran == name)), "a cold start ran {cold:?}");
+
+    let (path, text) = files[files.len() - 1];
+    assert!(text.contains(old));
+    db.set_contents(Path::new(path), Ok(text.replacen(old, new, 1).into()));
+    check(&db)
+}
+
+fn rerun_classic(old: &str, new: &str) -> Vec<String> {
+    rerun(&[("/a.lan", CLASSIC), ("/references.lsql", QUERIES), ("/a.lan", CLASSIC)], old, new)
+}
+
+fn rerun_queries(old: &str, new: &str) -> Vec<String> {
+    rerun(&[("/a.lan", CLASSIC), ("/references.lsql", QUERIES)], old, new)
+}
+
+fn rerun_paper(old: &str, new: &str) -> Vec<String> {
+    rerun(&[("/a.lan", PAPER)], old, new)
+}
+
+const NONE: [&str; 0] = [];
+
+#[test]
+fn an_edit_to_a_comment_reruns_no_analysis() {
+    assert_eq!(rerun_classic("// A call-by-value", "// One more line.\n// A strict"), NONE);
+    assert_eq!(rerun_classic("// Subtyping", ""), NONE);
+    assert_eq!(rerun_paper("// Typing", "// How terms\n// get their types"), NONE);
+    assert_eq!(rerun_queries("// No evaluation", "// Never.\n// No"), NONE);
+}
+
+#[test]
+fn a_comment_inside_an_item_only_has_that_item_read_again() {
+    assert_eq!(rerun_classic("<== T3 <: T1", "<== // contravariant\n  T3 <: T1"), ["lowered"]);
+    assert_eq!(rerun_paper("T-Abs", "T-Abs  // annotated"), ["lowered"]);
+    assert_eq!(rerun_paper("@var", "@var  // variables"), ["declared"]);
+}
+
+#[test]
+fn a_new_first_rule_reruns_no_other_rules_lowering_or_checks() {
+    let whole_language = ["assembled", "language_findings", "lowered", "slips", "verdicts"];
+    assert_eq!(rerun_classic("// Errors", "(pred (unit)) --> (zero)."), whole_language);
+    assert_eq!(rerun_paper("Γ(x) = T\n", "--- T-First\nΓ ⊢ true true : Bool\n\nΓ(x) = T\n"), whole_language[..4]);
+}
+
+#[test]
+fn an_edit_to_a_rule_does_not_rebuild_the_parser() {
+    assert_eq!(rerun_paper("else e2 ⟶ e1", "else e2 ⟶ e2"), ["assembled", "language_findings", "lowered", "slips"]);
+    assert!(!rerun_paper("else e2 ⟶ e1", "else e2 ⟶").contains(&"declared".into()));
+    assert!(rerun_paper("| false  ", "| nope  ").contains(&"declared".into()));
+}
+
+#[test]
+fn an_edit_to_a_query_reruns_only_the_queries() {
+    assert_eq!(rerun_queries("= C) IS EMPTY", "= E) IS EMPTY"), ["verdicts"]);
+}
+
+#[test]
+fn an_edit_to_an_inherited_rule_leaves_the_extensions_rules_alone() {
+    let extension = "language More\nuse \"base.lan\"\n\n--- E-Skip\nif e then v else v ⟶ v\n";
+    let rerun = rerun(&[("/more.lan", extension), ("/base.lan", PAPER)], "else e2 ⟶ e1", "else e2 ⟶ e2");
+    assert_eq!(rerun, ["assembled", "assembled", "language_findings", "lowered", "slips"]);
+}

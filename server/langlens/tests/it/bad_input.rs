@@ -1,0 +1,96 @@
+//! Input that is broken, huge or missing gets a clear error, and the server lives on.
+
+use serde_json::json;
+
+use crate::support::{Project, REFERENCES, UNIT, codes};
+
+const PAPER: &str = "language L\nTerm t ::= zero @zero | succ t @succ\njudgment t ok @ok\n\n";
+
+fn nested(open: &str, core: &str, close: &str) -> String {
+    format!("{}{core}{}", open.repeat(100_000), close.repeat(100_000))
+}
+
+#[test]
+fn a_half_typed_rule_costs_that_rule_only() {
+    let text = format!("{UNIT}Gamma |- (app E1 \n\n(app V E) --> E9.\n");
+    let found = Project::new(&[("a.lan", &text)]).run(&["check", "--json", "a.lan"]).json();
+    assert_eq!(codes(&found), ["syntax", "unbound-metavariable"]);
+}
+
+#[test]
+fn an_unreadable_file_is_named_and_the_others_are_checked() {
+    let project = Project::new(&[("b.lan", REFERENCES)]);
+    project.write("a.lan", b"// fine\n// caf\xe9\n");
+    let output = project.run(&["check", "--json", "."]);
+    assert_eq!(output.stderr, "error: cannot read `a.lan`: line 2 is not UTF-8; save the file as UTF-8\n");
+    assert!(codes(&output.json()).contains(&"error-type"));
+    assert_eq!(output.status, 2);
+}
+
+#[test]
+fn an_import_that_cannot_be_had_is_marked_where_it_is_used() {
+    let project = Project::new(&[("loop.lan", "language Loop\nuse \"./a.lan\"\n"), ("folder.lan/x", "")]);
+    project.write("latin.lan", b"\xe9");
+    for (used, cause) in [
+        ("missing.lan", "missing.lan"),
+        ("missing.lsql", "missing.lsql"),
+        ("latin.lan", "UTF-8"),
+        ("folder.lan", "not a file"),
+        ("a.lan", "a.lan"),
+        ("loop.lan", "loop.lan"),
+    ] {
+        project.write("a.lan", format!("language A\nuse \"{used}\"\n"));
+        let output = project.run(&["check", "--json", "a.lan"]);
+        let first = &output.json()[0];
+        assert_eq!((&first["file"], &first["line"], output.status), (&json!("a.lan"), &json!(2), 1), "{used}");
+        assert!(first["message"].as_str().unwrap().contains(cause), "{first}");
+    }
+}
+
+#[test]
+fn deep_nesting_is_refused_in_every_kind_of_file() {
+    let files = [
+        ("classic.lan", format!("{UNIT}{} --> (unit).", nested("(app V ", "V", ")"))),
+        ("paper.lan", format!("{PAPER}--- Deep\n{} ok\n", nested("succ (", "zero", ")"))),
+        ("deep.lsql", nested("(", "rule", ")")),
+        ("deep.fun", format!("def one = {}\n", nested("(", "1", ")"))),
+    ];
+    let project = Project::new(&[]);
+    let mut client = project.serve();
+    for (name, text) in &files {
+        project.write(name, text);
+        let output = project.run(&["check", name]);
+        assert!(output.stdout.starts_with("error[too-deep]") && output.stdout.len() < 2000, "{name}: {output:.2000?}");
+        let uri = project.open(&mut client, name);
+        assert_eq!(codes(&client.diagnostics(&uri)), ["too-deep"], "{name}");
+        client.splice(&uri, 0..text.len(), "");
+        assert!(client.diagnostics(&uri).is_empty(), "{name}");
+    }
+    assert!(client.shut_down().success());
+}
+
+#[test]
+fn nesting_just_within_the_limit_is_analysed() {
+    let depth = model::MAX_DEPTH - 10;
+    let text = format!("{UNIT}(app V E) --> {}E9{}.", "(app V ".repeat(depth), ")".repeat(depth));
+    let project = Project::new(&[("a.lan", &text), ("queries.lsql", "TEST rule DISTINCT ROWS")]);
+    let mut client = project.serve();
+    let uri = project.open(&mut client, "a.lan");
+    assert_eq!(codes(&client.diagnostics(&uri)), ["unbound-metavariable"]);
+    client.replace(&uri, "E9", "E");
+    assert!(client.diagnostics(&uri).is_empty());
+    assert!(client.shut_down().success());
+}
+
+#[test]
+fn a_product_that_would_fill_memory_is_refused() {
+    let tables: Vec<_> = (0..20).map(|it| format!("(SELECT args AS a{it} FROM rule)")).collect();
+    let queries = format!("TEST (SELECT * FROM {}) DISTINCT ROWS\nType", tables.join(", "));
+    let project = Project::new(&[("unit.lan", UNIT), ("queries.lsql", &queries)]);
+    let output = project.run(&["query", "."]);
+    assert!(output.stderr.starts_with("error[query-too-large]") && output.stdout.contains("(arrow T T)"));
+    assert_eq!(output.status, 2);
+    let mut client = project.serve();
+    let uri = project.open(&mut client, "queries.lsql");
+    assert_eq!(codes(&client.diagnostics(&uri)), ["query-too-large"]);
+}

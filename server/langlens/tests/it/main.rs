@@ -1,0 +1,7 @@
+//! The binary, as scripts and editors use it.
+
+mod bad_input;
+mod command_line;
+mod docs;
+mod protocol;
+mod support;
