@@ -1,0 +1,180 @@
+//! The checks that are written in Lang-SQL, in `server/shipped/checks`.
+//!
+//! A query decides what is wrong. This module runs it where it applies, and words each row.
+
+use std::sync::{Arc, LazyLock};
+
+use model::{Budget, Code, Fault, FileId, FormulaKind, Origin, Symbol, role};
+use query::{Cell, Row, Script, Table, Tables};
+
+use crate::facts::term_at;
+use crate::survey::{Survey, is_subtyping};
+
+const UNDER_BINDER: Code = model::code!(Warning, "evaluation-under-binder");
+const DEPENDENT_TYPE: Code = model::code!(Warning, "dependent-type");
+const ERROR_TYPE: Code = model::code!(Warning, "error-type");
+const REFERENCE_VARIANCE: Code = model::code!(Warning, "reference-variance");
+const NO_TYPING_RULE: Code = model::code!(Warning, "no-typing-rule");
+const STUCK_EXPRESSION: Code = model::code!(Warning, "stuck-expression");
+
+const QUERIES: &str = concat!(
+    include_str!("../../shipped/checks/binders.lsql"),
+    include_str!("../../shipped/checks/errors.lsql"),
+    include_str!("../../shipped/checks/references.lsql"),
+    include_str!("../../shipped/checks/gaps.lsql"),
+);
+
+static SCRIPT: LazyLock<Arc<Script>> = LazyLock::new(|| query::read(FileId::default(), QUERIES).script);
+
+struct Check {
+    /// The `DEFINE` whose rows are the findings.
+    table: &'static str,
+    applies: fn(&Survey) -> bool,
+    /// `None` for a row that has an excuse which the tables do not show.
+    report: fn(&Survey, &Finding) -> Option<Fault>,
+}
+
+const CHECKS: [Check; 8] = [
+    Check { table: "EvaluationUnderBinder", applies: |_| true, report: context_under_binder },
+    Check { table: "StepUnderBinder", applies: |survey| survey.steps_programs(), report: step_under_binder },
+    Check { table: "DependentType", applies: |_| true, report: dependent_type },
+    Check { table: "FixedErrorType", applies: |_| true, report: fixed_error_type },
+    Check { table: "TiedErrorType", applies: |_| true, report: tied_error_type },
+    Check {
+        table: "ReferenceVariance",
+        applies: |survey| survey.language.rules.iter().any(|rule| is_subtyping(&rule.conclusion)),
+        report: reference_variance,
+    },
+    Check {
+        table: "NoTypingRule",
+        applies: |survey| survey.is_complete() && survey.types_programs() && !survey.types_anything,
+        report: no_typing_rule,
+    },
+    Check {
+        table: "StuckExpression",
+        applies: |survey| survey.is_complete() && survey.steps_programs() && !survey.steps_anything,
+        report: stuck_expression,
+    },
+];
+
+pub(crate) fn check(survey: &Survey, budget: &mut Budget) -> Vec<Fault> {
+    let mut tables = Tables::new(survey.language);
+    let mut run = tables.run(&SCRIPT);
+    let mut faults = Vec::<Fault>::new();
+    for check in CHECKS.iter().filter(|check| (check.applies)(survey)) {
+        let Ok(table) = run.table(check.table, budget) else { continue };
+        let findings = table.rows.iter().map(|row| Finding { table: &table, row });
+        faults.extend(findings.filter_map(|finding| (check.report)(survey, &finding)));
+    }
+    // Several rows may have one cause, as when two constructors write through one type.
+    let mut seen = rustc_hash::FxHashSet::default();
+    faults.retain(|fault| seen.insert((fault.code, fault.at)));
+    faults
+}
+
+struct Finding<'a> {
+    table: &'a Table,
+    row: &'a Row,
+}
+
+impl Finding<'_> {
+    fn cell(&self, column: &str) -> &Cell {
+        &self.row.cells[self.table.column(column).expect("the shipped query has this column")]
+    }
+
+    fn shown(&self, column: &str) -> &str {
+        self.cell(column).shown()
+    }
+
+    fn name(&self, column: &str) -> Symbol {
+        Symbol::new(&self.cell(column).text)
+    }
+
+    fn at(&self, column: &str) -> Option<Origin> {
+        self.cell(column).origin.or(self.row.source)
+    }
+}
+
+const OPEN_TERMS: &str = "evaluates under a binder, where it can get stuck on the variable";
+
+fn context_under_binder(_: &Survey, finding: &Finding) -> Option<Fault> {
+    let message = format!("the context `{}` {OPEN_TERMS}", finding.shown("frame"));
+    let help = "remove this context, so that the body is evaluated only after substitution";
+    Some(Fault::new(UNDER_BINDER, finding.at("frame")?, message).help(help))
+}
+
+fn step_under_binder(_: &Survey, finding: &Finding) -> Option<Fault> {
+    let message = format!("this rule for `{}` {OPEN_TERMS}", finding.shown("source"));
+    let help = "remove this rule, so that the body is evaluated only after substitution";
+    Some(Fault::new(UNDER_BINDER, finding.at("source")?, message).help(help))
+}
+
+fn dependent_type(_: &Survey, finding: &Finding) -> Option<Fault> {
+    let message = format!("the type `{}` binds a variable of expressions", finding.shown("type"));
+    let help = "bind a type variable instead; if types are meant to depend on terms, write `// allow(dependent-type)`";
+    Some(Fault::new(DEPENDENT_TYPE, finding.at("type")?, message).help(help))
+}
+
+fn fixed_error_type(survey: &Survey, finding: &Finding) -> Option<Fault> {
+    let any = survey.signature.root(role::TYPE).map_or("T", |root| root.name.as_str());
+    let help = format!("give it a type metavariable, such as `{any}`, that no premise mentions");
+    error_type(finding, &format!("has only the type `{}`", finding.shown("type")), help)
+}
+
+fn tied_error_type(_: &Survey, finding: &Finding) -> Option<Fault> {
+    let help = format!("give it a type metavariable other than `{}`, that no premise mentions", finding.shown("type"));
+    error_type(finding, "takes its type from a premise", help)
+}
+
+fn error_type(finding: &Finding, fault: &str, help: String) -> Option<Fault> {
+    let error = finding.shown("error");
+    let message = format!("the error `{error}` {fault}, but it can replace an expression of any type");
+    Some(Fault::new(ERROR_TYPE, finding.at("type")?, message).help(help))
+}
+
+fn reference_variance(survey: &Survey, finding: &Finding) -> Option<Fault> {
+    let signature = survey.signature;
+    let at = finding.at("sub")?;
+    let rule = survey.language.rules.iter().find(|rule| rule.id == at.item)?;
+    let mut premise = rule.conclusion.clone();
+    if let FormulaKind::Judgment(_, args) = &mut premise.kind
+        && let [.., sub, sup] = args.as_mut_slice()
+    {
+        *sub = term_at(survey.language, at)?.clone();
+        *sup = term_at(survey.language, finding.at("super")?)?.clone();
+    }
+    let (reference, user) = (signature.title(finding.name("type")), signature.title(finding.name("opname")));
+    let variance = if finding.name("access") == "writes" { "covariant" } else { "contravariant" };
+    let access = finding.shown("access");
+    let message = format!("this rule lets `{reference}` be {variance}, but `{user}` {access} the store through it");
+    let help = format!("add the premise `{}`, or require the same type on both sides", signature.show_formula(&premise));
+    let fault = Fault::new(REFERENCE_VARIANCE, rule.id.at(rule.conclusion.node), message).help(help);
+    Some(fault.related(finding.at("opname")?, format!("`{user}` {access} the store here")))
+}
+
+fn no_typing_rule(survey: &Survey, finding: &Finding) -> Option<Fault> {
+    let title = survey.signature.title(finding.name("opname"));
+    let message = format!("`{title}` has no typing rule, so no program that contains it has a type");
+    let help = "add a typing rule for it, or remove it from the grammar";
+    Some(Fault::new(NO_TYPING_RULE, finding.at("opname")?, message).help(help))
+}
+
+fn stuck_expression(survey: &Survey, finding: &Finding) -> Option<Fault> {
+    let (signature, name) = (survey.signature, finding.name("opname"));
+    // Tables show neither the categories that `Value` includes nor the inside of a machine's state.
+    let is_result = signature.value_productions(name).chain(signature.error_productions(name)).next().is_some();
+    if is_result || survey.driven.contains(&name) || !survey.reductions(name).is_empty() {
+        return None;
+    }
+    let message = format!("`{}` is never a value and never steps, so it is always stuck", signature.title(name));
+    let help = "add a rule that steps it, or list it in `Value`";
+    Some(Fault::new(STUCK_EXPRESSION, finding.at("opname")?, message).help(help))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_shipped_queries_have_no_faults() {
+        assert_eq!(query::read(model::FileId::default(), super::QUERIES).faults, []);
+    }
+}
