@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use model::{Code, Fault, Function, ItemId, Language, Origin, Rule, Symbol, Test, closest, code};
+use model::{Code, Fault, FileId, Function, ItemId, Language, Origin, Rule, Symbol, Test, closest, code};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Import, Item, Scope, Target, paper};
+use crate::{Import, Item, Scope, Target, Use, paper};
 
 pub const DUPLICATE_NAME: Code = code!(Error, "duplicate-name");
 pub const NOT_INHERITED: Code = code!(Error, "not-inherited");
@@ -22,17 +22,21 @@ pub fn assemble<'a>(
         Language { name: scope.name, grammar, incomplete: scope.incomplete, ..Language::default() };
     let (mut rules, mut properties) = (List::new("rule"), List::new("property"));
     let (mut functions, mut tests) = (List::new("function"), List::new("test"));
-    for Import { by, found } in imports {
-        let Ok(imported) = found else { continue };
+    let usable = imports.iter().filter_map(|Import { by, found }| {
+        let imported = found.as_ref().ok()?;
         let same_style = imported.grammar.lexicon.declared == scope.grammar.lexicon.declared;
-        if !same_style && by.target() != Target::Functions {
-            continue;
-        }
+        (same_style || by.target() == Target::Functions).then_some((by, &**imported))
+    });
+    let usable: Vec<(&Use, &Language)> = usable.collect();
+    for &(by, imported) in &usable {
         let inherited = paper::inherit(scope, by, imported);
-        rules.inherit(inherited.rules, by.alias);
-        properties.inherit(inherited.properties, by.alias);
-        functions.inherit(inherited.functions, by.alias);
-        tests.inherit(inherited.tests, by.alias);
+        let siblings = usable.iter().filter(|(other, _)| *other != by && other.alias == by.alias);
+        let siblings: Vec<Contents> = siblings.map(|(_, language)| Contents::of(language)).collect();
+        let kept = |id| !siblings.iter().any(|sibling| sibling.dropped(id));
+        rules.inherit(inherited.rules, by.alias, kept);
+        properties.inherit(inherited.properties, by.alias, kept);
+        functions.inherit(inherited.functions, by.alias, kept);
+        tests.inherit(inherited.tests, by.alias, kept);
         language.start = inherited.start.or(language.start);
         language.output = inherited.output.or(language.output);
         language.incomplete |= inherited.incomplete;
@@ -98,6 +102,28 @@ fn not_inherited<'a>(name: Symbol, origin: Origin, names: impl Iterator<Item = &
     }
 }
 
+/// What an import holds. If two imports extend one file, what either of them dropped from it stays out.
+struct Contents {
+    files: FxHashSet<FileId>,
+    items: FxHashSet<ItemId>,
+}
+
+impl Contents {
+    fn of(language: &Language) -> Contents {
+        let items: FxHashSet<ItemId> =
+            (language.rules.iter().chain(&language.properties).map(|rule| rule.id))
+                .chain(language.functions.iter().map(|function| function.id))
+                .chain(language.tests.iter().map(|test| test.id))
+                .chain(language.grammar.categories.iter().map(|category| category.id))
+                .collect();
+        Contents { files: items.iter().map(|id| id.file).collect(), items }
+    }
+
+    fn dropped(&self, id: ItemId) -> bool {
+        self.files.contains(&id.file) && !self.items.contains(&id)
+    }
+}
+
 trait Named {
     fn id(&self) -> ItemId;
     fn name(&self) -> Option<Symbol>;
@@ -137,10 +163,10 @@ impl<T: Named> List<T> {
     }
 
     /// Of two imports' items with one name, the later import's stays.
-    fn inherit(&mut self, items: Vec<Arc<T>>, alias: Option<Symbol>) {
+    fn inherit(&mut self, items: Vec<Arc<T>>, alias: Option<Symbol>, kept: impl Fn(ItemId) -> bool) {
         let earlier = self.items.len();
         for item in items {
-            if !self.seen.insert((item.id(), item.name(), alias)) {
+            if !kept(item.id()) || !self.seen.insert((item.id(), item.name(), alias)) {
                 continue;
             }
             if let Some(name) = item.name() {

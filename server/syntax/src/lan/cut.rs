@@ -107,7 +107,8 @@ fn paper_rule<'t>(first: Line<'t>, lines: &mut Peekable<Lines<'t>>) -> Piece {
     }
     let name = bar.and_then(|bar| Some(bar.code[layout::bar_length(bar.code)?..].trim_start()));
     let key = name.filter(|name| !name.is_empty()).map_or(words, |name| key([name]));
-    let range = range(first.start, last.end());
+    // The first premise's indentation decides whether the next line continues it.
+    let range = range(first.edge, last.end());
     Piece { kind: ItemKind::Rule, range, head: range, key }
 }
 

@@ -91,7 +91,7 @@ fn span(p: &mut Parser, what: &str, stop: impl Fn(&Parser) -> bool) -> bool {
     true
 }
 
-/// The column of the current token, if it starts a line. An item's first token has no gap, and counts as 0.
+/// The column of the current token, if it starts a line.
 fn indentation(p: &Parser) -> Option<usize> {
     let gap = p.gap(0);
     p.at_line_start().then(|| layout::indentation(gap, gap.len())).flatten()
@@ -99,7 +99,7 @@ fn indentation(p: &Parser) -> Option<usize> {
 
 /// A formula on one line and on the lines after it that are indented further than `margin`.
 fn line(p: &mut Parser, kind: Kind, margin: Option<usize>) {
-    let (start, margin) = (p.position(), margin.or(indentation(p)).unwrap_or(usize::MAX));
+    let (start, margin) = (p.position(), margin.unwrap_or(usize::MAX));
     let ends = |p: &Parser| p.position() > start && indentation(p).is_some_and(|column| column <= margin);
     p.node(kind, |p| span(p, "a formula", |p| p.at(Bar) || ends(p)));
 }
@@ -187,23 +187,13 @@ fn rule(p: &mut Parser) {
             Fault::new(SYNTAX, whole, "this is not a declaration, and as a rule it has no bar").help(help),
         );
     }
-    // The item starts at its first token, so the first premise's indentation is known only from the others.
-    let mut ahead = p.lookahead();
-    let mut margin = 0;
-    while !ahead.at(Bar) {
-        ahead.bump();
-        margin = indentation(&ahead).unwrap_or(margin);
-    }
-    if !p.at(Bar) {
-        line(p, Premise, Some(margin));
-    }
     inference(p);
 }
 
 /// Premises, a bar and a conclusion.
 fn inference(p: &mut Parser) {
     while !p.at(Bar) && !p.at_end() {
-        line(p, Premise, None);
+        line(p, Premise, indentation(p));
     }
     bar(p);
     p.node(Conclusion, |p| span(p, "a conclusion under the bar", |p| p.at(Bar)));

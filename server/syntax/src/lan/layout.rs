@@ -8,6 +8,8 @@ use crate::{is_blank, line_length, prefix_length, string_length};
 pub(super) struct Line<'t> {
     /// Without indentation, comment or trailing space.
     pub code: &'t str,
+    /// Where the indentation starts.
+    pub edge: usize,
     pub start: usize,
     /// Where the line break is.
     pub limit: usize,
@@ -66,12 +68,19 @@ impl<'t> Iterator for Lines<'t> {
             let rest = &self.text[self.at..];
             let whole = &rest[..line_length(rest)];
             let margin = prefix_length(whole, is_blank);
-            let (start, limit) = (self.at + margin, self.at + whole.len());
+            let (edge, start, limit) = (self.at, self.at + margin, self.at + whole.len());
             self.at = limit + 1 + usize::from(rest[whole.len()..].starts_with("\r\n"));
             after_blank |= margin == whole.len();
             let code = code(&whole[margin..]);
             if !code.is_empty() {
-                return Some(Line { code, start, limit, indentation: width(&whole[..margin]), after_blank });
+                return Some(Line {
+                    code,
+                    edge,
+                    start,
+                    limit,
+                    indentation: width(&whole[..margin]),
+                    after_blank,
+                });
             }
         }
         None
