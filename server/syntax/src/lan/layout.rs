@@ -102,10 +102,15 @@ pub(super) fn code(line: &str) -> &str {
     line.trim_end_matches(is_blank)
 }
 
+/// A quick test of the first byte, which every token and line gets.
+pub(super) fn may_be_bar(text: &str) -> bool {
+    matches!(text.as_bytes().first(), Some(b'-' | 0xE2))
+}
+
 /// The bytes of the dashes, if `text` starts with a bar and not with a long arrow.
 pub(super) fn bar_length(text: &str) -> Option<usize> {
     let is_dash = |character| matches!(character, '-' | '─' | '—');
-    if !matches!(text.as_bytes().first(), Some(b'-' | 0xE2)) {
+    if !may_be_bar(text) {
         return None;
     }
     let (dashes, rest) = text.split_at(prefix_length(text, is_dash));

@@ -8,10 +8,15 @@ pub(super) fn classic(text: &str) -> Vec<Token<Kind>> {
 }
 
 pub(super) fn declaration(text: &str, kind: ItemKind) -> Vec<Token<Kind>> {
-    with_bars(text, |rest| match regex_length(rest) {
-        Some(length) if kind == ItemKind::Token => (Kind::Regex, length),
+    with_bars(text, |rest| match kind {
+        ItemKind::Token if rest.starts_with('/') => closed(Kind::Regex, regex_length(rest), rest),
         _ => declaration_token(rest),
     })
+}
+
+/// A literal that is not closed takes the rest of its line.
+fn closed(kind: Kind, length: Option<usize>, rest: &str) -> (Kind, usize) {
+    length.map_or_else(|| (Kind::Other, line_length(rest)), |length| (kind, length))
 }
 
 /// Lexes a line that is a bar as the dashes and the rule's name, and all else with `next`.
@@ -22,13 +27,14 @@ fn with_bars(text: &str, next: impl Fn(&str) -> (Kind, usize)) -> Vec<Token<Kind
         if at < name_end {
             return (Kind::RuleName, name_end - at);
         }
-        match layout::bar_length(rest) {
-            Some(length) if layout::indentation(text, at).is_some() => {
-                name_end = at + layout::code(&rest[..line_length(rest)]).len();
-                (Kind::Bar, length)
-            }
-            _ => next(rest),
+        if layout::may_be_bar(rest)
+            && layout::indentation(text, at).is_some()
+            && let Some(length) = layout::bar_length(rest)
+        {
+            name_end = at + layout::code(&rest[..line_length(rest)]).len();
+            return (Kind::Bar, length);
         }
+        next(rest)
     })
 }
 
@@ -117,7 +123,7 @@ fn declaration_token(rest: &str) -> (Kind, usize) {
         [b'}', ..] => (CloseBrace, 1),
         [b'-', b'>', ..] => (Arrow, 2),
         [b'-', b'-', b'>', ..] => (Arrow, 3),
-        [b'"', ..] => string_length(rest).map_or((Other, 1), |length| (String, length)),
+        [b'"', ..] => closed(String, string_length(rest), rest),
         [b'@', ..] if word(&rest[1..]) > 0 => {
             let name = |character| layout::is_word_character(character) || matches!(character, '-' | '.');
             (Tag, 1 + prefix_length(&rest[1..], name))
