@@ -1,0 +1,62 @@
+//! Slips in rules written in declared notation: sorts, scopes, modes, and names used once.
+//!
+//! Papers leave much unsaid: a type is guessed, a part of a pattern is ignored. Each check here
+//! lets such habits pass, and reports only what no reading of the rule can make good.
+
+mod flow;
+mod modes;
+mod negation;
+mod scopes;
+mod singletons;
+mod sorts;
+
+use model::{Fault, Grammar, Language, Rule, Var};
+
+use flow::{Flow, Meta};
+pub(crate) use sorts::Sorts;
+
+/// `reported` are the metavariables that another check has already blamed.
+pub(crate) fn check_rule(grammar: &Grammar, sorts: &Sorts, rule: &Rule, reported: &[Var]) -> Vec<Fault> {
+    let Some(flow) = Flow::of_rule(grammar, rule) else { return Vec::new() };
+    let mut findings = Findings { faults: Vec::new(), blamed: reported.iter().map(|var| var.name).collect() };
+    for formula in rule.formulas() {
+        formula.walk_terms(&mut |term| findings.faults.extend(sorts.check_substitution(rule.id, term)));
+    }
+    modes::check(sorts, &flow, &mut findings);
+    scopes::check(sorts, &flow, &mut findings);
+    singletons::check(sorts, &flow, &mut findings);
+    findings.faults
+}
+
+pub(crate) fn check_language(sorts: &Sorts, language: &Language) -> Vec<Fault> {
+    let mut faults = negation::check(sorts, language);
+    if !language.grammar.lexicon.declared {
+        return faults;
+    }
+    for function in &language.functions {
+        for clause in &function.clauses {
+            let Some(flow) = Flow::of_clause(&language.grammar, function.id, clause) else { continue };
+            let mut findings = Findings { faults: Vec::new(), blamed: Vec::new() };
+            clause.body.walk(&mut |term| findings.faults.extend(sorts.check_substitution(function.id, term)));
+            modes::check(sorts, &flow, &mut findings);
+            scopes::check(sorts, &flow, &mut findings);
+            faults.append(&mut findings.faults);
+        }
+    }
+    faults
+}
+
+/// The faults of one rule, with at most one for each metavariable.
+struct Findings {
+    faults: Vec<Fault>,
+    blamed: Vec<model::Symbol>,
+}
+
+impl Findings {
+    fn blame(&mut self, meta: Meta, fault: Fault) {
+        if !self.blamed.contains(&meta.name) {
+            self.blamed.push(meta.name);
+            self.faults.push(fault);
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! Modes: every input of a premise, and every output of the conclusion, must get a value.
+//!
+//! Values start at the conclusion's inputs and spread through the premises, in any order. A type
+//! that the rule mentions twice needs no source, since unification will find it.
+
+use model::{Code, Fault, Term, TermKind, code, role};
+use rustc_hash::FxHashSet;
+
+use super::flow::{Flow, Meta, Occurrence, Premise, PremiseKind, mentions, occurrences, split_pattern};
+use super::{Findings, Sorts};
+
+const UNSUPPLIED_INPUT: Code = code!(Warning, "unsupplied-input");
+const UNBOUND_OUTPUT: Code = code!(Warning, "unbound-output");
+
+/// One way to run a premise.
+struct Direction {
+    needs: Vec<Occurrence>,
+    gives: Vec<Occurrence>,
+}
+
+pub(super) fn check(sorts: &Sorts, flow: &Flow, findings: &mut Findings) {
+    let mut known = known_at_start(sorts, flow);
+    let mut waiting: Vec<Vec<Direction>> = flow.premises.iter().map(|it| directions(flow, it)).collect();
+    loop {
+        let before = waiting.len();
+        waiting.retain(|directions| {
+            let ready = directions.iter().find(|it| it.needs.iter().all(|(meta, _)| known.contains(meta)));
+            ready.map(|ready| known.extend(ready.gives.iter().map(|(meta, _)| *meta))).is_none()
+        });
+        if waiting.len() < before {
+            continue;
+        }
+        let Some((meta, node)) = first_cause(&waiting, &known) else { break };
+        known.insert(meta);
+        let fault = Fault::new(UNSUPPLIED_INPUT, flow.at(node), format!("nothing supplies {meta}"));
+        let help = suggestion(flow, meta).unwrap_or_else(|| {
+            "this premise needs its value: take it from the conclusion's inputs, or compute it in another premise"
+                .into()
+        });
+        findings.blame(meta, fault.help(help));
+    }
+    for (meta, node) in occurrences(flow.outputs.iter().copied()) {
+        if known.contains(&meta) || is_free_by_design(sorts, flow, meta) {
+            continue;
+        }
+        let fault = Fault::new(UNBOUND_OUTPUT, flow.at(node), format!("nothing determines {meta}"));
+        let help = suggestion(flow, meta).unwrap_or_else(|| {
+            format!("write a `{}` here, or add a premise that computes {meta}", meta.sort)
+        });
+        findings.blame(meta, fault.help(help));
+    }
+}
+
+fn known_at_start(sorts: &Sorts, flow: &Flow) -> FxHashSet<Meta> {
+    let mut known: FxHashSet<Meta> = occurrences(flow.inputs.iter().copied()).iter().map(|it| it.0).collect();
+    let is_rule = flow.judgment.is_some();
+    for term in flow.terms() {
+        term.walk(&mut |term| {
+            // A binder that is built, and not matched, gets a fresh name.
+            if let TermKind::Bind { binder, .. } = &term.kind {
+                known.extend(Meta::of(binder).filter(|binder| sorts.is_names(binder.sort)));
+            }
+            known.extend(Meta::of(term).filter(|meta| {
+                sorts.is_given(meta.sort) || is_rule && sorts.is_guessable(meta.sort) && flow.count(*meta) > 1
+            }));
+        });
+    }
+    known
+}
+
+fn directions(flow: &Flow, premise: &Premise) -> Vec<Direction> {
+    let direction = |inputs: &[&Term], outputs: &[&Term]| {
+        let (mut gives, mut needs) = (Vec::new(), occurrences(inputs.iter().copied()));
+        outputs.iter().for_each(|output| split_pattern(output, &mut gives, &mut needs));
+        Direction { needs, gives }
+    };
+    if premise.negated {
+        // What occurs only under `not` is quantified there. All else must come from outside.
+        let outside = |meta: Meta| {
+            let positive = flow.premises.iter().filter(|other| !other.negated).flat_map(Premise::terms);
+            mentions(&positive.chain(flow.outputs.iter().copied()).collect::<Vec<_>>(), meta)
+        };
+        let mut needs = occurrences(premise.terms());
+        needs
+            .retain(|(meta, _)| outside(*meta) || flow.count(*meta) == 1 && mentions(&premise.inputs, *meta));
+        return vec![Direction { needs, gives: Vec::new() }];
+    }
+    match (premise.kind, &premise.outputs[..]) {
+        (PremiseKind::Equation, &[left, right]) => {
+            let mut both = vec![direction(&[right], &[left]), direction(&[left], &[right])];
+            // The likelier direction comes first, since it is the one that gets the blame.
+            both.sort_by_key(|direction| direction.gives.is_empty());
+            both
+        }
+        _ => vec![direction(&premise.inputs, &premise.outputs)],
+    }
+}
+
+/// A missing value that no waiting premise would give; or, if they wait on each other, the first.
+fn first_cause(waiting: &[Vec<Direction>], known: &FxHashSet<Meta>) -> Option<Occurrence> {
+    let likeliest = || waiting.iter().filter_map(|directions| directions.first());
+    let mut missing =
+        likeliest().flat_map(|it| &it.needs).filter(|(meta, _)| !known.contains(meta)).peekable();
+    let first = missing.peek().copied();
+    let is_given = |meta: &Meta| likeliest().any(|it| it.gives.iter().any(|(given, _)| given == meta));
+    missing.find(|(meta, _)| !is_given(meta)).or(first).copied()
+}
+
+/// Whether an output that nothing determines is meant to range over its whole sort.
+fn is_free_by_design(sorts: &Sorts, flow: &Flow, meta: Meta) -> bool {
+    if flow.judgment.is_none() {
+        return false;
+    }
+    // As the value received in `c?x.P —c?v→ P[v/x]`, which the label passes in.
+    if flow.outputs.iter().filter(|output| mentions(&[output], meta)).count() > 1 {
+        return true;
+    }
+    // `nil : List T` and `error : T` are as papers have them. A value of every type is not.
+    let is_whole_type = flow.judgment.is_some_and(|name| name == role::TYPE_OF)
+        && flow.outputs.iter().any(|output| Meta::of(output) == Some(meta));
+    sorts.is_guessable(meta.sort) && !(is_whole_type && flow.inputs.iter().any(|it| sorts.is_value_form(it)))
+}
+
+/// Another metavariable of the same sort that is used only once is likely what was meant.
+fn suggestion(flow: &Flow, meta: Meta) -> Option<String> {
+    let sources = flow.premises.iter().flat_map(|premise| &premise.outputs).chain(&flow.inputs);
+    let (other, _) = occurrences(sources.copied())
+        .into_iter()
+        .find(|(other, _)| other.sort == meta.sort && *other != meta && flow.count(*other) == 1)?;
+    Some(format!("did you mean {other}?"))
+}

@@ -1,0 +1,103 @@
+//! Metafunctions, and the refinement types of their signatures and of categories.
+
+use model::{FormulaKind, Function, Grammar, Symbol, Type, Var};
+use notation::{Context, Mode, Parser, Signature};
+use syntax::lan::ast;
+
+use super::scope::{builtin_sort, category};
+use super::{Scope, part, span};
+use crate::Sink;
+
+/// A sort that names no category is left open here, and reported by [`lower`].
+pub(super) fn signature(grammar: &Grammar, written: &ast::Function) -> Signature {
+    let sort = |written: &ast::Type| {
+        let (ast::Type::Named(name) | ast::Type::Refined { base: name, .. }) = written;
+        category(grammar, *name).ok()
+    };
+    let parameters = written.parameters.iter().map(sort).collect();
+    Signature { name: written.name.text.into(), parameters, result: sort(&written.result) }
+}
+
+pub(super) fn lower(scope: &Scope, written: &ast::Function, sink: &mut Sink) -> Option<Function> {
+    let mut locals = Vec::new();
+    let types = written.parameters.iter().chain([&written.result]);
+    let types: Vec<_> =
+        types.map(|it| lower_type(&scope.grammar, &scope.parser, it, &mut locals, sink)).collect();
+    let mut parameters: Vec<Type> = types.into_iter().collect::<Option<_>>()?;
+    let result = parameters.pop()?;
+
+    let name = Symbol::new(written.name.text);
+    let context = Context::new(Mode::Rule);
+    let read = |clause: &ast::Span| sink.read(|map| scope.parser.clause(name, span(*clause), &context, map));
+    let clauses = written.clauses.iter().map(read).collect::<Vec<_>>().into_iter().collect::<Option<_>>()?;
+    Some(Function { id: sink.id, name, parameters, result, clauses })
+}
+
+/// A refinement's variable joins `locals`, since later types of the signature may mention it.
+fn lower_type(
+    grammar: &Grammar,
+    parser: &Parser,
+    written: &ast::Type,
+    locals: &mut Vec<Var>,
+    sink: &mut Sink,
+) -> Option<Type> {
+    match *written {
+        ast::Type::Named(name) => sink.read(|_| category(grammar, name)).map(Type::Named),
+        ast::Type::Refined { variable, base, predicate, .. } => {
+            let (variable, sort) = (Symbol::new(variable.text), sink.read(|_| category(grammar, base))?);
+            locals.retain(|local| local.name != variable);
+            locals.push(Var { name: variable, category: Some(sort) });
+            let context = Context { locals, ..Context::new(Mode::Rule) };
+            let predicate = match predicate {
+                Some(predicate) => sink.read(|map| parser.formula(span(predicate), &context, map))?,
+                None => FormulaKind::And(Vec::new()).into(),
+            };
+            Some(Type::Refined { variable, base: Box::new(Type::Named(sort)), predicate })
+        }
+    }
+}
+
+/// The sole production of `Byte b ::= { k : Int | 0 ≤ k ∧ k < 256 }`.
+pub(super) struct Refinement<'t> {
+    written: ast::Type<'t>,
+    builtin: notation::Span<'t>,
+}
+
+impl<'t> Refinement<'t> {
+    pub fn of(line: &ast::GrammarLine<'t>) -> Option<Refinement<'t>> {
+        let [ast::Form { body, .. }] = line.productions[..] else { return None };
+        let end = body.text.strip_prefix('{')?.strip_suffix('}')?.len() + 1;
+        let colon = body.text.find(':')?;
+        let bar = colon + body.text[colon..].find('|')?;
+        let (variable, base) = (part(body, 1, colon), part(body, colon + 1, bar));
+        let builtin = notation::Span { text: builtin_sort(base.text)?, range: base.range };
+        let predicate = Some(part(body, bar + 1, end));
+        Some(Refinement {
+            written: ast::Type::Refined { range: body.range, variable, base, predicate },
+            builtin,
+        })
+    }
+
+    /// The production that the category has, its predicate aside.
+    pub fn builtin(&self) -> notation::Span<'t> {
+        self.builtin
+    }
+}
+
+/// Gives the refined categories their predicates, which can be read only once there is a grammar.
+pub(super) fn refine_categories(
+    grammar: &mut Grammar,
+    signatures: &[Signature],
+    declarations: &mut [(ast::Item, Sink)],
+) {
+    let mut parser = None;
+    for (item, sink) in declarations {
+        let ast::Item::Grammar(line) = item else { continue };
+        let Some(refinement) = Refinement::of(line) else { continue };
+        let parser = parser.get_or_insert_with(|| Parser::new(grammar, signatures));
+        let refined = lower_type(grammar, parser, &refinement.written, &mut Vec::new(), sink);
+        if let Some(category) = grammar.categories.iter_mut().find(|category| category.id == sink.id) {
+            category.refinement = refined;
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! `start` and `output`: how a program becomes a state, and a final state a result.
+
+use model::{Clause, Fault, Function, SourceMap, Start, Symbol, Term, TermKind, Type, Var, role};
+use notation::{Context, Mode};
+use syntax::TextRange;
+use syntax::lan::ast;
+
+use super::{MALFORMED_ITEM, Scope, part, span, test, threading};
+use crate::Sink;
+
+type Reading<T> = Result<T, Fault<TextRange>>;
+
+pub(super) fn start(
+    scope: &Scope,
+    written: ast::Span,
+    annotations: &[ast::Annotation],
+    given: &[ast::Given],
+    sink: &mut Sink,
+) -> Option<Start> {
+    let context = Context::new(Mode::Rule);
+    let program = |text, map: &mut SourceMap| scope.parser.pattern(None, text, &context, map);
+    let state = |text, map: &mut SourceMap| read_state(scope, text, &context, map);
+    let ((program, sort), state) =
+        sink.read(|map| equation(written, "start PROGRAM = STATE", program, state, map))?;
+    let Some(sort) = sort else {
+        let fault = Fault::new(
+            MALFORMED_ITEM,
+            sink.id.at(program.node),
+            "this does not tell the category of programs",
+        );
+        sink.faults.push(fault.help("write a metavariable of that category"));
+        return None;
+    };
+    let given = test::given(scope, given, &context, sink)?;
+    let results = state.iter().chain(given.iter().map(|given| &given.value));
+    check_bound(scope, std::slice::from_ref(&program), results, sink);
+    let extension = annotations.iter().filter_map(|annotation| extension(annotation, sink)).last();
+    Some(Start { id: sink.id, sort, program, state, given, extension })
+}
+
+fn extension(annotation: &ast::Annotation, sink: &mut Sink) -> Option<Symbol> {
+    let quoted = annotation.arguments.filter(|_| annotation.name.text == "file");
+    let extension = quoted.and_then(|it| it.text.trim().strip_prefix('"')?.strip_suffix('"'));
+    if extension.is_none() {
+        let fault = Fault::new(MALFORMED_ITEM, annotation.range, "`start` takes only the annotation `@file`");
+        sink.report(fault.help("name the extension of programs, as in `@file(\"thr\")`"));
+    }
+    extension.map(|extension| extension.trim_start_matches('.').into())
+}
+
+pub(super) fn output(scope: &Scope, written: ast::Span, sink: &mut Sink) -> Option<Function> {
+    let context = Context::new(Mode::Rule);
+    let state = |text, map: &mut SourceMap| scope.parser.state(text, &context, map);
+    let result = |text, map: &mut SourceMap| scope.parser.term(None, text, &context, map);
+    let (mut patterns, (body, _)) =
+        sink.read(|map| equation(written, "output STATE = RESULT", state, result, map))?;
+    patterns.resize(patterns.len().max(step_inputs(scope).count()), TermKind::Wildcard.into());
+    check_bound(scope, &patterns, [&body], sink);
+    let parameters = vec![Type::Unstated; patterns.len()];
+    let clause = Clause { node: sink.map.add(written.range), patterns, guard: None, body };
+    Some(Function {
+        id: sink.id,
+        name: "output".into(),
+        parameters,
+        result: Type::Unstated,
+        clauses: vec![clause],
+    })
+}
+
+/// The inputs of `step`. Those that are left out after the first start empty.
+pub(super) fn read_state(
+    scope: &Scope,
+    text: notation::Span,
+    context: &Context,
+    map: &mut SourceMap,
+) -> Reading<Vec<Term>> {
+    let mut state = scope.parser.state(text, context, map)?;
+    let missing = step_inputs(scope).skip(state.len());
+    state.extend(missing.map(|place| threading::initial(&scope.grammar, place)));
+    Ok(state)
+}
+
+pub(super) fn step_inputs(scope: &Scope) -> impl Iterator<Item = Var> {
+    let places = scope.grammar.judgment(role::STEP).into_iter().flat_map(|step| &step.places);
+    places.filter(|place| place.mode != model::Mode::Out).map(|place| place.var)
+}
+
+/// Reads `left = right`. Either side may hold an `=` of its own, so each is tried as the middle.
+fn equation<'t, L, R>(
+    written: ast::Span<'t>,
+    shape: &str,
+    left: impl Fn(notation::Span<'t>, &mut SourceMap) -> Reading<L>,
+    right: impl Fn(notation::Span<'t>, &mut SourceMap) -> Reading<R>,
+    map: &mut SourceMap,
+) -> Reading<(L, R)> {
+    /// Each attempt reads the whole item, so their number must not grow with its length.
+    const MOST_SIGNS: usize = 32;
+    let mut furthest = None::<Fault<TextRange>>;
+    for (sign, _) in written.text.match_indices('=').take(MOST_SIGNS) {
+        let mut attempt = map.clone();
+        let (before, after) = (part(written, 0, sign), part(written, sign + 1, written.text.len()));
+        match left(span(before), &mut attempt).and_then(|left| Ok((left, right(span(after), &mut attempt)?)))
+        {
+            Ok(sides) => {
+                *map = attempt;
+                return Ok(sides);
+            }
+            Err(fault) if furthest.as_ref().is_none_or(|it| it.at.start() < fault.at.start()) => {
+                furthest = Some(fault)
+            }
+            Err(_) => {}
+        }
+    }
+    Err(furthest.unwrap_or_else(|| Fault::new(MALFORMED_ITEM, written.range, format!("expected `{shape}`"))))
+}
+
+/// Reports the first metavariable of the results that the patterns lack.
+fn check_bound<'a>(
+    scope: &Scope,
+    patterns: &[Term],
+    results: impl IntoIterator<Item = &'a Term>,
+    sink: &mut Sink,
+) {
+    let named = |term: &Term| match term.kind {
+        TermKind::Var(var) | TermKind::Member { family: var, .. } => Some(var),
+        _ => None,
+    };
+    let is_supplied = |var: &Var| {
+        let category = var.category.and_then(|sort| scope.grammar.category(&sort));
+        category.is_none_or(|category| category.given)
+    };
+    let mut bound = Vec::new();
+    patterns.iter().for_each(|pattern| pattern.walk(&mut |term| bound.extend(named(term))));
+    let mut unbound = None;
+    for result in results {
+        result.walk(&mut |term| {
+            let var = named(term).filter(|var| !bound.contains(var) && !is_supplied(var));
+            unbound = unbound.or(var.map(|var| (var.name, term.node)));
+        });
+    }
+    if let Some((name, node)) = unbound {
+        let message = format!("`{name}` does not occur on the left of the `=`");
+        sink.faults.push(Fault::new(MALFORMED_ITEM, sink.id.at(node), message));
+    }
+}

@@ -1,0 +1,238 @@
+//! What a file declares: its grammar, its functions' signatures and its `def`s.
+
+use std::sync::Arc;
+
+use model::{Fault, Grammar, ItemId, Language, Symbol, TermKind, closest};
+use notation::{Context, Declaration, Definition, Mode, Parser, Signature};
+use rustc_hash::{FxHashMap, FxHashSet};
+use syntax::TextRange;
+use syntax::lan::ast;
+
+use super::free_names::Vocabulary;
+use super::{UNKNOWN_CATEGORY, function, qualify, span, threading};
+use crate::{DUPLICATE_NAME, Sink, Use};
+
+/// All that the reading of one item depends on. It holds no offsets.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Scope {
+    pub name: Option<Symbol>,
+    pub grammar: Arc<Grammar>,
+    /// A declaration or an import could not be read.
+    pub incomplete: bool,
+    pub(super) signatures: Vec<Signature>,
+    pub(super) definitions: Vec<Definition>,
+    pub(super) vocabulary: Vocabulary,
+    pub(super) parser: Parser,
+}
+
+impl Scope {
+    /// The scope of a file that has only functions.
+    pub fn of_functions(language: &Language) -> Scope {
+        let signatures = language.functions.iter().map(|function| Signature::of(function)).collect();
+        Scope { incomplete: language.incomplete, ..Scope::new(language.name, Grammar::default(), signatures) }
+    }
+
+    fn new(name: Option<Symbol>, grammar: Grammar, signatures: Vec<Signature>) -> Scope {
+        Scope {
+            name,
+            parser: Parser::new(&grammar, &signatures),
+            vocabulary: Vocabulary::new(&grammar),
+            grammar: Arc::new(grammar),
+            incomplete: false,
+            signatures,
+            definitions: Vec::new(),
+        }
+    }
+
+    pub(crate) fn has_function(&self, name: Symbol) -> bool {
+        self.signatures.iter().any(|signature| signature.name == name)
+    }
+
+    /// For tests, `def`s and the command line.
+    pub(super) fn test_context(&self) -> Context<'_> {
+        Context { definitions: &self.definitions, ..Context::new(Mode::Test) }
+    }
+}
+
+/// `classic` is the finished grammar of a classic file.
+pub(crate) fn declare(
+    classic: Option<Grammar>,
+    imports: &[(&Use, &Scope)],
+    declarations: &mut [(ast::Item, Sink)],
+) -> Scope {
+    let mut grammar = classic.unwrap_or_else(|| grammar(imports, declarations));
+    let mut name = None;
+    let (mut signatures, mut definitions) = (Vec::new(), Vec::new());
+    for (by, imported) in imports {
+        let renaming = by.alias.map(|prefix| qualify::Renaming::new(&imported.grammar, prefix));
+        for signature in &imported.signatures {
+            signatures
+                .push(renaming.as_ref().map_or_else(|| signature.clone(), |it| it.signature(signature)));
+        }
+        for definition in &imported.definitions {
+            definitions
+                .push(renaming.as_ref().map_or_else(|| definition.clone(), |it| it.definition(definition)));
+        }
+    }
+    for (item, _) in declarations.iter() {
+        match item {
+            ast::Item::Language(written) => name = Some(written.text.into()),
+            ast::Item::Function(written) => signatures.push(function::signature(&grammar, written)),
+            _ => {}
+        }
+    }
+    let signatures = last_of_each(signatures, |signature| signature.name);
+    function::refine_categories(&mut grammar, &signatures, declarations);
+    let mut scope = Scope::new(name, grammar, signatures);
+    scope.definitions = last_of_each(definitions, |definition| definition.name);
+    define(&mut scope, declarations);
+    scope
+}
+
+fn last_of_each<T>(mut items: Vec<T>, name: impl Fn(&T) -> Symbol) -> Vec<T> {
+    let mut seen = FxHashSet::default();
+    items.reverse();
+    items.retain(|item| seen.insert(name(item)));
+    items.reverse();
+    items
+}
+
+fn grammar(imports: &[(&Use, &Scope)], declarations: &mut [(ast::Item, Sink)]) -> Grammar {
+    let inherited = merge(imports);
+    let mut entries = Vec::new();
+    for (item, sink) in declarations.iter_mut() {
+        let Some(declaration) = declaration(item) else { continue };
+        entries.push(notation::Entry {
+            id: sink.id,
+            declaration,
+            map: &mut sink.map,
+            faults: &mut sink.faults,
+        });
+    }
+    let grammar = notation::declare(&inherited, &mut entries);
+    for (_, sink) in declarations.iter_mut().filter(|(item, _)| matches!(item, ast::Item::Judgment(_))) {
+        let Some(new) = grammar.judgments.iter().find(|judgment| judgment.id == sink.id) else { continue };
+        sink.faults
+            .extend(inherited.judgment(&new.name).and_then(|old| threading::fault(&grammar, old, new)));
+    }
+    grammar
+}
+
+/// The grammars of the imports as one. What two of them both inherit is taken once.
+fn merge(imports: &[(&Use, &Scope)]) -> Grammar {
+    let mut merged = Grammar::default();
+    let mut lines = FxHashSet::default();
+    for (by, imported) in imports {
+        let grammar = match by.alias {
+            Some(prefix) => notation::qualify(&imported.grammar, &prefix),
+            None => Grammar::clone(&imported.grammar),
+        };
+        merged.categories.extend(grammar.categories.into_iter().filter(|it| lines.insert((it.id, it.name))));
+        for judgment in grammar.judgments {
+            match merged.judgments.iter_mut().find(|other| other.name == judgment.name) {
+                Some(other) if other.places.len() <= judgment.places.len() => *other = judgment,
+                Some(_) => {}
+                None => merged.judgments.push(judgment),
+            }
+        }
+        add_new(&mut merged.indices, grammar.indices);
+        if by.alias.is_none() {
+            add_new(&mut merged.lexicon.comments, grammar.lexicon.comments);
+            add_new(&mut merged.lexicon.tokens, grammar.lexicon.tokens);
+        }
+    }
+    merged
+}
+
+fn add_new<T: PartialEq>(all: &mut Vec<T>, mut more: Vec<T>) {
+    more.retain(|item| !all.contains(item));
+    all.append(&mut more);
+}
+
+fn declaration<'t>(item: &ast::Item<'t>) -> Option<Declaration<'t>> {
+    let spans = |written: &[ast::Span<'t>]| written.iter().copied().map(span).collect();
+    let annotations = |written: &[ast::Annotation<'t>]| {
+        let convert = |it: &ast::Annotation<'t>| notation::Annotation {
+            name: span(it.name),
+            arguments: it.arguments.map(span),
+        };
+        written.iter().map(convert).collect()
+    };
+    let form = |it: &ast::Form<'t>| notation::Form {
+        body: span(it.body),
+        annotations: annotations(&it.annotations),
+    };
+    Some(match item {
+        ast::Item::Grammar(line) => {
+            let mut productions: Vec<_> = line.productions.iter().map(form).collect();
+            if let Some(refinement) = function::Refinement::of(line) {
+                productions[0].body = refinement.builtin();
+            }
+            let (name, roots) = (span(line.name), spans(&line.roots));
+            Declaration::Category { given: line.given, name, roots, extends: line.extends, productions }
+        }
+        ast::Item::Judgment(written) => Declaration::Judgment(form(written)),
+        ast::Item::Index(names) => Declaration::Index(spans(names)),
+        ast::Item::Comment { delimiters, annotations: written } => {
+            Declaration::Comment { delimiters: spans(delimiters), annotations: annotations(written) }
+        }
+        ast::Item::Token { sort, pattern } => {
+            Declaration::Token { sort: span(*sort), pattern: span(*pattern) }
+        }
+        _ => return None,
+    })
+}
+
+/// Reads the `def`s in order. Each sees those before it, and hides an inherited one of its name.
+fn define(scope: &mut Scope, declarations: &mut [(ast::Item, Sink)]) {
+    let mut own: FxHashMap<Symbol, ItemId> = FxHashMap::default();
+    for (item, sink) in declarations {
+        let ast::Item::Def { name: written, category: stated, body } = item else { continue };
+        let name = Symbol::new(written.text);
+        if let Some(first) = own.insert(name, sink.id) {
+            let message = format!("there is already a `def` named `{name}`");
+            let fault = Fault::new(DUPLICATE_NAME, sink.origin(written.range), message);
+            sink.faults.push(fault.related(first.whole(), "the first one"));
+            continue;
+        }
+        if scope.vocabulary.is_keyword(name) {
+            let message = format!("`{name}` is already a keyword of the language");
+            sink.report(
+                Fault::new(DUPLICATE_NAME, written.range, message).help("give the `def` another name"),
+            );
+            continue;
+        }
+        let stated = stated.and_then(|stated| sink.read(|_| category(&scope.grammar, stated)));
+        let read = sink.read(|map| scope.parser.term(stated, span(*body), &scope.test_context(), map));
+        let (term, sort) = read.unwrap_or((TermKind::Missing.into(), None));
+        scope.definitions.retain(|inherited| inherited.name != name);
+        scope.definitions.push(Definition { name, term: term.unplaced(), sort: stated.or(sort) });
+    }
+}
+
+/// The category of this name or, if there is none, the built-in sort.
+pub(super) fn category(grammar: &Grammar, name: ast::Span) -> Result<Symbol, Fault<TextRange>> {
+    if let Some(category) = grammar.category(name.text) {
+        return Ok(category.name);
+    }
+    if let Some(builtin) = builtin_sort(name.text) {
+        return Ok(builtin.into());
+    }
+    let fault = Fault::new(UNKNOWN_CATEGORY, name.range, format!("there is no category `{}`", name.text));
+    let with_root = grammar.categories.iter().find(|category| category.roots.contains(&name.text.into()));
+    let names =
+        grammar.categories.iter().map(|category| category.name.as_str()).chain(["Int", "Bool", "String"]);
+    Err(match with_root.map(|category| category.name.as_str()).or_else(|| closest(name.text, names)) {
+        Some(meant) => fault.help(format!("did you mean `{meant}`?")),
+        None => fault.help("name a category of the grammar, or `Int`, `Bool` or `String`"),
+    })
+}
+
+pub(super) fn builtin_sort(name: &str) -> Option<&'static str> {
+    match name {
+        "Int" | "int" => Some(model::Type::INT),
+        "Bool" | "bool" => Some(model::Type::BOOL),
+        "String" | "string" => Some(model::Type::STRING),
+        _ => None,
+    }
+}

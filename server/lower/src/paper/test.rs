@@ -1,0 +1,111 @@
+//! Tests: what they claim, and the values that they give to `given` categories.
+
+use model::{Claim, Fault, Formula, FormulaKind, Given, Mode, Symbol, Term, Test, closest};
+use notation::Context;
+use syntax::lan::ast;
+
+use super::{MALFORMED_ITEM, Scope, UNKNOWN_CATEGORY, free_names, program, span};
+use crate::{DUPLICATE_NAME, Sink};
+
+pub(super) fn lower(scope: &Scope, written: &ast::Test, sink: &mut Sink) -> Option<Test> {
+    let context = scope.test_context();
+    let formula = |text, sink: &mut Sink| sink.read(|map| scope.parser.formula(span(text), &context, map));
+    let claim = match written.claim {
+        ast::Claim::Holds(text) => formula(text, sink).map(Claim::Holds),
+        ast::Claim::Only(text) => formula(text, sink).and_then(|all| only(scope, all, sink)),
+        ast::Claim::Stuck(text) => {
+            sink.read(|map| program::read_state(scope, span(text), &context, map)).map(Claim::Stuck)
+        }
+    };
+    let given = given(scope, &written.given, &context, sink)?;
+    let claim = claim?;
+
+    let mut names = free_names::Finder::new(scope);
+    match &claim {
+        Claim::Holds(formula) => names.formula(formula),
+        Claim::Only(formulas) => formulas.iter().for_each(|formula| names.formula(formula)),
+        Claim::Stuck(state) => state.iter().for_each(|term| names.term(term)),
+    }
+    given.iter().for_each(|given| names.term(&given.value));
+    for fault in names.finish(&sink.map) {
+        sink.report(fault);
+    }
+    Some(Test { id: sink.id, name: written.name.text.into(), claim, given })
+}
+
+/// The alternatives of `only`, which must ask one question.
+fn only(scope: &Scope, formula: Formula, sink: &mut Sink) -> Option<Claim> {
+    let mut alternatives = Vec::new();
+    flatten_alternatives(formula, &mut alternatives);
+    let first = question(scope, alternatives.first()?);
+    for alternative in &alternatives {
+        let (message, help) = match question(scope, alternative) {
+            None => (
+                "`only` needs a judgment that has an output",
+                "list each result, as in `only e ⟶ e1 or e ⟶ e2`; to say that there is none, use `not`",
+            ),
+            asked if asked != first => (
+                "this differs from the first alternative in more than its outputs",
+                "`only` lists all the results of one judgment, for the same inputs",
+            ),
+            Some(_) => continue,
+        };
+        sink.faults.push(Fault::new(MALFORMED_ITEM, sink.id.at(alternative.node), message).help(help));
+        return None;
+    }
+    Some(Claim::Only(alternatives))
+}
+
+fn flatten_alternatives(formula: Formula, alternatives: &mut Vec<Formula>) {
+    match formula.kind {
+        FormulaKind::Or(parts) => parts.into_iter().for_each(|part| flatten_alternatives(part, alternatives)),
+        _ => alternatives.push(formula),
+    }
+}
+
+/// A judgment without its outputs: its name, whether it has a star, and its inputs.
+fn question(scope: &Scope, formula: &Formula) -> Option<(Symbol, bool, Vec<Term>)> {
+    let (FormulaKind::Judgment(name, terms) | FormulaKind::Steps(name, terms)) = &formula.kind else {
+        return None;
+    };
+    let inputs: Vec<Term> = match scope.grammar.judgment(name) {
+        Some(judgment) => {
+            let places = judgment.places.iter().zip(terms);
+            places.filter(|(place, _)| place.mode != Mode::Out).map(|(_, term)| term.unplaced()).collect()
+        }
+        // A classic file declares no modes. Each of its judgments has at least a subject.
+        None => terms.iter().take(1).map(Term::unplaced).collect(),
+    };
+    (inputs.len() < terms.len()).then_some((*name, matches!(formula.kind, FormulaKind::Steps(..)), inputs))
+}
+
+pub(super) fn given(
+    scope: &Scope,
+    written: &[ast::Given],
+    context: &Context,
+    sink: &mut Sink,
+) -> Option<Vec<Given>> {
+    let categories = || scope.grammar.categories.iter().filter(|category| category.given);
+    let mut all: Vec<Given> = Vec::new();
+    for ast::Given { root, value } in written {
+        let name = Symbol::new(root.text);
+        let Some(category) = categories().find(|it| it.name == name || it.roots.contains(&name)) else {
+            let roots = categories().flat_map(|category| &category.roots).map(|root| root.as_str());
+            let help = match closest(&name, roots) {
+                Some(meant) => format!("did you mean `{meant}`?"),
+                None => format!("declare it first, as in `given {name} ::= map x T`"),
+            };
+            let message = format!("`{name}` is no `given` category");
+            sink.report(Fault::new(UNKNOWN_CATEGORY, root.range, message).help(help));
+            return None;
+        };
+        if all.iter().any(|earlier| earlier.category == category.name) {
+            sink.report(Fault::new(DUPLICATE_NAME, root.range, format!("`{name}` is already given")));
+            return None;
+        }
+        let (value, _) =
+            sink.read(|map| scope.parser.term(Some(category.name), span(*value), context, map))?;
+        all.push(Given { category: category.name, value });
+    }
+    Some(all)
+}

@@ -1,0 +1,179 @@
+//! Paper-style items: what they lower to, and what is said of bad ones.
+
+use std::fmt::Write;
+use std::fs;
+use std::path::Path;
+
+use expect_test::{Expect, expect};
+use lower::{Input, Loaded};
+use model::{Claim, Rule};
+use notation::Printer;
+
+/// Loads a text as if it were a file beside the examples.
+fn load(text: &str) -> Loaded {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples/unsaved.lan");
+    lower::load(&path, text, &mut |path| fs::read_to_string(path))
+}
+
+fn extending(file: &str, items: &str) -> Loaded {
+    load(&format!("language Extension\n\nuse \"{file}\"\n\n{items}\n"))
+}
+
+fn faults(loaded: &Loaded) -> String {
+    let mut text = String::new();
+    for fault in &loaded.faults {
+        write!(text, "{} at `{}`: {}", fault.code.name, loaded.text(fault.at), fault.message).unwrap();
+        writeln!(text, "{}", fault.help.as_ref().map_or(String::new(), |help| format!(" ({help})"))).unwrap();
+    }
+    text
+}
+
+#[track_caller]
+fn reports(file: &str, items: &str, expected: Expect) {
+    expected.assert_eq(&faults(&extending(file, items)));
+}
+
+/// The named rules, properties and tests, one a line.
+#[track_caller]
+fn shows(loaded: &Loaded, names: &[&str], expected: Expect) {
+    assert_eq!(faults(loaded), "");
+    let (language, printer) = (&loaded.language, Printer::new(&loaded.language.grammar));
+    let show_rule = |rule: &Rule| {
+        let premises: Vec<_> = rule.premises.iter().map(|premise| printer.formula(premise)).collect();
+        format!("{}  if  {}", printer.formula(&rule.conclusion), premises.join("  and  "))
+    };
+    let mut text = String::new();
+    for name in names {
+        let rule =
+            language.rules.iter().chain(&language.properties).find(|it| it.name == Some((*name).into()));
+        let shown =
+            match (rule, language.tests.iter().find(|test| test.name == *name).map(|test| &test.claim)) {
+                (Some(rule), _) => show_rule(rule),
+                (_, Some(Claim::Holds(formula))) => printer.formula(formula),
+                (_, Some(Claim::Only(formulas))) => format!("only {}", printer.formula(&formulas[0])),
+                (_, Some(Claim::Stuck(state))) => format!("stuck {}", printer.state(state)),
+                (None, None) => "absent".into(),
+            };
+        writeln!(text, "{name}: {}", shown.trim_end_matches("  if  ")).unwrap();
+    }
+    expected.assert_eq(&text);
+}
+
+const STORE: &str = "Store μ ::= map x v\njudgment e \"|\" μ ⟶ e' \"|\" μ'    @step @out(e', μ')";
+
+#[test]
+fn inherited_items_thread_a_store() {
+    let names = ["E-Beta", "E-Context", "deterministic", "argument_goes_first", "boolean_is_no_function"];
+    shows(&extending("stlc.lan", STORE), &names, expect![]);
+}
+
+#[test]
+fn inherited_rules_hand_on_a_new_input() {
+    shows(&extending("ml.lan", ""), &["T-App", "T-Abs", "T-LetPoly"], expect![]);
+}
+
+#[test]
+fn states_and_logs_pass_through_ranges_and_choices() {
+    let loaded = extending("../test-data/paper/counters.lan", "");
+    shows(&loaded, &["Number", "Plus", "Tuple", "Either", "Halts"], expect![]);
+}
+
+#[test]
+fn a_judgment_keeps_its_places() {
+    reports("stlc.lan", "judgment ⊢ e : T    @typeOf @out(T)", expect![]);
+    reports("stlc.lan", "judgment e ⟶ e' : T    @step @out(e', T)", expect![]);
+}
+
+#[test]
+fn rules_are_replaced_and_removed() {
+    let loaded = extending("stlc.lan", "remove E-IfFalse\n\n--- E-Beta\n(λx:T. e1) e2 ⟶ e1[e2/x]");
+    shows(&loaded, &["E-Beta", "E-IfFalse"], expect![]);
+}
+
+#[test]
+fn an_alias_keeps_a_language_apart() {
+    let loaded = load("language Both\n\nuse \"stlc.lan\"\nuse \"stlc.lan\" as S\n");
+    assert_eq!(faults(&loaded), "");
+    let concluding = |name: &str| {
+        let conclusions = loaded.language.rules.iter().filter_map(|rule| rule.conclusion.as_judgment());
+        conclusions.filter(|(judgment, _)| *judgment == name).count()
+    };
+    assert_eq!((concluding("step"), concluding("S.step")), (4, 4));
+    assert_eq!(loaded.language.tests.len(), extending("stlc.lan", "").language.tests.len());
+}
+
+#[test]
+fn what_two_imports_share_is_inherited_once() {
+    let both = load("language Both\n\nuse \"stlc.lan\"\nuse \"stlc.lan\"\n");
+    let one = extending("stlc.lan", "");
+    assert_eq!((&both.language.grammar, &both.language.rules), (&one.language.grammar, &one.language.rules));
+}
+
+#[test]
+fn bad_imports_are_named() {
+    reports("missing.lan", "", expect![]);
+    reports("unsaved.lan", "", expect![]);
+}
+
+#[test]
+fn free_variables_get_a_warning() {
+    reports(
+        "stlc.lan",
+        "test a: not ∅ ⊢ tru : _\ntest b: (λx:Bool. y y) x ⟶ _\ntest c: stuck negat",
+        expect![],
+    );
+}
+
+#[test]
+fn names_that_need_no_binder_get_none() {
+    reports("stlc.lan", "test a: ∅, y:Bool ⊢ y : Bool\ntest b: {y ↦ Bool} ⊢ y : Bool", expect![""]);
+    reports("records.lan", "test a: {tru=true}.tru ⟶ true", expect![""]);
+    reports("system-f.lan", "test a: ∅, A, a:A ⊢ a : A", expect![""]);
+    reports("ccs.lan", "test a: open.0 —open→ 0", expect![""]);
+}
+
+#[test]
+fn only_asks_one_question() {
+    reports("stlc.lan", "test a: only true ⟶ true or false ⟶ true\ntest b: only true = true", expect![]);
+}
+
+#[test]
+fn bad_definitions_and_signatures_are_reported() {
+    let items = "def a = true\ndef a = false\ndef true = false\ndef b : Typ = Bool\n\
+                 function f : e -> Int\n  f(x) = 1\ntest t: a = a\n  given CT = ∅";
+    reports("stlc.lan", items, expect![]);
+}
+
+#[test]
+fn a_rule_concludes_a_judgment_and_every_bad_premise_is_reported() {
+    reports("stlc.lan", "e1 ⟶ T\nΓ ⊢ e2 : e1\n--- Odd\ne1 = e2", expect![]);
+}
+
+#[test]
+fn start_binds_what_its_state_needs() {
+    reports("stlc.lan", "start e = e e'\noutput e", expect![]);
+    reports("stlc.lan", "start e = e true    @folder", expect![]);
+}
+
+#[test]
+fn a_refined_category_keeps_its_predicate() {
+    let loaded = load("language Bytes\n\nByte b ::= { k : Int | 0 ≤ k ∧ k < 256 }\n");
+    assert_eq!(faults(&loaded), "");
+    let byte = loaded.language.grammar.category("Byte").unwrap();
+    let Some(model::Type::Refined { predicate, .. }) = &byte.refinement else { panic!("{byte:?}") };
+    assert_eq!(Printer::new(&loaded.language.grammar).formula(predicate), "0 ≤ k ∧ k < 256");
+    assert_eq!(byte.builtin, Some(model::Builtin::Int));
+}
+
+#[test]
+fn the_command_line_reads_programs_and_states() {
+    let Loaded { scope, language, .. } = extending("ml.lan", "");
+    let read = |text| lower::read_term(&scope, &language, text).map(|read| read.value);
+    assert!(matches!(read("factorial 3"), Ok(Input::Program(_))));
+    assert!(matches!(read("ref 1 | ∅"), Ok(Input::State(state)) if state.len() == 2));
+    assert_eq!(u32::from(read("1 + )").unwrap_err().at.start()), 4);
+
+    let formula = lower::read_formula(&scope, "∅; ∅ ⊢ factoral : ?T").unwrap();
+    assert_eq!(formula.warnings[0].help.as_deref(), Some("did you mean `factorial`?"));
+    assert!(lower::read_program(&scope, &language, "?e").is_err());
+}
