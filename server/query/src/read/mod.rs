@@ -1,0 +1,89 @@
+//! From text to a [`Script`]: names and columns are resolved and checked before anything runs.
+
+mod expression;
+mod planner;
+mod select;
+
+pub(crate) use expression::NOT_A_COLUMN;
+
+use std::sync::Arc;
+
+use model::{Fault, FileId, ItemId, Origin, SourceMap};
+use rustc_hash::FxHashMap;
+use syntax::lsql::{self, Lsql, Node, Token};
+use syntax::{Kind, TextRange, TextSize};
+
+use crate::script::{Script, Subject};
+
+/// A script, and where its parts are in the text.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Document {
+    pub script: Arc<Script>,
+    /// All that is wrong whatever the language.
+    pub faults: Vec<Fault<TextRange>>,
+    maps: FxHashMap<ItemId, SourceMap>,
+    subjects: Vec<(TextRange, Subject)>,
+    /// From a use of a defined name to the name in its `DEFINE`.
+    links: Vec<(TextRange, TextRange)>,
+}
+
+pub fn read(file: FileId, text: &str) -> Document {
+    let parse = lsql::parse(text);
+    let mut document = planner::plan(file, &parse.tree());
+    document.faults.extend(parse.faults);
+    document.faults.sort_by_key(|fault| fault.at.start());
+    document
+}
+
+impl Document {
+    pub fn range(&self, origin: Origin) -> Option<TextRange> {
+        Some(self.maps.get(&origin.item)?.range(origin.node))
+    }
+
+    pub fn statement_at(&self, offset: TextSize) -> Option<usize> {
+        let holds = |id: ItemId| self.range(id.whole()).is_some_and(|range| range.contains_inclusive(offset));
+        self.script.statements.iter().rposition(|statement| holds(statement.id))
+    }
+
+    /// The innermost query at `offset`, or else the statement there.
+    pub fn subject_at(&self, offset: TextSize) -> Option<(TextRange, Subject)> {
+        let around = self.subjects.iter().filter(|(range, _)| range.contains_inclusive(offset));
+        around.min_by_key(|(range, _)| range.len()).copied()
+    }
+
+    pub fn definition_at(&self, offset: TextSize) -> Option<TextRange> {
+        self.links.iter().find(|(from, _)| from.contains_inclusive(offset)).map(|(_, to)| *to)
+    }
+}
+
+/// The node's own tokens, without those of its children and without trivia.
+fn tokens(node: &Node) -> impl Iterator<Item = Token> + use<> {
+    node.children_with_tokens()
+        .filter_map(|child| child.into_token())
+        .filter(|token| !token.kind().is_trivia())
+}
+
+fn token(node: &Node, kind: Lsql) -> Option<Token> {
+    tokens(node).find(|token| token.kind() == kind)
+}
+
+fn has_word(node: &Node, word: &str) -> bool {
+    tokens(node).any(|token| token.text() == word)
+}
+
+fn child(node: &Node, kind: Lsql) -> Option<Node> {
+    node.children().find(|child| child.kind() == kind)
+}
+
+/// The node's text with one space for each run of blanks and comments.
+fn one_line(node: &Node) -> String {
+    let mut line = String::new();
+    for token in node.descendants_with_tokens().filter_map(|element| element.into_token()) {
+        if !token.kind().is_trivia() {
+            line += token.text();
+        } else if !line.ends_with(' ') {
+            line.push(' ');
+        }
+    }
+    line.trim_end().to_owned()
+}

@@ -1,0 +1,70 @@
+//! The names of a script that this language shows to be misspelt.
+
+use model::{Fault, Symbol, closest, role};
+use rustc_hash::FxHashSet;
+use syntax::lsql::{Lsql, WORDS};
+
+use super::{Run, UNKNOWN_TABLE};
+use crate::read::NOT_A_COLUMN;
+use crate::script::{Base, Mention, MentionKind};
+
+/// The predicates that a script may ask for in a language that has no use for them.
+const PREDICATES: [&str; 5] = [role::TYPE_OF, role::STEP, role::SUBTYPE, "nstep", "value"];
+
+impl Run<'_, '_> {
+    /// Their origins are in the script.
+    pub fn warnings(&mut self) -> Vec<Fault> {
+        self.script.mentions.iter().filter_map(|mention| self.warning(mention)).collect()
+    }
+
+    fn warning(&mut self, &Mention { name, at, kind }: &Mention) -> Option<Fault> {
+        let meant = |meant: &str| format!("did you mean `{meant}`?");
+        match kind {
+            MentionKind::Table | MentionKind::Category if self.tables.line(name).is_some() => None,
+            MentionKind::Table => {
+                let message = format!("`{name}` is neither defined nor a category, so it is an empty table");
+                let defined = self.script.definitions.iter().map(|(name, _)| name.as_str());
+                let base = WORDS.iter().filter(|word| word.kind == Lsql::BaseTable).map(|word| word.text);
+                let help = match defined.clone().any(|defined| name == defined) {
+                    true => Some("its `DEFINE` comes later: move that up".to_owned()),
+                    false => closest(&name, self.categories().chain(defined).chain(base)).map(meant),
+                };
+                Some(Fault { help, ..Fault::new(UNKNOWN_TABLE, at, message) })
+            }
+            MentionKind::Category => {
+                let message = format!("`{name}` is not a category of the language, so nothing belongs to it");
+                Some(Fault {
+                    help: closest(&name, self.categories()).map(meant),
+                    ..Fault::new(UNKNOWN_TABLE, at, message)
+                })
+            }
+            MentionKind::Predicate if PREDICATES.contains(&name.as_str()) => None,
+            MentionKind::Predicate => {
+                let rules = self.tables.base(Base::Rules);
+                let used: FxHashSet<_> = rules.rows().map(|row| row[1].value).collect();
+                let used: Vec<&str> = used.into_iter().filter_map(|id| self.tables.store.name(id)).collect();
+                let near = closest(&name, used.iter().copied().chain(PREDICATES))
+                    .filter(|_| !used.contains(&&*name))?;
+                let message = format!("`{name}` is not a column here, and no rule has such a predicate");
+                Some(Fault::new(NOT_A_COLUMN, at, message).help(meant(near)))
+            }
+            MentionKind::NearColumn(column) => (!self.occurs(name)).then(|| {
+                let message = format!("`{name}` is not a column here, and is nowhere in the language");
+                Fault::new(NOT_A_COLUMN, at, message).help(meant(&column))
+            }),
+        }
+    }
+
+    fn categories(&self) -> impl Iterator<Item = &str> {
+        self.tables.language.grammar.categories.iter().map(|line| line.name.as_str())
+    }
+
+    fn occurs(&mut self, name: Symbol) -> bool {
+        let wanted = self.tables.store.symbol(name);
+        PREDICATES.contains(&name.as_str())
+            || [Base::Grammar, Base::GrammarInfo, Base::Relations, Base::Rules].into_iter().any(|base| {
+                let table = self.tables.base(base);
+                table.cells().iter().any(|&cell| self.tables.store.mentions(cell, wanted))
+            })
+    }
+}
