@@ -9,7 +9,7 @@ use text_size::{TextRange, TextSize};
 
 use super::{finding::Finding, layout::Page, painter::Painter, runner::WORK};
 use crate::{
-    Analysis, Block, Command, Diagnostic, Hover, Job, Keyed, Lens, Location, Report, Row, Section, Tools, Verdict,
+    Analysis, Block, Command, Depth, Diagnostic, Hover, Job, Keyed, Lens, Location, Report, Row, Section, Tools, Verdict,
     features::Feature,
 };
 
@@ -60,6 +60,10 @@ fn heading(analysis: &Analysis, test: &Test) -> Option<Location> {
 pub(crate) struct Examples;
 
 impl Feature for Examples {
+    fn depth(&self) -> Depth {
+        Depth::Examples
+    }
+
     fn diagnostics(&self, analysis: &Analysis, file: File) -> Vec<Diagnostic> {
         let painter = LazyCell::new(|| Painter::new(analysis, file, Page::HOVER));
         let diagnostic = |example: &Keyed<Example>| match &*analysis.demand(example)? {
@@ -71,7 +75,7 @@ impl Feature for Examples {
     }
 
     fn hover(&self, analysis: &Analysis, file: File, offset: TextSize) -> Option<Hover> {
-        let item = db::origin_at(analysis.db(), file, offset).first()?.item;
+        let item = db::origins_at(analysis.db(), file, offset).first()?.item;
         let example = own(analysis, file).find(|example| example.test.id == item)?;
         let range = analysis.locate(item.whole())?.range;
         let name = example.test.name;
@@ -128,7 +132,7 @@ fn fault(analysis: &Analysis, file: File, test: &Test, finding: Finding) -> Opti
     let mut fault = if test.id.file == file.id(analysis.db()) {
         Fault::new(code, written, message)
     } else {
-        let at = analysis.locate(db::first_use(analysis.db(), file)?)?;
+        let at = analysis.locate(db::use_of(analysis.db(), file, analysis.db().file_by_id(test.id.file))?)?;
         Fault::new(code, at, format!("the inherited {message}")).related(written, "the test")
     };
     fault.help = Some(finding.drawing).filter(|drawing| !drawing.is_empty());

@@ -9,4 +9,4 @@ mod runner;
 pub(crate) use examples::Examples;
 pub use finding::{Blame, Finding};
 pub use layout::Page;
-pub use runner::{Case, Evaluation, Limit, Runner};
+pub use runner::{Case, Evaluation, Limit, Reading, Runner};

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use db::File;
+use lower::{Input, Read};
 use machine::{End, Failure, Program, RunOptions, Step};
 use model::{Budget, Fault, Formula, ItemId, Language, Symbol, Term, TermKind, Test};
 use text_size::TextRange;
@@ -33,6 +34,9 @@ impl<'a> Limit<'a> {
     }
 }
 
+/// What a text from outside the definition says, or what is wrong with it.
+pub type Reading<T> = Result<Read<T>, Fault<TextRange>>;
+
 /// A test, or a property.
 #[derive(Clone, Copy)]
 pub struct Case<'a> {
@@ -58,6 +62,7 @@ pub struct Evaluation {
 pub struct Runner<'a> {
     analysis: &'a Analysis,
     file: File,
+    written: &'a Language,
     language: &'a Language,
     program: Program,
     painter: Painter<'a>,
@@ -70,21 +75,32 @@ impl<'a> Runner<'a> {
         let file = analysis.file(path);
         let language = db::runnable(analysis.db(), file);
         let (program, painter) = (Program::compile(language), Painter::new(analysis, file, page));
-        Runner { analysis, file, language, program, painter }
+        Runner { analysis, file, written: db::language(analysis.db(), file), language, program, painter }
     }
 
     /// What could not be read or cannot run, in the definition and in the files that it uses.
     pub fn obstacles(&self) -> Vec<Diagnostic> {
-        let written = db::language(self.analysis.db(), self.file);
-        let unrunnable = lower::completion_faults(written).into_iter().chain(self.program.faults().to_vec());
-        let mut found = self.analysis.reading_errors(self.file);
+        let unrunnable = lower::completion_faults(self.written).into_iter().chain(self.program.faults().to_vec());
+        let mut found = self.analysis.reading_errors(self.file.path(self.analysis.db()));
         found.extend(unrunnable.filter_map(|fault| self.analysis.place(&fault)));
         crate::merge(found)
     }
 
-    /// A formula as a test would write it, with warnings about it.
-    pub fn formula(&self, text: &str) -> Result<(Formula, Vec<Fault<TextRange>>), Fault<TextRange>> {
-        lower::read_formula(db::scope(self.analysis.db(), self.file), text)
+    /// A formula as a test would write it.
+    pub fn formula(&self, text: &str) -> Reading<Formula> {
+        let read = lower::read_formula(db::scope(self.analysis.db(), self.file), text)?;
+        Ok(Read { value: lower::complete_formula(self.written, read.value), ..read })
+    }
+
+    /// A term or a whole state, as a test would write it.
+    pub fn term(&self, text: &str) -> Reading<Input> {
+        lower::read_term(db::scope(self.analysis.db(), self.file), self.written, text)
+    }
+
+    /// The text of a program's file.
+    pub fn program(&self, text: &str) -> Reading<Input> {
+        let program = lower::read_program(db::scope(self.analysis.db(), self.file), self.written, text)?;
+        Ok(Read { value: Input::Program(program), warnings: Vec::new() })
     }
 
     pub fn derive(&self, formula: &Formula, limit: Limit) -> Finding {
@@ -110,11 +126,11 @@ impl<'a> Runner<'a> {
     }
 
     /// Runs a program to its end. `trace` gets the first state and each step, as lines.
-    pub fn run(&self, program: &[Term], steps: u64, limit: Limit, trace: Option<&mut dyn FnMut(String)>) -> Evaluation {
+    pub fn run(&self, input: Input, steps: u64, limit: Limit, trace: Option<&mut dyn FnMut(String)>) -> Evaluation {
         let mut budget = limit.budget(steps.max(Self::DEFAULT_STEPS).saturating_mul(WORK_PER_STEP));
-        let started = match program {
-            [term] => machine::start(&self.program, term, &mut budget),
-            state => Ok((state.to_vec(), Vec::new())),
+        let started = match input {
+            Input::Program(term) => machine::start(&self.program, &term, &mut budget),
+            Input::State(state) => Ok((state, Vec::new())),
         };
         let (state, given) = match started {
             Ok(started) => started,

@@ -6,7 +6,7 @@ use std::{
 };
 
 use anyhow::{Result, ensure};
-use ide::{Analysis, Finding, Limit, Page, Runner, Verdict};
+use ide::{Analysis, Finding, Limit, Page, Reading, Runner, Verdict};
 use model::Severity;
 
 use super::{Status, paths, render};
@@ -57,6 +57,14 @@ impl From<Verdict> for Status {
             Verdict::Undecided => Status::Open,
         }
     }
+}
+
+/// What the text `name` says. Its error or its warnings are printed.
+pub fn read<T>(name: &str, text: &str, reading: Reading<T>) -> Option<T> {
+    let print = |fault| eprintln!("{}", render::inline(name, text, &fault));
+    let read = reading.map_err(print).ok()?;
+    read.warnings.into_iter().for_each(print);
+    Some(read.value)
 }
 
 /// The reason and the drawing, as far as there are any.

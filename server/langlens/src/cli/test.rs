@@ -2,14 +2,14 @@
 
 use std::{
     fs,
-    io::{Write, stdout},
+    io::{self, Write, stdout},
     path::{Path, PathBuf},
     time::{Duration, Instant},
 };
 
 use anyhow::{Context, Result, bail};
 use ide::{Analysis, Case, Finding, Verdict};
-use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
+use quick_xml::events::BytesText;
 use serde_json::{Value, json};
 
 use super::{Status, could_not_run, paths, render, running};
@@ -89,8 +89,7 @@ pub fn run(args: Args) -> Result<Status> {
         return Ok(if status == Status::Fine { Status::Open } else { status });
     };
     if !args.json {
-        let count = |verdict: Verdict| outcomes.iter().filter(|it| it.finding.verdict == verdict).count();
-        let counts = [Verdict::Passed, Verdict::Failed, Verdict::Undecided].map(|it| format!("{} {}", count(it), it.word()));
+        let counts = [Verdict::Passed, Verdict::Failed, Verdict::Undecided].map(|it| format!("{} {}", count(&outcomes, it), it.word()));
         let broken = if status == Status::Fine { "" } else { "; some files have errors" };
         writeln!(out, "\n{}{broken}", counts.join(", "))?;
     }
@@ -137,27 +136,40 @@ impl Outcome<'_> {
         line
     }
 
-    fn junit(&self) -> TestCase {
-        let mut status = match self.finding.verdict {
-            Verdict::Passed => TestCaseStatus::success(),
-            Verdict::Failed => TestCaseStatus::non_success(NonSuccessKind::Failure),
-            Verdict::Undecided => TestCaseStatus::non_success(NonSuccessKind::Error),
+    fn junit(&self, xml: &mut Xml) -> io::Result<()> {
+        let (file, time) = (paths::shown(self.file), format!("{:.3}", self.time.as_secs_f64()));
+        let attributes = [("name", self.case.name.as_str()), ("classname", &file), ("time", &time)];
+        let case = xml.create_element("testcase").with_attributes(attributes);
+        let Some(reason) = &self.finding.reason else { return case.write_empty().map(drop) };
+        let tag = if self.finding.verdict == Verdict::Failed { "failure" } else { "error" };
+        let account = |xml: &mut Xml| {
+            let attributes = [("type", self.finding.verdict.word()), ("message", &render::printable(reason))];
+            let text = running::account(&self.finding);
+            xml.create_element(tag).with_attributes(attributes).write_text_content(BytesText::new(&text)).map(drop)
         };
-        if let Some(reason) = &self.finding.reason {
-            status.set_type(self.finding.verdict.word()).set_message(reason).set_description(&self.finding.drawing);
-        }
-        let mut case = TestCase::new(self.case.name.as_str(), status);
-        case.set_classname(paths::shown(self.file)).set_time(self.time);
-        case
+        case.write_inner_content(account).map(drop)
     }
 }
 
-fn junit(outcomes: &[Outcome]) -> Result<String> {
-    let mut report = Report::new("langlens");
-    for outcomes in outcomes.chunk_by(|a, b| a.file == b.file) {
-        let mut suite = TestSuite::new(paths::shown(outcomes[0].file));
-        suite.add_test_cases(outcomes.iter().map(Outcome::junit));
-        report.add_test_suite(suite);
-    }
-    Ok(report.to_string()?)
+type Xml = quick_xml::Writer<Vec<u8>>;
+
+fn junit(outcomes: &[Outcome]) -> io::Result<Vec<u8>> {
+    let suite = |xml: &mut Xml, outcomes: &[Outcome]| {
+        let attributes = [
+            ("name", paths::shown(outcomes[0].file)),
+            ("tests", outcomes.len().to_string()),
+            ("failures", count(outcomes, Verdict::Failed).to_string()),
+            ("errors", count(outcomes, Verdict::Undecided).to_string()),
+        ];
+        let suite = xml.create_element("testsuite").with_attributes(attributes.iter().map(|(name, it)| (*name, &**it)));
+        suite.write_inner_content(|xml| outcomes.iter().try_for_each(|outcome| outcome.junit(xml))).map(drop)
+    };
+    let mut xml = Xml::new_with_indent(Vec::new(), b' ', 2);
+    xml.create_element("testsuites")
+        .write_inner_content(|xml| outcomes.chunk_by(|a, b| a.file == b.file).try_for_each(|it| suite(xml, it)))?;
+    Ok(xml.into_inner())
+}
+
+fn count(outcomes: &[Outcome], verdict: Verdict) -> usize {
+    outcomes.iter().filter(|outcome| outcome.finding.verdict == verdict).count()
 }

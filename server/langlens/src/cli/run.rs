@@ -1,0 +1,66 @@
+//! `langlens run`
+
+use std::{
+    io::{BufWriter, Write, stdout},
+    path::PathBuf,
+};
+
+use anyhow::Result;
+use ide::Runner;
+
+use super::{Status, paths, render, running};
+use crate::host;
+
+#[derive(clap::Args)]
+#[command(override_usage = "langlens run [OPTIONS] LANG PROGRAM
+       langlens run [OPTIONS] LANG -e TERM")]
+pub struct Args {
+    /// The definition
+    #[arg(value_name = "LANG")]
+    language: PathBuf,
+    /// A file with a program in the defined language
+    #[arg(required_unless_present = "term")]
+    program: Option<PathBuf>,
+    /// Run this term, or this whole state, in place of a file
+    #[arg(short = 'e', value_name = "TERM", conflicts_with = "program", allow_hyphen_values = true)]
+    term: Option<String>,
+    /// Print each state, with the rule that led to it
+    #[arg(long)]
+    trace: bool,
+    /// Give up after this many steps
+    #[arg(long, value_name = "N", default_value_t = Runner::DEFAULT_STEPS)]
+    steps: u64,
+    #[command(flatten)]
+    options: running::Options,
+}
+
+pub fn run(args: Args) -> Result<Status> {
+    let analysis = host::batch();
+    let runner = args.options.load_whole(&analysis, &args.language)?;
+    let input = match &args.program {
+        Some(path) => {
+            let text = analysis.text(&paths::readable(&analysis, path)?);
+            running::read(&paths::shown(path), text, runner.program(text))
+        }
+        None => args.term.and_then(|text| running::read("TERM", &text, runner.term(&text))),
+    };
+    let Some(input) = input else { return Ok(Status::Open) };
+
+    let mut out = BufWriter::new(stdout().lock());
+    let mut trace = |line: String| {
+        // The machine cannot be told to stop, and nobody is left to read the rest.
+        if let Err(error) = writeln!(out, "{}", render::printable(&line)) {
+            std::process::exit(super::could_not_run(error.into()) as i32);
+        }
+    };
+    let trace = args.trace.then_some(&mut trace as _);
+    let evaluation = args.options.limited(|limit| runner.run(input, args.steps, limit, trace));
+    for line in &evaluation.output {
+        writeln!(out, "{line}")?;
+    }
+    out.flush()?;
+    if evaluation.finding.reason.is_some() {
+        eprintln!("{}", running::account(&evaluation.finding));
+    }
+    Ok(evaluation.finding.verdict.into())
+}
