@@ -127,7 +127,7 @@ impl Database {
 
     fn with_storage(disk: Arc<dyn Disk>, storage: salsa::Storage<Database>) -> Database {
         let db = Database { storage, disk, files: Arc::default() };
-        Workspace::new(&db, Vec::new());
+        _ = Workspace::new(&db, Vec::new());
         db
     }
 

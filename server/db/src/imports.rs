@@ -96,3 +96,8 @@ pub fn queried_languages(db: &dyn Db, queries: File) -> Vec<File> {
         .filter(|file| file.contents(db).is_ok() && attached_queries(db, *file).contains(&queries))
         .collect()
 }
+
+/// The `use` of `file` through which it reaches `used`.
+pub fn use_of(db: &dyn Db, file: File, used: File) -> Option<model::Origin> {
+    uses(db, file).iter().find(|(_, target)| route(db, *target, used).is_some()).map(|(by, _)| by.origin)
+}

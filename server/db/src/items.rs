@@ -30,7 +30,10 @@ pub(crate) struct Declarations {
 
 impl Declarations {
     pub fn sources(&self) -> Vec<Source<'_>> {
-        self.items.iter().map(|(id, kind, text)| Source { id: *id, kind: *kind, style: self.style, text }).collect()
+        self.items
+            .iter()
+            .map(|(id, kind, text)| Source { id: *id, kind: *kind, style: self.style, text })
+            .collect()
     }
 }
 
@@ -43,7 +46,8 @@ pub(crate) fn outline(db: &dyn Db, file: File) -> Outline {
 pub(crate) fn declarations(db: &dyn Db, file: File) -> Declarations {
     let (outline, text) = (outline(db, file), file.text(db));
     let entries = outline.entries.iter().filter(|entry| entry.kind.declares());
-    let items = entries.map(|entry| (entry.id, entry.kind, entry.declaration(outline.style, text).text.to_owned()));
+    let items =
+        entries.map(|entry| (entry.id, entry.kind, entry.declaration(outline.style, text).text.to_owned()));
     Declarations { style: outline.style, items: items.collect() }
 }
 

@@ -11,18 +11,18 @@
 //!
 //! This crate does no I/O: it reads files through a [`Disk`].
 
-mod faults;
+mod definition;
 mod files;
+mod findings;
 mod imports;
 mod items;
-mod language;
 mod places;
 mod queries;
 
-pub use faults::{faults, reading_faults, signature};
+pub use definition::{language, runnable, scope};
 pub use files::{Contents, Database, Db, Disk, File, Kind, Unreadable, normalize, with_line_feeds};
-pub use imports::{attached_queries, queried_languages};
-pub use language::{language, runnable, scope};
+pub use findings::{faults, reading_faults, signature};
+pub use imports::{attached_queries, queried_languages, use_of};
 pub use places::{Span, is_allowed, lines, origins_at, place};
 pub use queries::{Verdicts, answer_faults, document, script, verdicts};
 

@@ -7,9 +7,10 @@ use syntax::Allow;
 use text_size::{TextRange, TextSize};
 
 use crate::{
-    Db, File, Kind, document,
-    items::{Item, items, lowered, outline},
-    language::{declared, functional},
+    Db, File, Kind,
+    definition::{declared, functional},
+    document,
+    items::{items, lowered, outline},
 };
 
 pub type Span = (File, TextRange);
@@ -72,8 +73,8 @@ fn positions(db: &dyn Db, file: File) -> FxHashMap<ItemId, usize> {
 }
 
 #[salsa::tracked(no_eq)]
-fn bodies<'db>(db: &'db dyn Db, file: File) -> FxHashMap<ItemId, Item<'db>> {
-    items(db, file).iter().map(|item| (item.id(db), *item)).collect()
+fn body_positions(db: &dyn Db, file: File) -> FxHashMap<ItemId, usize> {
+    items(db, file).iter().enumerate().map(|(position, item)| (item.id(db), position)).collect()
 }
 
 /// Where the item starts, and the ranges of its nodes from there.
@@ -82,8 +83,8 @@ fn source_map(db: &dyn Db, file: File, id: ItemId) -> Option<(TextSize, &SourceM
     let map = match file.kind(db) {
         Kind::Lsql => return None,
         Kind::Fun => &functional(db, file).items[position].2,
-        Kind::Lan | Kind::Other => match bodies(db, file).get(&id) {
-            Some(item) => &lowered(db, *item).map,
+        Kind::Lan | Kind::Other => match body_positions(db, file).get(&id) {
+            Some(body) => &lowered(db, items(db, file)[*body]).map,
             None => &declared(db, file).maps[*declaration_positions(db, file).get(&id)?].1,
         },
     };

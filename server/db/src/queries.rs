@@ -34,7 +34,10 @@ pub fn verdicts(db: &dyn Db, definition: File, queries: File) -> Verdicts {
     }
     let mut tables = Tables::new(language);
     let mut run = tables.run(script);
-    Verdicts { warnings: run.warnings(), tests: with_budget(db, query::BUDGET, |budget| run.verdicts(budget)) }
+    Verdicts {
+        warnings: run.warnings(),
+        tests: with_budget(db, query::BUDGET, |budget| run.verdicts(budget)),
+    }
 }
 
 /// Where a test failed, or why a query was refused.

@@ -15,7 +15,8 @@ pub(crate) struct Names;
 impl Feature for Names {
     fn hover(&self, analysis: &Analysis, file: File, offset: TextSize) -> Option<Hover> {
         let range = word_at(file.text(analysis.db()), offset)?;
-        let blocks: Vec<_> = facts_at(analysis, file, offset).into_iter().flat_map(|(_, blocks)| blocks).collect();
+        let blocks: Vec<_> =
+            facts_at(analysis, file, offset).into_iter().flat_map(|(_, blocks)| blocks).collect();
         (!blocks.is_empty()).then_some(Hover { range, blocks })
     }
 

@@ -41,7 +41,8 @@ impl Feature for Queries {
             match languages.len() {
                 0 => blocks.push(Block::Text(UNATTACHED.into())),
                 1..=HOVER_LANGUAGES => {}
-                all => blocks.push(Block::Text(format!("and {}", counted(all - HOVER_LANGUAGES, "more language")))),
+                all => blocks
+                    .push(Block::Text(format!("and {}", counted(all - HOVER_LANGUAGES, "more language")))),
             }
         }
         (!blocks.is_empty()).then_some(Hover { range, blocks })
@@ -60,7 +61,9 @@ impl Feature for Queries {
         let document = db::document(db, file);
         let lens = |(index, statement): (usize, &query::Statement)| {
             let (command, title) = match statement.kind {
-                StatementKind::Test => (Command::RunTest, format!("Run test: {}", live_verdict(analysis, file, index))),
+                StatementKind::Test => {
+                    (Command::RunTest, format!("Run test: {}", live_verdict(analysis, file, index)))
+                }
                 _ => (Command::RunQuery, "Run query".into()),
             };
             Some(Lens { range: document.range(statement.id.whole())?, title, command, item: statement.id })
@@ -76,12 +79,18 @@ impl Feature for Queries {
             .map(|&language| {
                 let answer = answer(analysis, language, file, Subject::statement(index), REPORT_ROWS);
                 let complete = !db::language(db, language).incomplete;
-                (if complete { verdict(&answer) } else { Verdict::Undecided }, sections(analysis, language, &answer))
+                (
+                    if complete { verdict(&answer) } else { Verdict::Undecided },
+                    sections(analysis, language, &answer),
+                )
             })
             .collect();
         results.sort_by_key(|(verdict, _)| std::cmp::Reverse(*verdict));
         if results.is_empty() {
-            results.push((Verdict::Undecided, vec![Section { text: Some(UNATTACHED.into()), ..Section::default() }]));
+            results.push((
+                Verdict::Undecided,
+                vec![Section { text: Some(UNATTACHED.into()), ..Section::default() }],
+            ));
         }
         Some(Report {
             title: statements[index].text.clone(),
@@ -108,7 +117,9 @@ impl Analysis {
 fn answer(analysis: &Analysis, language: File, queries: File, subject: Subject, rows: usize) -> Answer {
     let db = analysis.db();
     let mut tables = Tables::new(db::language(db, language));
-    db::with_budget(db, query::BUDGET, |budget| tables.run(db::script(db, queries)).answer(subject, rows, budget))
+    db::with_budget(db, query::BUDGET, |budget| {
+        tables.run(db::script(db, queries)).answer(subject, rows, budget)
+    })
 }
 
 /// The verdict of a test on all the languages that its file is attached to.
@@ -154,7 +165,9 @@ fn gist(answer: &Answer) -> String {
 fn tables(answer: &Answer) -> Vec<(Option<&str>, &Table)> {
     match &answer.outcome {
         Outcome::Rows(table) => vec![(None, table)],
-        Outcome::Failed(failure) => failure.evidence.iter().map(|it| (Some(&*it.reason), &it.table)).collect(),
+        Outcome::Failed(failure) => {
+            failure.evidence.iter().map(|it| (Some(&*it.reason), &it.table)).collect()
+        }
         Outcome::Passed(_) | Outcome::Unanswered(_) => Vec::new(),
     }
 }

@@ -40,10 +40,13 @@ pub fn uri(path: &Path) -> String {
 impl Client {
     /// Starts the server, and initialises it with these parameters.
     pub fn start(server: &mut Command, parameters: Value) -> Client {
-        let mut server = server.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().expect("the server starts");
+        let mut server =
+            server.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().expect("the server starts");
         let mut output = BufReader::new(server.stdout.take().expect("piped"));
         let (sender, messages) = channel();
-        std::thread::spawn(move || std::iter::from_fn(|| read(&mut output)).try_for_each(|it| sender.send(it)));
+        std::thread::spawn(move || {
+            std::iter::from_fn(|| read(&mut output)).try_for_each(|it| sender.send(it))
+        });
         let mut client = Client {
             server,
             messages,
@@ -175,7 +178,9 @@ impl Client {
                     self.received.push(message);
                 }
                 (Some(_), None) => self.received.push(message),
-                (None, id) => drop(self.responses.insert(id.and_then(Value::as_u64).expect("an id"), message)),
+                (None, id) => {
+                    drop(self.responses.insert(id.and_then(Value::as_u64).expect("an id"), message))
+                }
             }
         }
     }

@@ -29,8 +29,18 @@ struct Edit {
 }
 
 const CLASSIC_EDITS: [Edit; 4] = [
-    Edit { name: "a rule", old: "(succ V)) --> V.", new: "(succ V)) --> V9.", code: Some("unbound-metavariable") },
-    Edit { name: "a half-typed rule", old: "(succ V)) --> V.", new: "(succ V)) --> (.", code: Some("syntax") },
+    Edit {
+        name: "a rule",
+        old: "(succ V)) --> V.",
+        new: "(succ V)) --> V9.",
+        code: Some("unbound-metavariable"),
+    },
+    Edit {
+        name: "a half-typed rule",
+        old: "(succ V)) --> V.",
+        new: "(succ V)) --> (.",
+        code: Some("syntax"),
+    },
     Edit { name: "a comment", old: "// note", new: "// another note", code: None },
     Edit { name: "the grammar", old: "::= x |", new: "::= x | (extra) |", code: Some("no-typing-rule") },
 ];
@@ -39,7 +49,12 @@ const PAPER_EDITS: [Edit; 4] = [
     Edit { name: "a rule", old: "⟶ e[v/x]", new: "⟶ e9[v/x]", code: Some("unbound-metavariable") },
     Edit { name: "a half-typed rule", old: "⟶ e[v/x]", new: "⟶ e[v/", code: Some("no-parse") },
     Edit { name: "a comment", old: "// note", new: "// another note", code: None },
-    Edit { name: "the grammar", old: "::= x @var", new: "::= x @var | extra @extra", code: Some("no-typing-rule") },
+    Edit {
+        name: "the grammar",
+        old: "::= x @var",
+        new: "::= x @var | extra @extra",
+        code: Some("no-typing-rule"),
+    },
 ];
 
 pub fn run(bench: &Bench) -> Result<()> {
@@ -65,7 +80,9 @@ fn measure(bench: &Bench, style: &str, text: &str, queries: Option<&str>, edits:
 
     for edit in edits {
         let mut times = Vec::new();
-        for (old, new, code) in [(edit.old, edit.new, edit.code), (edit.new, edit.old, None)].repeat(ROUNDS / 2) {
+        for (old, new, code) in
+            [(edit.old, edit.new, edit.code), (edit.new, edit.old, None)].repeat(ROUNDS / 2)
+        {
             std::thread::sleep(BETWEEN_KEYS);
             let start = Instant::now();
             client.replace(&uri, old, new);
@@ -74,7 +91,8 @@ fn measure(bench: &Bench, style: &str, text: &str, queries: Option<&str>, edits:
             expect(&found, code)?;
         }
         // Making and undoing may differ in cost, and the slower is the one to report.
-        let [made, undone] = [0, 1].map(|first| median(times.iter().copied().skip(first).step_by(2).collect()));
+        let [made, undone] =
+            [0, 1].map(|first| median(times.iter().copied().skip(first).step_by(2).collect()));
         bench.report(&format!("{style}: edit {}", edit.name), made.max(undone), None);
     }
     ensure!(client.shut_down().success(), "the server did not end well");
@@ -83,7 +101,12 @@ fn measure(bench: &Bench, style: &str, text: &str, queries: Option<&str>, edits:
 
 fn expect(found: &[Value], code: Option<&str>) -> Result<()> {
     let right = code.map_or(found.is_empty(), |code| found.iter().any(|it| it["code"] == code));
-    ensure!(right, "expected {}, but found {:.400}", code.unwrap_or("no diagnostic"), json!(found).to_string());
+    ensure!(
+        right,
+        "expected {}, but found {:.400}",
+        code.unwrap_or("no diagnostic"),
+        json!(found).to_string()
+    );
     Ok(())
 }
 

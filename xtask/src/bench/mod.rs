@@ -1,5 +1,7 @@
 //! `cargo xtask bench [SUITE]`: LangLens and its peers, timed in alternation.
 
+mod edit;
+
 use std::{
     env,
     path::PathBuf,
@@ -16,6 +18,7 @@ type Suite = fn(&Bench) -> Result<()>;
 
 const SUITES: &[(&str, Suite)] = &[
     // One line for each suite.
+    ("edit", edit::run),
 ];
 
 #[derive(clap::Args)]

@@ -13,8 +13,16 @@ const QUERIES: &str = include_str!("../../../../examples/faulty/references.lsql"
 const PAPER: &str = include_str!("../../../../examples/stlc.lan");
 
 /// The queries that do an analysis's work, as opposed to cutting text up and placing findings.
-const ANALYSES: [&str; 8] =
-    ["declared", "lowered", "assembled", "signature", "grammar_slips", "slips", "language_findings", "verdicts"];
+const ANALYSES: [&str; 8] = [
+    "declared",
+    "lowered",
+    "assembled",
+    "signature",
+    "grammar_slips",
+    "slips",
+    "language_findings",
+    "verdicts",
+];
 
 struct Empty;
 
@@ -36,7 +44,8 @@ fn rerun(files: &[(&str, &str)], old: &str, new: &str) -> Vec<String> {
     let mut db = Database::observed(Arc::new(Empty), Box::new(observe));
     let check = |db: &Database| {
         db::faults(db, db.file(Path::new(files[0].0)));
-        let names = executed.lock().unwrap().drain(..).map(|it| db.ingredient_debug_name(it).into_owned()).collect();
+        let names =
+            executed.lock().unwrap().drain(..).map(|it| db.ingredient_debug_name(it).into_owned()).collect();
         let mut names: Vec<String> = names;
         names.retain(|name| ANALYSES.contains(&name.as_str()));
         names.sort();
@@ -87,12 +96,18 @@ fn a_comment_inside_an_item_only_has_that_item_read_again() {
 fn a_new_first_rule_reruns_no_other_rules_lowering_or_checks() {
     let whole_language = ["assembled", "language_findings", "lowered", "slips", "verdicts"];
     assert_eq!(rerun_classic("// Errors", "(pred (unit)) --> (zero)."), whole_language);
-    assert_eq!(rerun_paper("Γ(x) = T\n", "--- T-First\nΓ ⊢ true true : Bool\n\nΓ(x) = T\n"), whole_language[..4]);
+    assert_eq!(
+        rerun_paper("Γ(x) = T\n", "--- T-First\nΓ ⊢ true true : Bool\n\nΓ(x) = T\n"),
+        whole_language[..4]
+    );
 }
 
 #[test]
 fn an_edit_to_a_rule_does_not_rebuild_the_parser() {
-    assert_eq!(rerun_paper("else e2 ⟶ e1", "else e2 ⟶ e2"), ["assembled", "language_findings", "lowered", "slips"]);
+    assert_eq!(
+        rerun_paper("else e2 ⟶ e1", "else e2 ⟶ e2"),
+        ["assembled", "language_findings", "lowered", "slips"]
+    );
     assert!(!rerun_paper("else e2 ⟶ e1", "else e2 ⟶").contains(&"declared".into()));
     assert!(rerun_paper("| false  ", "| nope  ").contains(&"declared".into()));
 }

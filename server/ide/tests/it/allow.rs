@@ -15,7 +15,13 @@ fn codes_with(old: &str, new: &str) -> Vec<&'static str> {
 fn a_comment_silences_a_warning_of_its_own_item() {
     let others = ["failed-test", "evaluation-under-binder", "reference-variance"];
     assert_eq!(codes_with("// Errors", "// allow(self-step, error-type)"), others);
-    assert_eq!(codes_with("E : (nat).\nGamma | Sigma |- (try", "E : (nat). // allow(error-type)\nGamma | Sigma |- (try"), others);
+    assert_eq!(
+        codes_with(
+            "E : (nat).\nGamma | Sigma |- (try",
+            "E : (nat). // allow(error-type)\nGamma | Sigma |- (try"
+        ),
+        others
+    );
     assert!(codes_with("// Subtyping", "// allow(error-type)").contains(&"error-type"));
 }
 

@@ -107,8 +107,12 @@ fn check(files: &[(&str, &str)], edits: u64) {
             apply(&mut random, &disk, &mut host, file);
             // Asking about some files only leaves memos of many ages behind.
             let path = Path::new(files[random.usize(..files.len())].0);
-            let (warm, cold) = (answers(&host.analysis(), path, edit), answers(&disk.host().analysis(), path, edit));
-            assert!(warm == cold, "seed {seed}, edit {edit}, {path:?}\n{warm}\n\nbut a cold start gives\n\n{cold}");
+            let (warm, cold) =
+                (answers(&host.analysis(), path, edit), answers(&disk.host().analysis(), path, edit));
+            assert!(
+                warm == cold,
+                "seed {seed}, edit {edit}, {path:?}\n{warm}\n\nbut a cold start gives\n\n{cold}"
+            );
         }
     }
 }
@@ -120,15 +124,22 @@ fn on_a_large_stack(test: fn()) {
 #[test]
 fn classic_files_and_their_queries() {
     on_a_large_stack(|| {
-        check(&[("/a.lan", CLASSIC), ("/references.lsql", QUERIES), ("/queries.lsql", "TEST Error IS EMPTY\n")], 40)
+        check(
+            &[("/a.lan", CLASSIC), ("/references.lsql", QUERIES), ("/queries.lsql", "TEST Error IS EMPTY\n")],
+            40,
+        )
     });
 }
 
 #[test]
 fn paper_style_files_that_use_each_other() {
     on_a_large_stack(|| {
-        let files =
-            [("/stlc.lan", PAPER), ("/fix.lan", EXTENSION), ("/sizes.fun", FUNCTIONS), ("/queries.lsql", QUERIES)];
+        let files = [
+            ("/stlc.lan", PAPER),
+            ("/fix.lan", EXTENSION),
+            ("/sizes.fun", FUNCTIONS),
+            ("/queries.lsql", QUERIES),
+        ];
         check(&files, 30);
     });
 }

@@ -16,9 +16,12 @@ fn check(file: &str, needle: &str, expected: Expect) {
     let block = |block: &Block| match block {
         Block::Heading(text) => format!("# {text}\n"),
         Block::Text(text) => format!("{text}\n"),
-        Block::Code(code) => code.lines().map(|line| format!("    {line}").trim_end().to_owned() + "\n").collect(),
+        Block::Code(code) => {
+            code.lines().map(|line| format!("    {line}").trim_end().to_owned() + "\n").collect()
+        }
     };
-    let shown = hover.map(|it| format!("[{}]\n{}", &text[it.range], it.blocks.iter().map(block).collect::<String>()));
+    let shown =
+        hover.map(|it| format!("[{}]\n{}", &text[it.range], it.blocks.iter().map(block).collect::<String>()));
     expected.assert_eq(&shown.unwrap_or_default());
 }
 

@@ -76,6 +76,7 @@ fn summary(files: usize, found: &[Diagnostic]) -> String {
     let count = |severity| found.iter().filter(|it| it.code.severity == severity).count();
     let files = counted(files, "file");
     let Some(first) = found.first() else { return format!("Checked {files}: no findings.") };
-    let (errors, warnings) = (counted(count(Severity::Error), "error"), counted(count(Severity::Warning), "warning"));
+    let (errors, warnings) =
+        (counted(count(Severity::Error), "error"), counted(count(Severity::Warning), "warning"));
     format!("Checked {files}: {errors}, {warnings}. To learn more: langlens explain {}", first.code.name)
 }

@@ -108,12 +108,22 @@ fn plan(args: &Args) -> Result<Plan> {
         (Some(_), languages) => (Path::new("<query>.lsql"), languages),
         (None, [folder]) if folder.is_dir() => return folder_plan(&paths::absolute(folder)?, args.write),
         (None, [script, languages @ ..]) if !languages.is_empty() => (script.as_path(), languages),
-        (None, _) if !args.paths[0].exists() => bail!("there is no file or folder `{}`", args.paths[0].display()),
+        (None, _) if !args.paths[0].exists() => {
+            bail!("there is no file or folder `{}`", args.paths[0].display())
+        }
         (None, _) => bail!("give a file of queries and at least one definition, or else a folder"),
     };
     ensure!(!args.write, "--write fills the answers/ of a folder: use `langlens query --write FOLDER`");
-    ensure!(Kind::of(script) == Kind::Lsql, "the queries come first, and `{}` is no .lsql file", script.display());
-    Ok(Plan { script: paths::absolute(script)?, languages: paths::expand(languages, &["lan"])?, answers: None })
+    ensure!(
+        Kind::of(script) == Kind::Lsql,
+        "the queries come first, and `{}` is no .lsql file",
+        script.display()
+    );
+    Ok(Plan {
+        script: paths::absolute(script)?,
+        languages: paths::expand(languages, &["lan"])?,
+        answers: None,
+    })
 }
 
 fn folder_plan(folder: &Path, write: bool) -> Result<Plan> {
@@ -122,7 +132,11 @@ fn folder_plan(folder: &Path, write: bool) -> Result<Plan> {
     if languages.is_empty() {
         eprintln!("warning: `{}` holds no .lan file to query", paths::shown(&nested));
     }
-    Ok(Plan { script: folder.join("queries.lsql"), languages, answers: write.then(|| folder.join("answers")) })
+    Ok(Plan {
+        script: folder.join("queries.lsql"),
+        languages,
+        answers: write.then(|| folder.join("answers")),
+    })
 }
 
 fn complain(analysis: &Analysis, found: Vec<Diagnostic>, args: &Args) -> Status {
@@ -134,7 +148,13 @@ fn complain(analysis: &Analysis, found: Vec<Diagnostic>, args: &Args) -> Status 
     status
 }
 
-fn print(out: &mut impl Write, analysis: &Analysis, language: &Path, answers: &[Answer], args: &Args) -> Result<()> {
+fn print(
+    out: &mut impl Write,
+    analysis: &Analysis,
+    language: &Path,
+    answers: &[Answer],
+    args: &Args,
+) -> Result<()> {
     if args.format() == Format::Tbl {
         return Ok(out.write_all(query::tbl(answers).as_bytes())?);
     }
@@ -179,7 +199,8 @@ fn json_table(analysis: &Analysis, table: &Table, notation: bool) -> serde_json:
     let cells = |row: &query::Row| -> Vec<String> {
         row.cells.iter().map(|cell| if notation { cell.shown() } else { &cell.text }.to_owned()).collect()
     };
-    let source = |row: &query::Row| Some(render::located(analysis, &analysis.locate(row.source?)?, json!({})));
+    let source =
+        |row: &query::Row| Some(render::located(analysis, &analysis.locate(row.source?)?, json!({})));
     json!({
         "columns": table.columns,
         "rows": table.rows.iter().map(cells).collect::<Vec<_>>(),

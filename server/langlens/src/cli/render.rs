@@ -83,12 +83,13 @@ fn render<'a, At>(fault: &'a Fault<At>, snippets: Vec<Snippet<'a, Annotation<'a>
 }
 
 /// A file's text must not steer the terminal.
-fn printable(text: &str) -> String {
+pub fn printable(text: &str) -> String {
     text.replace(|character: char| character.is_control() && character != '\n', "\u{fffd}")
 }
 
 pub fn json(analysis: &Analysis, diagnostic: &Diagnostic) -> Value {
-    let related = diagnostic.related.iter().map(|(at, message)| located(analysis, at, json!({ "message": message })));
+    let related =
+        diagnostic.related.iter().map(|(at, message)| located(analysis, at, json!({ "message": message })));
     let severity = match diagnostic.code.severity {
         Severity::Error => "error",
         Severity::Warning => "warning",
@@ -108,10 +109,13 @@ pub fn json(analysis: &Analysis, diagnostic: &Diagnostic) -> Value {
 pub fn located(analysis: &Analysis, at: &Location, mut object: Value) -> Value {
     let lines = analysis.lines(&at.path);
     object["file"] = shown(&at.path).into();
-    for (offset, line, column) in [(at.range.start(), "line", "column"), (at.range.end(), "endLine", "endColumn")] {
+    for (offset, line, column) in
+        [(at.range.start(), "line", "column"), (at.range.end(), "endLine", "endColumn")]
+    {
         let place = lines.line_col(offset);
         object[line] = (place.line + 1).into();
-        object[column] = (lines.to_wide(WideEncoding::Utf32, place).map_or(place.col, |it| it.col) + 1).into();
+        object[column] =
+            (lines.to_wide(WideEncoding::Utf32, place).map_or(place.col, |it| it.col) + 1).into();
     }
     object
 }

@@ -27,7 +27,11 @@ pub struct View<'a> {
 
 impl View<'_> {
     pub fn positions(&self, path: &Path) -> Positions<'_> {
-        Positions { text: self.analysis.text(path), lines: self.analysis.lines(path), encoding: self.encoding }
+        Positions {
+            text: self.analysis.text(path),
+            lines: self.analysis.lines(path),
+            encoding: self.encoding,
+        }
     }
 
     pub fn location(&self, at: &ide::Location) -> Option<lsp::Location> {
@@ -59,7 +63,10 @@ impl View<'_> {
     pub fn hover(&self, path: &Path, hover: ide::Hover) -> lsp::Hover {
         let value = hover.blocks.iter().map(markdown).collect::<Vec<_>>().join("\n\n");
         lsp::Hover {
-            contents: lsp::HoverContents::Markup(lsp::MarkupContent { kind: lsp::MarkupKind::Markdown, value }),
+            contents: lsp::HoverContents::Markup(lsp::MarkupContent {
+                kind: lsp::MarkupKind::Markdown,
+                value,
+            }),
             range: Some(self.positions(path).range(hover.range)),
         }
     }

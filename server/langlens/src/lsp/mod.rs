@@ -34,7 +34,8 @@ const WORKSPACE_DEPTH: usize = 8;
 const CONCURRENT_MESSAGES: usize = 64;
 
 pub fn serve() -> anyhow::Result<Status> {
-    let runtime = tokio::runtime::Builder::new_current_thread().thread_stack_size(model::STACK_BYTES).build()?;
+    let runtime =
+        tokio::runtime::Builder::new_current_thread().thread_stack_size(model::STACK_BYTES).build()?;
     let shut_down = Arc::new(AtomicBool::new(false));
     let (service, socket) =
         LspService::new(|client| Backend { client, session: OnceLock::new(), shut_down: shut_down.clone() });
@@ -94,7 +95,10 @@ impl LanguageServer for Backend {
         self.search(params.workspace_folders.unwrap_or_default());
         Ok(InitializeResult {
             capabilities: capabilities(session.encoding),
-            server_info: Some(ServerInfo { name: "langlens".into(), version: Some(env!("CARGO_PKG_VERSION").into()) }),
+            server_info: Some(ServerInfo {
+                name: "langlens".into(),
+                version: Some(env!("CARGO_PKG_VERSION").into()),
+            }),
             ..InitializeResult::default()
         })
     }
@@ -103,7 +107,8 @@ impl LanguageServer for Backend {
         if self.session().watches_files {
             // A folder that is deleted or moved is reported without the files in it.
             let deleted = WatchKind::Delete;
-            let watchers = json!([{ "globPattern": "**/*.{lan,lsql,fun}" }, { "globPattern": "**", "kind": deleted }]);
+            let watchers =
+                json!([{ "globPattern": "**/*.{lan,lsql,fun}" }, { "globPattern": "**", "kind": deleted }]);
             let registration = Registration {
                 id: "files".into(),
                 method: "workspace/didChangeWatchedFiles".into(),
@@ -131,7 +136,12 @@ impl LanguageServer for Backend {
 
     async fn did_change(&self, params: DidChangeTextDocumentParams) {
         let (session, document) = (self.session(), params.text_document);
-        let changed = session.documents.change(&document.uri, document.version, params.content_changes, session.encoding);
+        let changed = session.documents.change(
+            &document.uri,
+            document.version,
+            params.content_changes,
+            session.encoding,
+        );
         if let Some((path, text)) = changed {
             session.edit(|host| host.set_text(&path, text));
         }
@@ -151,7 +161,8 @@ impl LanguageServer for Backend {
     }
 
     async fn did_change_watched_files(&self, params: DidChangeWatchedFilesParams) {
-        let paths: Vec<_> = params.changes.iter().filter_map(|change| documents::file_path(&change.uri)).collect();
+        let paths: Vec<_> =
+            params.changes.iter().filter_map(|change| documents::file_path(&change.uri)).collect();
         self.session().edit(|host| {
             paths.iter().for_each(|path| host.reload(path));
             host.add_definitions(paths);
@@ -198,9 +209,11 @@ impl LanguageServer for Backend {
         let session = self.session();
         let known = convert::COMMANDS.iter().find(|(_, name)| *name == params.command);
         let &(command, _) = known.ok_or_else(|| Error::invalid_params("there is no such command"))?;
-        let (uri, item): (Uri, String) = serde_json::from_value(params.arguments.into())
-            .map_err(|_| Error::invalid_params("the arguments are a document's URI and an item, as in a lens"))?;
-        let path = session.documents.path(&uri).ok_or_else(|| Error::invalid_params("there is no such document"))?;
+        let (uri, item): (Uri, String) = serde_json::from_value(params.arguments.into()).map_err(|_| {
+            Error::invalid_params("the arguments are a document's URI and an item, as in a lens")
+        })?;
+        let path =
+            session.documents.path(&uri).ok_or_else(|| Error::invalid_params("there is no such document"))?;
         // Someone asked for this, so an edit starts it again.
         let (report, summary) = loop {
             let (path, item) = (path.clone(), item.clone());
@@ -210,8 +223,12 @@ impl LanguageServer for Backend {
                 Some((view.report(&report), convert::summary(&report)))
             });
             match answer.await {
-                Err(error) if error.code == ErrorCode::ContentModified && !self.shut_down.load(Ordering::Relaxed) => {}
-                answer => break answer?.ok_or_else(|| Error::invalid_params("that item has changed or is gone"))?,
+                Err(error)
+                    if error.code == ErrorCode::ContentModified
+                        && !self.shut_down.load(Ordering::Relaxed) => {}
+                answer => {
+                    break answer?.ok_or_else(|| Error::invalid_params("that item has changed or is gone"))?;
+                }
             }
         };
         if !session.settings.shows_reports {

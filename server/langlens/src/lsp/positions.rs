@@ -46,7 +46,8 @@ impl Positions<'_> {
 
     fn position(&self, offset: TextSize) -> Position {
         let place = self.lines.line_col(offset);
-        let wide = self.lines.to_wide(WideEncoding::Utf16, place).filter(|_| self.encoding == Encoding::Utf16);
+        let wide =
+            self.lines.to_wide(WideEncoding::Utf16, place).filter(|_| self.encoding == Encoding::Utf16);
         Position::new(place.line, wide.map_or(place.col, |wide| wide.col))
     }
 }

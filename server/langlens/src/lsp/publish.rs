@@ -41,7 +41,8 @@ pub async fn run(session: Arc<Session>) {
             Some(_) if failing => {}
             Some(_) => {
                 failing = true;
-                let message = "LangLens hit a bug, and its findings may be out of date. See the server's log.";
+                let message =
+                    "LangLens hit a bug, and its findings may be out of date. See the server's log.";
                 session.client.show_message(MessageType::ERROR, message).await;
             }
         }
@@ -86,7 +87,9 @@ async fn pass(session: &Arc<Session>, shown: &mut Findings, depth: Depth) -> Res
 }
 
 fn find(view: &View, open: &[(PathBuf, i32)], depth: Depth) -> Findings {
-    let all = |depth| ide::merge(open.iter().flat_map(|(path, _)| view.analysis.diagnostics(path, depth)).collect());
+    let all = |depth| {
+        ide::merge(open.iter().flat_map(|(path, _)| view.analysis.diagnostics(path, depth)).collect())
+    };
     let found = all(depth);
     let mut findings = Findings::default();
     if depth != Depth::Quick {

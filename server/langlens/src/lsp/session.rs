@@ -30,7 +30,8 @@ impl Session {
     pub fn new(client: Client, params: &InitializeParams) -> Result<Session> {
         let options = params.initialization_options.clone().filter(|options| options.is_object());
         let settings = options.map(serde_json::from_value).transpose();
-        let settings = settings.map_err(|error| Error::invalid_params(error.to_string()))?.unwrap_or_default();
+        let settings =
+            settings.map_err(|error| Error::invalid_params(error.to_string()))?.unwrap_or_default();
         let encodings = params.capabilities.general.as_ref().and_then(|it| it.position_encodings.as_ref());
         let has_utf8 = encodings.is_some_and(|offered| offered.contains(&PositionEncodingKind::UTF8));
         let workspace = params.capabilities.workspace.as_ref();
@@ -48,7 +49,8 @@ impl Session {
             documents: Documents::default(),
             encoding: if has_utf8 { Encoding::Utf8 } else { Encoding::Utf16 },
             settings,
-            watches_files: workspace.and_then(|it| it.did_change_watched_files?.dynamic_registration) == Some(true),
+            watches_files: workspace.and_then(|it| it.did_change_watched_files?.dynamic_registration)
+                == Some(true),
             refreshes_lenses: workspace.and_then(|it| it.code_lens.as_ref()?.refresh_support) == Some(true),
             changed,
             host: Mutex::new(host),

@@ -42,7 +42,11 @@ fn an_import_that_cannot_be_had_is_marked_where_it_is_used() {
         project.write("a.lan", format!("language A\nuse \"{used}\"\n"));
         let output = project.run(&["check", "--json", "a.lan"]);
         let first = &output.json()[0];
-        assert_eq!((&first["file"], &first["line"], output.status), (&json!("a.lan"), &json!(2), 1), "{used}");
+        assert_eq!(
+            (&first["file"], &first["line"], output.status),
+            (&json!("a.lan"), &json!(2), 1),
+            "{used}"
+        );
         assert!(first["message"].as_str().unwrap().contains(cause), "{first}");
     }
 }
@@ -60,7 +64,10 @@ fn deep_nesting_is_refused_in_every_kind_of_file() {
     for (name, text) in &files {
         project.write(name, text);
         let output = project.run(&["check", name]);
-        assert!(output.stdout.starts_with("error[too-deep]") && output.stdout.len() < 2000, "{name}: {output:.2000?}");
+        assert!(
+            output.stdout.starts_with("error[too-deep]") && output.stdout.len() < 2000,
+            "{name}: {output:.2000?}"
+        );
         let uri = project.open(&mut client, name);
         assert_eq!(codes(&client.diagnostics(&uri)), ["too-deep"], "{name}");
         client.splice(&uri, 0..text.len(), "");

@@ -42,7 +42,8 @@ fn a_file_gives_the_same_findings_however_it_was_saved() {
 fn the_examples_have_no_findings() {
     let files = std::fs::read_dir(repository().join("examples")).unwrap().map(|entry| entry.unwrap().path());
     let files: Vec<_> = files.filter(|path| path.is_file()).map(|path| path.display().to_string()).collect();
-    let args: Vec<_> = ["check", "--deny-warnings"].into_iter().chain(files.iter().map(String::as_str)).collect();
+    let args: Vec<_> =
+        ["check", "--deny-warnings"].into_iter().chain(files.iter().map(String::as_str)).collect();
     let output = Project::new(&[]).run(&args);
     assert_eq!(output.status, 0, "{}{}", output.stdout, output.stderr);
 }
@@ -54,7 +55,10 @@ fn query_prints_each_format() {
     expect![].assert_eq(&printed("table"));
     expect![].assert_eq(&printed("csv"));
     let first = &project.run(&["query", "--json", "-e", "Type", "unit.lan"]).json()[0];
-    assert_eq!((&first["columns"], &first["rows"]), (&json!(["term"]), &json!([["(unitType)"], ["(arrow T T)"]])));
+    assert_eq!(
+        (&first["columns"], &first["rows"]),
+        (&json!(["term"]), &json!([["(unitType)"], ["(arrow T T)"]]))
+    );
     assert_eq!(
         project.run(&["query", "--format", "tbl", "-e", "Type Error", "unit.lan"]).stdout,
         "=== QUERY 1: TABLE ===\nterm\n\n(unitType)\n(arrow T T)\n\n\n\n=== QUERY 2: EMPTY TABLE ===\n\n"

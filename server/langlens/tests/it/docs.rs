@@ -18,14 +18,17 @@ struct Fence {
 
 fn files_in(folder: &str, extensions: &[&str]) -> Vec<PathBuf> {
     let paths = fs::read_dir(repository().join(folder)).unwrap().map(|entry| entry.unwrap().path());
-    paths.filter(|path| extensions.iter().any(|it| path.extension().is_some_and(|found| found == *it))).collect()
+    paths
+        .filter(|path| extensions.iter().any(|it| path.extension().is_some_and(|found| found == *it)))
+        .collect()
 }
 
 fn fences(page: &str) -> Vec<Fence> {
     let mut found = Vec::new();
     let mut lines = page.lines().enumerate();
     while let Some((index, line)) = lines.next() {
-        let Some((indent, info)) = line.split_once("```").filter(|(indent, _)| indent.trim().is_empty()) else {
+        let Some((indent, info)) = line.split_once("```").filter(|(indent, _)| indent.trim().is_empty())
+        else {
             continue;
         };
         let body = lines.by_ref().map(|(_, line)| line).take_while(|line| line.trim() != "```");
@@ -84,7 +87,8 @@ fn mismatches(page: &str) -> Vec<String> {
         found.sort();
         found.dedup();
         if found != marked {
-            let messages: String = all.iter().map(|it| format!("\n    {}: {}", it["line"], it["message"])).collect();
+            let messages: String =
+                all.iter().map(|it| format!("\n    {}: {}", it["line"], it["message"])).collect();
             wrong.push(format!("{}: marked {marked:?}, found {found:?}{messages}", fence.line));
         }
     }
@@ -115,5 +119,8 @@ fn each_codes_page_shows_that_code() {
         let mark = format!(": [{}]", page.file_stem().unwrap().display());
         !fs::read_to_string(page).unwrap().contains(&mark)
     };
-    assert_eq!(files_in("docs/diagnostics", &["md"]).into_iter().filter(silent).collect::<Vec<_>>(), [] as [PathBuf; 0]);
+    assert_eq!(
+        files_in("docs/diagnostics", &["md"]).into_iter().filter(silent).collect::<Vec<_>>(),
+        [] as [PathBuf; 0]
+    );
 }

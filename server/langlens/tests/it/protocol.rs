@@ -130,7 +130,8 @@ fn positions_outside_the_text_mean_its_ends() {
     let document = json!({ "uri": uri, "version": 1 });
     client.notify("textDocument/didChange", json!({ "textDocument": document, "contentChanges": changes }));
     assert_eq!(codes(&client.diagnostics_when(&uri, |found| !found.is_empty())), ["stuck-expression"]);
-    let hover = client.request("textDocument/hover", json!({ "textDocument": document, "position": far(999) }));
+    let hover =
+        client.request("textDocument/hover", json!({ "textDocument": document, "position": far(999) }));
     assert!(hover.is_null());
 }
 
@@ -176,7 +177,10 @@ fn a_cancelled_or_malformed_command_leaves_the_server_well() {
     assert!(response["error"]["code"] == -32800 || response["result"]["sections"].is_array(), "{response}");
 
     for arguments in [json!([]), json!([uri, "0-0"]), json!([7, 7])] {
-        let id = client.ask("workspace/executeCommand", json!({ "command": "langlens.runQuery", "arguments": arguments }));
+        let id = client.ask(
+            "workspace/executeCommand",
+            json!({ "command": "langlens.runQuery", "arguments": arguments }),
+        );
         assert_eq!(client.response(id)["error"]["code"], -32602);
     }
     client.replace(&uri, &slow, "Type");

@@ -67,7 +67,8 @@ impl Project {
 
     pub fn run(&self, args: &[&str]) -> Output {
         let output = self.command().args(args).output().unwrap();
-        let (stdout, stderr) = (String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap());
+        let (stdout, stderr) =
+            (String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap());
         assert!(!stderr.contains("panicked"), "{stderr}");
         Output { status: output.status.code().expect("no signal ends it"), stdout, stderr }
     }
@@ -78,7 +79,10 @@ impl Project {
 
     pub fn serve_with(&self, capabilities: Value) -> Client {
         let folders = json!([{ "uri": test_client::uri(self.0.path()), "name": "project" }]);
-        Client::start(self.command().arg("lsp"), json!({ "capabilities": capabilities, "workspaceFolders": folders }))
+        Client::start(
+            self.command().arg("lsp"),
+            json!({ "capabilities": capabilities, "workspaceFolders": folders }),
+        )
     }
 
     /// Opens a file as it is on disk, and gives its URI.

@@ -8,12 +8,12 @@ use model::{Code, Fault, Grammar, code};
 use text_size::TextRange;
 
 use crate::{
-    Db, File, Kind, Span, answer_faults, attached_queries, document,
+    Db, File, Kind, Span, answer_faults, attached_queries,
+    definition::{assembled, declared, functional},
+    document,
     imports::reached,
     items::{Item, items, lowered, meaning},
-    language,
-    language::{assembled, declared, functional},
-    place, queried_languages, scope, verdicts, with_budget,
+    language, place, queried_languages, scope, verdicts, with_budget,
 };
 
 const UNREADABLE_QUERIES: Code = code!(Error, "unreadable-queries");
