@@ -1,5 +1,32 @@
 //! The one machine, which runs the rules and functions of any language.
+//!
+//! A [`Program`] arranges a language. Each question gets a machine of its own, which turns the rules
+//! that it reaches into clauses (`procs`, `declarative`), compiles those (`emit`) and runs them
+//! (`engine`). The other modules are strategies over that machine, and the reading of its answers.
 
+mod clause;
+mod code;
+mod collect;
+mod declarative;
+mod derive;
+mod emit;
+mod engine;
+mod explain;
+mod explore;
+mod heap;
+mod log;
+mod procs;
+mod program;
+mod readback;
 mod report;
+mod run;
+mod search;
+mod signature;
+mod testing;
+mod variables;
 
+pub use derive::{derive, evaluate};
+pub use program::Program;
 pub use report::*;
+pub use run::{run, start};
+pub use testing::{reach, test};

@@ -1,0 +1,6 @@
+//! Rules as papers write them do not always run as they stand. These modules know such rules by their
+//! shape, and give clauses with the same meaning that do.
+
+pub mod contexts;
+pub mod focus;
+pub mod subtyping;

@@ -1,0 +1,426 @@
+//! The interpreter: frames, choices and the loop over instructions. Nothing here recurses.
+
+mod arithmetic;
+mod calls;
+mod collections;
+mod goals;
+mod memory;
+mod names;
+mod ops;
+mod order;
+mod rewrite;
+mod settle;
+mod unify;
+
+use model::{Budget, Symbol, Term};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::{
+    Doubt, Program,
+    code::{Code, Instr, Operand, ProcId, Span},
+    heap::{Head, Heap, NONE, Ref},
+    signature::{Signature, SortId},
+};
+
+pub type Refs = SmallVec<[Ref; 8]>;
+
+/// Why an operation gave no value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Miss {
+    Fail,
+    /// It can go on once one of these unknowns is bound. The second may be [`NONE`].
+    Wait(Ref, Ref),
+    TooLarge,
+}
+
+impl Miss {
+    fn on(unknown: Ref) -> Miss {
+        Miss::Wait(unknown, NONE)
+    }
+}
+
+pub type Tried<T> = Result<T, Miss>;
+
+fn require(holds: bool) -> Tried<()> {
+    if holds { Ok(()) } else { Err(Miss::Fail) }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// [`Machine::results`] holds a solution.
+    Solved,
+    /// There are no more solutions, unless [`Machine::doubt`] says otherwise.
+    Exhausted,
+    /// The slice of work is done, or the log has reached the entry that was asked for.
+    Paused,
+    Stopped(Doubt),
+}
+
+#[derive(Clone, Copy, Default)]
+struct Frame {
+    parent: u32,
+    /// Where the parent goes on.
+    resume: u32,
+    base: u32,
+    end: u32,
+    proc: ProcId,
+    arity: u32,
+    /// The heights of the choices, the heap and the trail, and the count of doubts, at the call.
+    choices: u32,
+    top: Ref,
+    trail: u32,
+    doubts: u32,
+}
+
+#[derive(Clone, Copy)]
+enum Alternative {
+    /// The clauses from this place in [`Code::candidates`].
+    Clauses(u32),
+    /// The values of the tuple from `next` on, for the unknown. The frame then goes on at `pc`.
+    Values { unknown: Ref, tuple: Ref, next: u32, pc: u32 },
+}
+
+#[derive(Clone, Copy)]
+struct Choice {
+    alternative: Alternative,
+    frame: u32,
+    top: Ref,
+    trail: u32,
+    doubts: u32,
+    branch: Branch,
+}
+
+/// What belongs to one branch of the search, and is put back on backtracking.
+#[derive(Clone, Copy)]
+struct Branch {
+    /// Every goal that was put off, newest first.
+    pending: Ref,
+    log: Ref,
+    progress: u32,
+    cost: u32,
+}
+
+impl Branch {
+    const START: Branch = Branch { pending: Heap::NIL, log: Heap::NIL, progress: 0, cost: 0 };
+}
+
+/// A field of an unknown or a goal, and what it held.
+#[derive(Clone, Copy)]
+struct Undo {
+    node: Ref,
+    field: u32,
+    old: Ref,
+}
+
+/// Which premise got furthest, by the order in which premises were started.
+#[derive(Clone, Copy, Default)]
+pub struct Furthest {
+    started: u64,
+    progress: u32,
+    pub best: Option<u64>,
+    pub pause_at: Option<u64>,
+}
+
+/// One job's heap and stacks, and the code that it has needed so far.
+pub struct Machine<'p> {
+    pub program: &'p Program,
+    pub signature: &'p Signature,
+    pub code: Code,
+    pub heap: Heap,
+    pub constants: Vec<Ref>,
+    /// Terms that the caller wants to keep across runs. The collector updates them.
+    pub roots: Vec<Ref>,
+    pub results: Refs,
+    pub givens: FxHashMap<SortId, Operand>,
+    /// The constructors that the grammar does not declare.
+    pub undeclared: Vec<Symbol>,
+    pub undeclared_ids: FxHashMap<(Symbol, usize), usize>,
+    pub names: names::Names,
+    /// The most that a branch may cost.
+    pub cost_limit: u32,
+    pub furthest: Furthest,
+    /// Whether to keep, in `undefined`, the last call or operation that had no value.
+    pub explains: bool,
+    pub undefined: Option<Term>,
+    /// Backtracking frees nothing below this: constants are made while a search runs.
+    floor: Ref,
+    regs: Vec<Ref>,
+    frames: Vec<Frame>,
+    choices: Vec<Choice>,
+    trail: Vec<Undo>,
+    woken: Vec<Ref>,
+    branch: Branch,
+    frame: u32,
+    base: usize,
+    pc: u32,
+    /// How many branches were given up and not refuted, and why the last was. No reason: for its cost.
+    doubts: u32,
+    reason: Option<Doubt>,
+    cut_short: bool,
+    /// Nodes visited by operations, and not yet charged to the budget.
+    work: u64,
+    collect_at: Ref,
+    scratch: rewrite::Scratch,
+}
+
+impl<'p> Machine<'p> {
+    pub fn new(program: &'p Program) -> Machine<'p> {
+        Machine {
+            program,
+            signature: &program.signature,
+            code: Code::default(),
+            heap: Heap::new(),
+            constants: Vec::new(),
+            roots: Vec::new(),
+            results: Refs::new(),
+            givens: FxHashMap::default(),
+            undeclared: Vec::new(),
+            undeclared_ids: FxHashMap::default(),
+            names: names::Names::default(),
+            cost_limit: u32::MAX,
+            furthest: Furthest::default(),
+            explains: false,
+            undefined: None,
+            floor: Heap::FIXED,
+            regs: Vec::new(),
+            frames: Vec::new(),
+            choices: Vec::new(),
+            trail: Vec::new(),
+            woken: Vec::new(),
+            branch: Branch::START,
+            frame: 0,
+            base: 0,
+            pc: 0,
+            doubts: 0,
+            reason: None,
+            cut_short: false,
+            work: 0,
+            collect_at: memory::FIRST_COLLECTION,
+            scratch: rewrite::Scratch::default(),
+        }
+    }
+
+    pub fn constant(&mut self, node: Ref) -> Operand {
+        self.floor = self.floor.max(self.heap.top());
+        self.constants.push(node);
+        Operand::constant(self.constants.len() - 1)
+    }
+
+    /// Adds a root that outlasts backtracking too.
+    pub fn keep(&mut self, node: Ref) {
+        self.floor = self.floor.max(self.heap.top());
+        self.roots.push(node);
+    }
+
+    /// Asks a new question. What the last one bound stays bound.
+    pub fn begin(&mut self, proc: ProcId, args: &[Ref]) {
+        self.pc = self.code.driver(proc, args.len() as u32);
+        self.choices.clear();
+        self.trail.clear();
+        self.woken.clear();
+        self.frames.clear();
+        self.frames.push(Frame { arity: args.len() as u32, ..Frame::default() });
+        self.regs.clear();
+        self.regs.extend_from_slice(args);
+        (self.frame, self.base, self.branch) = (0, 0, Branch::START);
+        (self.doubts, self.reason, self.cut_short) = (0, None, false);
+        self.furthest = Furthest::default();
+    }
+
+    /// Why an exhausted search refutes nothing.
+    pub fn doubt(&self) -> Option<Doubt> {
+        (self.doubts > 0).then(|| self.reason.clone().unwrap_or(Doubt::Guess(None)))
+    }
+
+    /// Whether a branch was given up for its cost.
+    pub fn was_cut_short(&self) -> bool {
+        self.cut_short
+    }
+
+    /// The newest entry of the log.
+    pub fn log(&self) -> Ref {
+        self.branch.log
+    }
+
+    fn give_up(&mut self, reason: Doubt) -> Miss {
+        self.doubts += 1;
+        self.reason = Some(reason);
+        Miss::Fail
+    }
+
+    #[inline]
+    fn get(&self, operand: Operand) -> Ref {
+        let node = match operand.is_constant() {
+            true => self.constants[operand.index()],
+            false => self.regs[self.base + operand.index()],
+        };
+        self.heap.follow(node)
+    }
+
+    #[inline]
+    fn gather(&self, span: Span, into: &mut Refs) {
+        into.clear();
+        for &operand in &self.code.operands[span.start as usize..][..span.len as usize] {
+            into.push(self.get(operand));
+        }
+    }
+
+    #[inline]
+    fn set(&mut self, reg: u32, node: Ref) {
+        self.regs[self.base + reg as usize] = node;
+    }
+
+    /// Runs until there is an outcome, or until `slice` clauses have been tried.
+    pub fn resume(&mut self, budget: &mut Budget, mut slice: u64) -> Outcome {
+        let mut args = Refs::new();
+        loop {
+            let instr = self.code.instrs[self.pc as usize];
+            if !self.woken.is_empty() && instr.wakes() {
+                self.wake();
+                continue;
+            }
+            self.pc += 1;
+            let tried = match instr {
+                Instr::Enter(size) => {
+                    if slice == 0 {
+                        self.pc -= 1;
+                        return Outcome::Paused;
+                    }
+                    slice -= 1;
+                    if let Err(doubt) = self.enter(size, budget) {
+                        return Outcome::Stopped(doubt);
+                    }
+                    continue;
+                }
+                Instr::Match { src, head, len, dst } => self.take_apart(self.get(src), head, len, dst),
+                Instr::Unify(left, right) => self.unify(self.get(left), self.get(right)),
+                Instr::Fresh { sort, dst } => {
+                    let unknown = self.heap.unknown(sort);
+                    self.set(dst, unknown);
+                    continue;
+                }
+                Instr::Build { head, args: span, dst } => {
+                    self.gather(span, &mut args);
+                    let node = self.build(head, &args);
+                    self.set(dst, node);
+                    continue;
+                }
+                Instr::Open { src, sort, opening, dst } => {
+                    self.open(self.get(src), sort, opening).map(|(binder, body)| {
+                        self.set(dst, binder);
+                        self.set(dst + 1, body);
+                    })
+                }
+                Instr::Check { src, sort } => self.check(self.get(src), sort),
+                Instr::Op { op, args: span, dst } => {
+                    self.gather(span, &mut args);
+                    self.operate_or_wait(op, &args).map(|value| self.set(dst, value))
+                }
+                Instr::Call { proc, args: span, tail, smaller } => {
+                    self.gather(span, &mut args);
+                    self.call(proc, &args, tail, smaller)
+                }
+                Instr::Apply { closure, argument, tail } => {
+                    self.apply(self.get(closure), self.get(argument), tail)
+                }
+                Instr::Return(span) => {
+                    self.gather(span, &mut args);
+                    std::mem::swap(&mut self.results, &mut args);
+                    self.leave();
+                    continue;
+                }
+                Instr::Receive { dst, count } => {
+                    for index in 0..count {
+                        self.set(dst + index, self.results[index as usize]);
+                    }
+                    continue;
+                }
+                Instr::Commit => self.commit(),
+                Instr::Once => {
+                    self.once();
+                    continue;
+                }
+                Instr::Settle => self.settle(NONE).map(drop),
+                Instr::Note { args: span, dst, premise } => {
+                    self.gather(span, &mut args);
+                    if self.note(&mut args, dst, premise) {
+                        return Outcome::Paused;
+                    }
+                    continue;
+                }
+                Instr::Fail => Err(Miss::Fail),
+                Instr::Halt(span) => {
+                    self.gather(span, &mut args);
+                    self.results = args;
+                    return Outcome::Solved;
+                }
+            };
+            match tried {
+                Ok(()) => {}
+                Err(Miss::TooLarge) => return Outcome::Stopped(Doubt::OutOfMemory),
+                Err(miss) => {
+                    if let Miss::Wait(..) = miss {
+                        self.give_up(Doubt::Guess(None));
+                    }
+                    if !self.backtrack() {
+                        return Outcome::Exhausted;
+                    }
+                }
+            }
+        }
+    }
+
+    #[inline]
+    fn take_apart(&mut self, mut node: Ref, head: Head, len: u32, dst: u32) -> Tried<()> {
+        if self.heap.head(node) != head {
+            require(self.heap.is_unknown(node))?;
+            let shape = self.skeleton(self.heap.head(node).id(), head, len);
+            self.bind(node, shape)?;
+            node = shape;
+        }
+        let children = self.heap.payload(node);
+        require(children.len() == len as usize)?;
+        for (reg, &child) in self.regs[self.base + dst as usize..].iter_mut().zip(children) {
+            *reg = child;
+        }
+        Ok(())
+    }
+
+    /// Logs `[site, parent, previous, values…]`. Returns whether this is the entry to pause at.
+    fn note(&mut self, values: &mut Refs, dst: u32, premise: bool) -> bool {
+        values.insert(2, self.branch.log);
+        self.branch.log = self.heap.raw(Head::NOTE, 0, values);
+        self.set(dst, self.branch.log);
+        self.branch.progress += 1;
+        if !premise {
+            return false;
+        }
+        self.furthest.started += 1;
+        if self.branch.progress > self.furthest.progress {
+            self.furthest.progress = self.branch.progress;
+            self.furthest.best = Some(self.furthest.started);
+        }
+        self.furthest.pause_at == Some(self.furthest.started)
+    }
+}
+
+impl Instr {
+    /// Whether woken goals run before it. No choice is made while one is still to run.
+    #[inline]
+    fn wakes(self) -> bool {
+        use Instr::*;
+        matches!(
+            self,
+            Check { .. }
+                | Op { .. }
+                | Call { .. }
+                | Apply { .. }
+                | Return(_)
+                | Commit
+                | Once
+                | Settle
+                | Note { .. }
+        )
+    }
+}

@@ -1,0 +1,167 @@
+//! A solution counts only when no goal waits that could still fail. Until then the unknown that one
+//! waits for is tried at each shape that it could have.
+
+use model::Relation;
+
+use super::{Alternative, Machine, Miss, Tried};
+use crate::{
+    Doubt,
+    code::{Callee, Op},
+    heap::{Head, Kind, NONE, Ref},
+    signature::{ANY, SPINE, SortId},
+};
+
+/// How many nodes of the waiting goals are searched for names and integers to try.
+const MAX_HINTS: usize = 4096;
+
+impl Machine<'_> {
+    /// Whether a goal holds for some values of its unknowns, whatever the other such goals ask.
+    fn is_harmless(&self, goal: Ref) -> bool {
+        let held = self.held(goal);
+        match self.callee(goal) {
+            Callee::Op(Op::Swap | Op::Distinct(_)) => true,
+            Callee::Op(Op::Relation(Relation::Fresh)) => !self.heap.is_unknown(held[0]),
+            Callee::Op(Op::Subst) => self.heap.is_unknown(held[0]) && self.heap.is_unknown(held[3]),
+            _ => false,
+        }
+    }
+
+    /// The unknown to try next, for the goals put off since the heap was at `since`. The lengths of
+    /// ranges go first, as they decide which other goals there are.
+    pub(super) fn unsettled(&mut self, since: Ref) -> Option<Ref> {
+        let (mut oldest, mut spine, mut count) = (None, None, 0);
+        for goal in self.heap.links(self.branch.pending, since).inspect(|_| count += 1) {
+            if self.is_waiting(goal) && !self.is_harmless(goal) {
+                oldest = Some(self.blocker(goal));
+                spine = oldest.filter(|&unknown| self.heap.head(unknown).id() == SPINE).or(spine);
+            }
+        }
+        self.work += count;
+        spine.or(oldest)
+    }
+
+    /// Returns whether all is settled. If not, it has made a choice and the instruction runs again.
+    #[inline]
+    pub(super) fn settle(&mut self, since: Ref) -> Tried<bool> {
+        let Some(unknown) = self.unsettled(since) else { return Ok(true) };
+        self.deepen()?;
+        let values = self.values(unknown)?;
+        let tuple = self.heap.raw(Head::TUPLE, 0, &values);
+        self.push_choice(Alternative::Values { unknown, tuple, next: 0, pc: self.pc - 1 });
+        Err(Miss::Fail)
+    }
+
+    /// [`NONE`] stands for all the values that are not tried.
+    pub(super) fn try_value(&mut self, unknown: Ref, value: Ref) -> Tried<()> {
+        let sort = self.heap.head(unknown).id();
+        if value == NONE {
+            return Err(self.give_up(Doubt::Guess(self.signature.sort(sort).name)));
+        }
+        // A bare head stands for itself over unknowns, which are made only if it is tried.
+        let value = match self.heap.head(value) {
+            Head::NOTE => {
+                let form = &self.signature.sort(sort).forms[self.index(self.heap.field(value, 0))? as usize];
+                match form.head.kind() {
+                    Kind::Bind => self.binder_skeleton(sort, form.head, None)?,
+                    _ => self.skeleton(sort, form.head, form.slots.len() as u32),
+                }
+            }
+            _ => value,
+        };
+        self.unify(unknown, value)
+            .map_err(|miss| if miss == Miss::Fail { miss } else { self.give_up(Doubt::OutOfMemory) })
+    }
+
+    fn values(&mut self, unknown: Ref) -> Tried<Vec<Ref>> {
+        let sort = self.heap.head(unknown).id();
+        let mut values = self.suggested(unknown);
+        let mut forms: Vec<_> = self.signature.sort(sort).forms.iter().enumerate().collect();
+        forms.sort_by_key(|(_, form)| form.slots.len());
+        let mut complete = sort != ANY;
+        for (index, form) in forms {
+            match form.head.kind() {
+                Kind::Node | Kind::Bind => {
+                    let index = self.heap.int(index as i64);
+                    values.push(self.heap.raw(Head::NOTE, 0, &[index]));
+                    continue;
+                }
+                Kind::Atom => {
+                    values.extend(self.names_to_try(form.head.id()));
+                    continue;
+                }
+                Kind::Int => values.extend(self.integers_to_try()),
+                Kind::Str => values.extend(["", "a", "b"].map(|text| self.heap.string(text))),
+                Kind::Map | Kind::Set | Kind::Bag => values.push(self.heap.node(form.head, &[])),
+                _ => {}
+            }
+            complete = false;
+        }
+        values.extend((!complete).then_some(NONE));
+        self.visit()?;
+        Ok(values)
+    }
+
+    /// What the goals that wait for the unknown relate it to: its bounds, say.
+    fn suggested(&self, unknown: Ref) -> Vec<Ref> {
+        let mut values = Vec::new();
+        for goal in self.watchers(unknown) {
+            let held = self.held(goal);
+            match self.callee(goal) {
+                Callee::Op(Op::Subst) => values.push(held[3]),
+                Callee::Op(Op::Relation(Relation::Subset)) => values.extend_from_slice(&held[..2]),
+                Callee::Proc(proc) => {
+                    if let crate::clause::Waits::ForBoth(lower, upper) =
+                        self.code.procs[proc as usize].definition.waits
+                    {
+                        values.extend([held[upper as usize], held[lower as usize]]);
+                    }
+                }
+                Callee::Op(_) => {}
+            }
+        }
+        values.retain(|&value| value != unknown);
+        values.reverse();
+        values.sort_by_key(|&value| self.heap.is_unknown(value));
+        values.dedup();
+        values
+    }
+
+    /// The nodes with this head in the waiting goals, and whether those are all.
+    fn mentioned(&mut self, head: Head) -> (Vec<Ref>, bool) {
+        let waiting = self.heap.links(self.branch.pending, NONE).filter(|&goal| self.is_waiting(goal));
+        let mut todo: Vec<Ref> = waiting.flat_map(|goal| self.held(goal)).collect();
+        let mut found = Vec::new();
+        for _ in 0..MAX_HINTS {
+            let Some(node) = todo.pop().map(|node| self.heap.follow(node)) else { break };
+            self.work += 1;
+            match self.heap.head(node) {
+                other if other == head => found.push(node),
+                other if other == Head::NOTE || other.is(Kind::Unknown) => {}
+                _ => todo.extend_from_slice(self.heap.children(node)),
+            }
+        }
+        (found, todo.is_empty())
+    }
+
+    /// Names that nothing mentions all behave alike, so one fresh name stands for them.
+    fn names_to_try(&mut self, sort: SortId) -> Vec<Ref> {
+        let head = Head::new(Kind::Atom, sort);
+        let (mut names, all) = self.mentioned(head);
+        let written = self.names.constants.iter().map(|&name| self.get(name));
+        names.extend(written.filter(|&name| self.heap.head(name) == head));
+        names.sort_unstable();
+        names.dedup();
+        names.insert(0, self.invent(sort));
+        names.extend((!all).then_some(NONE));
+        names
+    }
+
+    fn integers_to_try(&mut self) -> Vec<Ref> {
+        let mentioned = self.mentioned(Head::INT).0.into_iter().filter_map(|node| self.heap.as_int(node));
+        let near = mentioned.flat_map(|value| [value.saturating_sub(1), value, value.saturating_add(1)]);
+        let mut values: Vec<i64> = near.chain(-2..=2).collect();
+        values.sort_unstable_by_key(|&value| (value.unsigned_abs(), value < 0));
+        values.dedup();
+        values.into_iter().map(|value| self.heap.int(value)).collect()
+    }
+}

@@ -1,0 +1,111 @@
+//! A language, arranged for running.
+
+use std::sync::Arc;
+
+use model::{Function, Language, Mode, Rule, Symbol, role};
+use rustc_hash::FxHashMap;
+
+use crate::signature::{ANY, Signature, SortId};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Place {
+    pub mode: Mode,
+    pub sort: SortId,
+}
+
+#[derive(Default)]
+struct Relation {
+    places: Vec<Place>,
+    rules: Vec<Arc<Rule>>,
+}
+
+/// What every job on one language shares. Each job compiles the clauses that it needs, when it first does.
+pub struct Program {
+    pub(crate) language: Language,
+    pub(crate) signature: Signature,
+    relations: FxHashMap<Symbol, Relation>,
+    functions: FxHashMap<Symbol, Arc<Function>>,
+    /// The sort of each root that stands for a given value.
+    given: FxHashMap<Symbol, SortId>,
+}
+
+impl Program {
+    pub fn compile(language: &Language) -> Program {
+        let signature = Signature::new(&language.grammar);
+        let mut relations: FxHashMap<Symbol, Relation> = FxHashMap::default();
+        for judgment in &language.grammar.judgments {
+            let place =
+                |place: &model::Place| Place { mode: place.mode, sort: signature.named(place.var.category) };
+            relations.entry(judgment.name).or_default().places = judgment.places.iter().map(place).collect();
+        }
+        for rule in &language.rules {
+            let Some((name, args)) = rule.conclusion.as_judgment() else { continue };
+            let places = || vec![Place { mode: Mode::Any, sort: ANY }; args.len()];
+            let relation =
+                relations.entry(name).or_insert_with(|| Relation { places: places(), rules: Vec::new() });
+            if relation.places.len() == args.len() {
+                relation.rules.push(rule.clone());
+            }
+        }
+        let functions = language.functions.iter().map(|function| (function.name, function.clone())).collect();
+        let given = (language.grammar.categories.iter().filter(|category| category.given))
+            .map(|category| {
+                (*category.roots.first().unwrap_or(&category.name), signature.named(Some(category.name)))
+            })
+            .collect();
+        Program { language: language.clone(), signature, relations, functions, given }
+    }
+
+    pub(crate) fn places(&self, judgment: Symbol) -> &[Place] {
+        self.relations.get(&judgment).map_or(&[], |relation| &relation.places)
+    }
+
+    pub(crate) fn rules(&self, judgment: Symbol) -> &[Arc<Rule>] {
+        self.relations.get(&judgment).map_or(&[], |relation| &relation.rules)
+    }
+
+    pub(crate) fn function(&self, name: Symbol) -> Option<&Function> {
+        self.functions.get(&name).map(Arc::as_ref)
+    }
+
+    pub(crate) fn given(&self, root: Symbol) -> Option<SortId> {
+        self.given.get(&root).copied()
+    }
+
+    /// The letter that the sort's metavariables start with.
+    pub(crate) fn root_of(&self, sort: SortId) -> Symbol {
+        let name = self.signature.sort(sort).name;
+        let category = name.and_then(|name| self.language.grammar.category(&name));
+        category.and_then(|category| category.roots.first().copied()).or(name).unwrap_or_else(|| "u".into())
+    }
+
+    /// The sort that a term in a place or slot of this sort can be relied on to have.
+    pub(crate) fn trusted(&self, sort: SortId) -> SortId {
+        self.signature.sort(sort).base
+    }
+
+    /// For each input of a judgment that makes steps: its place, and that of the output that replaces it.
+    pub(crate) fn transition(&self, judgment: Symbol) -> Vec<(usize, Option<usize>)> {
+        let places = self.places(judgment);
+        let with = |mode: Mode| (0..places.len()).filter(move |&at| places[at].mode == mode);
+        if places.len() % 2 == 0 && with(Mode::Any).count() == places.len() {
+            return (0..places.len() / 2).map(|at| (at, Some(at + places.len() / 2))).collect();
+        }
+        let mut outputs: Vec<usize> = with(Mode::Out).collect();
+        let pair = |input: usize| {
+            let alike =
+                |&output: &usize| self.trusted(places[output].sort) == self.trusted(places[input].sort);
+            (input, outputs.iter().position(alike).map(|found| outputs.remove(found)))
+        };
+        with(Mode::In).map(pair).collect()
+    }
+
+    /// Which term of a state is the program: the one that can be a value, or else the first that changes.
+    pub(crate) fn subject(&self, judgment: Symbol) -> usize {
+        let (places, transition) = (self.places(judgment), self.transition(judgment));
+        let values = self.trusted(self.signature.named(Some(role::VALUE.into())));
+        let holds_values =
+            transition.iter().position(|&(input, _)| self.trusted(places[input].sort) == values);
+        holds_values.or_else(|| transition.iter().position(|(_, output)| output.is_some())).unwrap_or(0)
+    }
+}

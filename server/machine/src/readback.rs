@@ -1,0 +1,272 @@
+//! From the heap back to terms of the model.
+
+use model::{Formula, Item, MAX_DEPTH, Symbol, Term, TermKind, Var};
+use num_traits::ToPrimitive;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::{
+    clause::Key,
+    engine::Machine,
+    heap::{Head, Kind, Ref, flag},
+    signature::SortId,
+    variables::family_name,
+};
+
+/// How many nodes one reader reads. The rest of a larger answer is left out.
+const MAX_NODES: usize = 1 << 21;
+
+/// Unknowns keep their names for as long as a reader lives. Atoms are spelt anew for each group of
+/// terms, with a number added only where two would look alike.
+pub struct Reader<'m, 'p> {
+    machine: &'m Machine<'p>,
+    left: usize,
+    unknowns: FxHashMap<Ref, Symbol>,
+    taken: FxHashSet<Symbol>,
+    next_number: FxHashMap<Symbol, usize>,
+    spelt: FxHashMap<Ref, Symbol>,
+    /// The atom that a spelling means at the place being read.
+    meant: FxHashMap<Symbol, Ref>,
+}
+
+fn numbered(stem: Symbol, number: usize) -> Symbol {
+    if number == 0 { stem } else { Symbol::new(&format!("{stem}{number}")) }
+}
+
+impl<'m, 'p> Reader<'m, 'p> {
+    pub fn new(machine: &'m Machine<'p>) -> Reader<'m, 'p> {
+        Reader {
+            machine,
+            left: MAX_NODES,
+            unknowns: FxHashMap::default(),
+            taken: FxHashSet::default(),
+            next_number: FxHashMap::default(),
+            spelt: FxHashMap::default(),
+            meant: FxHashMap::default(),
+        }
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.left < MAX_NODES / 2
+    }
+
+    /// Lets an unknown go by the name that the user gave it.
+    pub fn call(&mut self, value: Ref, name: Symbol) {
+        let value = self.machine.heap.follow(value);
+        self.taken.insert(name);
+        if self.machine.heap.is_unknown(value) {
+            self.unknowns.entry(value).or_insert(name);
+        }
+    }
+
+    pub fn term(&mut self, node: Ref) -> Term {
+        self.terms(&[node]).remove(0)
+    }
+
+    pub fn terms(&mut self, nodes: &[Ref]) -> Vec<Term> {
+        self.spell_free_names(nodes);
+        nodes.iter().map(|&node| self.read(node, 0)).collect()
+    }
+
+    /// The atoms that are free in the terms, of those whose flags meet `wanted`.
+    fn free_atoms(&self, nodes: &[Ref], wanted: u32) -> Vec<Ref> {
+        let heap = &self.machine.heap;
+        let (mut free, mut bound) = (Vec::new(), Vec::new());
+        let mut todo: Vec<(Ref, usize)> = nodes.iter().rev().map(|&node| (node, 0)).collect();
+        for _ in 0..self.left {
+            let Some((node, scope)) = todo.pop() else { break };
+            let node = heap.follow(node);
+            bound.truncate(scope);
+            match heap.head(node).kind() {
+                _ if heap.flags(node) & (wanted | flag::OPEN) == 0 => continue,
+                Kind::Unknown => continue,
+                Kind::Atom if !bound.iter().rev().any(|&atom| atom == node) => free.push(node),
+                Kind::Bind => bound
+                    .extend(heap.bound_by(heap.field(node, 0), heap.head(node).id()).into_iter().flatten()),
+                _ => {}
+            }
+            todo.extend(heap.children(node).iter().rev().map(|&child| (child, bound.len())));
+        }
+        free
+    }
+
+    fn spell_free_names(&mut self, nodes: &[Ref]) {
+        self.spelt.clear();
+        self.meant.clear();
+        let mut free = self.free_atoms(nodes, flag::NAMES);
+        free.sort_by_key(|&atom| (!self.machine.spelling(atom).1, atom));
+        free.dedup();
+        let mut next: FxHashMap<Symbol, usize> = FxHashMap::default();
+        for atom in free {
+            let (stem, written) = self.machine.spelling(atom);
+            let number = next.entry(stem).or_default();
+            while !written && self.meant.contains_key(&numbered(stem, *number)) {
+                *number += 1;
+            }
+            let name = if written { stem } else { numbered(stem, *number) };
+            self.spelt.insert(atom, name);
+            self.meant.insert(name, atom);
+        }
+    }
+
+    fn sort_name(&self, sort: SortId) -> Symbol {
+        self.machine.signature.sort(sort).name.unwrap_or_else(|| model::Functional::FIELD_NAMES.into())
+    }
+
+    fn read(&mut self, node: Ref, depth: usize) -> Term {
+        let heap = &self.machine.heap;
+        let node = heap.follow(node);
+        if self.left == 0 || depth >= MAX_DEPTH {
+            return TermKind::Missing.into();
+        }
+        self.left -= 1;
+        let mut all =
+            |nodes: &[Ref]| -> Vec<Term> { nodes.iter().map(|&child| self.read(child, depth + 1)).collect() };
+        let items = |terms: Vec<Term>| terms.into_iter().map(Item::One).collect();
+        let head = heap.head(node);
+        let kind = match head {
+            Head::NIL | Head::LINK => {
+                let (mut elements, end) = heap.elements(node);
+                elements.extend((heap.head(end) != Head::NIL).then_some(end));
+                TermKind::Seq(items(all(&elements)))
+            }
+            Head::TUPLE => TermKind::Tuple(all(heap.payload(node))),
+            Head::HOLE => TermKind::Hole,
+            Head::FALSE | Head::TRUE => TermKind::Bool(head == Head::TRUE),
+            Head::MAP => TermKind::Map(items(all(heap.payload(node)))),
+            Head::SET => TermKind::Set(items(all(heap.payload(node)))),
+            Head::BAG => TermKind::Bag(items(all(heap.payload(node)))),
+            Head::INT | Head::BIG => heap.as_big(node).map_or(TermKind::Missing, TermKind::Int),
+            Head::STR => heap.as_string(node).map_or(TermKind::Missing, TermKind::Str),
+            Head::CLOSURE => {
+                let args = all(&heap.payload(node)[1..]);
+                match heap
+                    .as_int(heap.field(node, 0))
+                    .and_then(|proc| self.machine.code.procs[proc as usize].key)
+                {
+                    Some(Key::Function(name)) => TermKind::Closure(name, args),
+                    _ => TermKind::Missing,
+                }
+            }
+            _ if head.is(Kind::Unknown) => TermKind::Var(self.unknown(node)),
+            _ if head.is(Kind::Atom) => {
+                let text = self.spelt.get(&node).copied().unwrap_or_else(|| self.machine.spelling(node).0);
+                TermKind::Name { sort: self.sort_name(head.id()), text }
+            }
+            _ if head.is(Kind::Bind) => self.binder(node, depth),
+            _ => {
+                let args = all(heap.children(node));
+                self.machine.constructor(head).map_or(TermKind::Missing, |name| TermKind::Cons(name, args))
+            }
+        };
+        kind.into()
+    }
+
+    fn unknown(&mut self, node: Ref) -> Var {
+        let sort = self.machine.heap.head(node).id();
+        if !self.unknowns.contains_key(&node) {
+            let stem = Symbol::new(&format!("?{}", self.machine.program.root_of(sort)));
+            let number = self.next_number.entry(stem).or_insert(1);
+            while !self.taken.insert(numbered(stem, *number)) {
+                *number += 1;
+            }
+            self.unknowns.insert(node, numbered(stem, *number));
+        }
+        Var { name: self.unknowns[&node], category: self.machine.signature.sort(sort).name }
+    }
+
+    fn binder(&mut self, node: Ref, depth: usize) -> TermKind {
+        let heap = &self.machine.heap;
+        let sort = heap.head(node).id();
+        let bound = heap.bound_by(heap.field(node, 0), sort).unwrap_or_default();
+        let mut hidden = Vec::new();
+        for &atom in &bound {
+            let captures = |name: &Symbol| {
+                self.meant.get(name).is_some_and(|&other| {
+                    other != atom
+                        && (bound.contains(&other)
+                            || self.free_atoms(&[node], heap.flags(other)).contains(&other))
+                })
+            };
+            let stem = self.machine.spelling(atom).0;
+            let name =
+                (0..).map(|number| numbered(stem, number)).find(|name| !captures(name)).unwrap_or(stem);
+            hidden.push((atom, self.spelt.insert(atom, name), name, self.meant.insert(name, atom)));
+        }
+        let [binder, body] = [0, 1].map(|at| Box::new(self.read(heap.field(node, at), depth + 1)));
+        for (atom, spelling, name, meaning) in hidden.into_iter().rev() {
+            match spelling {
+                Some(old) => self.spelt.insert(atom, old),
+                None => self.spelt.remove(&atom),
+            };
+            match meaning {
+                Some(old) => self.meant.insert(name, old),
+                None => self.meant.remove(&name),
+            };
+        }
+        TermKind::Bind { sort: self.sort_name(sort), binder, body }
+    }
+
+    /// A premise as it is written, with the values that its variables have.
+    pub fn instance(&mut self, formula: &Formula, names: &[Symbol], values: &[Ref]) -> Formula {
+        self.spell_free_names(values);
+        let values: FxHashMap<Symbol, Ref> = names.iter().copied().zip(values.iter().copied()).collect();
+        let mut instance = formula.clone();
+        instance.for_each_term_mut(&mut |term| self.fill(term, &values));
+        instance
+    }
+
+    fn fill(&mut self, term: &mut Term, values: &FxHashMap<Symbol, Ref>) {
+        match &mut term.kind {
+            TermKind::Var(var) => {
+                if let Some(&value) = values.get(&var.name) {
+                    *term = self.read(value, 0);
+                }
+            }
+            TermKind::Member { family, index } => {
+                self.fill(index, values);
+                let member = values.get(&family_name(*family)).zip(number(index));
+                if let Some(value) = member.and_then(|(&family, index)| self.machine.member(family, index)) {
+                    *term = self.read(value, 0);
+                }
+            }
+            TermKind::Seq(items) | TermKind::Map(items) | TermKind::Set(items) | TermKind::Bag(items) => {
+                *items =
+                    std::mem::take(items).into_iter().flat_map(|item| self.expand(item, values)).collect();
+            }
+            _ => term.for_each_child_mut(&mut |child| self.fill(child, values)),
+        }
+    }
+
+    fn expand(&mut self, item: Item, values: &FxHashMap<Symbol, Ref>) -> Vec<Item> {
+        let elements = match &item {
+            Item::One(term) => vec![term.clone()],
+            Item::Range(element, bounds) => {
+                let ends = [&bounds.from, &bounds.to].map(|end| {
+                    let mut end = end.clone();
+                    self.fill(&mut end, values);
+                    number(&end)
+                });
+                let [Some(from), Some(to)] = ends else { return vec![item] };
+                let at = |index: i64| {
+                    crate::variables::replaced(element, bounds.index, &TermKind::Int(index.into()).into())
+                };
+                (from..=to).take(self.left).map(at).collect()
+            }
+        };
+        let filled = |mut term: Term| {
+            self.fill(&mut term, values);
+            Item::One(term)
+        };
+        elements.into_iter().map(filled).collect()
+    }
+}
+
+/// The value of an index.
+fn number(term: &Term) -> Option<i64> {
+    match &term.kind {
+        TermKind::Int(value) => value.to_i64(),
+        TermKind::Prim(model::Prim::Add, sides) => number(&sides[0])?.checked_add(number(&sides[1])?),
+        TermKind::Prim(model::Prim::Sub, sides) => number(&sides[0])?.checked_sub(number(&sides[1])?),
+        _ => None,
+    }
+}

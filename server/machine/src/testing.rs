@@ -1,0 +1,209 @@
+//! The claims of `test` items.
+
+use std::sync::Arc;
+
+use model::{
+    Budget, Claim, Formula, FormulaKind, Given, Language, Mode, Relation, Symbol, Term, TermKind, Test, role,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::{
+    Doubt, Program, Proof, TestFailure, TestResult, Verdict,
+    clause::{relation, var},
+    derive::{derive, prove},
+    engine::Machine,
+    explore::{Explorer, Spot},
+    run::{Stepper, finished, step_formula},
+};
+
+pub fn test(program: &Program, test: &Test, budget: &mut Budget) -> TestResult {
+    let result = match &test.claim {
+        Claim::Holds(formula) => all_hold(program, std::slice::from_ref(formula), &test.given, budget),
+        Claim::Only(formulas) => only(program, formulas, &test.given, budget),
+        Claim::Stuck(state) => stuck(program, state, &test.given, budget),
+    };
+    result.unwrap_or_else(TestResult::Undecided)
+}
+
+fn all_hold(
+    program: &Program,
+    formulas: &[Formula],
+    givens: &[Given],
+    budget: &mut Budget,
+) -> Result<TestResult, Doubt> {
+    let mut proofs = Vec::new();
+    for formula in formulas {
+        match derive(program, formula, givens, budget) {
+            Verdict::Proved(proof) => proofs.push(proof),
+            Verdict::Refuted(why) => return Ok(TestResult::Failed(TestFailure::NotDerived(why))),
+            Verdict::Undecided(doubt) => return Err(doubt),
+        }
+    }
+    Ok(TestResult::Passed(proofs))
+}
+
+fn only(
+    program: &Program,
+    formulas: &[Formula],
+    givens: &[Given],
+    budget: &mut Budget,
+) -> Result<TestResult, Doubt> {
+    let malformed =
+        || Doubt::Unrunnable("`only` needs judgments of one kind, with inputs that are known".into());
+    let first = formulas.first().ok_or_else(malformed)?;
+    if let Some(explorer) = Explorer::new(program, first, givens, budget) {
+        return only_ends(explorer?, formulas, budget);
+    }
+    let (name, args) = first.as_judgment().ok_or_else(malformed)?;
+    let passed = all_hold(program, formulas, givens, budget)?;
+    if !matches!(passed, TestResult::Passed(_)) {
+        return Ok(passed);
+    }
+    let outputs: Vec<usize> =
+        (0..args.len()).filter(|&at| program.places(name)[at].mode == Mode::Out).collect();
+    let output = |at: usize| var(&format!("output{at}"));
+    let mut open = args.to_vec();
+    outputs.iter().for_each(|&at| open[at] = output(at));
+    let mut parts = vec![Formula::from(FormulaKind::Judgment(name, open))];
+    for formula in formulas {
+        let (_, listed) = formula.as_judgment().filter(|(other, _)| *other == name).ok_or_else(malformed)?;
+        let same = outputs.iter().map(|&at| relation(Relation::Equal, output(at), listed[at].clone()));
+        parts.push(FormulaKind::Not(Box::new(FormulaKind::And(same.collect()).into())).into());
+    }
+    Ok(match prove(program, &FormulaKind::And(parts).into(), givens, budget)? {
+        Some(mut other) => {
+            let derivation = other.derivation.premises.swap_remove(0);
+            TestResult::Failed(TestFailure::AlsoHolds(Proof { derivation, ..other }))
+        }
+        None => passed,
+    })
+}
+
+fn only_ends(mut explorer: Explorer, formulas: &[Formula], budget: &mut Budget) -> Result<TestResult, Doubt> {
+    let goals: Vec<_> = formulas.iter().map(|formula| explorer.goal(formula)).collect();
+    let mut proofs: Vec<Option<Proof>> = vec![None; goals.len()];
+    let mut seen = 0;
+    while explorer.expand(budget)?.is_some() {
+        let Some(&end) = explorer.normal_forms.get(seen) else { continue };
+        seen += 1;
+        let mut listed = false;
+        for (goal, proof) in goals.iter().zip(&mut proofs) {
+            if explorer.fits(Spot::Visited(end), goal, budget)? {
+                listed = true;
+                if proof.is_none() {
+                    *proof = Some(explorer.proof(Spot::Visited(end), Some(goal), budget)?);
+                }
+            }
+        }
+        if !listed {
+            return Ok(TestResult::Failed(TestFailure::AlsoHolds(explorer.proof(
+                Spot::Visited(end),
+                None,
+                budget,
+            )?)));
+        }
+    }
+    Ok(match proofs.iter().position(Option::is_none) {
+        Some(missing) => {
+            TestResult::Failed(TestFailure::NotDerived(explorer.unreached(&formulas[missing], budget)?))
+        }
+        None => TestResult::Passed(proofs.into_iter().flatten().collect()),
+    })
+}
+
+fn stuck(
+    program: &Program,
+    state: &[Term],
+    givens: &[Given],
+    budget: &mut Budget,
+) -> Result<TestResult, Doubt> {
+    let mut machine = Machine::with_givens(program, givens, budget)?;
+    let step = Stepper::new(&mut machine, role::STEP.into(), state.len())?.judgment;
+    let term = machine.load(state, budget)?[program.subject(step)];
+    if let Some(category) = finished(&mut machine, term, budget)? {
+        return Ok(TestResult::Failed(TestFailure::Finished(category.into())));
+    }
+    Ok(match prove(program, &step_formula(program, step, state, &[]), givens, budget)? {
+        Some(proof) => TestResult::Failed(TestFailure::AlsoHolds(proof)),
+        None => TestResult::Passed(Vec::new()),
+    })
+}
+
+#[derive(Default)]
+struct Reached {
+    judgments: FxHashSet<Symbol>,
+    functions: FxHashSet<Symbol>,
+    /// Each name that is new, and whether it is a function's.
+    todo: Vec<(Symbol, bool)>,
+}
+
+impl Reached {
+    fn judgment(&mut self, name: Symbol) {
+        self.todo.extend(self.judgments.insert(name).then_some((name, false)));
+    }
+
+    fn term(&mut self, term: &Term) {
+        term.walk(&mut |part| {
+            if let TermKind::Call(name, _) | TermKind::Closure(name, _) = part.kind {
+                self.todo.extend(self.functions.insert(name).then_some((name, true)));
+            }
+        });
+    }
+
+    fn formula(&mut self, formula: &Formula) {
+        formula.walk(&mut |part| {
+            if let FormulaKind::Judgment(name, _) | FormulaKind::Steps(name, _) = part.kind {
+                self.judgment(name);
+            }
+        });
+        formula.for_each_term(&mut |term| self.term(term));
+    }
+}
+
+/// The part of the language that the test's result can depend on.
+pub fn reach(language: &Language, test: &Test) -> Language {
+    let mut reached = Reached::default();
+    match &test.claim {
+        Claim::Holds(formula) => reached.formula(formula),
+        Claim::Only(formulas) => formulas.iter().for_each(|formula| reached.formula(formula)),
+        Claim::Stuck(state) => {
+            reached.judgment(role::STEP.into());
+            state.iter().for_each(|term| reached.term(term));
+        }
+    }
+    test.given.iter().for_each(|given| reached.term(&given.value));
+    let concluded = |rule: &model::Rule| rule.conclusion.as_judgment().map(|(name, _)| name);
+    let mut rules: FxHashMap<Option<Symbol>, Vec<&model::Rule>> = FxHashMap::default();
+    language.rules.iter().for_each(|rule| rules.entry(concluded(rule)).or_default().push(rule));
+    let functions: FxHashMap<Symbol, _> =
+        language.functions.iter().map(|function| (function.name, function)).collect();
+    while let Some((name, is_function)) = reached.todo.pop() {
+        if !is_function {
+            rules
+                .get(&Some(name))
+                .into_iter()
+                .flatten()
+                .flat_map(|rule| rule.formulas())
+                .for_each(|part| reached.formula(part));
+        } else if let Some(function) = functions.get(&name) {
+            for clause in &function.clauses {
+                clause.patterns.iter().chain([&clause.body]).for_each(|term| reached.term(term));
+                clause.guard.iter().for_each(|guard| reached.formula(guard));
+            }
+        }
+    }
+    let needed =
+        |rule: &&Arc<model::Rule>| concluded(rule).is_some_and(|name| reached.judgments.contains(&name));
+    Language {
+        grammar: language.grammar.clone(),
+        rules: language.rules.iter().filter(needed).cloned().collect(),
+        functions: language
+            .functions
+            .iter()
+            .filter(|function| reached.functions.contains(&function.name))
+            .cloned()
+            .collect(),
+        incomplete: language.incomplete,
+        ..Language::default()
+    }
+}
