@@ -8,6 +8,7 @@
 
 mod facts;
 mod gaps;
+mod rules;
 mod shapes;
 mod shipped;
 mod signature;
@@ -32,7 +33,12 @@ pub fn check_grammar(signature: &Signature) -> Vec<Fault> {
 
 /// The slips that one rule shows by itself.
 pub fn check_rule(signature: &Signature, rule: &Rule) -> Vec<Fault> {
-    slips::check_rule(signature, rule)
+    let mut faults = slips::check_rule(signature, rule);
+    if !signature.is_classic() {
+        let reported = slips::unbound_in_target(signature, rule);
+        faults.extend(rules::check_rule(&signature.grammar, signature.sorts(), rule, &reported));
+    }
+    faults
 }
 
 /// The language tests, the gaps and the slips that take two rules to see.
@@ -42,6 +48,7 @@ pub fn check_language(signature: &Signature, language: &Language, budget: &mut B
     let survey = Survey::new(signature, language);
     let mut faults = shipped::check(&survey, budget);
     faults.extend(slips::duplicates::check(signature, language));
+    faults.extend(rules::check_language(signature.sorts(), language));
     if survey.is_complete() {
         faults.extend(gaps::check(&survey, budget));
         if !signature.has_frames() && !survey.is_big_step() {

@@ -14,7 +14,7 @@ const UNDER_BINDER: Code = model::code!(Warning, "evaluation-under-binder");
 const DEPENDENT_TYPE: Code = model::code!(Warning, "dependent-type");
 const ERROR_TYPE: Code = model::code!(Warning, "error-type");
 const REFERENCE_VARIANCE: Code = model::code!(Warning, "reference-variance");
-const NO_TYPING_RULE: Code = model::code!(Warning, "no-typing-rule");
+pub(crate) const NO_TYPING_RULE: Code = model::code!(Warning, "no-typing-rule");
 const STUCK_EXPRESSION: Code = model::code!(Warning, "stuck-expression");
 
 const QUERIES: &str = concat!(

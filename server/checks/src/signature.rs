@@ -8,6 +8,8 @@ use notation::Printer;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
+use crate::rules::Sorts;
+
 /// The classic category whose productions declare judgments.
 pub(crate) const RELATION: &str = "Relation";
 
@@ -27,6 +29,7 @@ pub struct Signature {
     errors: FxHashSet<Symbol>,
     /// Made on first use: most languages have nothing to report.
     printer: OnceLock<Printer>,
+    sorts: OnceLock<Sorts>,
 }
 
 /// A production, with the line that it is on.
@@ -69,6 +72,7 @@ impl Signature {
             values: FxHashSet::default(),
             errors: FxHashSet::default(),
             printer: OnceLock::new(),
+            sorts: OnceLock::new(),
         };
         for (index, line) in (0..).zip(&grammar.categories).filter(|(_, line)| line.name != RELATION) {
             for (position, production) in (0..).zip(&line.productions) {
@@ -177,7 +181,7 @@ impl Signature {
     }
 
     pub(crate) fn constructors(&self) -> impl Iterator<Item = Symbol> + '_ {
-        self.headed.keys().copied().filter(|name| self.declarations(*name).next().is_some())
+        self.headed.keys().copied()
     }
 
     pub(crate) fn is_subset(&self, category: Symbol) -> bool {
@@ -248,6 +252,10 @@ impl Signature {
             let mut pairs = found.args().iter().zip(args);
             pairs.all(|(slot, arg)| !self.is_value_variable(slot) || self.is_value(arg))
         })
+    }
+
+    pub(crate) fn sorts(&self) -> &Sorts {
+        self.sorts.get_or_init(|| Sorts::new(&self.grammar))
     }
 
     pub(crate) fn printer(&self) -> &Printer {

@@ -1,5 +1,7 @@
 //! `cargo xtask conformance DIR`: LangLens against the reference corpora, case by case.
 
+mod checks;
+
 use std::{
     fmt::Debug,
     fs,
@@ -14,6 +16,7 @@ use crate::shell;
 type Suite = fn(&mut Conformance) -> Result<()>;
 
 const SUITES: &[(&str, Suite)] = &[
+    ("checks", checks::run),
     // One line for each suite.
 ];
 

@@ -2,7 +2,7 @@
 //! argument that must be a value and that nothing evaluates.
 
 use model::{Budget, Code, Fault, Origin, Stop, Symbol, Term, TermKind, Var, role};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::matrix::{Column, is_restricted, uncovered};
 use super::patterns::{Case, CaseKind, Pattern, cases, holds_program};
@@ -138,7 +138,7 @@ struct Gap<'a> {
 
 impl Gap<'_> {
     fn missing_case(&self, witnesses: &[Vec<Pattern>]) -> Option<Fault> {
-        let show = |witness: &Vec<Pattern>| self.signature.show(&self.example(self.name, witness));
+        let show = |witness: &Vec<Pattern>| self.signature.show(&numbered(self.example(self.name, witness)));
         let examples: Vec<String> = witnesses.iter().map(show).collect();
         let help = format!("add a rule for `{}`; if it has no result, step it to an error", examples.first()?);
         let message = format!("no rule steps {}, so a program can get stuck there", alternatives(&examples));
@@ -213,4 +213,28 @@ impl Gap<'_> {
     fn variable(&self, category: &str, otherwise: &str) -> Term {
         TermKind::Var(self.signature.root(category).unwrap_or_else(|| Var::named(otherwise.into()))).into()
     }
+}
+
+/// Tells apart the metavariables that a production repeats, since in a rule they would be one.
+fn numbered(mut term: Term) -> Term {
+    let stem = |var: Var| var.name.as_str().trim_end_matches(|c: char| c.is_ascii_digit());
+    let mut counts = FxHashMap::<&str, (usize, usize)>::default();
+    let mut names = FxHashSet::default();
+    let mut is_repeated = false;
+    term.walk(&mut |part| {
+        // A classic `x` is a placeholder, and an index belongs to its range.
+        if let Some(var) = part.as_var().filter(|var| var.category.is_some() || stem(*var).starts_with(char::is_uppercase) && var.name != "X") {
+            counts.entry(stem(var)).or_default().0 += 1;
+            is_repeated |= !names.insert(var.name);
+        }
+    });
+    term.walk_mut(&mut |part| {
+        if let TermKind::Var(var) = &mut part.kind
+            && let Some((2.., next)) = counts.get_mut(stem(*var)).filter(|_| is_repeated)
+        {
+            *next += 1;
+            var.name = Symbol::new(&format!("{}{next}", stem(*var)));
+        }
+    });
+    term
 }

@@ -1,9 +1,10 @@
 //! Parts of a definition that the rest never refers to.
 
-use model::{Code, Fault, Formula, Symbol, Term, TermKind, role};
+use model::{Builtin, Code, Fault, Formula, Symbol, Term, TermKind, role};
 use rustc_hash::FxHashSet;
 
 use super::progress::MISSING_CONTEXT;
+use crate::shipped::NO_TYPING_RULE;
 use crate::slips::sorts::{UNDECLARED, how_to_declare};
 use crate::survey::{Survey, concludes, is_subtyping};
 
@@ -13,6 +14,7 @@ pub(super) fn check(survey: &Survey) -> Vec<Fault> {
     let mut faults = strays(survey);
     faults.extend(subtyping(survey));
     faults.extend(contexts(survey));
+    faults.extend(variables(survey));
     faults
 }
 
@@ -47,7 +49,7 @@ fn strays(survey: &Survey) -> Vec<Fault> {
     }
     let report = |(line, production, name): (&model::Category, &model::Production, Symbol)| {
         let message = format!("`{}` lists `{name}`, but `{programs}` does not declare it", line.name);
-        Fault::new(UNDECLARED, production.origin, message).help(how_to_declare(signature, name, Some(programs)))
+        Fault::new(UNDECLARED, production.origin, message).help(how_to_declare(signature, &production.term, Some(programs)))
     };
     strays.into_iter().map(report).collect()
 }
@@ -80,4 +82,22 @@ fn contexts(survey: &Survey) -> Option<Fault> {
     let message = format!("no rule steps inside a `{}`, so these contexts evaluate nothing", line.name);
     let help = format!("add a rule by which `{context}[{term}]` steps to `{context}[{term}']` if `{term}` steps to `{term}'`");
     (!is_used).then(|| Fault::new(MISSING_CONTEXT, frame.origin, message).help(help))
+}
+
+/// So is the rule that types a variable, whose production is in no table.
+fn variables(survey: &Survey) -> Option<Fault> {
+    let signature = survey.signature;
+    let programs = signature.programs.filter(|_| !signature.is_classic() && survey.types_programs() && !survey.types_anything)?;
+    let is_typed = |names: Symbol| {
+        survey.language.rules.iter().filter_map(|rule| rule.conclusion.as_judgment()).any(|(name, args)| {
+            let places = signature.grammar.judgment(&name).and_then(|judgment| signature.typing_places(judgment));
+            places.and_then(|(subject, _)| signature.category(args.get(subject)?)) == Some(names)
+        })
+    };
+    let untyped = signature.grammar.productions(&programs).find(|production| {
+        let line = signature.category(&production.term).and_then(|sort| signature.grammar.category(&sort));
+        line.is_some_and(|line| line.builtin == Some(Builtin::Name) && !is_typed(line.name))
+    })?;
+    let message = format!("the variable `{}` has no typing rule, so no program that uses one has a type", signature.show(&untyped.term));
+    Some(Fault::new(NO_TYPING_RULE, untyped.origin, message).help("add a rule that looks its type up in the environment"))
 }

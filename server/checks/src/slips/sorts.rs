@@ -290,7 +290,8 @@ impl<'a> Sorts<'a> {
             Some(_) => declarations.min_by_key(rank),
             None => declarations.next(),
         };
-        let Some(found) = best else {
+        // A namesake of another sort and another arity is not what was meant.
+        let Some(found) = best.filter(|found| fits(found) || found.args().len() == args.len()) else {
             self.undeclared(term, name, slot);
             return args.iter().for_each(|arg| self.term(arg, Slot::default()));
         };
@@ -330,10 +331,15 @@ impl<'a> Sorts<'a> {
     fn undeclared(&mut self, term: &Term, name: Symbol, slot: Slot) {
         let signature = self.signature;
         // One that only `Value` or `Error` lists is reported there, once.
-        let is_listed = signature.productions(name).any(|found| !signature.is_context(found.line.name));
+        let is_namesake = signature.declarations(name).next().is_some();
+        let is_listed = !is_namesake && signature.productions(name).any(|found| !signature.is_context(found.line.name));
         if !is_listed && !signature.partial && !signature.grammar.categories.is_empty() {
-            let fault = Fault::new(UNDECLARED, self.item.at(term.node), format!("no production declares `{name}`"));
-            self.faults.push(fault.help(how_to_declare(signature, name, slot.category)));
+            let message = match slot.category.filter(|_| is_namesake) {
+                Some(due) => format!("no production of `{due}` declares `{name}`"),
+                None => format!("no production declares `{name}`"),
+            };
+            let fault = Fault::new(UNDECLARED, self.item.at(term.node), message);
+            self.faults.push(fault.help(how_to_declare(signature, term, slot.category)));
         }
     }
 
@@ -368,11 +374,15 @@ impl<'a> Sorts<'a> {
 }
 
 /// The help for a constructor that no production declares.
-pub(crate) fn how_to_declare(signature: &Signature, name: Symbol, category: Option<Symbol>) -> String {
-    let fits = |other: &Symbol| {
-        category.is_none_or(|due| signature.declarations(*other).any(|found| signature.fits(found.line.name, due)))
-    };
-    match (model::closest(&name, signature.constructors().filter(fits).map(Symbol::as_str)), category) {
+pub(crate) fn how_to_declare(signature: &Signature, term: &Term, category: Option<Symbol>) -> String {
+    let meant = term.as_cons().and_then(|(name, args)| {
+        let fits = |found: Declaration| {
+            found.args().len() == args.len() && category.is_none_or(|due| signature.fits(found.line.name, due))
+        };
+        let fitting = signature.constructors().filter(|other| signature.declarations(*other).any(fits));
+        model::closest(&name, fitting.map(Symbol::as_str))
+    });
+    match (meant, category) {
         (Some(meant), _) => format!("did you mean `{meant}`?"),
         (None, Some(category)) => format!("add a production for it to `{}`", signature.base(category)),
         (None, None) => "add a production for it to the grammar".to_owned(),
