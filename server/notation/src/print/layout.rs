@@ -1,0 +1,96 @@
+//! What printing needs to know of a grammar.
+
+use model::{Element, Grammar, Judgment, Mode, Symbol, Term, TermKind, role};
+use rustc_hash::FxHashMap;
+
+use crate::levels::{Fixity, constructors, fixities, solid};
+use crate::sorts::Sorts;
+
+#[derive(Debug)]
+pub struct Form {
+    pub template: Term,
+    pub elements: Vec<Element>,
+    pub fixity: Fixity,
+}
+
+#[derive(Debug)]
+pub struct Layout {
+    pub declared: bool,
+    pub constructors: FxHashMap<Symbol, Form>,
+    /// By the name of a category of sequences.
+    pub sequences: FxHashMap<Symbol, Form>,
+    pub judgments: FxHashMap<Symbol, Judgment>,
+    /// How often each token occurs. One that occurs once cannot be mistaken.
+    pub tokens: FxHashMap<Symbol, usize>,
+}
+
+impl Layout {
+    pub fn new(grammar: &Grammar) -> Layout {
+        let sorts = Sorts::new(grammar);
+        let fixities = fixities(grammar, &sorts);
+        let mut layout = Layout {
+            declared: grammar.lexicon.declared,
+            constructors: FxHashMap::default(),
+            sequences: FxHashMap::default(),
+            judgments: grammar.judgments.iter().map(|judgment| (judgment.name, judgment.clone())).collect(),
+            tokens: FxHashMap::default(),
+        };
+        for (name, _, production, notation) in constructors(grammar, &sorts) {
+            let (template, elements) = (production.term.clone(), notation.elements.clone());
+            layout.constructors.entry(name).or_insert(Form { template, elements, fixity: fixities[&name] });
+        }
+        for category in &grammar.categories {
+            for production in &category.productions {
+                let Some(notation) = &production.notation else { continue };
+                layout.count(&notation.elements);
+                if let TermKind::Seq(_) = production.term.kind {
+                    let (template, elements) = (production.term.clone(), notation.elements.clone());
+                    layout.sequences.insert(category.name, Form { template, elements, fixity: Fixity::default() });
+                }
+            }
+        }
+        for notation in grammar.judgments.iter().filter_map(|judgment| judgment.notation.as_ref()) {
+            layout.count(&notation.elements);
+        }
+        layout
+    }
+
+    fn count(&mut self, elements: &[Element]) {
+        for element in elements {
+            match element {
+                Element::Token(token) => *self.tokens.entry(*token).or_default() += 1,
+                Element::Sequence(sequence) => {
+                    self.count(&sequence.row);
+                    self.count(&sequence.separator);
+                }
+                Element::Slot(_) | Element::Space => {}
+            }
+        }
+    }
+
+    pub fn step(&self) -> Option<&Judgment> {
+        self.judgments.get(&role::STEP.into())
+    }
+}
+
+/// The place, among a judgment's elements, of the arrow between its inputs and its outputs.
+pub fn arrow(judgment: &Judgment) -> Option<usize> {
+    let elements = &judgment.notation.as_ref()?.elements;
+    let slots: Vec<usize> = (0..elements.len()).filter(|&at| matches!(elements[at], Element::Slot(_))).collect();
+    let inputs = match judgment.places.iter().position(|place| place.mode == Mode::Out) {
+        Some(inputs) => inputs,
+        None => slots.len() / 2,
+    };
+    let between = slots.get(inputs.checked_sub(1)?)? + 1..*slots.get(inputs)?;
+    let tokens: Vec<usize> = between.filter(|&at| matches!(elements[at], Element::Token(_))).collect();
+    // In `⟨e, σ⟩ ⟶ ⟨e', σ'⟩` the arrow is in the middle, and in `⟨e, σ⟩ ⟶ e'` it is last.
+    let opens = |&at: &usize| matches!(&elements[at], Element::Token(token) if "⟨<([{⟦".contains(token.as_str()));
+    let closes = |&at: &usize| matches!(&elements[at], Element::Token(token) if "⟩>)]}⟧".contains(token.as_str()));
+    tokens.iter().copied().find(|at| !opens(at) && !closes(at))
+}
+
+/// The elements before the arrow: how a state is written.
+pub fn state(judgment: &Judgment) -> Option<&[Element]> {
+    let before = &judgment.notation.as_ref()?.elements[..arrow(judgment)?];
+    solid(before).next().map(|_| before.strip_suffix(&[Element::Space]).unwrap_or(before))
+}

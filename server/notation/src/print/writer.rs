@@ -1,0 +1,453 @@
+//! Writes terms, with the parentheses that precedence asks for.
+
+use model::{Associativity, Bounds, Element, Item, Prim, Sequence, Symbol, Term, TermKind, Var};
+
+use super::layout::{Form, Layout};
+use crate::levels::{
+    CLOSED, COMPARISON, EXTENSION, FREE, Fixity, INFIX, Level, NEGATION, NOT, OPERAND, POSTFIX, relation_token, solid,
+};
+use crate::spelling::{DOTS, continues_word, ends_operand, is_prime, quote, runs_into};
+use crate::template::Parts;
+
+/// The room that a term has: the loosest edges that it may show without parentheses.
+#[derive(Clone, Copy)]
+pub struct Room {
+    left: Level,
+    right: Level,
+    /// A neighbour could be read as part of the term, in a way that precedence does not govern.
+    doubtful: bool,
+}
+
+impl Room {
+    pub const FREE: Room = Room { left: FREE, right: FREE, doubtful: false };
+    const LISTED: Room = Room { doubtful: true, ..Room::FREE };
+
+    pub fn first(self, fixity: Fixity) -> Room {
+        Room { left: self.left, right: fixity.first_limit(), doubtful: false }
+    }
+
+    pub fn last(self, fixity: Fixity) -> Room {
+        Room { left: fixity.last_limit(), right: self.right, doubtful: false }
+    }
+}
+
+/// Which of the parentheses that precedence does not ask for are written.
+#[derive(Clone, Copy)]
+pub enum Caution<'a> {
+    /// The n-th doubtful term gets them if the n-th flag is set.
+    Chosen(&'a [bool]),
+    /// Every operator inside another gets them, to show how a text was read.
+    Explicit,
+}
+
+pub struct Writer<'a> {
+    pub layout: &'a Layout,
+    pub text: String,
+    /// How many doubtful terms were written.
+    pub doubts: usize,
+    caution: Caution<'a>,
+    /// The end of each enclosing range that is being written.
+    ends: Vec<(Symbol, &'a Term)>,
+    last_piece: usize,
+}
+
+impl<'a> Writer<'a> {
+    pub fn new(layout: &'a Layout, caution: Caution<'a>) -> Writer<'a> {
+        Writer { layout, text: String::new(), doubts: 0, caution, ends: Vec::new(), last_piece: 0 }
+    }
+
+    /// Adds a piece, after a blank if the two would otherwise be read as one.
+    pub fn put(&mut self, piece: &str) {
+        let Some(next) = piece.chars().next() else { return };
+        let last = &self.text[self.last_piece..];
+        let joins = runs_into(last, piece)
+            || (last == "-" && next.is_ascii_digit())
+            || (last.ends_with(continues_word) && is_prime(next))
+            || (last.ends_with(|c: char| c.is_ascii_punctuation()) && next.is_ascii_punctuation() && {
+                let longer = |token: &str| token.strip_prefix(last).is_some_and(|rest| rest.starts_with(next));
+                longer("//") || self.layout.tokens.keys().any(|token| longer(token))
+            });
+        if joins {
+            self.text.push(' ');
+        }
+        self.last_piece = self.text.len();
+        self.text.push_str(piece);
+    }
+
+    pub fn space(&mut self) {
+        if !self.text.is_empty() && !self.text.ends_with(' ') {
+            self.last_piece = self.text.len();
+            self.text.push(' ');
+        }
+    }
+
+    pub fn spaced(&mut self, token: &str) {
+        self.space();
+        self.put(token);
+        self.space();
+    }
+
+    /// Writes a form by `write`, in parentheses if it does not fit the room.
+    pub fn fitted(&mut self, fixity: Fixity, room: Room, write: impl FnOnce(&mut Self, Room)) {
+        let open = fixity.left > POSTFIX || fixity.right > POSTFIX;
+        let grouped = fixity.left > room.left
+            || fixity.right > room.right
+            || match self.caution {
+                Caution::Explicit => open && (room.doubtful || room.left != FREE || room.right != FREE),
+                Caution::Chosen(flags) if open && room.doubtful => {
+                    self.doubts += 1;
+                    flags.get(self.doubts - 1).copied().unwrap_or(false)
+                }
+                Caution::Chosen(_) => false,
+            };
+        if grouped {
+            self.put("(");
+            write(self, Room::FREE);
+            self.put(")");
+        } else {
+            write(self, room);
+        }
+    }
+
+    pub fn term(&mut self, term: &'a Term, room: Room) {
+        match &term.kind {
+            TermKind::Missing | TermKind::Functional(_) => self.put("…"),
+            TermKind::Wildcard => self.put("_"),
+            TermKind::Var(var) => match self.end_of(*var) {
+                Some(end) => self.outside_ranges(|writer| writer.term(end, room)),
+                None => self.put(&var.name),
+            },
+            TermKind::Member { family, index } => self.member(*family, index),
+            TermKind::Name { text, .. } => self.put(text),
+            TermKind::Int(value) => match value.to_string() {
+                negative if negative.starts_with('-') && self.layout.declared && ends_operand(&self.text) => {
+                    self.put(&format!("({negative})"))
+                }
+                digits => self.put(&digits),
+            },
+            TermKind::Str(value) => self.put(&quote(value)),
+            TermKind::Bool(value) => self.put(&value.to_string()),
+            TermKind::Hole => self.put("[]"),
+            TermKind::Cons(name, args) => match self.layout.constructors.get(name) {
+                Some(form) => self.form(form, term, room),
+                None => self.prefix(name, args),
+            },
+            TermKind::Call(name, args) if !self.layout.declared => self.prefix(name, args),
+            TermKind::Call(name, args) => self.call(name, args),
+            TermKind::Closure(name, args) => self.call(&format!("<{name}>"), args),
+            TermKind::Bind { binder, body, .. } => {
+                self.put("(");
+                self.term(binder, Room::FREE);
+                self.put(")");
+                self.term(body, Room::FREE);
+            }
+            TermKind::Subst { body, new, old } => self.suffixed(body, room, "[", "]", |writer| {
+                writer.substitution(new, old);
+            }),
+            TermKind::Plug { context, term } => self.suffixed(context, room, "[", "]", |writer| {
+                writer.term(term, Room::FREE);
+            }),
+            TermKind::Tuple(parts) => self.call("", parts),
+            TermKind::Seq(items) => self.bracketed("(", items, ")", Self::element),
+            TermKind::Map(items) | TermKind::Set(items) | TermKind::Bag(items) if items.is_empty() => {
+                self.put("∅")
+            }
+            TermKind::Map(items) => self.bracketed("{", items, "}", |writer, entry| writer.entry(entry, "↦")),
+            TermKind::Set(items) | TermKind::Bag(items) => self.bracketed("{", items, "}", Self::element),
+            TermKind::Prim(prim, args) => self.primitive(*prim, args, room),
+        }
+    }
+
+    fn end_of(&self, var: Var) -> Option<&'a Term> {
+        let bound = self.ends.iter().rev().find(|(index, _)| *index == var.name && var.category.is_none());
+        bound.map(|(_, end)| *end)
+    }
+
+    fn outside_ranges(&mut self, write: impl FnOnce(&mut Self)) {
+        let ends = std::mem::take(&mut self.ends);
+        write(self);
+        self.ends = ends;
+    }
+
+    fn member(&mut self, family: Var, index: &'a Term) {
+        let mut inner = Writer::new(self.layout, self.caution);
+        inner.ends.clone_from(&self.ends);
+        inner.term(index, Room::FREE);
+        let root = family.name.trim_end_matches(is_prime);
+        let primes = &family.name[root.len()..];
+        match inner.text.contains(' ') {
+            true => self.put(&format!("{root}_{{{}}}{primes}", inner.text.replace(' ', ""))),
+            false => self.put(&format!("{root}{}{primes}", inner.text)),
+        }
+    }
+
+    pub fn prefix(&mut self, name: &str, args: &'a [Term]) {
+        self.put("(");
+        self.put(name);
+        for arg in args {
+            self.space();
+            self.term(arg, Room::FREE);
+        }
+        self.put(")");
+    }
+
+    fn call(&mut self, name: &str, args: &'a [Term]) {
+        self.put(name);
+        self.put("(");
+        for (index, arg) in args.iter().enumerate() {
+            self.comma(index > 0);
+            self.element(arg);
+        }
+        self.put(")");
+    }
+
+    pub fn comma(&mut self, wanted: bool) {
+        if wanted {
+            self.put(",");
+            self.space();
+        }
+    }
+
+    fn element(&mut self, term: &'a Term) {
+        let comma_is_taken = self.layout.tokens.contains_key(&",".into());
+        self.term(term, if comma_is_taken { Room::LISTED } else { Room::FREE });
+    }
+
+    pub fn entry(&mut self, entry: &'a Term, sign: &str) {
+        match &entry.kind {
+            TermKind::Tuple(pair) if pair.len() == 2 => self.pair(&pair[0], sign, &pair[1]),
+            _ => self.element(entry),
+        }
+    }
+
+    fn pair(&mut self, key: &'a Term, sign: &str, value: &'a Term) {
+        self.element(key);
+        match sign == "↦" || !self.layout.declared {
+            true => self.spaced(sign),
+            false => self.put(sign),
+        }
+        self.element(value);
+    }
+
+    fn bracketed(&mut self, open: &str, items: &'a [Item], close: &str, write: impl Fn(&mut Self, &'a Term)) {
+        self.put(open);
+        self.items(items, write);
+        self.put(close);
+    }
+
+    pub fn items(&mut self, items: &'a [Item], write: impl Fn(&mut Self, &'a Term)) {
+        for (index, item) in items.iter().enumerate() {
+            self.comma(index > 0);
+            self.ranged(bounds_of(item), |writer| writer.comma(true), |writer| write(writer, item.term()));
+        }
+    }
+
+    /// Writes an element once, or for both ends of its range with dots between.
+    fn ranged(&mut self, bounds: Option<&'a Bounds>, separate: impl Fn(&mut Self), write: impl Fn(&mut Self)) {
+        let Some(bounds) = bounds else { return write(self) };
+        for (end, dots) in [(&bounds.from, true), (&bounds.to, false)] {
+            self.ends.push((bounds.index, end));
+            write(self);
+            self.ends.pop();
+            if dots {
+                separate(self);
+                self.put(DOTS);
+                separate(self);
+            }
+        }
+    }
+
+    fn suffixed(&mut self, base: &'a Term, room: Room, open: &str, close: &str, write: impl FnOnce(&mut Self)) {
+        let fixity = Fixity::postfix(POSTFIX);
+        self.fitted(fixity, room, |writer, room| {
+            writer.term(base, room.first(fixity));
+            writer.put(open);
+            write(writer);
+            writer.put(close);
+        });
+    }
+
+    fn substitution(&mut self, new: &'a Term, old: &'a Term) {
+        let pair = |writer: &mut Self, new, old| {
+            writer.term(new, Room { right: OPERAND, ..Room::FREE }.unless_plain(writer.layout));
+            writer.put("/");
+            writer.term(old, Room::FREE);
+        };
+        match (&new.kind, &old.kind) {
+            (TermKind::Seq(new), TermKind::Seq(old)) if new.len() == old.len() => {
+                for (index, (new, old)) in new.iter().zip(old).enumerate() {
+                    self.comma(index > 0);
+                    let write = |writer: &mut Self| pair(writer, new.term(), old.term());
+                    self.ranged(bounds_of(new), |writer| writer.comma(true), write);
+                }
+            }
+            _ => pair(self, new, old),
+        }
+    }
+
+    fn infix(&mut self, left: &'a Term, token: &str, right: &'a Term, fixity: Fixity, room: Room) {
+        self.fitted(fixity, room, |writer, room| {
+            writer.term(left, room.first(fixity));
+            writer.spaced(token);
+            writer.term(right, room.last(fixity));
+        });
+    }
+
+    fn primitive(&mut self, prim: Prim, args: &'a [Term], room: Room) {
+        let left_grouping = |level| Fixity::infix(level, Associativity::Left);
+        match (prim, args, INFIX.iter().find(|(known, ..)| *known == prim)) {
+            (_, [left, right], Some(&(_, token, level))) => {
+                self.infix(left, token, right, left_grouping(level), room)
+            }
+            (Prim::Test(relation), [left, right], _) => {
+                self.infix(left, relation_token(relation), right, left_grouping(COMPARISON), room.grouped())
+            }
+            (Prim::Neg | Prim::Not, [operand], _) => {
+                let (token, level) = if prim == Prim::Neg { ("-", NEGATION) } else { ("¬", NOT) };
+                self.fitted(Fixity::prefix(level), room, |writer, room| {
+                    writer.put(token);
+                    writer.term(operand, room.last(Fixity::prefix(level)));
+                });
+            }
+            (Prim::Lookup | Prim::Apply, [map, key], _) => {
+                self.suffixed(map, room, "(", ")", |writer| writer.term(key, Room::FREE))
+            }
+            (Prim::Update, [map, key, value], _) => {
+                self.suffixed(map, room, "[", "]", |writer| writer.pair(key, "↦", value))
+            }
+            (Prim::Extend, [map, key, value @ ..], _) => self.fitted(left_grouping(EXTENSION), room, |writer, room| {
+                writer.term(map, room.first(left_grouping(EXTENSION)));
+                writer.comma(true);
+                match value {
+                    [value] => writer.pair(key, ":", value),
+                    _ => writer.element(key),
+                }
+            }),
+            (Prim::Size, [operand], _) => {
+                self.put("|");
+                self.term(operand, Room::FREE);
+                self.put("|");
+            }
+            (Prim::Domain, ..) => self.call("dom", args),
+            (Prim::FreeNames, ..) => self.call("fv", args),
+            _ => self.call(&format!("{prim:?}").to_lowercase(), args),
+        }
+    }
+
+    pub fn form(&mut self, form: &'a Form, term: &'a Term, room: Room) {
+        let parts = Parts::of(&form.template, term);
+        self.fitted(form.fixity, room, |writer, room| writer.elements(&form.elements, &parts, form.fixity, room));
+    }
+
+    pub fn elements(&mut self, elements: &'a [Element], parts: &Parts<'a>, fixity: Fixity, room: Room) {
+        let solids: Vec<&Element> = solid(elements).collect();
+        let mut place = 0;
+        for element in elements {
+            match element {
+                Element::Space => {
+                    self.space();
+                    continue;
+                }
+                Element::Token(token) => self.put(token),
+                Element::Slot(var) => {
+                    let room = self.room_at(&solids, place, fixity, room);
+                    let before_turnstile = matches!(solids.get(place + 1), Some(Element::Token(t)) if *t == "⊢" || *t == "|-");
+                    self.slot(*var, parts.slot(var.name), room, before_turnstile);
+                }
+                Element::Sequence(sequence) => {
+                    let at_left = place == 0 && fixity.opens_left();
+                    let at_right = place + 1 == solids.len() && fixity.opens_right();
+                    let limit = if at_left || at_right { fixity.left.max(fixity.right) - 1 } else { FREE };
+                    self.sequence(sequence, parts, limit);
+                }
+            }
+            place += 1;
+        }
+        if solids.len() > 1 && self.text.ends_with(' ') {
+            self.text.pop();
+            self.last_piece = self.text.len();
+        }
+    }
+
+    fn room_at(&self, solids: &[&Element], place: usize, fixity: Fixity, outer: Room) -> Room {
+        let room = match place {
+            _ if solids.len() == 1 => return outer,
+            0 if fixity.opens_left() => outer.first(fixity),
+            _ if place + 1 == solids.len() && fixity.opens_right() => outer.last(fixity),
+            _ => Room::FREE,
+        };
+        let governed = room.left != FREE || room.right != FREE;
+        let neighbours = [place.checked_sub(1), Some(place + 1)];
+        let doubtful = neighbours.into_iter().filter_map(|place| solids.get(place?)).any(|element| match element {
+            Element::Token(token) => self.layout.tokens.get(token) != Some(&1),
+            _ => !governed || solids.len() > 2,
+        });
+        Room { doubtful: doubtful || matches!(self.caution, Caution::Explicit), ..room }
+    }
+
+    fn slot(&mut self, var: Var, term: Option<&'a Term>, room: Room, before_turnstile: bool) {
+        let Some(term) = term else { return self.put("_") };
+        match (&term.kind, var.category.and_then(|category| self.layout.sequences.get(&category))) {
+            (TermKind::Seq(_), Some(form)) => self.form(form, term, Room::FREE),
+            (TermKind::Map(items), _) if before_turnstile && !items.is_empty() => {
+                self.items(items, |writer, entry| writer.entry(entry, ":"))
+            }
+            _ => self.term(term, room),
+        }
+    }
+
+    fn sequence(&mut self, sequence: &'a Sequence, parts: &Parts<'a>, limit: Level) {
+        let families = || {
+            sequence.row.iter().filter_map(|element| match element {
+                Element::Slot(var) => Some(parts.column(var.name)),
+                _ => None,
+            })
+        };
+        let longest = families().max_by_key(|column| column.len()).unwrap_or(&[]);
+        let separate = |writer: &mut Self| writer.fixed(&sequence.separator);
+        let (first, last) = (solid(&sequence.row).next(), solid(&sequence.row).next_back());
+        for (index, (_, bounds)) in longest.iter().enumerate() {
+            if index > 0 {
+                separate(self);
+            }
+            self.ranged(*bounds, separate, |writer| {
+                for element in &sequence.row {
+                    let Element::Slot(var) = element else {
+                        writer.fixed(std::slice::from_ref(element));
+                        continue;
+                    };
+                    let limit = if [first, last].contains(&Some(element)) { limit } else { FREE };
+                    let cell = parts.column(var.name).get(index).map(|(cell, _)| *cell);
+                    writer.slot(*var, cell, Room { left: limit, right: limit, doubtful: true }, false);
+                }
+            });
+        }
+    }
+
+    fn fixed(&mut self, elements: &[Element]) {
+        for element in elements {
+            match element {
+                Element::Token(token) => self.put(token),
+                _ => self.space(),
+            }
+        }
+    }
+}
+
+impl Room {
+    fn grouped(self) -> Room {
+        Room { left: CLOSED, right: CLOSED, ..self }
+    }
+
+    /// The room before the `/` of a substitution is narrow only where `/` is an operator too.
+    fn unless_plain(self, layout: &Layout) -> Room {
+        if layout.tokens.contains_key(&"/".into()) { self } else { Room::FREE }
+    }
+}
+
+fn bounds_of(item: &Item) -> Option<&Bounds> {
+    match item {
+        Item::One(_) => None,
+        Item::Range(_, bounds) => Some(bounds),
+    }
+}

@@ -1,0 +1,166 @@
+//! Characters, words and the ASCII spellings of symbols.
+
+/// Each symbol with an ASCII spelling of it. The two are one token unless a grammar uses both.
+pub const SPELLINGS: &[(&str, &str)] = &[
+    ("⊢", "|-"),
+    ("⊣", "-|"),
+    ("⊨", "|="),
+    ("→", "->"),
+    ("⟶", "-->"),
+    ("←", "<-"),
+    ("↔", "<->"),
+    ("⇒", "=>"),
+    ("⟹", "==>"),
+    ("⇓", "==>"),
+    ("⇐", "<=="),
+    ("⇝", "~>"),
+    ("↝", "~>"),
+    ("↦", "|->"),
+    ("⊸", "-o"),
+    ("—", "--"),
+    ("−", "-"),
+    ("λ", "\\"),
+    ("Λ", "/\\"),
+    ("∀", "forall"),
+    ("∃", "exists"),
+    ("∅", "empty"),
+    ("×", "*"),
+    ("⟨", "<"),
+    ("⟩", ">"),
+    ("⟦", "[["),
+    ("⟧", "]]"),
+    ("≤", "<="),
+    ("≥", ">="),
+    ("≠", "!="),
+    ("≡", "=="),
+    ("∧", "/\\"),
+    ("∨", "\\/"),
+    ("∈", "in"),
+    ("∉", "notin"),
+    ("⊆", "subseteq"),
+    ("∪", "union"),
+    ("∩", "intersect"),
+    ("⊎", "uplus"),
+    ("∖", "\\"),
+    ("…", "..."),
+];
+
+pub const DOTS: &str = "...";
+
+pub fn is_greek(c: char) -> bool {
+    matches!(c, '\u{386}'..='\u{3ff}')
+}
+
+pub fn is_prime(c: char) -> bool {
+    matches!(c, '\'' | '′' | '’')
+}
+
+pub fn is_blank(c: char) -> bool {
+    c.is_whitespace() || c == '\u{feff}'
+}
+
+/// Whether the character continues a word. A Greek letter is a word by itself.
+pub fn continues_word(c: char) -> bool {
+    c == '_' || (c.is_alphanumeric() && !is_greek(c)) || matches!(c, '\u{300}'..='\u{36f}')
+}
+
+/// Whether `next`, written right after `text`, would become part of its last word.
+pub fn runs_into(text: &str, next: &str) -> bool {
+    text.ends_with(continues_word) && next.starts_with(continues_word)
+}
+
+/// Whether a `-` after this text more likely subtracts than starts a negative number.
+pub fn ends_operand(text: &str) -> bool {
+    text.trim_end().ends_with(|c| continues_word(c) || is_prime(c) || ")]}⟩\"".contains(c))
+}
+
+/// The length of the longest prefix whose characters all pass.
+pub fn prefix_len(text: &str, passes: impl Fn(char) -> bool) -> usize {
+    text.find(|c| !passes(c)).unwrap_or(text.len())
+}
+
+/// The length of the word that starts the text, or 0.
+pub fn word_len(text: &str) -> usize {
+    match text.chars().next() {
+        Some(c) if is_greek(c) => c.len_utf8(),
+        Some(c) if c.is_alphabetic() || c == '_' => prefix_len(text, continues_word),
+        _ => 0,
+    }
+}
+
+/// The length of the blanks and `//` comments that start the text.
+pub fn trivia_len(text: &str) -> usize {
+    let mut rest = text.trim_start_matches(is_blank);
+    while rest.starts_with("//") {
+        rest = rest[prefix_len(rest, |c| c != '\n')..].trim_start_matches(is_blank);
+    }
+    text.len() - rest.len()
+}
+
+/// The length of the string literal that starts the text, if it ends on its line.
+pub fn string_len(text: &str) -> Option<usize> {
+    let mut chars = text.strip_prefix('"')?.char_indices();
+    loop {
+        match chars.next()? {
+            (at, '"') => return Some(at + 2),
+            (_, '\n') => return None,
+            (_, '\\') => drop(chars.next()),
+            _ => {}
+        }
+    }
+}
+
+const ESCAPES: [(char, char); 5] = [('n', '\n'), ('t', '\t'), ('r', '\r'), ('"', '"'), ('\\', '\\')];
+
+/// The value of a string literal.
+pub fn unquote(literal: &str) -> String {
+    let mut chars = literal[1..literal.len() - 1].chars();
+    let mut value = String::new();
+    while let Some(c) = chars.next() {
+        match ESCAPES.iter().find(|(letter, _)| c == '\\' && chars.as_str().starts_with(*letter)) {
+            Some(&(_, meant)) => {
+                chars.next();
+                value.push(meant);
+            }
+            None => value.push(c),
+        }
+    }
+    value
+}
+
+pub fn quote(value: &str) -> String {
+    let mut literal = String::from('"');
+    for c in value.chars() {
+        match ESCAPES.iter().find(|(_, meant)| *meant == c) {
+            Some(&(letter, _)) => literal.extend(['\\', letter]),
+            None => literal.push(c),
+        }
+    }
+    literal + "\""
+}
+
+/// The user's text for a message: in backticks, on one line, and cut if it is long.
+pub fn excerpt(text: &str) -> String {
+    const LONGEST: usize = 100;
+    let words: Vec<&str> = text.split_whitespace().take(LONGEST).collect();
+    let line = words.join(" ");
+    match line.char_indices().nth(LONGEST) {
+        Some((cut, _)) => format!("`{}…`", &line[..cut]),
+        None => format!("`{line}`"),
+    }
+}
+
+/// "a, b or c"
+pub fn either(choices: &[String]) -> String {
+    match choices {
+        [] => String::new(),
+        [only] => only.clone(),
+        [most @ .., last] => format!("{} or {last}", most.join(", ")),
+    }
+}
+
+/// "an Expression", "a Type"
+pub fn with_article(noun: &str) -> String {
+    let vowel = noun.starts_with(|c: char| "aeiou".contains(c.to_ascii_lowercase()));
+    format!("{} {noun}", if vowel { "an" } else { "a" })
+}
