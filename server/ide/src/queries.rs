@@ -32,7 +32,7 @@ impl Feature for Queries {
             let languages = db::queried_languages(db, file);
             for &language in languages.iter().take(HOVER_LANGUAGES) {
                 let answer = answer(analysis, language, file, subject, HOVER_ROWS);
-                blocks.push(Block::Heading(format!("`{}`: {}", language.name(db), gist(&answer))));
+                blocks.push(Block::Heading(heading(analysis, language, &answer)));
                 for (reason, table) in tables(&answer).into_iter().filter(|(_, table)| table.total > 0) {
                     blocks.extend(reason.map(|reason| Block::Text(reason.into())));
                     blocks.push(Block::Code(query::aligned(table, Spelling::Written)));
@@ -188,8 +188,12 @@ fn sections(analysis: &Analysis, language: File, answer: &Answer) -> Vec<Section
     if sections.is_empty() {
         sections.push(Section::default());
     }
+    sections[0].heading = Some(heading(analysis, language, answer));
+    sections
+}
+
+fn heading(analysis: &Analysis, language: File, answer: &Answer) -> String {
     let incomplete = db::language(analysis.db(), language).incomplete;
     let caveat = if incomplete { ", without the items that have errors" } else { "" };
-    sections[0].heading = Some(format!("{}: {}{caveat}", language.name(analysis.db()), gist(answer)));
-    sections
+    format!("{}: {}{caveat}", language.name(analysis.db()), gist(answer))
 }

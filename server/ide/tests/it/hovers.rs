@@ -27,27 +27,69 @@ fn check(file: &str, needle: &str, expected: Expect) {
 
 #[test]
 fn a_type_shows_its_canonical_and_elimination_forms() {
-    check("/classic.lan", "refType T1", expect![]);
+    check("/classic.lan", "refType T1", expect![[r#"
+        [refType]
+            Type ::= (refType T)
+        Role: type constructor
+        # 1 canonical form
+            (loc L)
+        # 2 elimination forms
+            (deref E)
+            (assign E E)
+    "#]]);
     check("/paper.lan", "→ T2\n", expect![]);
 }
 
 #[test]
 fn a_constructor_shows_its_signature_role_and_rules() {
-    check("/classic.lan", "app E E", expect![]);
+    check("/classic.lan", "app E E", expect![[r#"
+        [app]
+            Expression ::= (app E E)
+        Role: elimination form of `arrow`
+        # 1 typing rule
+            Gamma |- (app E1 E2) : T2 <== Gamma |- E1 : (arrow T1 T2) /\ Gamma |- E2 : T1
+        # 1 reduction rule
+            (app (abs T R) V) --> R[V/x]
+    "#]]);
     check("/paper.lan", "if true then e1", expect![]);
 }
 
 #[test]
 fn a_metavariable_shows_its_category() {
-    check("/classic.lan", "T3 <: T1", expect![]);
-    check("/classic.lan", "R) V)", expect![]);
+    check("/classic.lan", "T3 <: T1", expect![[r#"
+        [T3]
+        `T3`: a metavariable of `Type`
+    "#]]);
+    check("/classic.lan", "R) V)", expect![[r#"
+        [R]
+        `R`: a binder over `Expression`, going by where it stands
+    "#]]);
     check("/paper.lan", "v ⟶ e[", expect![]);
 }
 
 #[test]
 fn a_query_shows_its_table() {
-    check("/references.lsql", "SELECT GET-OPNAME(type)", expect![]);
-    check("/references.lsql", "TEST (SELECT opname, arg", expect![]);
+    check("/references.lsql", "SELECT GET-OPNAME(type)", expect![[r#"
+        [SELECT]
+        `SELECT columns FROM tables` computes columns for each row of the product of the tables.
+        # classic.lan: 5 rows
+            type      form
+            --------  ------------
+            arrow     (abs T (x)E)
+            unitType  (unit)
+            nat       (zero)
+            nat       (succ V)
+            refType   (loc L)
+    "#]]);
+    check("/references.lsql", "TEST (SELECT opname, arg", expect![[r#"
+        [TEST]
+        States what must hold of the language's tables.
+        # classic.lan: failed (1 row)
+        the query must be empty, but has this row
+            opname  arg
+            ------  ----
+            abs     (x)C
+    "#]]);
 }
 
 #[test]

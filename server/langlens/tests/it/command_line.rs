@@ -9,7 +9,17 @@ use crate::support::{Project, REFERENCES, REFERENCES_QUERIES, UNIT, codes, repos
 fn check_shows_an_excerpt_of_each_finding() {
     let project = Project::new(&[("unit.lan", &UNIT.replace("R[V/x]", "R[V2/x]"))]);
     let output = project.run(&["check", "unit.lan"]);
-    expect![].assert_eq(&output.stdout);
+    expect![[r#"
+        warning[unbound-metavariable]: nothing binds `V2`, so this rule lets it be any term at all
+         --> unit.lan:9:25
+          |
+        9 | (app (abs T R) V) --> R[V2/x].
+          |                         ^^
+          |
+          = help: did you mean `V`?
+
+        Checked 1 file: 0 errors, 1 warning. To learn more: langlens explain unbound-metavariable
+    "#]].assert_eq(&output.stdout);
     assert_eq!(output.status, 0);
     assert_eq!(project.run(&["check", "--deny-warnings", "."]).status, 1);
 }
@@ -52,8 +62,24 @@ fn the_examples_have_no_findings() {
 fn query_prints_each_format() {
     let project = Project::new(&[("unit.lan", UNIT), ("q.lsql", "Type\nTEST Type DISJOINT Value")]);
     let printed = |format| project.run(&["query", "--format", format, "q.lsql", "unit.lan"]).stdout;
-    expect![].assert_eq(&printed("table"));
-    expect![].assert_eq(&printed("csv"));
+    expect![[r#"
+        Query 1: 2 rows
+        term
+        -----------
+        (unitType)
+        (arrow T T)
+
+        Test 2: passed
+    "#]].assert_eq(&printed("table"));
+    expect![[r#"
+        term
+        (unitType)
+        (arrow T T)
+
+        term
+        (unitType)
+        (arrow T T)
+    "#]].assert_eq(&printed("csv"));
     let first = &project.run(&["query", "--json", "-e", "Type", "unit.lan"]).json()[0];
     assert_eq!(
         (&first["columns"], &first["rows"]),
@@ -99,7 +125,15 @@ fn a_command_that_cannot_run_says_why() {
     ];
     let outputs = commands.map(|args| project.run(args));
     assert!(outputs.iter().all(|output| output.status == 2 && output.stdout.is_empty()), "{outputs:?}");
-    expect![].assert_eq(&outputs.map(|output| output.stderr).concat());
+    expect![[r#"
+        error: cannot read `missing.lan`: there is no such file
+        error: `empty` holds no file to read (.lan, .lsql, .fun)
+        error: give a file of queries and at least one definition, or else a folder
+        error: the queries come first, and `unit.lan` is no .lsql file
+        error: cannot read `missing.lan`: there is no such file
+        error: --write fills the answers/ of a folder: use `langlens query --write FOLDER`
+        error: there is no code `eror-type`; did you mean `error-type`?
+    "#]].assert_eq(&outputs.map(|output| output.stderr).concat());
 }
 
 #[test]
