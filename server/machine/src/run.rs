@@ -268,12 +268,10 @@ fn run_into(
     if stepped? && stepper.advance(&mut machine, &mut runner, budget)? {
         return Ok(End::OutOfSteps);
     }
-    let subject = |machine: &Machine| machine.heap.field(machine.roots[kept], stepper.subject as u32);
     if let Some(output) = &program.language.output {
-        let term = subject(&machine);
-        run.output = Some(outputs(&mut machine, output, term, budget)?);
+        run.output = Some(outputs(&mut machine, output, kept, budget)?);
     }
-    let term = subject(&machine);
+    let term = machine.heap.field(machine.roots[kept], stepper.subject as u32);
     match finished(&mut machine, term, budget)? {
         Some(role::VALUE) => Ok(End::Value),
         Some(_) => Ok(End::Error),
@@ -307,17 +305,14 @@ pub(crate) fn finished(
     Ok(None)
 }
 
-fn outputs(
-    machine: &mut Machine,
-    output: &model::Function,
-    state: Ref,
-    budget: &mut Budget,
-) -> Result<Vec<Term>, Doubt> {
-    let state = machine.constant(state);
+/// What `output` gives for the state in this root.
+fn outputs(machine: &mut Machine, output: &model::Function, root: usize, budget: &mut Budget) -> Result<Vec<Term>, Doubt> {
+    let width = machine.heap.len(machine.roots[root]) as usize;
     let mut found = Vec::new();
-    for clause in output.clauses.iter().filter(|clause| clause.patterns.len() == 1) {
+    for clause in output.clauses.iter().filter(|clause| clause.patterns.len() == width) {
         let proc = machine.single(function_clause(clause));
-        let mut solved = machine.solve(proc, &[machine.constants[state.index()]], budget)?;
+        let state = machine.heap.payload(machine.roots[root]).to_vec();
+        let mut solved = machine.solve(proc, &state, budget)?;
         while solved {
             found.push(Reader::new(machine).term(machine.results[0]));
             solved = machine.solve_again(budget)?;

@@ -1,0 +1,7 @@
+mod claims;
+mod explanations;
+mod limits;
+mod substitution;
+mod subtyping;
+mod support;
+mod ways;
