@@ -135,11 +135,9 @@ impl Run<'_, '_> {
             (Binary::Index, Value::Symbol(_)) => Some(self.suffixed(first, index?)),
             (Binary::PrimeAt, Value::Constructor { .. }) => {
                 let index = index?;
-                Some(
-                    self.mapped(first, &mut |run, at, part| {
-                        if at == index { run.primed(part) } else { part }
-                    }),
-                )
+                Some(self.mapped(first, &mut |run, at, part| {
+                    if at == index { run.primed(part) } else { part }
+                }))
             }
             (Binary::Constructor, _) if !second.is_null() => Some(store.constructor(first.value, second)),
             _ => None,

@@ -135,7 +135,9 @@ impl Reader<'_, '_> {
         if self.parser.text() == "NOT" {
             return self.clause(Not, "NOT", group);
         }
-        if self.parser.at(Open) && !self.layout.is_operand(self.parser.position()) {
+        if self.parser.at(Open)
+            && (logic == Logic::Formula || !self.layout.is_operand(self.parser.position()))
+        {
             return self.node(Parentheses, group);
         }
         let mark = self.parser.mark();

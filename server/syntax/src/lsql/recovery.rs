@@ -9,9 +9,8 @@ use crate::{SYNTAX, Token, is_blank, quote};
 
 const KEYWORD_CASE: Code = code!(Error, "keyword-case");
 
-/// The words that can only follow a query or an expression, and never a test or a formula.
-const RELATING: &[&str] =
-    &["=", ">", "IS", "CONTAINS", "DISJOINT", "DISTINCT", "UNION", "EXCEPT", "INTERSECT"];
+/// The words that can follow a query, and never a test.
+const RELATING: &[&str] = &["=", "IS", "CONTAINS", "DISJOINT", "DISTINCT", "UNION", "EXCEPT", "INTERSECT"];
 const STARTING: &[&str] = &["DEFINE", "TEST", "SELECT", "ROWS", "ROW", "INSERT"];
 /// The words after which a query at the margin goes on with the same statement.
 const AWAITING_QUERY: &[&str] =
@@ -41,7 +40,7 @@ impl<'t> Layout<'t> {
         Layout { text, tokens, closers }
     }
 
-    /// Whether the `(` here opens an operand, as in `(A UNION B) = C`, and not a test or a formula.
+    /// Whether the `(` here opens an operand, as in `(A UNION B) = C`, and not a test.
     /// What follows its `)` tells, so the parser never backs up.
     pub(super) fn is_operand(&self, position: usize) -> bool {
         self.closers[position].is_some_and(|closer| match self.kind(closer + 1) {

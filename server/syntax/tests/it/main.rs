@@ -1,1 +1,2 @@
 mod lan;
+mod lsql;
