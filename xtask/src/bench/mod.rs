@@ -1,6 +1,8 @@
 //! `cargo xtask bench [SUITE]`: LangLens and its peers, timed in alternation.
 
 mod edit;
+mod query;
+mod lambda;
 
 use std::{
     env,
@@ -18,7 +20,9 @@ type Suite = fn(&Bench) -> Result<()>;
 
 const SUITES: &[(&str, Suite)] = &[
     // One line for each suite.
+    ("query", query::run),
     ("edit", edit::run),
+    ("lambda", lambda::run),
 ];
 
 #[derive(clap::Args)]

@@ -2,6 +2,9 @@
 
 mod checks;
 
+mod query;
+mod twins;
+
 use std::{
     fmt::Debug,
     fs,
@@ -18,6 +21,8 @@ type Suite = fn(&mut Conformance) -> Result<()>;
 const SUITES: &[(&str, Suite)] = &[
     ("checks", checks::run),
     // One line for each suite.
+    ("query", query::run),
+    ("twins", twins::run),
 ];
 
 pub fn run(dir: &Path, only: Option<&str>) -> Result<()> {
