@@ -40,8 +40,10 @@ pub fn assemble<'a>(
         language.start = inherited.start.or(language.start);
         language.output = inherited.output.or(language.output);
         language.incomplete |= inherited.incomplete;
-        if inherited.module != Arc::default() {
-            language.module = inherited.module;
+        for module in &imported.modules {
+            if !language.modules.contains(module) {
+                language.modules.push(module.clone());
+            }
         }
     }
 

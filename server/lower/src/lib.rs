@@ -9,13 +9,13 @@ mod assemble;
 mod classic;
 mod complete;
 mod declare;
+pub mod fun;
 mod import;
 mod interim;
 mod item;
 mod load;
 
 use interim as paper;
-pub use interim::fun;
 
 pub use assemble::{DUPLICATE_NAME, NOT_INHERITED, assemble};
 pub use complete::{CANNOT_RUN, complete, complete_formula, completion_faults};

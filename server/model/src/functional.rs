@@ -8,13 +8,97 @@
 
 use std::sync::Arc;
 
-use crate::{Formula, ItemId, NodeId, Symbol, Term};
+use crate::{Formula, ItemId, NodeId, Prim, Symbol, Term, TermKind};
 
-/// The items of `.fun` files, with the part of the prelude that they use.
+/// The items of one `.fun` file, with the part of the prelude that they use.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Module {
     pub data: Vec<Arc<Data>>,
     pub definitions: Vec<Arc<Definition>>,
+}
+
+impl Module {
+    /// Ends the part of a name that the user wrote. What follows keeps it apart from its namesakes.
+    pub const MARK: char = '#';
+
+    /// The occurrence in the id of an item of the prelude, which counts as the file's own.
+    pub const PRELUDE: u32 = u32::MAX;
+
+    /// A name as the user reads it.
+    pub fn spelling(name: &str) -> &str {
+        name.split(Self::MARK).next().unwrap_or(name)
+    }
+
+    /// A copy in which each top-level name, where it is defined and where it is used, is renamed.
+    pub fn renamed(&self, rename: &mut dyn FnMut(Namespace, Symbol) -> Symbol) -> Module {
+        let mut module = self.clone();
+        for data in module.data.iter_mut().map(Arc::make_mut) {
+            data.name = rename(Namespace::Type, data.name);
+            data.alias.iter_mut().for_each(|alias| rename_type(alias, rename));
+            for constructor in &mut data.constructors {
+                constructor.name = rename(Namespace::Constructor, constructor.name);
+                constructor.fields.iter_mut().for_each(|field| rename_type(field, rename));
+            }
+        }
+        for definition in module.definitions.iter_mut().map(Arc::make_mut) {
+            if let Role::Named(name) = &mut definition.role {
+                *name = rename(Namespace::Definition, *name);
+            }
+            rename_type(&mut definition.signature, rename);
+            rename_term(&mut definition.body, rename);
+        }
+        module
+    }
+
+    /// The operation of `div` or `mod`, the two functions that no file defines.
+    pub fn division(name: &str) -> Option<Prim> {
+        match name {
+            "div" => Some(Prim::Div),
+            "mod" => Some(Prim::Mod),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Namespace {
+    Type,
+    Constructor,
+    Definition,
+}
+
+fn rename_term(term: &mut Term, rename: &mut dyn FnMut(Namespace, Symbol) -> Symbol) {
+    term.walk_mut(&mut |term| match &mut term.kind {
+        TermKind::Call(name, _) => *name = rename(Namespace::Definition, *name),
+        TermKind::Cons(name, _) => *name = rename(Namespace::Constructor, *name),
+        TermKind::Functional(form) => {
+            if let Functional::Lambda { annotation, .. } | Functional::Annotated { annotation, .. } = &mut **form {
+                rename_type(annotation, rename);
+            }
+        }
+        _ => {}
+    });
+}
+
+fn rename_type(ty: &mut Type, rename: &mut dyn FnMut(Namespace, Symbol) -> Symbol) {
+    ty.walk_mut(&mut |ty| match ty {
+        Type::Data(_, name, _) => *name = rename(Namespace::Type, *name),
+        Type::Refined { predicate, .. } => predicate.for_each_term_mut(&mut |term| rename_term(term, rename)),
+        _ => {}
+    });
+}
+
+impl Term {
+    /// The function at the head of nested [`Prim::Apply`]s, and its arguments in order.
+    pub fn spine(&self) -> (&Term, Vec<&Term>) {
+        let (mut head, mut arguments) = (self, Vec::new());
+        while let TermKind::Prim(Prim::Apply, parts) = &head.kind {
+            arguments.push(&parts[1]);
+            head = &parts[0];
+        }
+        arguments.reverse();
+        (head, arguments)
+    }
 }
 
 /// `data Tree a = Leaf | Node a (Tree a) (Tree a)`, or `type Nat = { n : Int | n >= 0 }`.
@@ -83,6 +167,8 @@ pub enum Functional {
     /// `{ x = 1 }`, or with a base `{ r with x = 1 }`. As a pattern it may leave fields out.
     Record { base: Option<Term>, fields: Vec<(Symbol, Term)> },
     Field { record: Term, name: Symbol },
+    /// `p ==> q`, in a predicate.
+    Implies([Term; 2]),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -107,6 +193,7 @@ macro_rules! traversal {
                     }
                 }
                 Functional::Annotated { term, .. } | Functional::Field { record: term, .. } => visit(term),
+                Functional::Implies(parts) => IntoIterator::into_iter(parts).for_each(visit),
                 Functional::Record { base, fields } => {
                     if let Some(base) = base {
                         visit(base);

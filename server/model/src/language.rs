@@ -18,8 +18,8 @@ pub struct Language {
     pub start: Option<Arc<Start>>,
     /// `output S ⊎ {out(w)} = w`: the one pattern is a final state, the body what it printed.
     pub output: Option<Arc<Function>>,
-    /// The `.fun` items as they are written. `functions` has them too, in the form that runs.
-    pub module: Arc<crate::Module>,
+    /// The `.fun` files as they are written. `functions` has their definitions in the form that runs.
+    pub modules: Vec<Arc<crate::Module>>,
     /// Some item could not be read. Analyses that its absence could mislead hold back.
     pub incomplete: bool,
 }

@@ -1,1 +1,102 @@
+//! Refinement types, for `.fun` definitions and for the metafunctions and rules of `.lan` files.
+//!
+//! [`analyse`] turns a language into faults that need no solver and into [`Obligation`]s, which
+//! [`decide`] puts to a [`Solver`]. Both kinds of file first become one small calculus (`infer` and
+//! `paper` make a `program`), so there is one checker. This crate starts no process, and knows
+//! nothing of salsa, files or clocks.
 
+mod check;
+mod coverage;
+mod infer;
+mod logic;
+mod measures;
+mod obligation;
+mod paper;
+mod plain;
+mod print;
+mod program;
+mod refined;
+mod smt;
+mod solver;
+mod spell;
+
+use model::{Fault, FileId, ItemId, Language, Module, Namespace, NodeId, Origin, Symbol};
+
+use crate::check::{Checker, Watch};
+pub use crate::{
+    obligation::{Obligation, Purpose, decide},
+    solver::{Answer, Doubt, Memo, Query, Solver},
+    spell::fun as spell_fun,
+};
+
+pub mod codes {
+    use model::{Code, code};
+
+    pub const UNBOUND: Code = code!(Error, "unbound");
+    pub const REDEFINED: Code = code!(Error, "redefined");
+    pub const MISMATCH: Code = code!(Error, "mismatch");
+    pub const NOT_A_FUNCTION: Code = code!(Error, "not-a-function");
+    pub const ILL_FORMED: Code = code!(Error, "ill-formed");
+    pub const INCOMPLETE_MATCH: Code = code!(Error, "incomplete-match");
+    pub const REFUTED: Code = code!(Error, "refuted");
+    pub const UNDECIDED: Code = code!(Warning, "undecided");
+    pub const IMPOSSIBLE_RULE: Code = code!(Warning, "impossible-rule");
+}
+
+/// What is found without a solver.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Analysis {
+    pub faults: Vec<Fault>,
+    /// Those of one item are next to each other.
+    pub obligations: Vec<Obligation>,
+    descriptions: Vec<Description>,
+}
+
+/// The type of an item or an expression, and the facts that are known where it stands.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Description {
+    pub at: Origin,
+    pub ty: String,
+    pub facts: Vec<String>,
+}
+
+/// Checks the items of `file`, which `language` holds with all that they use.
+pub fn analyse(language: &Language, file: FileId, cancelled: &dyn Fn() -> bool) -> Analysis {
+    run(language, file, (Watch::Nothing, &[]), cancelled)
+}
+
+/// The type of each definition, lone expression and metafunction of `file` that has one.
+pub fn types(language: &Language, file: FileId, cancelled: &dyn Fn() -> bool) -> Vec<Description> {
+    run(language, file, (Watch::Items, &[]), cancelled).descriptions
+}
+
+/// Describes the first of the item's `nodes` that has a type.
+pub fn describe(language: &Language, item: ItemId, nodes: &[NodeId], cancelled: &dyn Fn() -> bool) -> Option<Description> {
+    let found = run(language, item.file, (Watch::Nodes(item), nodes), cancelled).descriptions;
+    nodes.iter().find_map(|node| found.iter().rfind(|description| description.at.node == *node).cloned())
+}
+
+fn run(language: &Language, file: FileId, watch: (Watch, &[NodeId]), cancelled: &dyn Fn() -> bool) -> Analysis {
+    let (mut program, mut faults) = (program::Program::new(), Vec::new());
+    for (index, module) in language.modules.iter().enumerate() {
+        let apart = (index > 0).then(|| {
+            module.renamed(&mut |space, name| match space {
+                Namespace::Definition => name,
+                Namespace::Type | Namespace::Constructor => Symbol::new(&format!("{name}{}{index}", Module::MARK)),
+            })
+        });
+        infer::infer(apart.as_ref().unwrap_or(module), &mut program, &mut faults);
+    }
+    let is_checked = |item: ItemId| if let Watch::Nodes(only) = watch.0 { item == only } else { item.file == file };
+    paper::translate(language, &is_checked, &mut program, &mut faults);
+    let speller = spell::Speller::new(&language.grammar);
+    let mut analysis = Checker::new(&program, &speller, watch, cancelled).run(file);
+    analysis.faults.splice(..0, faults);
+    analysis.faults.retain(|fault| fault.at.item.file == file);
+    analysis
+}
+
+/// "1 field", "2 fields"
+fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}

@@ -5,6 +5,7 @@
 //! of salsa or of files: a formula in declared notation is only a span here.
 
 mod allow;
+pub mod fun;
 mod item;
 pub mod lan;
 pub mod lsql;

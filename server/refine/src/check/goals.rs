@@ -1,0 +1,199 @@
+//! Goals, and how each is stated: as queries for the solver, and in the user's own words.
+
+use model::{NodeId, Symbol};
+use rustc_hash::FxHashSet;
+
+use super::{Checked, Checker};
+use crate::{
+    Obligation, Purpose,
+    logic::{Logic, Op, Sort, Var},
+    program::Style,
+    refined::Refined,
+    smt,
+};
+
+/// The most nodes that one query may have.
+const LARGEST_QUERY: usize = 200_000;
+
+/// The most values that a witness shows.
+const LONGEST_WITNESS: usize = 12;
+
+pub(crate) struct Goal {
+    node: NodeId,
+    pub facts: Vec<Logic>,
+    pub claim: Logic,
+    /// The value that the claim is about.
+    subject: Option<Logic>,
+    reason: Reason,
+    /// Whether one more premise of the item would settle it.
+    pub takes_premise: bool,
+}
+
+/// Who asks for a goal.
+#[derive(Clone)]
+pub(crate) enum Reason {
+    Divisor,
+    Argument(Option<Symbol>),
+    Promise(Symbol),
+    Annotation,
+    Branch,
+    /// Of a function that is passed as a value.
+    Precondition,
+    Postcondition,
+    Sort(Symbol),
+    /// The cases that a `match` leaves out must be impossible.
+    Cases(String),
+    /// Any one of the alternatives would do too.
+    Attainable { name: Symbol, alternatives: Vec<Logic> },
+    /// These side conditions should be able to hold. The goal is one to refute.
+    Possible(Vec<NodeId>),
+}
+
+impl Reason {
+    pub const ADD_AN_ARM: &str = "add an arm for each, or one for `_`";
+
+    /// What is wrong if the goal is false.
+    pub fn failure(&self, subject: Option<String>, claim: &str) -> String {
+        match self {
+            Reason::Divisor => match subject {
+                Some(divisor) if divisor == "0" => "the divisor is 0".into(),
+                Some(divisor) => format!("`{divisor}` may be 0"),
+                None => "this divisor may be 0".into(),
+            },
+            Reason::Argument(Some(name)) => format!("`{name}` requires `{claim}`, which may not hold"),
+            Reason::Argument(None) => format!("the function requires `{claim}`, which may not hold"),
+            Reason::Promise(name) => format!("`{name}` promises `{claim}`, which may not hold"),
+            Reason::Annotation | Reason::Branch => format!("the type here requires `{claim}`, which may not hold"),
+            Reason::Precondition => format!("this function requires `{claim}`, but may be called without it"),
+            Reason::Postcondition => format!("this function's result must satisfy `{claim}`, which may not hold"),
+            Reason::Sort(name) => format!("`{name}` requires `{claim}`, which may not hold"),
+            Reason::Cases(cases) => format!("this `match` has no arm for {cases}"),
+            Reason::Attainable { name, .. } => format!("`{name}` may not terminate, and no result may keep its promise"),
+            Reason::Possible(_) => "this rule never applies: its side conditions cannot all hold".into(),
+        }
+    }
+}
+
+impl Checker<'_> {
+    /// Requires of `value` the predicates of `wanted`, but not those of its parts.
+    pub(super) fn require(&mut self, node: NodeId, value: &Logic, wanted: &Refined, reason: &Reason) -> Checked<()> {
+        if wanted.predicates.is_empty() {
+            return Ok(());
+        }
+        let claim = Logic::all(wanted.predicates.iter().map(|predicate| predicate.of(value)));
+        self.claim(node, claim, Some(value.clone()), reason.clone())
+    }
+
+    pub(super) fn claim(&mut self, node: NodeId, claim: Logic, subject: Option<Logic>, reason: Reason) -> Checked<()> {
+        if !self.reflecting {
+            self.budget.spend(self.facts.len() as u64)?;
+            self.goals.push(Goal { node, facts: self.facts.clone(), claim, subject, reason, takes_premise: false });
+        }
+        Ok(())
+    }
+
+    /// Turns the item's goals into obligations.
+    pub(super) fn state_goals(&mut self) -> Checked<()> {
+        for goal in std::mem::take(&mut self.goals).iter().filter(|_| self.watch == super::Watch::Nothing).collect::<Vec<_>>() {
+            let size = goal.facts.iter().fold(goal.claim.size, |size, fact| size.saturating_add(fact.size));
+            self.budget.spend(if size > LARGEST_QUERY { u64::MAX } else { size as u64 })?;
+            let obligation = self.obligation(goal)?;
+            self.found.obligations.push(obligation);
+        }
+        Ok(())
+    }
+
+    fn obligation(&mut self, goal: &Goal) -> Checked<Obligation> {
+        let mut facts = Vec::new();
+        goal.facts.iter().for_each(|fact| fact.split(&mut facts));
+        let mut seen = FxHashSet::default();
+        facts.retain(|fact| seen.insert(fact.clone()));
+
+        let relevant = relevant(&facts, &goal.claim);
+        let (purpose, alternatives) = match &goal.reason {
+            Reason::Cases(_) => (Purpose::Cases, &[][..]),
+            Reason::Possible(nodes) => (Purpose::Possible(nodes.clone()), &[][..]),
+            Reason::Attainable { alternatives, .. } => {
+                let is_exact = !goal.claim.has(&|op| matches!(op, Op::Call(_) | Op::Any | Op::Construct(_)))
+                    && !goal.claim.variables().iter().any(|var| self.variables[*var].sort == Sort::Value && !goal.claim.has(&|op| *op == Op::Exists));
+                (Purpose::Attainable { is_exact }, &alternatives[..])
+            }
+            _ => (Purpose::Predicate, &[][..]),
+        };
+        let shown = if matches!(purpose, Purpose::Possible(_)) { Vec::new() } else { self.shown(&relevant, &goal.claim) };
+        let mut queries = Vec::new();
+        for claim in std::iter::once(&goal.claim).chain(alternatives) {
+            let unfoldings = self.unfoldings(&facts, claim)?;
+            let shown = if queries.is_empty() { &shown[..] } else { &[] };
+            queries.push(smt::query(facts.iter().chain(&unfoldings), claim, shown));
+        }
+        let constructors = std::mem::take(&mut queries[0].1);
+
+        let mut printer = self.printer();
+        let (claim, known) = (printer.term(&goal.claim), printer.facts(&relevant));
+        let is_sayable = |term: &Logic| {
+            term.variables().into_iter().map(|var| &self.variables[var]).all(|var| !var.temporary || !var.arguments.is_empty())
+        };
+        let subject = goal.subject.as_ref().filter(|subject| is_sayable(subject) || goal.takes_premise);
+        let mut conjuncts = Vec::new();
+        goal.claim.split(&mut conjuncts);
+        let variables = goal.claim.variables();
+        let is_mendable =
+            goal.takes_premise && !variables.is_empty() && variables.iter().all(|var| !self.variables[*var].temporary);
+        let premises = conjuncts.iter().filter(|conjunct| is_mendable && !facts.contains(conjunct));
+        let premises = premises.map(|conjunct| printer.term(conjunct)).collect();
+        let family = |term: &Logic| term.as_var().and_then(|var| self.variables[var].family);
+        Ok(Obligation {
+            at: self.item.at(goal.node),
+            failure: goal.reason.failure(subject.map(|subject| printer.term(subject)), &claim),
+            shown: shown.iter().map(|term| (printer.term(term), family(term))).collect(),
+            constructors: constructors.into_iter().map(|each| (each, self.program.constructors.get(&each.name).map(|(data, _)| *data))).collect(),
+            queries: queries.into_iter().map(|(query, _)| query).collect(),
+            is_paper: self.style == Style::Paper,
+            premises,
+            known,
+            claim,
+            purpose,
+        })
+    }
+
+    /// The terms whose values make a witness: variables, and what measures and fields give.
+    fn shown(&self, facts: &[Logic], claim: &Logic) -> Vec<Logic> {
+        let (mut shown, mut bound): (Vec<Logic>, Vec<Var>) = (Vec::new(), Vec::new());
+        for term in std::iter::once(claim).chain(facts.iter().rev()) {
+            term.walk(&mut |part| {
+                let is_shown = match part.op {
+                    Op::Exists => return bound.extend(part.parts[0].as_var()),
+                    Op::Var(var) => {
+                        let variable = &self.variables[var];
+                        !variable.temporary || !variable.arguments.is_empty() || claim.has(&|op| *op == part.op)
+                    }
+                    Op::Call(_) | Op::Field(_) | Op::Builtin(_) => part.sort != Sort::Value,
+                    Op::Unbox => matches!(part.parts[0].op, Op::Call(_) | Op::Field(_) | Op::Builtin(_)),
+                    _ => false,
+                };
+                let is_free = || !part.variables().iter().any(|var| bound.contains(var));
+                if is_shown && shown.len() < LONGEST_WITNESS && !shown.contains(part) && is_free() {
+                    shown.push(part.clone());
+                }
+            });
+        }
+        shown
+    }
+}
+
+/// The facts that share a variable with the claim, directly or through other facts. A claim with
+/// no variable is about the path to it, so all facts bear on it.
+fn relevant(facts: &[Logic], claim: &Logic) -> Vec<Logic> {
+    let mut reached: FxHashSet<Var> = claim.variables().into_iter().collect();
+    let mut chosen = vec![reached.is_empty(); facts.len()];
+    let variables: Vec<Vec<Var>> = facts.iter().map(Logic::variables).collect();
+    // Facts mostly look back, so two passes from the end find all but the most distant.
+    for index in (0..facts.len()).rev().cycle().take(2 * facts.len()) {
+        if !chosen[index] && variables[index].iter().any(|var| reached.contains(var)) {
+            chosen[index] = true;
+            reached.extend(&variables[index]);
+        }
+    }
+    facts.iter().zip(chosen).filter(|(_, chosen)| *chosen).map(|(fact, _)| fact.clone()).collect()
+}

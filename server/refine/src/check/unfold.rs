@@ -1,0 +1,171 @@
+//! Measures in the logic.
+//!
+//! The solver sees a measure as an uninterpreted function, with its definition stated at the few
+//! arguments that matter: those in the query, and then their parts for as long as the query says
+//! something of them. So queries stay free of quantifiers, and the solver never loops.
+
+use std::collections::VecDeque;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Checked, Checker};
+use crate::{
+    logic::{Logic, Op, Sort, Var},
+    program::GlobalId,
+    refined::{Substitution, substitute},
+};
+
+const MOST_UNFOLDINGS: usize = 256;
+
+/// What is true of a measure at any arguments.
+#[derive(Clone)]
+pub(super) struct Definition {
+    parameters: Vec<Var>,
+    locals: Vec<Var>,
+    fact: Logic,
+}
+
+impl Checker<'_> {
+    pub(super) fn reflect(&mut self, id: GlobalId) -> Option<Definition> {
+        let global = &self.program.globals[id];
+        let export = self.exports[id].clone().filter(|_| self.traits[id].measure)?;
+        self.start(global.at.item, global.style, global.role);
+        self.reflecting = true;
+        let definition = self.definition(id, &export);
+        self.reflecting = false;
+        definition.ok().flatten()
+    }
+
+    fn definition(&mut self, id: GlobalId, export: &crate::refined::Arrow) -> Checked<Option<Definition>> {
+        let (locals, body) = self.program.globals[id].body.under_lambdas();
+        let mut ty = self.call(export, None)?;
+        let (mut arguments, mut required) = (Vec::new(), Vec::new());
+        for local in locals {
+            // A requirement on the parts of an argument cannot be stated as a condition.
+            let Some(arrow) = ty.arrow().cloned().filter(|arrow| !arrow.parameter.is_refined_inside()) else {
+                return Ok(None);
+            };
+            let argument = self.declare(Some(self.program.locals[local].name), &arrow.parameter);
+            required.push(arrow.parameter.of(&argument));
+            self.bind_to(local, argument.clone(), arrow.parameter.clone());
+            ty = self.call(&arrow, Some(&argument))?;
+            arguments.push(argument);
+        }
+        let parameters: Vec<Var> = arguments.iter().filter_map(Logic::as_var).collect();
+        let call = self.global_call(id, arguments);
+        if self.traits[id].total {
+            self.assume(ty.of(&call));
+        } else {
+            self.facts.clear();
+        }
+        let value = self.value(body)?;
+        self.assume(call.equals(&value));
+        let fact = Logic::all(required).implies(Logic::all(self.facts.split_off(0)));
+        let locals = self.declared.iter().copied().filter(|var| !parameters.contains(var)).collect();
+        Ok(Some(Definition { parameters, locals, fact }))
+    }
+
+    /// The instances of definitions that bear on a claim and its facts.
+    pub(super) fn unfoldings(&mut self, facts: &[Logic], claim: &Logic) -> Checked<Vec<Logic>> {
+        let mut pending = VecDeque::new();
+        for term in std::iter::once(claim).chain(facts.iter().rev()) {
+            self.calls(term, &Logic::bool(true), &mut pending);
+        }
+        if pending.is_empty() {
+            return Ok(Vec::new());
+        }
+        let aliases = aliases(facts);
+        let mut mentioned = FxHashSet::default();
+        for term in facts.iter().chain([claim]) {
+            term.walk(&mut |part| {
+                if matches!(part.op, Op::Is(_)) {
+                    mentioned.insert(substitute(&part.parts[0], &aliases));
+                }
+            });
+        }
+        let (mut seen, mut unfoldings) = (FxHashSet::default(), Vec::new());
+        let mut asked = pending.len();
+        while let Some((path, call)) = pending.pop_front().filter(|_| unfoldings.len() < MOST_UNFOLDINGS) {
+            let is_asked = asked > 0;
+            asked = asked.saturating_sub(1);
+            let call = substitute(&call, &aliases);
+            let Op::Call(id) = call.op else { continue };
+            let is_known = |part: &Logic| matches!(part.op, Op::Construct(_)) || mentioned.contains(part);
+            let is_wanted = is_asked || !self.traits[id].recursive || call.parts.iter().any(is_known);
+            let is_new = !seen.contains(&(Logic::bool(true), call.clone())) && seen.insert((path.clone(), call.clone()));
+            let Some(definition) = self.definitions[id].clone().filter(|_| is_wanted && is_new) else { continue };
+            let arguments = definition.parameters.iter().copied().zip(call.parts.iter().cloned()).collect();
+            let substitution = self.renaming(&definition.locals, arguments);
+            let fact = substitute(&definition.fact, &substitution);
+            self.budget.spend((fact.size + path.size) as u64)?;
+            self.calls(&fact, &path, &mut pending);
+            unfoldings.push(path.implies(fact));
+        }
+        let renamings = self.renamings(facts.iter().chain([claim]).chain(&unfoldings));
+        unfoldings.extend(renamings);
+        Ok(unfoldings)
+    }
+
+    /// Finds the calls of measures, each with the condition under which its arguments are values of
+    /// their types. Elsewhere a definition could be false of them.
+    fn calls(&self, term: &Logic, path: &Logic, found: &mut VecDeque<(Logic, Logic)>) {
+        let after = |condition: Logic| Logic::all([path.clone(), condition]);
+        match (&term.op, &term.parts[..]) {
+            (Op::Exists, [variable, body]) => {
+                let mut inner = VecDeque::new();
+                self.calls(body, path, &mut inner);
+                let is_free = |term: &Logic| !term.has(&|op| *op == variable.op);
+                found.extend(inner.into_iter().filter(|(path, call)| is_free(path) && is_free(call)));
+            }
+            (Op::Implies | Op::And | Op::Or, [left, right]) => {
+                self.calls(left, path, found);
+                self.calls(right, &after(if term.op == Op::Or { left.negated() } else { left.clone() }), found);
+            }
+            (op, parts) => {
+                if matches!(op, Op::Call(id) if self.definitions[*id].is_some()) {
+                    found.push_back((path.clone(), term.clone()));
+                }
+                parts.iter().for_each(|part| self.calls(part, path, found));
+            }
+        }
+    }
+
+    /// A measure that counts gives the same for the bodies of equal binders, since those differ
+    /// only in a name.
+    fn renamings<'t>(&self, terms: impl Iterator<Item = &'t Logic>) -> Vec<Logic> {
+        let (mut binders, mut measures) = (Vec::new(), Vec::new());
+        for term in terms {
+            term.walk(&mut |part| match part.op {
+                Op::Bind if binders.len() < 24 && !binders.contains(&part) => binders.push(part),
+                Op::Call(id) if part.parts.len() == 1 && part.sort != Sort::Value && self.traits[id].total => {
+                    measures.push(id)
+                }
+                _ => {}
+            });
+        }
+        measures.sort_unstable();
+        measures.dedup();
+        let mut facts = Vec::new();
+        for (index, left) in binders.iter().enumerate() {
+            for (right, id) in binders[..index].iter().flat_map(|right| measures.iter().map(move |id| (right, *id))) {
+                let of = |binder: &Logic| self.global_call(id, vec![binder.parts[1].clone()]);
+                facts.push(left.equals(right).implies(of(left).equals(&of(right))));
+            }
+        }
+        facts
+    }
+}
+
+/// What the facts say outright that variables of data are.
+fn aliases(facts: &[Logic]) -> Substitution {
+    let mut aliases = FxHashMap::default();
+    for fact in facts.iter().filter(|fact| fact.op == Op::Equal && fact.parts[0].sort == Sort::Value) {
+        if let Op::Var(var) = fact.parts[0].op {
+            let value = substitute(&fact.parts[1], &aliases);
+            if value.size < 1_000 {
+                aliases.entry(var).or_insert(value);
+            }
+        }
+    }
+    aliases
+}
