@@ -124,7 +124,9 @@ pub fn constructors<'g>(
     grammar.categories.iter().flat_map(move |category| {
         let sort = sorts.of(category.name);
         category.productions.iter().filter(move |_| sorts.kind(sort) == Kind::Syntax).filter_map(
-            move |production| Some((production.term.as_cons()?.0, sort, production, production.notation.as_ref()?)),
+            move |production| {
+                Some((production.term.as_cons()?.0, sort, production, production.notation.as_ref()?))
+            },
         )
     })
 }
@@ -211,7 +213,8 @@ fn groups(forms: &[(Symbol, &Notation)]) -> Vec<Vec<usize>> {
         let before = waiting.len();
         waiting.retain(|&form| {
             let precedence = forms[form].1.precedence;
-            let (Precedence::With(anchor) | Precedence::Above(anchor) | Precedence::Below(anchor)) = precedence
+            let (Precedence::With(anchor) | Precedence::Above(anchor) | Precedence::Below(anchor)) =
+                precedence
             else {
                 return false;
             };

@@ -1,9 +1,27 @@
 //! The notation that a language declares: reading it, reading with it, and printing in it.
+//!
+//! [`declare`] turns declarations into a grammar. A [`Parser`] built from that grammar reads
+//! formulas and programs, and a [`Printer`] writes them back.
 
+mod declare;
 mod levels;
 mod print;
+mod qualify;
+mod read;
+mod roots;
 mod sorts;
 mod spelling;
 mod template;
 
+use model::{Code, code};
+
+pub use declare::{Annotation, Declaration, Entry, Form, declare};
 pub use print::Printer;
+pub use qualify::qualify;
+pub use read::{Context, Definition, Mode, Parser, Read, Signature, Span};
+pub use spelling::unquote;
+
+pub const NO_PARSE: Code = code!(Error, "no-parse");
+pub const AMBIGUOUS: Code = code!(Error, "ambiguous");
+pub const BAD_DECLARATION: Code = code!(Error, "bad-declaration");
+pub const TOO_DEEP: Code = code!(Error, "too-deep");

@@ -170,7 +170,10 @@ impl Metavariable<'_> {
             Subscript::Index(index, 0) => TermKind::Var(Var::named(index)),
             Subscript::Index(index, offset) => TermKind::Prim(
                 if offset < 0 { Prim::Sub } else { Prim::Add },
-                vec![TermKind::Var(Var::named(index)).into(), TermKind::Int(BigInt::from(offset.abs())).into()],
+                vec![
+                    TermKind::Var(Var::named(index)).into(),
+                    TermKind::Int(BigInt::from(offset.abs())).into(),
+                ],
             ),
         };
         Some(kind.into())

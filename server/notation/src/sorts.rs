@@ -120,7 +120,9 @@ impl Sorts {
             (Some(Builtin::Int), _) => Sort::INT,
             (Some(Builtin::String), _) => Sort::STRING,
             (Some(Builtin::Bool), _) => Sort::BOOL,
-            (Some(Builtin::Map(key, value)), _) => self.collection(Kind::Map(key, value), Some(category.name)),
+            (Some(Builtin::Map(key, value)), _) => {
+                self.collection(Kind::Map(key, value), Some(category.name))
+            }
             (Some(Builtin::Set(element)), _) => self.collection(Kind::Set(element), Some(category.name)),
             (Some(Builtin::Bag(element)), _) => self.collection(Kind::Bag(element), Some(category.name)),
             (Some(Builtin::Name), _) => {
@@ -229,8 +231,11 @@ impl Sorts {
 
     /// Whether terms of the two sorts can be equal.
     pub fn overlap(&self, first: Sort, second: Sort) -> bool {
-        let shared = |&upper: &Sort| !matches!(self.kind(upper), Kind::Fixed(_)) && self.within(second, upper);
-        self.within(first, second) || self.within(second, first) || self.entries[first.index()].above.iter().any(shared)
+        let shared =
+            |&upper: &Sort| !matches!(self.kind(upper), Kind::Fixed(_)) && self.within(second, upper);
+        self.within(first, second)
+            || self.within(second, first)
+            || self.entries[first.index()].above.iter().any(shared)
     }
 
     /// Whether operators of the two sorts compete for operands, so that precedence must decide.

@@ -20,7 +20,11 @@ impl<'a> Writer<'a> {
             FormulaKind::Steps(name, args) => self.judgment(*name, args, "*"),
             FormulaKind::Relation(relation, left, right) => {
                 self.term(left, Room::FREE);
-                self.spaced(if *relation == Relation::Unequal && !declared { "!=" } else { relation_token(*relation) });
+                self.spaced(if *relation == Relation::Unequal && !declared {
+                    "!="
+                } else {
+                    relation_token(*relation)
+                });
                 self.term(right, Room::FREE);
             }
             FormulaKind::Is(term, category) if !declared && *category == role::VALUE => {
@@ -77,7 +81,8 @@ impl<'a> Writer<'a> {
 
     fn judgment(&mut self, name: Symbol, args: &'a [Term], star: &str) {
         let known = self.layout.judgments.get(&name).filter(|judgment| judgment.places.len() == args.len());
-        let Some((judgment, notation)) = known.and_then(|known| Some((known, known.notation.as_ref()?))) else {
+        let Some((judgment, notation)) = known.and_then(|known| Some((known, known.notation.as_ref()?)))
+        else {
             return self.classic(name, args, star);
         };
         let parts = places(judgment, args);
@@ -89,7 +94,8 @@ impl<'a> Writer<'a> {
     }
 
     pub fn state(&mut self, terms: &'a [Term]) {
-        let slots = |elements: &[Element]| elements.iter().filter(|at| matches!(at, Element::Slot(_))).count();
+        let slots =
+            |elements: &[Element]| elements.iter().filter(|at| matches!(at, Element::Slot(_))).count();
         match self.layout.step().and_then(|step| Some((step, state(step)?))) {
             Some((step, elements)) if slots(elements) == terms.len() => {
                 self.elements(elements, &places(step, terms), Fixity::default(), Room::FREE)
@@ -118,7 +124,9 @@ impl<'a> Writer<'a> {
             }
             (role::STEP, [_, _]) => self.between(args, &[&arrow]),
             (role::STEP, [_, _, _, _]) => self.between(args, &[";", &arrow, ";"]),
-            (role::STEP | "nstep", [source, label, target @ ..]) if target.len() == usize::from(name == role::STEP) => {
+            (role::STEP | "nstep", [source, label, target @ ..])
+                if target.len() == usize::from(name == role::STEP) =>
+            {
                 self.term(source, Room::FREE);
                 self.space();
                 self.put(if target.is_empty() { "-/-" } else { "--" });

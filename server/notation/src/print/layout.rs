@@ -45,7 +45,9 @@ impl Layout {
                 layout.count(&notation.elements);
                 if let TermKind::Seq(_) = production.term.kind {
                     let (template, elements) = (production.term.clone(), notation.elements.clone());
-                    layout.sequences.insert(category.name, Form { template, elements, fixity: Fixity::default() });
+                    layout
+                        .sequences
+                        .insert(category.name, Form { template, elements, fixity: Fixity::default() });
                 }
             }
         }
@@ -76,7 +78,8 @@ impl Layout {
 /// The place, among a judgment's elements, of the arrow between its inputs and its outputs.
 pub fn arrow(judgment: &Judgment) -> Option<usize> {
     let elements = &judgment.notation.as_ref()?.elements;
-    let slots: Vec<usize> = (0..elements.len()).filter(|&at| matches!(elements[at], Element::Slot(_))).collect();
+    let slots: Vec<usize> =
+        (0..elements.len()).filter(|&at| matches!(elements[at], Element::Slot(_))).collect();
     let inputs = match judgment.places.iter().position(|place| place.mode == Mode::Out) {
         Some(inputs) => inputs,
         None => slots.len() / 2,
@@ -84,8 +87,10 @@ pub fn arrow(judgment: &Judgment) -> Option<usize> {
     let between = slots.get(inputs.checked_sub(1)?)? + 1..*slots.get(inputs)?;
     let tokens: Vec<usize> = between.filter(|&at| matches!(elements[at], Element::Token(_))).collect();
     // In `⟨e, σ⟩ ⟶ ⟨e', σ'⟩` the arrow is in the middle, and in `⟨e, σ⟩ ⟶ e'` it is last.
-    let opens = |&at: &usize| matches!(&elements[at], Element::Token(token) if "⟨<([{⟦".contains(token.as_str()));
-    let closes = |&at: &usize| matches!(&elements[at], Element::Token(token) if "⟩>)]}⟧".contains(token.as_str()));
+    let opens =
+        |&at: &usize| matches!(&elements[at], Element::Token(token) if "⟨<([{⟦".contains(token.as_str()));
+    let closes =
+        |&at: &usize| matches!(&elements[at], Element::Token(token) if "⟩>)]}⟧".contains(token.as_str()));
     tokens.iter().copied().find(|at| !opens(at) && !closes(at))
 }
 

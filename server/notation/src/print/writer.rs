@@ -4,7 +4,8 @@ use model::{Associativity, Bounds, Element, Item, Prim, Sequence, Symbol, Term, 
 
 use super::layout::{Form, Layout};
 use crate::levels::{
-    CLOSED, COMPARISON, EXTENSION, FREE, Fixity, INFIX, Level, NEGATION, NOT, OPERAND, POSTFIX, relation_token, solid,
+    CLOSED, COMPARISON, EXTENSION, FREE, Fixity, INFIX, Level, NEGATION, NOT, OPERAND, POSTFIX,
+    relation_token, solid,
 };
 use crate::spelling::{DOTS, continues_word, ends_operand, is_prime, quote, runs_into};
 use crate::template::Parts;
@@ -64,7 +65,8 @@ impl<'a> Writer<'a> {
             || (last == "-" && next.is_ascii_digit())
             || (last.ends_with(continues_word) && is_prime(next))
             || (last.ends_with(|c: char| c.is_ascii_punctuation()) && next.is_ascii_punctuation() && {
-                let longer = |token: &str| token.strip_prefix(last).is_some_and(|rest| rest.starts_with(next));
+                let longer =
+                    |token: &str| token.strip_prefix(last).is_some_and(|rest| rest.starts_with(next));
                 longer("//") || self.layout.tokens.keys().any(|token| longer(token))
             });
         if joins {
@@ -243,7 +245,12 @@ impl<'a> Writer<'a> {
     }
 
     /// Writes an element once, or for both ends of its range with dots between.
-    fn ranged(&mut self, bounds: Option<&'a Bounds>, separate: impl Fn(&mut Self), write: impl Fn(&mut Self)) {
+    fn ranged(
+        &mut self,
+        bounds: Option<&'a Bounds>,
+        separate: impl Fn(&mut Self),
+        write: impl Fn(&mut Self),
+    ) {
         let Some(bounds) = bounds else { return write(self) };
         for (end, dots) in [(&bounds.from, true), (&bounds.to, false)] {
             self.ends.push((bounds.index, end));
@@ -257,7 +264,14 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn suffixed(&mut self, base: &'a Term, room: Room, open: &str, close: &str, write: impl FnOnce(&mut Self)) {
+    fn suffixed(
+        &mut self,
+        base: &'a Term,
+        room: Room,
+        open: &str,
+        close: &str,
+        write: impl FnOnce(&mut Self),
+    ) {
         let fixity = Fixity::postfix(POSTFIX);
         self.fitted(fixity, room, |writer, room| {
             writer.term(base, room.first(fixity));
@@ -315,14 +329,16 @@ impl<'a> Writer<'a> {
             (Prim::Update, [map, key, value], _) => {
                 self.suffixed(map, room, "[", "]", |writer| writer.pair(key, "↦", value))
             }
-            (Prim::Extend, [map, key, value @ ..], _) => self.fitted(left_grouping(EXTENSION), room, |writer, room| {
-                writer.term(map, room.first(left_grouping(EXTENSION)));
-                writer.comma(true);
-                match value {
-                    [value] => writer.pair(key, ":", value),
-                    _ => writer.element(key),
-                }
-            }),
+            (Prim::Extend, [map, key, value @ ..], _) => {
+                self.fitted(left_grouping(EXTENSION), room, |writer, room| {
+                    writer.term(map, room.first(left_grouping(EXTENSION)));
+                    writer.comma(true);
+                    match value {
+                        [value] => writer.pair(key, ":", value),
+                        _ => writer.element(key),
+                    }
+                })
+            }
             (Prim::Size, [operand], _) => {
                 self.put("|");
                 self.term(operand, Room::FREE);
@@ -336,7 +352,9 @@ impl<'a> Writer<'a> {
 
     pub fn form(&mut self, form: &'a Form, term: &'a Term, room: Room) {
         let parts = Parts::of(&form.template, term);
-        self.fitted(form.fixity, room, |writer, room| writer.elements(&form.elements, &parts, form.fixity, room));
+        self.fitted(form.fixity, room, |writer, room| {
+            writer.elements(&form.elements, &parts, form.fixity, room)
+        });
     }
 
     pub fn elements(&mut self, elements: &'a [Element], parts: &Parts<'a>, fixity: Fixity, room: Room) {
@@ -351,7 +369,8 @@ impl<'a> Writer<'a> {
                 Element::Token(token) => self.put(token),
                 Element::Slot(var) => {
                     let room = self.room_at(&solids, place, fixity, room);
-                    let before_turnstile = matches!(solids.get(place + 1), Some(Element::Token(t)) if *t == "⊢" || *t == "|-");
+                    let before_turnstile =
+                        matches!(solids.get(place + 1), Some(Element::Token(t)) if *t == "⊢" || *t == "|-");
                     self.slot(*var, parts.slot(var.name), room, before_turnstile);
                 }
                 Element::Sequence(sequence) => {
@@ -378,10 +397,11 @@ impl<'a> Writer<'a> {
         };
         let governed = room.left != FREE || room.right != FREE;
         let neighbours = [place.checked_sub(1), Some(place + 1)];
-        let doubtful = neighbours.into_iter().filter_map(|place| solids.get(place?)).any(|element| match element {
-            Element::Token(token) => self.layout.tokens.get(token) != Some(&1),
-            _ => !governed || solids.len() > 2,
-        });
+        let doubtful =
+            neighbours.into_iter().filter_map(|place| solids.get(place?)).any(|element| match element {
+                Element::Token(token) => self.layout.tokens.get(token) != Some(&1),
+                _ => !governed || solids.len() > 2,
+            });
         Room { doubtful: doubtful || matches!(self.caution, Caution::Explicit), ..room }
     }
 

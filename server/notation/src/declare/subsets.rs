@@ -1,0 +1,168 @@
+//! Categories whose productions already parse in an earlier one, as those of `Value` and `Context` do.
+
+use model::{Element, Grammar, SourceMap, Symbol, Term, TermKind, role};
+use rustc_hash::FxHashSet;
+
+use super::tokens::Kind;
+use super::{Entry, Line};
+use crate::sorts::Sorts;
+use crate::{Context, Mode, Parser, Read, Span};
+
+const HOLES: [&str; 2] = ["[]", "□"];
+
+fn is_hole(span: Span) -> bool {
+    HOLES.contains(&span.text.split_whitespace().collect::<String>().as_str())
+}
+
+/// Quotes mean nothing to the parser of rules, so they become blanks.
+fn pattern(parser: &Parser, parent: Symbol, span: Span, map: &mut SourceMap) -> Read<Term> {
+    if is_hole(span) {
+        return Ok(Term { node: map.add(span.range), kind: TermKind::Hole });
+    }
+    let context = Context::new(Mode::Rule);
+    parser.pattern(Some(parent), span, &context, map).map(|(term, _)| term).or_else(|fault| {
+        if !span.text.contains('"') {
+            return Err(fault);
+        }
+        let unquoted = span.text.replace('"', " ");
+        parser.pattern(Some(parent), Span { text: &unquoted, ..span }, &context, map).map(|(term, _)| term)
+    })
+}
+
+fn tokens(elements: &[Element], found: &mut FxHashSet<Symbol>) {
+    for element in elements {
+        match element {
+            Element::Token(token) => drop(found.insert(*token)),
+            Element::Sequence(sequence) => {
+                [&sequence.row, &sequence.separator].into_iter().for_each(|part| tokens(part, found))
+            }
+            Element::Slot(_) | Element::Space => {}
+        }
+    }
+}
+
+fn set_parent(grammar: &mut Grammar, name: Symbol, parent: Option<Symbol>) {
+    grammar
+        .categories
+        .iter_mut()
+        .filter(|category| category.name == name)
+        .for_each(|category| category.subset_of = parent);
+}
+
+/// Whether a judgment or a production of another category has a slot of the category.
+fn has_slots(grammar: &Grammar, name: Symbol) -> bool {
+    let mut found = grammar
+        .judgments
+        .iter()
+        .flat_map(|judgment| &judgment.places)
+        .any(|place| place.var.category == Some(name));
+    for category in
+        grammar.categories.iter().filter(|category| category.name != name && category.subset_of.is_none())
+    {
+        for production in &category.productions {
+            production.term.walk(&mut |term| {
+                found |= matches!(term.kind, TermKind::Var(var) | TermKind::Member { family: var, .. } if var.category == Some(name));
+            });
+        }
+    }
+    found
+}
+
+/// Decides which of the new categories are subsets, and of what.
+pub fn find(grammar: &mut Grammar, lines: &[Line]) {
+    let mut known: FxHashSet<Symbol> = ["(", ")", "[", "]", "□"].into_iter().map(Symbol::new).collect();
+    let mut candidates = Vec::new();
+    for (index, category) in grammar.categories.iter().enumerate() {
+        let is_first = grammar.category(&category.name).is_some_and(|first| std::ptr::eq(first, category));
+        let line = lines.iter().find(|line| line.category == index && is_first && category.builtin.is_none());
+        if let Some(line) = line.filter(|line| !category.environment && !line.bodies.is_empty()) {
+            let mut pieces = line.bodies.iter().flat_map(|body| &body.pieces);
+            let is_spelt =
+                |token: Symbol| known.contains(&token) || token.chars().all(|c| c.is_ascii_digit());
+            let familiar = pieces.all(|piece| !matches!(piece.kind, Kind::Token(token) if !is_spelt(token)));
+            if familiar || has_role(category.name) || line.bodies.iter().any(|body| is_hole(body.span)) {
+                candidates.push((category.name, line));
+            }
+        }
+        for notation in category.productions.iter().filter_map(|production| production.notation.as_ref()) {
+            tokens(&notation.elements, &mut known);
+        }
+    }
+    candidates.iter().for_each(|&(name, _)| set_parent(grammar, name, Some(name)));
+    for (name, line) in candidates {
+        let parent = parent(grammar, name, line);
+        set_parent(grammar, name, parent);
+    }
+}
+
+fn has_role(name: Symbol) -> bool {
+    [role::VALUE, role::ERROR].iter().chain(&role::CONTEXTS).any(|role| name == *role)
+}
+
+fn parent(grammar: &Grammar, name: Symbol, line: &Line) -> Option<Symbol> {
+    let is_context =
+        line.bodies.iter().any(|body| is_hole(body.span)) && line.bodies.iter().all(|body| !body.named);
+    let is_context = is_context && (has_role(name) || line.bodies.len() > 1);
+    // A role says that it is a subset, wherever its parent is declared.
+    let earlier =
+        &grammar.categories[..if has_role(name) { grammar.categories.len() } else { line.category }];
+    let mut parents: Vec<Symbol> = Vec::new();
+    for category in
+        earlier.iter().filter(|category| category.builtin.is_none() && category.subset_of.is_none())
+    {
+        parents.extend((!parents.contains(&category.name)).then_some(category.name));
+    }
+    parents.sort_by_key(|parent| *parent != role::EXPRESSION);
+    let (parser, sorts) = (Parser::of_patterns(grammar), Sorts::new(grammar));
+    let mut scratch = SourceMap::new(Default::default());
+    let forms = || line.bodies.iter().filter(|body| !is_hole(body.span));
+    let mut best: Option<(usize, Symbol)> = None;
+    for parent in parents {
+        // An ambiguous production still belongs here. It is reported when it is read.
+        let fits = |read: Read<Term>| !read.is_err_and(|fault| fault.code == crate::NO_PARSE);
+        let fitting = forms().filter(|body| fits(pattern(&parser, parent, body.span, &mut scratch))).count();
+        let is_least = |known| sorts.within(sorts.of(parent), sorts.of(known));
+        if best.is_none_or(|(most, known)| fitting > most || (fitting == most && is_least(known))) {
+            best = Some((fitting, parent));
+        }
+    }
+    let (fitting, parent) = best?;
+    let has_hole = forms().count() < line.bodies.len();
+    let whole = fitting == forms().count() && (!has_hole || is_context);
+    // Nothing could use such a category but as a subset, so what does not parse is a slip.
+    let meant = has_role(name) && (has_hole || (fitting > 0 && !has_slots(grammar, name)));
+    (whole || meant).then_some(parent)
+}
+
+/// Reads the productions of each subset as patterns over its parent.
+pub fn read(grammar: &mut Grammar, lines: &mut [Line], entries: &mut [Entry]) {
+    let mut parser = None;
+    for line in lines {
+        let Some(parent) = grammar.categories[line.category].subset_of else { continue };
+        let parser = parser.get_or_insert_with(|| Parser::of_patterns(grammar));
+        let entry = &mut entries[line.entry];
+        line.faults.clear();
+        let mut productions = Vec::new();
+        for body in &line.bodies {
+            match pattern(parser, parent, body.span, entry.map) {
+                Ok(term) => {
+                    let origin = entry.id.at(entry.map.add(body.span.range));
+                    productions.push(model::Production {
+                        origin,
+                        term,
+                        distinct: Vec::new(),
+                        notation: None,
+                    });
+                }
+                Err(fault) => {
+                    let name = grammar.categories[line.category].name;
+                    let help = format!(
+                        "`{name}` is a subset of `{parent}`, so each of its productions must be one of those"
+                    );
+                    line.faults.push(if fault.help.is_some() { fault } else { fault.help(help) });
+                }
+            }
+        }
+        grammar.categories[line.category].productions = productions;
+    }
+}

@@ -1,0 +1,487 @@
+//! The forms that every language has beside its own: formulas, arithmetic, substitution, maps and sets.
+
+use model::{Associativity, Grammar, Judgment, Prim, Relation, Symbol, TermKind, role};
+
+use super::Signature;
+use super::table::{Action, Cost, Goal, Owner, Part, Rule, Slot, Sorting, Table};
+use crate::levels::{
+    AND, CLOSED, COMPARISON, EXISTS, EXTENSION, FOR, Fixity, INFIX, Level, NEGATION, NOT, OR, POSTFIX,
+    relation_token,
+};
+use crate::print::layout::{arrow, state};
+use crate::sorts::{Kind, Sort};
+
+/// Makes a built-in form lose to a declared one that is written alike.
+const YIELDS: Cost = 1;
+/// Makes it win.
+const PREVAILS: Cost = -4;
+/// A leading `not` negates, whatever else it could mean.
+const NEGATES: Cost = -1000;
+const LAST_RESORT: Cost = 8;
+
+const ORDERS: [Relation; 4] = [Relation::Less, Relation::AtMost, Relation::Greater, Relation::AtLeast];
+
+struct Forms<'a> {
+    table: &'a mut Table,
+    grammar: &'a Grammar,
+}
+
+pub fn add(table: &mut Table, grammar: &Grammar, signatures: Option<&[Signature]>) {
+    let mut forms = Forms { table, grammar };
+    forms.groups();
+    forms.literals(signatures.unwrap_or(&[]));
+    let Some(signatures) = signatures else { return };
+    forms.collections();
+    forms.numbers();
+    forms.substitution();
+    forms.contexts();
+    forms.environments();
+    forms.functions(signatures);
+    forms.formulas();
+    grammar.judgments.iter().for_each(|judgment| forms.judgment(judgment));
+}
+
+fn left(level: Level) -> Fixity {
+    Fixity::infix(level, Associativity::Left)
+}
+
+fn known(sort: Sort) -> Slot {
+    Slot { known: true, ..sort.into() }
+}
+
+fn optional(slot: Slot) -> Slot {
+    Slot { optional: true, ..slot }
+}
+
+impl Forms<'_> {
+    /// The parts of a shape such as `_ ( _ )`, with a slot for each `_`.
+    fn parts(&mut self, shape: &str, slots: &[Slot]) -> Vec<Part> {
+        let mut slots = slots.iter().copied();
+        let part = |word| match word {
+            "_" => slots.next().map(Part::Slot),
+            _ => Some(self.table.token(word, Owner::BuiltIn)),
+        };
+        shape.split(' ').filter_map(part).collect()
+    }
+
+    /// Adds a form that rules and tests may use, but not programs.
+    fn add(&mut self, sort: Sort, shape: &str, slots: &[Slot], action: Action) -> Added<'_> {
+        let parts = self.parts(shape, slots);
+        self.table.rules.push(Rule { costs: [Some(0), Some(0), None], ..Rule::new(sort, parts, action) });
+        let last = self.table.rules.len() - 1;
+        Added(&mut self.table.rules[last])
+    }
+
+    fn list(&mut self, shapes: &[&str], slots: &[Slot]) -> Slot {
+        let rows: Vec<_> = shapes.iter().map(|shape| self.parts(shape, slots)).collect();
+        let comma = self.parts(",", &[]);
+        let model =
+            Rule { costs: [Some(0), Some(0), None], ..Rule::new(Sort::GOAL, Vec::new(), Action::Same) };
+        self.table.list(&rows, &comma, &model)
+    }
+
+    fn sorts_where(&self, test: impl Fn(Kind) -> bool) -> Vec<Sort> {
+        self.table.sorts.all().filter(|&sort| test(self.table.sorts.kind(sort))).collect()
+    }
+
+    fn slot(&self, category: Symbol) -> Slot {
+        self.table.slot(Some(category))
+    }
+
+    fn sort_slot(&self, sort: Sort) -> Slot {
+        Slot { category: self.table.sorts.category(sort), ..sort.into() }
+    }
+
+    fn groups(&mut self) {
+        // Filed under `ANY`, which every slot of a term admits.
+        let group = self.add(Sort::ANY, "( _ )", &[Sort::GROUP.into()], Action::Same);
+        group.cost(YIELDS).sorting(Sorting::Carried).in_programs();
+    }
+
+    fn literals(&mut self, signatures: &[Signature]) {
+        let sorts = &self.table.sorts;
+        let categories = self.grammar.categories.iter().map(|category| Some(category.name));
+        let mentioned =
+            signatures.iter().flat_map(|signature| signature.parameters.iter().chain([&signature.result]));
+        if categories.chain(mentioned.copied()).flatten().any(|category| sorts.of(category) == Sort::BOOL) {
+            for value in [true, false] {
+                let literal =
+                    self.add(Sort::BOOL, &value.to_string(), &[], Action::Constant(TermKind::Bool(value)));
+                literal.cost(YIELDS).in_programs();
+            }
+        }
+        if self.grammar.categories.iter().any(|category| category.subset_of.is_some()) {
+            for shape in ["[ ]", "□"] {
+                self.add(Sort::ANY, shape, &[], Action::Constant(TermKind::Hole)).cost(LAST_RESORT);
+            }
+        }
+    }
+
+    fn infix(&mut self, sort: Sort, prim: Prim, operands: [Sort; 2]) {
+        for &(_, token, level) in INFIX.iter().filter(|(known, ..)| *known == prim) {
+            let slots = operands.map(|operand| self.sort_slot(operand));
+            self.add(sort, &format!("_ {token} _"), &slots, Action::Prim(prim)).fixity(left(level));
+        }
+    }
+
+    fn size(&mut self, sort: Sort) {
+        self.add(Sort::INT, "| _ |", &[known(sort)], Action::Prim(Prim::Size)).cost(YIELDS);
+    }
+
+    fn relation(&mut self, relation: Relation, slots: [Slot; 2]) -> Added<'_> {
+        let shape = format!("_ {} _", relation_token(relation));
+        self.add(Sort::FORMULA, &shape, &slots, Action::Relations(vec![relation])).cost(YIELDS)
+    }
+
+    fn membership(&mut self, element: Slot, whole: Sort) {
+        for relation in [Relation::In, Relation::NotIn] {
+            self.relation(relation, [element, self.sort_slot(whole)]);
+        }
+    }
+
+    fn numbers(&mut self) {
+        let (int, boolean) = (self.sort_slot(Sort::INT), self.sort_slot(Sort::BOOL));
+        for prim in [Prim::Mul, Prim::Div, Prim::Mod, Prim::Add, Prim::Sub] {
+            self.infix(Sort::INT, prim, [Sort::INT; 2]);
+        }
+        self.add(Sort::INT, "- _", &[int], Action::Prim(Prim::Neg))
+            .fixity(Fixity::prefix(NEGATION))
+            .cost(YIELDS);
+        self.infix(Sort::STRING, Prim::Concat, [Sort::STRING; 2]);
+        self.size(Sort::STRING);
+        for relation in ORDERS {
+            self.relation(relation, [int; 2]);
+            self.relation(relation, [known(Sort::STRING); 2]);
+        }
+        for pair in [&ORDERS[..2], &ORDERS[2..]] {
+            for (&first, &second) in
+                pair.iter().flat_map(|first| pair.iter().map(move |second| (first, second)))
+            {
+                let shape = format!("_ {} _ {} _", relation_token(first), relation_token(second));
+                self.add(Sort::FORMULA, &shape, &[int; 3], Action::Relations(vec![first, second]));
+            }
+        }
+        self.add(Sort::FORMULA, "_ ∈ _ .. _", &[int; 3], Action::InRange);
+        if self.table.rules.iter().any(|rule| rule.action == Action::Constant(TermKind::Bool(true))) {
+            for relation in ORDERS.into_iter().chain([Relation::Equal, Relation::Unequal]) {
+                let shape = format!("_ {} _", relation_token(relation));
+                let comparison = self.add(Sort::BOOL, &shape, &[int; 2], Action::Prim(Prim::Test(relation)));
+                comparison.fixity(left(COMPARISON)).cost(LAST_RESORT);
+            }
+            for (prim, token, level) in [(Prim::And, "∧", AND), (Prim::Or, "∨", OR)] {
+                let shape = format!("_ {token} _");
+                self.add(Sort::BOOL, &shape, &[boolean; 2], Action::Prim(prim))
+                    .fixity(left(level))
+                    .cost(LAST_RESORT);
+            }
+            self.add(Sort::BOOL, "¬ _", &[boolean], Action::Prim(Prim::Not))
+                .fixity(Fixity::prefix(NOT))
+                .cost(YIELDS);
+        }
+    }
+
+    fn collections(&mut self) {
+        let elements = self.sorts_where(|kind| matches!(kind, Kind::Syntax | Kind::Name));
+        for element in elements.into_iter().chain([Sort::INT, Sort::STRING]) {
+            let sorts = &mut self.table.sorts;
+            let declared =
+                sorts.all().any(|set| matches!(sorts.kind(set), Kind::Set(of) if sorts.slot(of) == element));
+            if let (Some(category), false) = (sorts.category(element), declared) {
+                sorts.collection(Kind::Set(category), None);
+            }
+        }
+        for sort in self.table.sorts.all() {
+            match self.table.sorts.kind(sort) {
+                Kind::Set(element) | Kind::Bag(element) => {
+                    let element = self.slot(element);
+                    let list = self.list(&["_"], &[element]);
+                    self.collection(sort, element, list);
+                    self.infix(sort, Prim::Intersection, [sort; 2]);
+                    self.infix(sort, Prim::Difference, [sort; 2]);
+                }
+                Kind::Map(key, value) => self.map(sort, self.slot(key), self.slot(value)),
+                _ => {}
+            }
+        }
+        for category in &self.grammar.categories {
+            let sort = self.table.sorts.of(category.name);
+            for production in category.productions.iter().filter(|production| production.notation.is_some()) {
+                let TermKind::Seq(items) = &production.term.kind else { continue };
+                self.infix(sort, Prim::Concat, [sort; 2]);
+                self.size(sort);
+                self.add(sort, "( )", &[], Action::Constant(TermKind::Seq(Vec::new()))).cost(LAST_RESORT);
+                if let Some(TermKind::Member { family, .. }) = items.first().map(|item| &item.term().kind) {
+                    self.membership(self.table.slot(family.category), sort);
+                }
+            }
+        }
+    }
+
+    /// What maps, sets and bags have in common.
+    fn collection(&mut self, sort: Sort, element: Slot, list: Slot) {
+        let literal = Action::Collection(self.table.sorts.kind(sort));
+        let cost = if self.table.sorts.category(sort).is_some() { YIELDS } else { 2 * YIELDS };
+        self.add(sort, "∅", &[], literal.clone()).cost(cost);
+        self.add(sort, "{ _ }", &[optional(list)], literal).cost(cost);
+        self.infix(sort, Prim::Union, [sort; 2]);
+        self.infix(sort, Prim::Sum, [sort; 2]);
+        self.size(sort);
+        self.membership(element, sort);
+        self.relation(Relation::Subset, [self.sort_slot(sort); 2]);
+    }
+
+    fn set_of(&self, element: Sort) -> Sort {
+        let sorts = &self.table.sorts;
+        let found =
+            sorts.all().find(|&set| matches!(sorts.kind(set), Kind::Set(of) if sorts.slot(of) == element));
+        found.unwrap_or(Sort::ANY)
+    }
+
+    fn lookup(&mut self, sort: Sort, key: Slot, value: Slot) {
+        self.add(value.sort, "_ ( _ )", &[known(sort), key], Action::Prim(Prim::Lookup))
+            .fixity(Fixity::postfix(POSTFIX));
+        for shape in ["_ : _ ∈ _", "( _ : _ ) ∈ _", "_ ↦ _ ∈ _"] {
+            self.add(Sort::FORMULA, shape, &[key, value, known(sort)], Action::HasEntry).cost(YIELDS);
+        }
+    }
+
+    fn map(&mut self, sort: Sort, key: Slot, value: Slot) {
+        let map = self.sort_slot(sort);
+        let entries = self.list(&["_ ↦ _", "_ : _"], &[key, value]);
+        self.collection(sort, key, entries);
+        self.lookup(sort, key, value);
+        let keys = self.set_of(key.sort);
+        self.builtin_call(keys, "dom", map, Prim::Domain);
+        if keys != Sort::ANY {
+            self.infix(sort, Prim::Difference, [sort, keys]);
+        }
+        self.add(sort, "_ [ _ ]", &[map, entries], Action::Entries(Prim::Update))
+            .fixity(Fixity::postfix(POSTFIX));
+        let extension = Fixity::infix(EXTENSION, Associativity::Right);
+        self.add(sort, "_ , _", &[map, entries], Action::Entries(Prim::Extend)).fixity(extension);
+        let bare = self.add(sort, "_", &[entries], Action::Collection(self.table.sorts.kind(sort)));
+        bare.fixity(Fixity { left: CLOSED, ..extension }).cost(LAST_RESORT);
+    }
+
+    fn builtin_call(&mut self, sort: Sort, name: &str, operand: Slot, prim: Prim) {
+        self.add(sort, &format!("{name} ( _ )"), &[operand], Action::Prim(prim)).cost(2 * YIELDS);
+    }
+
+    fn environments(&mut self) {
+        let grammar = self.grammar;
+        let mut names: Vec<Symbol> = grammar
+            .categories
+            .iter()
+            .filter(|category| category.environment)
+            .map(|category| category.name)
+            .collect();
+        names.sort();
+        names.dedup();
+        for name in names {
+            let sort = self.table.sorts.slot(name);
+            let mut keys = Vec::new();
+            for (_, args) in grammar.productions(&name).filter_map(|production| production.term.as_cons()) {
+                let others = args.iter().filter_map(|arg| arg.as_var()?.category).filter(|of| *of != name);
+                let slots: Vec<Slot> = others.map(|category| self.slot(category)).collect();
+                if let [key, value, ..] = slots[..] {
+                    self.lookup(sort, key, value);
+                }
+                if let Some(&key) = slots.first().filter(|key| !keys.contains(&key.sort)) {
+                    keys.push(key.sort);
+                    self.membership(key, sort);
+                }
+            }
+            let domain = if let [key] = keys[..] { self.set_of(key) } else { Sort::NAMES };
+            self.builtin_call(domain, "dom", self.sort_slot(sort), Prim::Domain);
+        }
+    }
+
+    fn substitution(&mut self) {
+        let sorts = &self.table.sorts;
+        let mut pairs = Vec::new();
+        for name in self.sorts_where(|kind| kind == Kind::Name) {
+            let holders = self.sorts_where(|kind| kind == Kind::Syntax);
+            let holders: Vec<Sort> =
+                holders.into_iter().filter(|&holder| sorts.within(name, holder)).collect();
+            let holders = if holders.is_empty() { vec![name] } else { holders };
+            pairs.extend(holders.into_iter().map(|holder| [self.sort_slot(holder), self.sort_slot(name)]));
+        }
+        let sequences = self.table.rules.iter().filter_map(|rule| match &rule.action {
+            Action::Production(template) if matches!(template.term.kind, TermKind::Seq(_)) => Some(rule.sort),
+            _ => None,
+        });
+        let sequences: Vec<Sort> = sequences.collect();
+        let rows: Vec<_> = pairs.iter().map(|pair| self.parts("_ / _", pair)).collect();
+        let comma = self.parts(",", &[]);
+        let model =
+            Rule { costs: [Some(0), Some(0), None], ..Rule::new(Sort::GOAL, Vec::new(), Action::Same) };
+        let list = self.table.list(&rows, &comma, &model);
+        let mut add = |shape, slots: &[Slot], costs| {
+            let rule = self.add(Sort::ANY, shape, slots, Action::Subst);
+            rule.fixity(Fixity::postfix(POSTFIX)).sorting(Sorting::Carried).0.costs = costs;
+        };
+        // In a test, `a[i/j]` is more likely the language's own indexing and division.
+        add("_ [ _ ]", &[Sort::SYNTAX.into(), list], [Some(PREVAILS), Some(LAST_RESORT), None]);
+        for (new, old) in sequences.iter().flat_map(|new| sequences.iter().map(move |old| (*new, *old))) {
+            add("_ [ _ / _ ]", &[Sort::SYNTAX.into(), known(new), known(old)], [Some(0), None, None]);
+        }
+        self.builtin_call(Sort::NAMES, "fv", Sort::TERM.into(), Prim::FreeNames);
+        self.builtin_call(Sort::STRING, "text", Sort::TERM.into(), Prim::Text);
+        self.relation(Relation::Fresh, [Sort::NAME.into(), Sort::TERM.into()]);
+    }
+
+    /// The categories in whose terms the hole of a context stands.
+    fn holes(&self, context: Symbol, seen: &mut Vec<Symbol>, found: &mut Vec<Sort>) {
+        if seen.contains(&context) {
+            return;
+        }
+        seen.push(context);
+        for production in
+            self.grammar.productions(&context).filter(|production| production.notation.is_none())
+        {
+            let sort = self.table.sorts.slot(context);
+            production.term.walk(&mut |term| match term.kind {
+                TermKind::Hole => {
+                    let sort = if std::ptr::eq(term, &production.term) { sort } else { Sort::TERM };
+                    found.extend((!found.contains(&sort)).then_some(sort));
+                }
+                TermKind::Var(var) | TermKind::Member { family: var, .. } => {
+                    var.category.into_iter().for_each(|inner| self.holes(inner, seen, found));
+                }
+                _ => {}
+            });
+        }
+    }
+
+    fn contexts(&mut self) {
+        for sort in self.sorts_where(|kind| matches!(kind, Kind::Subset(_))) {
+            let Some(category) = self.table.sorts.category(sort) else { continue };
+            let mut holes = Vec::new();
+            self.holes(category, &mut Vec::new(), &mut holes);
+            for hole in holes {
+                let slots = [known(sort), self.sort_slot(hole)];
+                let plug = self.add(self.table.sorts.slot(category), "_ [ _ ]", &slots, Action::Plug);
+                plug.fixity(Fixity::postfix(POSTFIX)).cost(PREVAILS);
+            }
+        }
+    }
+
+    fn functions(&mut self, signatures: &[Signature]) {
+        for Signature { name, parameters, result } in signatures {
+            let slots: Vec<Slot> = parameters.iter().map(|category| self.table.slot(*category)).collect();
+            let arguments = self
+                .parts(&["(", &vec!["_"; slots.len()].join(" , "), ")"].join(" ").replace("  ", " "), &slots);
+            let call = [vec![self.table.token(name, Owner::BuiltIn)], arguments].concat();
+            let result = self.table.slot(*result);
+            let sort = if result.sort == Sort::TERM { Sort::ANY } else { result.sort };
+            let costs = [Some(0), Some(0), None];
+            self.table.rules.push(Rule { costs, ..Rule::new(sort, call.clone(), Action::Call(*name)) });
+            for shape in ["= _", "= _ when _"] {
+                let parts = [call.clone(), self.parts(shape, &[result, Sort::FORMULA.into()])].concat();
+                self.table.add_goal(Goal::Clause(*name), parts, Action::Operands);
+            }
+        }
+    }
+
+    fn formulas(&mut self) {
+        let (formula, term) = (Slot::from(Sort::FORMULA), Slot::from(Sort::TERM));
+        for relation in [Relation::Equal, Relation::Unequal] {
+            self.relation(relation, [term; 2]).sorting(Sorting::Comparing);
+        }
+        self.add(Sort::FORMULA, "_", &[known(Sort::BOOL)], Action::Holds).cost(2 * YIELDS);
+        for sort in self.sorts_where(|kind| matches!(kind, Kind::Syntax | Kind::Subset(_) | Kind::Name)) {
+            let Some(category) = self.table.sorts.category(sort) else { continue };
+            let subject =
+                if let Kind::Subset(_) = self.table.sorts.kind(sort) { self.slot(category) } else { term };
+            let subject = Slot { category: None, ..subject };
+            for (token, negated) in [("∈", false), ("∉", true)] {
+                let action = Action::Is { category, negated };
+                self.add(Sort::FORMULA, &format!("_ {token} {category}"), &[subject], action)
+                    .cost(2 * LAST_RESORT);
+            }
+        }
+        self.add(Sort::FORMULA, "not _", &[formula], Action::Not).fixity(Fixity::prefix(NOT)).cost(NEGATES);
+        self.add(Sort::FORMULA, "¬ _", &[formula], Action::Not).fixity(Fixity::prefix(NOT)).cost(LAST_RESORT);
+        for (shape, action, level) in [
+            ("_ ∧ _", Action::And, AND),
+            ("_ and _", Action::And, AND),
+            ("_ ∨ _", Action::Or, OR),
+            ("_ or _", Action::Or, OR),
+        ] {
+            self.add(Sort::FORMULA, shape, &[formula; 2], action).fixity(left(level));
+        }
+        let variables = self.list(&["_"], &[Slot { left: CLOSED, right: CLOSED, ..term }]);
+        self.add(Sort::FORMULA, "∃ _ . _", &[variables, formula], Action::Exists)
+            .fixity(Fixity::prefix(EXISTS));
+        let int = Slot::from(Sort::INT);
+        for shape in ["_ for _ ∈ _ .. _", "_ for each _ ∈ _ .. _"] {
+            self.add(Sort::FORMULA, shape, &[formula, int, int, int], Action::For)
+                .fixity(Fixity::postfix(FOR));
+        }
+    }
+
+    fn judgment(&mut self, judgment: &Judgment) {
+        let Some(notation) = &judgment.notation else { return };
+        let mut add = |elements: &[model::Element], steps| {
+            let parts = self.table.plain_parts(elements, Owner::Judgment);
+            let action = Action::Judgment { name: judgment.name, steps };
+            let rule = Rule::new(Sort::FORMULA, parts, action);
+            self.table.rules.push(Rule { declared: true, costs: [Some(0), Some(0), None], ..rule });
+        };
+        add(&notation.elements, false);
+        if let Some(starred) = starred(self.grammar, judgment) {
+            add(&starred, true);
+        }
+        if judgment.name == role::STEP {
+            let whole = state(judgment).map(|elements| self.table.plain_parts(elements, Owner::Judgment));
+            let first =
+                judgment.places.first().map(|place| vec![Part::Slot(self.table.slot(place.var.category))]);
+            for parts in whole.clone().into_iter().chain(first.filter(|first| Some(first) != whole.as_ref()))
+            {
+                self.table.add_goal(Goal::State, parts, Action::Operands);
+            }
+        }
+    }
+}
+
+/// The notation of `e ⟶* e'`, if the judgment's outputs can be its inputs again.
+fn starred(grammar: &Grammar, judgment: &Judgment) -> Option<Vec<model::Element>> {
+    let mut elements = judgment.notation.as_ref()?.elements.clone();
+    let arrow = arrow(judgment)?;
+    let inputs =
+        elements[..arrow].iter().filter(|element| matches!(element, model::Element::Slot(_))).count();
+    let categories: Vec<_> = judgment.places.iter().map(|place| place.var.category).collect();
+    let model::Element::Token(token) = elements[arrow] else { return None };
+    let token = model::Element::Token(format!("{token}*").as_str().into());
+    let taken =
+        |other: &Judgment| other.notation.as_ref().is_some_and(|other| other.elements.contains(&token));
+    if !categories[..inputs].ends_with(&categories[inputs..]) || grammar.judgments.iter().any(taken) {
+        return None;
+    }
+    elements[arrow] = token;
+    Some(elements)
+}
+
+/// A rule that was just added, to be adjusted.
+struct Added<'a>(&'a mut Rule);
+
+impl Added<'_> {
+    fn cost(self, cost: Cost) -> Self {
+        self.0.costs = self.0.costs.map(|applies| applies.map(|_| cost));
+        self
+    }
+
+    fn in_programs(self) {
+        self.0.costs = [self.0.costs[0]; 3];
+    }
+
+    fn fixity(self, fixity: Fixity) -> Self {
+        *self.0 = self.0.clone().fixity(fixity);
+        self
+    }
+
+    fn sorting(self, sorting: Sorting) -> Self {
+        self.0.sorting = sorting;
+        self
+    }
+}

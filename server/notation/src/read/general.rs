@@ -1,0 +1,117 @@
+//! The steps from text in declared notation to the model: lattice, chart, terms, names.
+
+use model::{Fault, Grammar, SourceMap, Symbol, TermKind};
+
+use super::build::{Builder, Built, Outcome, Source};
+use super::chart::{Chart, Failure};
+use super::lexer::{Lexer, Scope};
+use super::resolve::{Arithmetic, Names};
+use super::table::{Goal, RuleId, Table};
+use super::{Context, Mode, Signature, Span, Wanted, complaint};
+use crate::NO_PARSE;
+use crate::sorts::Sort;
+
+#[derive(Debug)]
+pub struct General {
+    pub grammar: Grammar,
+    pub arithmetic: Arithmetic,
+    table: Table,
+    lexer: Lexer,
+}
+
+impl General {
+    pub fn new(grammar: &Grammar, signatures: Option<&[Signature]>) -> General {
+        let table = Table::new(grammar, signatures);
+        let (lexer, arithmetic) = (Lexer::new(grammar, &table), Arithmetic::new(grammar, &table.sorts));
+        General { grammar: grammar.clone(), arithmetic, table, lexer }
+    }
+
+    pub fn read(
+        &self,
+        wanted: Wanted,
+        span: Span,
+        context: &Context,
+        map: &mut SourceMap,
+    ) -> Outcome<(Built, Option<Symbol>)> {
+        let table = &self.table;
+        let goal = match wanted {
+            Wanted::Formula | Wanted::Conclusion => Goal::Sort(Sort::FORMULA),
+            Wanted::Term(category) => Goal::Sort(table.slot(category).sort),
+            Wanted::Clause(function) => Goal::Clause(function),
+            Wanted::State => Goal::State,
+        };
+        let Some(goals) = table.goals.get(&goal) else {
+            let missing = match goal {
+                Goal::Clause(function) => format!("the function `{function}` has no signature"),
+                _ => "the language has no judgment named `step`".to_string(),
+            };
+            return Err(Box::new(Fault::new(NO_PARSE, span.range, missing)));
+        };
+        let terminals = match (context.mode, goal) {
+            (Mode::Program, Goal::Sort(sort)) => Some(table.program_terminals(sort)),
+            _ => None,
+        };
+        let mut scope = Scope { table, context, terminals, runtime: Vec::new() };
+        let negation = wanted != Wanted::Conclusion;
+        let mut read = self.read_once(goals, negation, span, &scope, map)?;
+        if context.mode == Mode::Test && self.grammar.categories.iter().any(|category| category.runtime) {
+            // A word that one place makes a run-time name, as the key of a store, is one everywhere.
+            read.0.for_each_term(&mut |term| {
+                term.walk(&mut |part| match part.kind {
+                    TermKind::Name { sort, text } if self.lexer.is_runtime(table.sorts.of(sort)) => {
+                        scope.runtime.push(text)
+                    }
+                    _ => {}
+                })
+            });
+            if !scope.runtime.is_empty() {
+                read = self.read_once(goals, negation, span, &scope, map).unwrap_or(read);
+            }
+        }
+        Ok(read)
+    }
+
+    fn read_once(
+        &self,
+        goals: &[RuleId],
+        negation: bool,
+        span: Span,
+        scope: &Scope,
+        map: &mut SourceMap,
+    ) -> Outcome<(Built, Option<Symbol>)> {
+        let Scope { table, context, .. } = *scope;
+        let lattice = &self.lexer.lex(span.text, scope);
+        let new_chart = || {
+            let mut chart = Chart::new(table, lattice, context.mode);
+            chart.negation = negation;
+            chart
+        };
+        let mut chart = new_chart();
+        let outcome = chart.parse(goals);
+        if let Err(Failure::Stuck(position)) = outcome {
+            chart = new_chart();
+            chart.inspected = position;
+            // It fails again, and leaves what was expected in the chart.
+            drop(chart.parse(goals));
+        }
+        let source = Source { table, roots: &self.lexer.roots, lattice, chart: &chart, context, span };
+        let root = outcome.map_err(|failure| match failure {
+            Failure::Stuck(position) => complaint::stuck(&source, &self.lexer, &self.grammar, position),
+            Failure::TooDeep(from) => {
+                complaint::too_deep(span.part(lattice.offset(from), span.text.len()).range)
+            }
+            Failure::TooAmbiguous => complaint::too_ambiguous(span.range),
+        })?;
+        let mut builder = Builder::new(source, Some(map), None);
+        let mut built = builder.build(root, Sort::TERM.into())?;
+        complaint::ambiguity(&source, &self.grammar, &builder.forks)?;
+        if !builder.words.is_empty() {
+            let mut names = Names::new(&table.sorts, &builder.words, context.definitions);
+            built.for_each_term(&mut |term| names.resolve(term, 1));
+            names.finish(span.range)?;
+        }
+        let operand = chart.links.get(chart.nodes[root as usize].link as usize);
+        let operand = operand.and_then(|link| chart.nodes.get(link.node as usize));
+        Ok((built, operand.and_then(|node| table.sorts.category(node.shape.sort))))
+    }
+}

@@ -1,0 +1,379 @@
+//! Text as a lattice of tokens: from each position, every way to read the next token.
+//!
+//! The longest match is a filter on the lattice. It applies among the language's own tokens, so a
+//! built-in one such as `..` or `<=` never hides them.
+
+use model::{Comment, Grammar, Symbol};
+use regex_lite::Regex;
+use rustc_hash::FxHashMap;
+
+use super::table::{Cost, END, Owner, Table, Terminal};
+use super::{Context, Mode};
+use crate::roots::Roots;
+use crate::sorts::{Kind, Sort};
+use crate::spelling::{
+    SPELLINGS, continues_word, ends_operand, is_blank, is_greek, is_prime, prefix_len, runs_into, string_len,
+    trivia_len, word_len,
+};
+
+/// A word is a keyword where it can be, and a name only where it must be.
+const WORD: Cost = 10;
+const DEFINITION: Cost = 1;
+const LOCAL: Cost = WORD - 1;
+const INDEX: Cost = WORD + 1;
+const RUNTIME_NAME: Cost = 100 * WORD;
+const UNSORTED: Cost = 5;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Leaf {
+    Metavariable,
+    Index,
+    Local(u32),
+    Definition(u32),
+    Name,
+    Unknown,
+    Wildcard,
+    Int,
+    Str,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Reading {
+    Terminal(Terminal),
+    Leaf(Leaf, Sort, Cost),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Edge {
+    pub from: u32,
+    pub to: u32,
+    /// The offset at which its text ends.
+    pub end: u32,
+    pub reading: Reading,
+}
+
+#[derive(Debug, Default)]
+pub struct Lattice {
+    /// For each position, its offset and its first edge. The last is past the end of the text.
+    positions: Vec<(u32, u32)>,
+    pub edges: Vec<Edge>,
+}
+
+impl Lattice {
+    pub fn len(&self) -> usize {
+        self.positions.len()
+    }
+
+    pub fn offset(&self, position: u32) -> usize {
+        self.positions[position as usize].0 as usize
+    }
+
+    #[inline]
+    pub fn from(&self, position: u32) -> &[Edge] {
+        let first = |position: u32| self.positions.get(position as usize).map(|&(_, edge)| edge as usize);
+        &self.edges
+            [first(position).unwrap_or(self.edges.len())..first(position + 1).unwrap_or(self.edges.len())]
+    }
+}
+
+#[derive(Debug)]
+struct Spelling {
+    text: &'static str,
+    terminal: Terminal,
+    owner: Owner,
+    /// Whether no name may be spelt so.
+    reserved: bool,
+}
+
+#[derive(Debug)]
+struct NameSort {
+    sort: Sort,
+    runtime: bool,
+    pattern: Option<Regex>,
+}
+
+#[derive(Debug)]
+pub struct Lexer {
+    /// By first character, the longest first.
+    spellings: FxHashMap<char, Vec<Spelling>>,
+    pub roots: Roots,
+    names: Vec<NameSort>,
+    comments: Vec<Comment>,
+    slashes_comment: bool,
+    primes_in_names: bool,
+}
+
+/// What one text is read with.
+pub struct Scope<'a> {
+    pub table: &'a Table,
+    pub context: &'a Context<'a>,
+    /// The terminals in use, if not all are.
+    pub terminals: Option<Vec<bool>>,
+    /// The words that stand for run-time names.
+    pub runtime: Vec<Symbol>,
+}
+
+pub fn name_pattern(pattern: &str) -> Result<Regex, regex_lite::Error> {
+    Regex::new(pattern)?;
+    Regex::new(&format!("^(?:{pattern})"))
+}
+
+impl Lexer {
+    pub fn new(grammar: &Grammar, table: &Table) -> Lexer {
+        let mut spellings: FxHashMap<char, Vec<Spelling>> = FxHashMap::default();
+        for (&(text, owner), terminal) in table.terminals.iter().zip(0..) {
+            let mut add = |text: &str, reserved| {
+                let Some(first) = text.chars().next() else { return };
+                let text = Symbol::new(text).as_str();
+                spellings.entry(first).or_default().push(Spelling { text, terminal, owner, reserved });
+            };
+            add(&text, owner == Owner::Production);
+            let (stem, star) = text
+                .strip_suffix('*')
+                .filter(|stem| !stem.is_empty())
+                .map_or((&*text, ""), |stem| (stem, "*"));
+            for &(symbol, ascii) in
+                SPELLINGS.iter().filter(|(symbol, ascii)| stem == *symbol || stem == *ascii)
+            {
+                let other = format!("{}{star}", if stem == symbol { ascii } else { symbol });
+                if owner == Owner::BuiltIn || table.owner(&other).is_none_or(|other| other == Owner::BuiltIn)
+                {
+                    add(&other, owner == Owner::Production && other.starts_with(is_greek));
+                }
+            }
+        }
+        spellings.values_mut().for_each(|all| all.sort_by_key(|spelling| usize::MAX - spelling.text.len()));
+        let pattern = |name: &str| grammar.lexicon.tokens.iter().rev().find(|(sort, _)| *sort == name);
+        let names =
+            table.sorts.all().filter(|&sort| table.sorts.kind(sort) == Kind::Name).filter_map(|sort| {
+                let category = grammar.category(&table.sorts.category(sort)?)?;
+                let pattern =
+                    pattern(&category.name).or(pattern("name")).and_then(|(_, text)| name_pattern(text).ok());
+                Some(NameSort { sort, runtime: category.runtime, pattern })
+            });
+        let starts_token = |start: &str| table.terminals.iter().any(|(text, _)| text.starts_with(start));
+        Lexer {
+            names: names.collect(),
+            roots: Roots::new(grammar),
+            comments: grammar.lexicon.comments.clone(),
+            slashes_comment: !starts_token("//"),
+            primes_in_names: !starts_token("'"),
+            spellings,
+        }
+    }
+
+    pub fn is_runtime(&self, sort: Sort) -> bool {
+        self.names.iter().any(|name| name.sort == sort && name.runtime)
+    }
+
+    /// The declared comment that starts the text, and its length if it is closed.
+    pub fn comment(&self, text: &str) -> Option<Option<usize>> {
+        let starting = self.comments.iter().filter(|comment| text.starts_with(&comment.open));
+        let Comment { open, close, nested } = starting.max_by_key(|comment| comment.open.len())?;
+        let Some(close) = close else { return Some(Some(prefix_len(text, |c| c != '\n'))) };
+        let (mut rest, mut depth) = (&text[open.len()..], 1usize);
+        while depth > 0 {
+            if let Some(after) = rest.strip_prefix(close) {
+                (rest, depth) = (after, depth - 1);
+            } else if let Some(after) = rest.strip_prefix(open).filter(|_| *nested) {
+                (rest, depth) = (after, depth + 1);
+            } else if let Some(skipped) = rest.chars().next() {
+                rest = &rest[skipped.len_utf8()..];
+            } else {
+                return Some(None);
+            }
+        }
+        Some(Some(text.len() - rest.len()))
+    }
+
+    fn skip(&self, text: &str, mut at: usize, mode: Mode) -> usize {
+        let own_comments = mode == Mode::Program && !self.comments.is_empty();
+        if self.slashes_comment && !own_comments {
+            return at + trivia_len(&text[at..]);
+        }
+        loop {
+            at += prefix_len(&text[at..], is_blank);
+            match self.comment(&text[at..]).flatten().filter(|_| own_comments) {
+                Some(len) => at += len,
+                None => return at,
+            }
+        }
+    }
+
+    pub fn lex(&self, text: &str, scope: &Scope) -> Lattice {
+        let mode = scope.context.mode;
+        let mut lattice = Lattice::default();
+        let mut readings = Vec::new();
+        // The offsets that edges lead to and that have no position yet, the nearest last.
+        let mut ahead = vec![self.skip(text, 0, mode)];
+        while let Some(at) = ahead.pop() {
+            let from = lattice.positions.len() as u32;
+            lattice.positions.push((at as u32, lattice.edges.len() as u32));
+            if at == text.len() {
+                lattice.edges.push(Edge {
+                    from,
+                    to: at as u32 + 1,
+                    end: at as u32,
+                    reading: Reading::Terminal(END),
+                });
+                lattice.positions.push((at as u32 + 1, lattice.edges.len() as u32));
+                break;
+            }
+            if mode != Mode::Program || self.comment(&text[at..]).is_none() {
+                self.read(text, at, scope, &mut readings);
+            }
+            let mut last = (usize::MAX, 0);
+            for (len, reading) in readings.drain(..) {
+                if last.0 != len {
+                    last = (len, self.skip(text, at + len, mode));
+                }
+                let next = last.1;
+                lattice.edges.push(Edge { from, to: next as u32, end: (at + len) as u32, reading });
+                if let Err(place) = ahead.binary_search_by(|other| next.cmp(other)) {
+                    ahead.insert(place, next);
+                }
+            }
+        }
+        // So far the edges lead to offsets.
+        for edge in &mut lattice.edges {
+            let later = &lattice.positions[edge.from as usize..];
+            edge.to = edge.from + later.iter().take_while(|(offset, _)| *offset < edge.to).count() as u32;
+        }
+        lattice
+    }
+
+    fn read(&self, whole: &str, at: usize, scope: &Scope, readings: &mut Vec<(usize, Reading)>) {
+        let text = &whole[at..];
+        let Some(first) = text.chars().next() else { return };
+        let mut reserved = 0;
+        let (mut longest, mut longest_own) = (0, 0);
+        for spelling in self.spellings.get(&first).map_or(&[][..], Vec::as_slice) {
+            let len = spelling.text.len();
+            if len < longest_own {
+                break;
+            }
+            if text.starts_with(spelling.text)
+                && !runs_into(spelling.text, &text[len..])
+                && scope.terminals.as_ref().is_none_or(|used| used[spelling.terminal as usize])
+            {
+                longest = longest.max(len);
+                longest_own = if spelling.owner == Owner::BuiltIn { longest_own } else { len };
+                reserved = if spelling.reserved { len } else { reserved };
+                readings.push((len, Reading::Terminal(spelling.terminal)));
+            }
+        }
+        readings.retain(|(len, _)| *len == longest || *len == longest_own);
+        let keywords = readings.len();
+        let mut leaf = |len, leaf, sort, cost| readings.push((len, Reading::Leaf(leaf, sort, cost)));
+        let sign = usize::from(first == '-');
+        let digits = prefix_len(&text[sign..], |c| c.is_ascii_digit());
+        if digits > 0 && longest <= sign + digits {
+            let cost = if sign == 0 {
+                0
+            } else if ends_operand(&whole[..at]) {
+                UNSORTED
+            } else {
+                -1
+            };
+            leaf(sign + digits, Leaf::Int, Sort::INT, cost);
+            if sign == 1 {
+                return;
+            }
+        } else if let Some(len) = string_len(text) {
+            leaf(len, Leaf::Str, Sort::STRING, 0);
+        }
+        self.words(text, reserved, scope, &mut leaf);
+        // A name that goes on past a keyword, as `if-x` may, hides it.
+        if let Some(len) = readings[keywords..].iter().map(|(len, _)| *len).max().filter(|_| !is_greek(first))
+        {
+            readings.retain(|(other, reading)| {
+                *other >= len || !matches!(reading, Reading::Terminal(_)) || first == '?'
+            });
+        }
+    }
+
+    fn name_len(&self, text: &str) -> usize {
+        let word = word_len(text);
+        let greek = text.starts_with(is_greek);
+        let continues = |c: char| {
+            (self.primes_in_names && is_prime(c)) || if greek { c.is_numeric() } else { continues_word(c) }
+        };
+        if word == 0 { 0 } else { word + prefix_len(&text[word..], continues) }
+    }
+
+    fn words(
+        &self,
+        text: &str,
+        reserved: usize,
+        scope: &Scope,
+        leaf: &mut impl FnMut(usize, Leaf, Sort, Cost),
+    ) {
+        let (sorts, context) = (&scope.table.sorts, scope.context);
+        let word = &text[..self.name_len(text)];
+        if word == "_" && context.mode != Mode::Program {
+            return leaf(1, Leaf::Wildcard, Sort::ANY, 0);
+        }
+        if let Some((local, index)) =
+            context.locals.iter().zip(0..).filter(|(local, _)| local.name == word).last()
+        {
+            return leaf(
+                word.len(),
+                Leaf::Local(index),
+                local.category.map_or(Sort::ANY, |of| sorts.of(of)),
+                LOCAL,
+            );
+        }
+        let definition =
+            context.definitions.iter().zip(0..).filter(|(definition, _)| definition.name == word).last();
+        if let Some((definition, index)) = definition.filter(|_| reserved < word.len()) {
+            let cost = if context.mode == Mode::Rule { INDEX } else { DEFINITION };
+            leaf(
+                word.len(),
+                Leaf::Definition(index),
+                definition.sort.map_or(Sort::ANY, |of| sorts.slot(of)),
+                cost,
+            );
+        }
+        if context.mode == Mode::Rule {
+            if let Some(found) = self.roots.scan(text) {
+                leaf(found.len, Leaf::Metavariable, sorts.of(found.category), WORD);
+            }
+            if self.roots.index(word).is_some() {
+                leaf(word.len(), Leaf::Index, Sort::INT, INDEX);
+            }
+            if let Some(&category) = scope.table.constants.get(word) {
+                leaf(word.len(), Leaf::Name, sorts.of(category), WORD);
+            }
+            return;
+        }
+        if let Some(rest) =
+            text.strip_prefix('?').filter(|rest| context.mode == Mode::Test && word_len(rest) > 0)
+        {
+            let name = &rest[..self.name_len(rest)];
+            let hinted = self.roots.whole(name).map(|found| sorts.of(found.category));
+            if let Some(sort) = hinted.filter(|&sort| sorts.kind(sort) != Kind::Name) {
+                leaf(1 + name.len(), Leaf::Unknown, sort, 0);
+            }
+            return leaf(1 + name.len(), Leaf::Unknown, Sort::ANY, UNSORTED);
+        }
+        if reserved > 0 && text.starts_with(is_greek) {
+            return;
+        }
+        let forced = scope.runtime.iter().any(|name| *name == word);
+        for (name, rank) in self.names.iter().zip(0..) {
+            let len = name
+                .pattern
+                .as_ref()
+                .map_or(word.len(), |pattern| pattern.find(text).map_or(0, |found| found.end()));
+            let cost = match (name.runtime, context.mode) {
+                (true, Mode::Program) => continue,
+                (false, _) if forced => continue,
+                (true, _) => RUNTIME_NAME,
+                (false, _) => WORD + rank,
+            };
+            if len > reserved && !runs_into(&text[..len], &text[len..]) {
+                leaf(len, Leaf::Name, name.sort, cost);
+            }
+        }
+    }
+}

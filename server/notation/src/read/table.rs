@@ -1,0 +1,573 @@
+//! A grammar compiled for the chart parser: rules over terminals and sorts.
+
+use std::sync::OnceLock;
+
+use model::{Element, Grammar, Prim, Relation, Sequence, Symbol, Term, TermKind};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Mode, Signature};
+use crate::levels::{CLOSED, FREE, Fixity, Level, fixities, solid};
+use crate::sorts::{Kind, Sort, Sorts};
+use crate::spelling::DOTS;
+
+pub type Terminal = u32;
+pub type RuleId = u32;
+/// Of two readings the cheaper wins, and two that cost the same are an ambiguity.
+pub type Cost = i32;
+
+pub const END: Terminal = 0;
+pub const MODES: usize = 3;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Part {
+    Token(Terminal),
+    Slot(Slot),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Slot {
+    pub sort: Sort,
+    /// What an unknown in this slot ranges over.
+    pub category: Option<Symbol>,
+    /// The loosest edges that the operand may have.
+    pub left: Level,
+    pub right: Level,
+    pub optional: bool,
+    /// `_` does not fit, for nothing would say which form is meant.
+    pub known: bool,
+    /// The operand may not end in an `if` without `else`: that one takes the `else`.
+    pub finished: bool,
+}
+
+impl From<Sort> for Slot {
+    fn from(sort: Sort) -> Slot {
+        Slot { sort, category: None, left: FREE, right: FREE, optional: false, known: false, finished: false }
+    }
+}
+
+/// What a rule makes of its operands.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Action {
+    /// Its one operand: parentheses, or a whole text.
+    Same,
+    Production(Box<Template>),
+    /// The first row of a list, or one more.
+    Row {
+        first: bool,
+    },
+    Dots,
+    Constant(TermKind),
+    Prim(Prim),
+    Call(Symbol),
+    Subst,
+    Plug,
+    /// A map, a set or a bag.
+    Collection(Kind),
+    /// A map with more entries.
+    Entries(Prim),
+    Judgment {
+        name: Symbol,
+        steps: bool,
+    },
+    Relations(Vec<Relation>),
+    InRange,
+    HasEntry,
+    Is {
+        category: Symbol,
+        negated: bool,
+    },
+    Holds,
+    Not,
+    And,
+    Or,
+    Exists,
+    For,
+    /// Its operands, for the caller to sort out.
+    Operands,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Template {
+    pub term: Term,
+    /// For each slot, its variable or the families of its sequence.
+    pub names: Vec<Vec<Symbol>>,
+}
+
+/// How the sort of a reading is found.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Sorting {
+    Fixed,
+    /// It is that of the first operand.
+    Carried,
+    /// It is fixed, and the two operands must be of sorts that overlap.
+    Comparing,
+}
+
+#[derive(Clone, Debug)]
+pub struct Rule {
+    pub sort: Sort,
+    pub sorting: Sorting,
+    pub parts: Vec<Part>,
+    pub action: Action,
+    pub fixity: Fixity,
+    /// By mode. `None` where the rule does not apply.
+    pub costs: [Option<Cost>; MODES],
+    /// Whether the user declared it.
+    pub declared: bool,
+    /// It makes a term of an integer, a string or a boolean, and is not written at all.
+    pub injects: bool,
+    /// Another production continues it, as `if … else` does `if`.
+    pub dangles: bool,
+    /// How much deeper than its operands its term is.
+    pub depth: u32,
+}
+
+impl Rule {
+    pub fn new(sort: Sort, parts: Vec<Part>, action: Action) -> Rule {
+        Rule {
+            sort,
+            sorting: Sorting::Fixed,
+            parts,
+            action,
+            fixity: Fixity::default(),
+            costs: [Some(0); MODES],
+            declared: false,
+            injects: false,
+            dangles: false,
+            depth: 1,
+        }
+    }
+
+    /// Limits the operands at the edges.
+    pub fn fixity(mut self, fixity: Fixity) -> Rule {
+        self.fixity = fixity;
+        if let Some(Part::Slot(slot)) = self.parts.first_mut() {
+            slot.right = slot.right.min(fixity.first_limit());
+        }
+        if let Some(Part::Slot(slot)) = self.parts.last_mut() {
+            slot.left = slot.left.min(fixity.last_limit());
+        }
+        self
+    }
+
+    pub fn slots(&self) -> impl DoubleEndedIterator<Item = &Slot> {
+        self.parts.iter().filter_map(|part| match part {
+            Part::Slot(slot) => Some(slot),
+            Part::Token(_) => None,
+        })
+    }
+
+    /// The parts that can come first, once those before them are left out.
+    pub fn leading(&self) -> impl Iterator<Item = (usize, &Part)> {
+        let optional = self.parts.iter().take_while(|part| matches!(part, Part::Slot(slot) if slot.optional));
+        self.parts.iter().enumerate().take(optional.count() + 1)
+    }
+}
+
+/// Whose a terminal is. A later kind includes the earlier.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Owner {
+    BuiltIn,
+    Judgment,
+    /// If it is a word, no name may be spelt like it.
+    Production,
+}
+
+/// How far the start of a slot admits a sort. A later one admits more.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reach {
+    No,
+    /// Only where no operator is open on the left.
+    Closed,
+    /// Within the slot's limit on the left edge.
+    Limited,
+    Free,
+}
+
+/// What can start the operand of a slot.
+#[derive(Debug)]
+pub struct Opening {
+    pub sorts: Vec<Reach>,
+    pub terminals: Vec<bool>,
+}
+
+/// A rule, and its part that is read first.
+pub type Start = (RuleId, u32);
+
+/// The rules that a finished reading can start.
+#[derive(Debug, Default)]
+pub struct Sequels {
+    pub by_next: FxHashMap<Terminal, Vec<Start>>,
+    pub others: Vec<Start>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Goal {
+    Sort(Sort),
+    Clause(Symbol),
+    State,
+}
+
+#[derive(Debug)]
+pub struct Table {
+    pub sorts: Sorts,
+    pub rules: Vec<Rule>,
+    pub terminals: Vec<(Symbol, Owner)>,
+    terminal_ids: FxHashMap<Symbol, Terminal>,
+    pub goals: FxHashMap<Goal, Vec<RuleId>>,
+    /// For each sort that can be written as nothing, a rule that says so.
+    pub empty: FxHashMap<Sort, RuleId>,
+    /// The names that productions bind by themselves, as `this`, with their categories.
+    pub constants: FxHashMap<&'static str, Symbol>,
+    pub by_terminal: Vec<Vec<Start>>,
+    by_sort: Vec<Vec<RuleId>>,
+    openings: Vec<[OnceLock<Opening>; MODES]>,
+    sequels: Vec<OnceLock<Sequels>>,
+}
+
+impl Table {
+    /// With no signatures at all it reads only patterns: the productions of subsets.
+    pub fn new(grammar: &Grammar, signatures: Option<&[Signature]>) -> Table {
+        let mut table = Table {
+            sorts: Sorts::new(grammar),
+            rules: Vec::new(),
+            terminals: vec![("".into(), Owner::BuiltIn)],
+            terminal_ids: FxHashMap::default(),
+            goals: FxHashMap::default(),
+            empty: FxHashMap::default(),
+            constants: FxHashMap::default(),
+            by_terminal: Vec::new(),
+            by_sort: Vec::new(),
+            openings: Vec::new(),
+            sequels: Vec::new(),
+        };
+        table.add_productions(grammar);
+        table.mark_dangling();
+        super::forms::add(&mut table, grammar, signatures);
+        for sort in table.sorts.all() {
+            if table.sorts.is_term(sort) || matches!(sort, Sort::TERM | Sort::FORMULA) {
+                let slot = Slot { category: table.sorts.category(sort), ..sort.into() };
+                table.add_goal(Goal::Sort(sort), vec![Part::Slot(slot)], Action::Same);
+            }
+        }
+        table.find_empty();
+        table.index();
+        table
+    }
+
+    pub fn token(&mut self, text: &str, owner: Owner) -> Part {
+        let text = Symbol::new(text);
+        let terminal = *self.terminal_ids.entry(text).or_insert(self.terminals.len() as Terminal);
+        match self.terminals.get_mut(terminal as usize) {
+            Some((_, known)) => *known = owner.max(*known),
+            None => self.terminals.push((text, owner)),
+        }
+        Part::Token(terminal)
+    }
+
+    pub fn owner(&self, text: &str) -> Option<Owner> {
+        self.terminal_ids.get(&text.into()).map(|&terminal| self.terminals[terminal as usize].1)
+    }
+
+    pub fn slot(&self, category: Option<Symbol>) -> Slot {
+        Slot { category, ..category.map_or(Sort::TERM, |category| self.sorts.slot(category)).into() }
+    }
+
+    pub fn add_goal(&mut self, goal: Goal, mut parts: Vec<Part>, action: Action) {
+        parts.push(Part::Token(END));
+        self.goals.entry(goal).or_default().push(self.rules.len() as RuleId);
+        self.rules.push(Rule { depth: 0, ..Rule::new(Sort::GOAL, parts, action) });
+    }
+
+    /// The parts for elements that hold no sequence.
+    pub fn plain_parts(&mut self, elements: &[Element], owner: Owner) -> Vec<Part> {
+        let part = |element: &Element| match element {
+            Element::Token(text) => Some(self.token(text, owner)),
+            Element::Slot(var) => Some(Part::Slot(self.slot(var.category))),
+            Element::Sequence(_) | Element::Space => None,
+        };
+        elements.iter().filter_map(part).collect()
+    }
+
+    /// A sort of one or more rows, any of which but the first may be dots.
+    pub fn list(&mut self, rows: &[Vec<Part>], separator: &[Part], model: &Rule) -> Slot {
+        let sort = self.sorts.list();
+        let dots = self.token(DOTS, Owner::BuiltIn);
+        let longer = |last: &[Part]| [&[Part::Slot(sort.into())], separator, last].concat();
+        let rule = |parts, action| Rule { sort, parts, action, depth: 0, ..model.clone() };
+        for row in rows {
+            self.rules.push(rule(row.clone(), Action::Row { first: true }));
+            self.rules.push(rule(longer(row), Action::Row { first: false }));
+        }
+        self.rules.push(Rule {
+            costs: [Some(0), None, None],
+            declared: false,
+            ..rule(longer(&[dots]), Action::Dots)
+        });
+        sort.into()
+    }
+
+    fn add_productions(&mut self, grammar: &Grammar) {
+        let fixities = fixities(grammar, &self.sorts);
+        for category in &grammar.categories {
+            let sort = self.sorts.of(category.name);
+            if self.sorts.kind(sort) != Kind::Syntax {
+                continue;
+            }
+            for production in &category.productions {
+                let Some(notation) = &production.notation else { continue };
+                let fixity = match &production.term.kind {
+                    TermKind::Cons(name, _) => fixities[name],
+                    TermKind::Seq(_) => Fixity::default(),
+                    _ => continue,
+                };
+                let mut rule = Rule { declared: true, ..Rule::new(sort, Vec::new(), Action::Same) };
+                if notation.runtime || category.runtime {
+                    rule.costs[Mode::Program as usize] = None;
+                }
+                self.add_production(rule, &production.term, &notation.elements, fixity);
+            }
+        }
+    }
+
+    fn add_production(&mut self, mut rule: Rule, term: &Term, elements: &[Element], fixity: Fixity) {
+        let count = solid(elements).count();
+        let mut names = Vec::new();
+        for (place, element) in solid(elements).enumerate() {
+            let part = match element {
+                Element::Sequence(sequence) => {
+                    names.push(slot_names(&sequence.row));
+                    let at_edge =
+                        (place == 0 && fixity.opens_left()) || (place + 1 == count && fixity.opens_right());
+                    let list = self.sequence(sequence, at_edge.then_some(fixity), &rule);
+                    Part::Slot(Slot { optional: count > 1 || term.as_cons().is_none(), ..list })
+                }
+                _ => {
+                    let element = std::slice::from_ref(element);
+                    names.extend(slot_names(element).into_iter().map(|name| vec![name]));
+                    self.plain_parts(element, Owner::Production)[0]
+                }
+            };
+            rule.parts.push(part);
+        }
+        let is = |part: &Part, text| matches!(part, Part::Token(token) if self.terminals[*token as usize].0 == text);
+        let cost = match &rule.parts[..] {
+            [Part::Slot(slot)] => {
+                rule.injects = matches!(slot.sort, Sort::INT | Sort::STRING | Sort::BOOL);
+                2
+            }
+            // Parentheses around one term group it, and make no tuple of one.
+            [open, Part::Slot(_), close] if is(open, "(") && is(close, ")") => 2,
+            _ => 0,
+        };
+        rule.costs = rule.costs.map(|applies| applies.map(|_| cost));
+        rule.depth = template_depth(term);
+        term.walk(&mut |part| {
+            if let TermKind::Name { sort, text } = part.kind {
+                self.constants.insert(text.as_str(), sort);
+            }
+        });
+        rule.action = Action::Production(Box::new(Template { term: term.unplaced(), names }));
+        // The rows of a list at an edge have their own limits.
+        let limited = rule.clone().fixity(fixity);
+        for (part, limited) in rule.parts.iter_mut().zip(limited.parts) {
+            if !matches!(limited, Part::Slot(slot) if self.sorts.kind(slot.sort) == Kind::List) {
+                *part = limited;
+            }
+        }
+        self.rules.push(Rule { fixity, ..rule });
+    }
+
+    fn sequence(&mut self, sequence: &Sequence, edge: Option<Fixity>, owner: &Rule) -> Slot {
+        let mut row = self.plain_parts(&sequence.row, Owner::Production);
+        let separator = self.plain_parts(&sequence.separator, Owner::Production);
+        let mut model = Rule { parts: Vec::new(), ..owner.clone() };
+        if let Some(fixity) = edge {
+            let level = fixity.left.max(fixity.right);
+            for place in [0, row.len() - 1] {
+                if let Part::Slot(slot) = &mut row[place] {
+                    (slot.left, slot.right) = (level - 1, level - 1);
+                }
+            }
+            model.fixity.left = if fixity.opens_left() { level } else { CLOSED };
+        }
+        self.list(&[row], &separator, &model)
+    }
+
+    fn mark_dangling(&mut self) {
+        let alike = |first: &Part, second: &Part| match (first, second) {
+            (Part::Slot(first), Part::Slot(second)) => first.sort == second.sort,
+            _ => first == second,
+        };
+        for short in 0..self.rules.len() {
+            let Rule { fixity, sort, .. } = self.rules[short];
+            if !fixity.opens_right() || fixity.opens_left() {
+                continue;
+            }
+            let len = self.rules[short].parts.len();
+            for long in 0..self.rules.len() {
+                let (parts, longer) = (&self.rules[short].parts, &self.rules[long]);
+                if longer.sort == sort
+                    && matches!(longer.parts.get(len), Some(Part::Token(_)))
+                    && parts.iter().zip(&longer.parts).all(|(first, second)| alike(first, second))
+                    && let Part::Slot(slot) = &mut self.rules[long].parts[len - 1]
+                {
+                    slot.finished = true;
+                    self.rules[short].dangles = true;
+                }
+            }
+        }
+    }
+
+    /// Marks as optional each slot whose category can be written as nothing.
+    fn find_empty(&mut self) {
+        loop {
+            let before = self.empty.len();
+            for (rule, id) in self.rules.iter().zip(0..).filter(|(rule, _)| rule.declared) {
+                let absent = |part: &Part| matches!(part, Part::Slot(slot) if slot.optional || self.empty.contains_key(&slot.sort));
+                if self.sorts.kind(rule.sort) == Kind::Syntax && rule.parts.iter().all(absent) {
+                    for sort in self.sorts.all() {
+                        if self.sorts.kind(sort) == Kind::Syntax && self.sorts.within(rule.sort, sort) {
+                            self.empty.entry(sort).or_insert(id);
+                        }
+                    }
+                }
+            }
+            if self.empty.len() == before {
+                break;
+            }
+        }
+        let explicit = |rule: &&mut Rule| {
+            !matches!(rule.action, Action::Row { .. })
+                && (rule.declared || rule.sort == Sort::GOAL || matches!(rule.action, Action::Call(_)))
+        };
+        for part in self.rules.iter_mut().filter(explicit).flat_map(|rule| &mut rule.parts) {
+            if let Part::Slot(slot) = part {
+                slot.optional |= self.empty.contains_key(&slot.sort);
+            }
+        }
+    }
+
+    fn index(&mut self) {
+        self.by_terminal = vec![Vec::new(); self.terminals.len()];
+        self.by_sort = vec![Vec::new(); self.sorts.len()];
+        for (rule, id) in self.rules.iter().zip(0..).filter(|(rule, _)| rule.sort != Sort::GOAL) {
+            self.by_sort[rule.sort.index()].push(id);
+            for (place, part) in rule.leading() {
+                if let Part::Token(terminal) = part {
+                    self.by_terminal[*terminal as usize].push((id, place as u32));
+                }
+            }
+        }
+        self.openings = self.sorts.all().map(|_| Default::default()).collect();
+        self.sequels = self.sorts.all().map(|_| OnceLock::new()).collect();
+    }
+
+    #[inline]
+    pub fn opening(&self, sort: Sort, mode: Mode) -> &Opening {
+        self.openings[sort.index()][mode as usize].get_or_init(|| self.find_opening(sort, mode))
+    }
+
+    fn find_opening(&self, slot: Sort, mode: Mode) -> Opening {
+        let mut opening = Opening {
+            sorts: vec![Reach::No; self.sorts.len()],
+            terminals: vec![false; self.terminals.len()],
+        };
+        let mut seen = FxHashSet::default();
+        let mut open = vec![(slot, Reach::Limited)];
+        while let Some((upper, reach)) = open.pop() {
+            if !seen.insert((upper, reach as u8)) {
+                continue;
+            }
+            for sort in self.sorts.all().filter(|&sort| self.sorts.within(sort, upper)) {
+                if opening.sorts[sort.index()] >= reach {
+                    continue;
+                }
+                opening.sorts[sort.index()] = reach;
+                let rules = self.by_sort[sort.index()].iter().map(|&id| &self.rules[id as usize]);
+                for rule in rules.filter(|rule| rule.costs[mode as usize].is_some()) {
+                    for (place, part) in rule.leading() {
+                        match part {
+                            Part::Token(terminal) => opening.terminals[*terminal as usize] = true,
+                            Part::Slot(_) if rule.sorting == Sorting::Carried => {}
+                            Part::Slot(slot) => open.push((
+                                slot.sort,
+                                match place {
+                                    _ if rule.injects && mode != Mode::Rule => Reach::Closed,
+                                    0 if rule.fixity.opens_left() => reach,
+                                    _ => Reach::Free,
+                                },
+                            )),
+                        }
+                    }
+                }
+            }
+        }
+        if opening.sorts[Sort::FORMULA.index()] != Reach::No {
+            opening.sorts[Sort::ANY.index()] = Reach::Free;
+        }
+        opening
+    }
+
+    #[inline]
+    pub fn sequels(&self, sort: Sort) -> &Sequels {
+        self.sequels[sort.index()].get_or_init(|| {
+            let mut sequels = Sequels::default();
+            for (rule, id) in self.rules.iter().zip(0..).filter(|(rule, _)| rule.sort != Sort::GOAL) {
+                for (place, part) in rule.leading() {
+                    if !matches!(part, Part::Slot(slot) if self.sorts.within(sort, slot.sort)) {
+                        continue;
+                    }
+                    match rule.parts.get(place + 1) {
+                        Some(Part::Token(next)) => sequels.by_next.entry(*next).or_default(),
+                        _ => &mut sequels.others,
+                    }
+                    .push((id, place as u32));
+                }
+            }
+            sequels
+        })
+    }
+
+    /// The terminals that a program of the sort can hold. The others are no keywords in it.
+    pub fn program_terminals(&self, goal: Sort) -> Vec<bool> {
+        let mut terminals = vec![false; self.terminals.len()];
+        let mut reached = vec![false; self.sorts.len()];
+        let mut open = vec![goal];
+        while let Some(upper) = open.pop() {
+            for sort in self.sorts.all().filter(|&sort| self.sorts.within(sort, upper)) {
+                if std::mem::replace(&mut reached[sort.index()], true) {
+                    continue;
+                }
+                let rules = self.by_sort[sort.index()].iter().map(|&id| &self.rules[id as usize]);
+                for rule in rules.filter(|rule| rule.costs[Mode::Program as usize].is_some()) {
+                    for part in &rule.parts {
+                        match part {
+                            Part::Token(terminal) => terminals[*terminal as usize] = true,
+                            Part::Slot(slot) if rule.sorting != Sorting::Carried => open.push(slot.sort),
+                            Part::Slot(_) => {}
+                        }
+                    }
+                }
+            }
+        }
+        terminals
+    }
+}
+
+fn slot_names(elements: &[Element]) -> Vec<Symbol> {
+    let name = |element: &Element| match element {
+        Element::Slot(var) => Some(var.name),
+        _ => None,
+    };
+    elements.iter().filter_map(name).collect()
+}
+
+fn template_depth(term: &Term) -> u32 {
+    let mut deepest = None;
+    term.for_each_child(&mut |child| deepest = deepest.max(Some(template_depth(child))));
+    match term.kind {
+        TermKind::Var(_) | TermKind::Member { .. } => 0,
+        _ => deepest.unwrap_or(0) + 1,
+    }
+}
