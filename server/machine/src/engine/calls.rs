@@ -296,6 +296,7 @@ impl Machine<'_> {
                 }
             }
         }
+        self.undo(0);
         false
     }
 
