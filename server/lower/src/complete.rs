@@ -11,9 +11,10 @@ mod implicit;
 use std::sync::Arc;
 
 use model::{
-    Claim, Clause, Code, Fault, Formula, FormulaKind, Function, Grammar, Language, Rule, Symbol, Term,
-    TermKind, Test, Var, code,
+    Claim, Clause, Code, Fault, Formula, FormulaKind, Function, Grammar, ItemId, Language, Rule, Symbol,
+    Term, TermKind, Test, Var, code,
 };
+use rustc_hash::FxHashSet;
 
 use self::{binders::Shapes, formulas::Meanings};
 
@@ -56,7 +57,17 @@ impl Completion<'_> {
             let frames = implicit::frames(written, &mut completion.faults);
             rules.extend(frames.iter().filter_map(|rule| completion.rule(rule)));
         }
-        let functions = written.functions.iter().map(|function| completion.function(function)).collect();
+        let functional: FxHashSet<ItemId> = written
+            .modules
+            .iter()
+            .flat_map(|module| &module.definitions)
+            .map(|definition| definition.id)
+            .collect();
+        let function = |function: &Arc<Function>| match functional.contains(&function.id) {
+            true => function.clone(),
+            false => completion.function(function),
+        };
+        let functions = written.functions.iter().map(function).collect();
         let incomplete = written.incomplete || !completion.faults.is_empty();
         let properties =
             written.properties.iter().filter_map(|property| completion.property(property)).collect();
@@ -85,10 +96,7 @@ impl Completion<'_> {
     }
 
     /// A clause is completed as the rule that concludes its patterns and body from its guard.
-    fn function(&mut self, written: &Arc<Function>) -> Arc<Function> {
-        if written.parameters.iter().chain([&written.result]).any(|sort| sort.sort().is_none()) {
-            return written.clone();
-        }
+    fn function(&mut self, written: &Function) -> Arc<Function> {
         let mut clause = |clause: &Clause| {
             let terms = clause.patterns.iter().chain([&clause.body]).cloned().collect();
             let conclusion = FormulaKind::Judgment(Symbol::new(""), terms).into();
@@ -105,7 +113,7 @@ impl Completion<'_> {
             Some(Clause { node: clause.node, body: patterns.pop()?, patterns, guard })
         };
         let clauses = written.clauses.iter().filter_map(&mut clause).collect();
-        Arc::new(Function { clauses, ..(**written).clone() })
+        Arc::new(Function { clauses, ..written.clone() })
     }
 
     fn test(&self, written: &Test) -> Arc<Test> {
