@@ -28,7 +28,9 @@ pub struct Scope {
 impl Scope {
     /// The scope of a file that has only functions.
     pub fn of_functions(language: &Language) -> Scope {
-        let signatures = language.functions.iter().map(|function| Signature::of(function)).collect();
+        let public =
+            language.functions.iter().filter(|function| !function.name.contains(model::Module::MARK));
+        let signatures = public.map(|function| Signature::of(function)).collect();
         Scope { incomplete: language.incomplete, ..Scope::new(language.name, Grammar::default(), signatures) }
     }
 
