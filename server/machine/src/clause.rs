@@ -1,6 +1,6 @@
 //! The one form that rules, functions and the machine's own helpers all take before they compile.
 
-use model::{Formula, FormulaKind, Origin, Symbol, Term, TermKind, Var};
+use model::{Bounds, Formula, FormulaKind, Origin, Symbol, Term, TermKind, Var};
 
 use crate::{RuleRef, code::Op, signature::SortId};
 
@@ -116,8 +116,8 @@ pub struct Clause {
     pub binders: Binders,
     /// What it stands for in a derivation, if anything.
     pub shown: Option<Shown>,
-    /// For each family that an enclosing clause ranged over: its spine and first index.
-    pub ranges: Vec<(Symbol, Symbol, Term)>,
+    /// For each family that an enclosing clause ranged over: its spine and its bounds.
+    pub ranges: Vec<(Symbol, Symbol, Bounds)>,
     /// The rule that its premises are written in.
     pub rule: Option<RuleRef>,
     /// For a clause that runs a part of one premise: which.
@@ -157,9 +157,8 @@ pub enum Role {
     Plain,
     /// One frame of a context rule. Nested ones are shown as one.
     Frame,
-    /// Left out where the subtyping is by reflexivity.
+    /// Left out where it does not change the type.
     Subsumption,
-    Reflexivity,
 }
 
 /// What an entry of the log means.
@@ -171,6 +170,11 @@ pub enum Site {
     Premise { formula: Formula, origin: Option<Origin>, position: usize, variables: Vec<Symbol> },
     /// The parent premise has run.
     Held(Vec<Symbol>),
+}
+
+impl Site {
+    /// The position of a computed part of the conclusion. It can explain a failure, but is no premise.
+    pub const CONCLUSION: usize = usize::MAX;
 }
 
 /// A variable of the machine's own. No notation can spell its name.

@@ -14,6 +14,7 @@ use crate::{
     heap::Ref,
     log::Log,
     search::{Inquiry, search},
+    variables::conjuncts,
 };
 
 /// How many attempts are shown at each end of a long chain.
@@ -24,21 +25,34 @@ const MAX_RECHECKED: usize = 12;
 pub fn why_not(mut inquiry: Inquiry, question: &Formula, givens: &[Given], budget: &mut Budget) -> WhyNot {
     let program = inquiry.machine.program;
     let furthest = inquiry.machine.furthest.best;
-    inquiry.restart();
-    inquiry.machine.furthest.pause_at = furthest;
-    if furthest.is_some() && inquiry.machine.resume(budget, u64::MAX) == Outcome::Paused {
-        let mut log = Log::new(&inquiry.machine);
-        let chain = std::iter::successors(Some(inquiry.machine.log()), |&entry| {
+    // The furthest goal may hold on its own. Then what failed was a constraint on its unknowns, which
+    // giving them values shows, or else something that waited for its result.
+    for (settled, depths) in [(false, 0..1), (true, 0..1), (false, 1..MAX_RECHECKED)] {
+        inquiry.restart();
+        let machine = &mut inquiry.machine;
+        machine.furthest.pause_at = furthest;
+        if furthest.is_none() || machine.resume(budget, u64::MAX) != Outcome::Paused {
+            break;
+        }
+        machine.roots = vec![machine.log()];
+        if settled && !machine.settle_now(budget) {
+            continue;
+        }
+        let log = Log::new(machine);
+        let chain = std::iter::successors(Some(machine.roots[0]), |&entry| {
             Some(log.parent(entry)).filter(|&up| up != Log::ROOT)
         });
         let premises: Vec<Ref> =
             chain.filter(|&entry| matches!(log.site(entry), Site::Premise { .. })).collect();
-        // The furthest goal may hold, if what failed was something that waited for its result.
-        for (skipped, &premise) in premises.iter().enumerate().take(MAX_RECHECKED) {
-            let goal = log.formula(premise);
+        for depth in depths.take_while(|&depth| depth < premises.len()) {
+            let mut log = Log::new(machine);
+            let mut goal = log.formula(premises[depth]);
+            if depth + 1 == premises.len() && conjuncts(question).len() == 1 {
+                goal = question.clone();
+            }
             if let Ok((false, _)) = search(program, &goal, givens, Way::Passing, budget) {
-                let reason = diagnose(program, &goal, skipped == 0, givens, budget);
-                let (attempts, omitted) = attempts(&mut log, &premises[skipped..]);
+                let reason = diagnose(program, &goal, depth == 0, givens, budget);
+                let (attempts, omitted) = attempts(&mut log, &premises[depth..]);
                 return WhyNot { attempts, omitted, goal, reason };
             }
         }

@@ -52,7 +52,9 @@ impl<'m, 'p> Log<'m, 'p> {
     /// The rules and premises under an entry, as they are written.
     pub fn under(&self, entry: Ref) -> Vec<Ref> {
         let mut under: Vec<Ref> = self.children.get(&entry).into_iter().flatten().rev().copied().collect();
-        under.retain(|&child| !matches!(self.site(child), Site::Held(_)));
+        under.retain(|&child| {
+            !matches!(self.site(child), Site::Held(_) | Site::Premise { position: Site::CONCLUSION, .. })
+        });
         under.sort_by_key(
             |&child| if let Site::Premise { position, .. } = self.site(child) { *position } else { 0 },
         );
@@ -83,20 +85,16 @@ impl<'m, 'p> Log<'m, 'p> {
     }
 
     fn role(&self, entry: Ref) -> Option<(Option<RuleRef>, Role)> {
-        if let Site::Rule(rule, Shown { role, .. }) = self.site(entry) { Some((*rule, *role)) } else { None }
+        match (entry != Log::ROOT).then(|| self.site(entry))? {
+            Site::Rule(rule, Shown { role, .. }) => Some((*rule, *role)),
+            _ => None,
+        }
     }
 
-    /// The entry that shows this one: for a judgment, its rule, without a subsumption that changes nothing.
+    /// The entry that shows this one: for a judgment, its rule.
     fn shown(&self, entry: Ref) -> Ref {
         match (self.site(entry), &self.under(entry)[..]) {
-            (Site::Premise { formula, .. }, [rule]) if formula.as_judgment().is_some() => self.shown(*rule),
-            (Site::Rule(_, Shown { role: Role::Subsumption, .. }), [typing, rest @ ..])
-                if rest
-                    .iter()
-                    .all(|&below| self.role(below).is_some_and(|(_, role)| role == Role::Reflexivity)) =>
-            {
-                *typing
-            }
+            (Site::Premise { formula, .. }, [rule]) if formula.as_judgment().is_some() => *rule,
             _ => entry,
         }
     }
@@ -116,8 +114,14 @@ impl<'m, 'p> Log<'m, 'p> {
     }
 
     fn tree(&mut self, entry: Ref, height: usize) -> Derivation {
-        self.nodes += 1;
         let conclusion = self.formula(entry);
+        if let (Some((_, Role::Subsumption)), Some(&typing)) =
+            (self.role(entry), self.premises(entry).first())
+            && self.formula(typing) == conclusion
+        {
+            return self.tree(typing, height);
+        }
+        self.nodes += 1;
         let rule = self.role(entry).and_then(|(rule, _)| rule);
         let mut derivation = Derivation { conclusion, rule, premises: Vec::new(), cut: false };
         for premise in self.premises(entry) {

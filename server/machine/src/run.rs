@@ -306,7 +306,12 @@ pub(crate) fn finished(
 }
 
 /// What `output` gives for the state in this root.
-fn outputs(machine: &mut Machine, output: &model::Function, root: usize, budget: &mut Budget) -> Result<Vec<Term>, Doubt> {
+fn outputs(
+    machine: &mut Machine,
+    output: &model::Function,
+    root: usize,
+    budget: &mut Budget,
+) -> Result<Vec<Term>, Doubt> {
     let width = machine.heap.len(machine.roots[root]) as usize;
     let mut found = Vec::new();
     for clause in output.clauses.iter().filter(|clause| clause.patterns.len() == width) {

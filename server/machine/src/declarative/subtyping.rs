@@ -270,8 +270,7 @@ fn below<'r>(
     let whole = place_variables(program, order.name, "place");
     let (lower, upper) = (whole[order.sides.0].clone(), whole[order.sides.1].clone());
     let clause = |actions: Vec<Action>| concluding(program, order.name, way, &whole, actions);
-    let reflexive =
-        |actions| shown(clause(actions), order.reflexivity, order.name, whole.len(), Role::Reflexivity);
+    let reflexive = |actions| shown(clause(actions), order.reflexivity, order.name, whole.len(), Role::Plain);
     // Where a structural rule compares the parts, making the wholes equal would only repeat its answers.
     let simple =
         congruent.filter(|side| Occurrences::of_terms([*side]).all.iter().all(|var| var.category.is_some()));

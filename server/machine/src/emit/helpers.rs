@@ -30,7 +30,7 @@ impl Emitter<'_, '_> {
     /// Gives each variable a value. Ranges go along, since the helper may choose an index in one.
     pub(super) fn share(&mut self, mut variables: Vec<Var>) -> Shared {
         variables.retain(|var| self.machine.program.given(var.name).is_none());
-        let starts = Occurrences::of_terms(self.ranges.iter().map(|(_, _, from)| from)).distinct();
+        let starts = Occurrences::of_terms(self.ranges.iter().map(|(_, _, bounds)| &bounds.from)).distinct();
         let spines: Vec<Symbol> =
             self.spines.iter().copied().chain(self.ranges.iter().map(|range| range.1)).collect();
         for extra in starts.into_iter().chain(spines.into_iter().map(Var::named)) {

@@ -8,7 +8,7 @@ mod schedule;
 mod terms;
 
 pub use formulas::computes;
-use model::{Formula, Symbol, Term, Var};
+use model::{Bounds, Formula, Symbol, Term, Var};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{
@@ -48,7 +48,7 @@ struct Emitter<'m, 'p> {
     avoided: Option<(Vec<Operand>, usize)>,
     /// Patterns that compute, until their variables are known.
     computed: Vec<Later>,
-    ranges: Vec<(Symbol, Symbol, Term)>,
+    ranges: Vec<(Symbol, Symbol, Bounds)>,
     spines: Vec<Symbol>,
     /// The entry of the log that notes go under.
     parent: Option<Operand>,

@@ -16,9 +16,9 @@ use crate::{
 };
 
 impl Emitter<'_, '_> {
-    pub(super) fn range_of(&self, family: Var) -> Option<(Symbol, Term)> {
+    pub(super) fn range_of(&self, family: Var) -> Option<(Symbol, Bounds)> {
         let name = family_name(family);
-        self.ranges.iter().find(|range| range.0 == name).map(|(_, spine, from)| (*spine, from.clone()))
+        self.ranges.iter().find(|range| range.0 == name).map(|(_, spine, bounds)| (*spine, bounds.clone()))
     }
 
     /// Whether the index has a value, or a range to take one from.
@@ -41,10 +41,10 @@ impl Emitter<'_, '_> {
     }
 
     pub(super) fn member(&mut self, family: Var, index: &Term) -> Operand {
-        if let (Some(free), Some((spine, from))) = (index.as_var(), self.range_of(family))
+        if let (Some(free), Some((spine, bounds))) = (index.as_var(), self.range_of(family))
             && !self.values.contains_key(&free.name)
         {
-            self.pick(free.name, spine, &from);
+            self.pick(free.name, spine, &bounds.from);
         }
         let args = [self.variable(Var::named(family_name(family)), ANY), self.build(index, INT)];
         self.op(Op::Slot(self.machine.signature.named(family.category)), &args)
@@ -117,7 +117,7 @@ impl Emitter<'_, '_> {
         ];
         let own = [list, self.values[&spine], self.build(&bounds.from, INT), rest];
         self.call_helper(Definition::new(clauses, 0).waiting(Waits::ForEither(0, 1)), &own, &shared);
-        self.ranges.extend(families.into_iter().map(|family| (family, spine, bounds.from.clone())));
+        self.ranges.extend(families.into_iter().map(|family| (family, spine, bounds.clone())));
     }
 
     pub(super) fn build_list(&mut self, items: &[Item], sort: SortId) -> Operand {
@@ -211,7 +211,7 @@ impl Emitter<'_, '_> {
             TermKind::Member { family, index }
                 if index.as_var().is_some_and(|var| var.name == bounds.index) =>
             {
-                self.ranges.push((family_name(*family), spine, bounds.from.clone()));
+                self.ranges.push((family_name(*family), spine, bounds.clone()));
             }
             _ => {}
         });

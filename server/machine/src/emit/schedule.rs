@@ -1,11 +1,11 @@
 //! The order in which premises run. It is the written one, but that a premise lets later ones go
 //! first while it lacks an input that they may supply.
 
-use model::{Formula, FormulaKind, Mode, Relation, Symbol, Term};
+use model::{Formula, FormulaKind, Item, Mode, Relation, Symbol, Term, TermKind};
 
 use super::Emitter;
 use crate::{
-    clause::{Action, Site, Use},
+    clause::{Action, Site, Use, named, relation},
     code::Operand,
     variables::{Occurrences, conjuncts, index_range},
 };
@@ -50,6 +50,32 @@ impl Emitter<'_, '_> {
         self.parent = outer;
     }
 
+    /// Logs that a value is about to be compared with a computed part of a rule.
+    pub(super) fn log_conclusion(&mut self, value: Operand, pattern: &Term) {
+        let Some(rule) = self.clause.rule.filter(|_| self.parent.is_some() && self.clause.shown.is_some())
+        else {
+            return;
+        };
+        let value = self.name_value(value);
+        let formula = match &pattern.kind {
+            TermKind::Member { family, index }
+                if !self.is_known(index)
+                    && let Some((_, bounds)) = self.range_of(*family) =>
+            {
+                let each = TermKind::Member { family: *family, index: Box::new(named(bounds.index)) };
+                relation(
+                    Relation::In,
+                    value,
+                    TermKind::Set(vec![Item::Range(each.into(), Box::new(bounds))]).into(),
+                )
+            }
+            _ => relation(Relation::Equal, value, pattern.clone()),
+        };
+        let (variables, values) = self.valued(&Occurrences::of_formulas([&formula]));
+        let origin = Some(rule.id.at(pattern.node));
+        self.note(Site::Premise { formula, origin, position: Site::CONCLUSION, variables }, &values);
+    }
+
     fn valued(&self, found: &Occurrences) -> (Vec<Symbol>, Vec<Operand>) {
         found.distinct().iter().filter_map(|var| Some((var.name, *self.values.get(&var.name)?))).unzip()
     }
@@ -68,7 +94,7 @@ impl Emitter<'_, '_> {
             FormulaKind::Is(term, _) | FormulaKind::Holds(term) => known(term),
             FormulaKind::Not(inner) => {
                 let shared = self.outside(&Occurrences::of_formulas([&**inner]));
-                shared.iter().all(|var| known(&crate::clause::named(var.name)))
+                shared.iter().all(|var| known(&named(var.name)))
             }
             FormulaKind::Exists(_, inner) => self.is_ready(inner, indices),
             FormulaKind::And(parts) => match index_range(formula) {

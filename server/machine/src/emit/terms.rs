@@ -262,6 +262,7 @@ impl Emitter<'_, '_> {
             let forced = (all && !self.computed.is_empty()).then_some(0);
             let Some(at) = self.computed.iter().position(ready).or(forced) else { return };
             let Later { value, pattern, sort, passed } = self.computed.remove(at);
+            self.log_conclusion(value, &pattern);
             if self.is_known(&pattern) || !self.destructure(value, &pattern) {
                 self.same(value, &pattern, sort);
             }

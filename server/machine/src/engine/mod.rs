@@ -392,10 +392,10 @@ impl<'p> Machine<'p> {
         values.insert(2, self.branch.log);
         self.branch.log = self.heap.raw(Head::NOTE, 0, values);
         self.set(dst, self.branch.log);
-        self.branch.progress += 1;
         if !premise {
             return false;
         }
+        self.branch.progress += 1;
         self.furthest.started += 1;
         if self.branch.progress > self.furthest.progress {
             self.furthest.progress = self.branch.progress;

@@ -1,12 +1,12 @@
 //! A solution counts only when no goal waits that could still fail. Until then the unknown that one
 //! waits for is tried at each shape that it could have.
 
-use model::Relation;
+use model::{Budget, Relation};
 
-use super::{Alternative, Machine, Miss, Tried};
+use super::{Alternative, Machine, Miss, Outcome, Tried};
 use crate::{
     Doubt,
-    code::{Callee, Op},
+    code::{Callee, Instr, Op},
     heap::{Head, Kind, NONE, Ref},
     signature::{ANY, SPINE, SortId},
 };
@@ -49,6 +49,17 @@ impl Machine<'_> {
         let tuple = self.heap.raw(Head::TUPLE, 0, &values);
         self.push_choice(Alternative::Values { unknown, tuple, next: 0, pc: self.pc - 1 });
         Err(Miss::Fail)
+    }
+
+    /// Leaves the search, and settles the goals that wait where it paused. Returns whether it could.
+    pub fn settle_now(&mut self, budget: &mut Budget) -> bool {
+        const PATIENCE: u64 = 10_000;
+        let body = [(Instr::Settle, 0), (Instr::Halt(self.code.span([])), 0)];
+        self.choices.clear();
+        self.furthest.pause_at = None;
+        self.push_frame(0, &[], false);
+        self.pc = self.code.append(0, body);
+        self.resume(budget, PATIENCE) == Outcome::Solved
     }
 
     /// [`NONE`] stands for all the values that are not tried.

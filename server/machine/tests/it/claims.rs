@@ -6,7 +6,8 @@ use model::Budget;
 use crate::support::{BUDGET, Definition};
 
 fn results(definition: &Definition) -> Vec<(String, TestResult)> {
-    let run = |test: &model::Test| machine::test(&definition.program, test, &mut Budget::uncancellable(BUDGET));
+    let run =
+        |test: &model::Test| machine::test(&definition.program, test, &mut Budget::uncancellable(BUDGET));
     definition.loaded.language.tests.iter().map(|test| (test.name.to_string(), run(test))).collect()
 }
 
@@ -69,6 +70,7 @@ fn a_test_reaches_only_the_rules_that_it_can_use() {
         matches!(&test.claim, model::Claim::Holds(claim) if claim.as_judgment().is_some_and(|(name, _)| name == "typeOf"))
     });
     let reached = machine::reach(&language, typing.unwrap());
-    let is_typing = |rule: &&std::sync::Arc<model::Rule>| rule.conclusion.as_judgment().unwrap().0 == "typeOf";
+    let is_typing =
+        |rule: &&std::sync::Arc<model::Rule>| rule.conclusion.as_judgment().unwrap().0 == "typeOf";
     assert_eq!(reached.rules, language.rules.iter().filter(is_typing).cloned().collect::<Vec<_>>());
 }

@@ -8,8 +8,10 @@ use machine::{Derivation, Reason, Verdict};
 use crate::support::Definition;
 
 fn tree(definition: &Definition, derivation: &Derivation, depth: usize, out: &mut String) {
-    let rule = derivation.rule.and_then(|rule| rule.name).map(|name| format!("  [{name}]")).unwrap_or_default();
-    writeln!(out, "{}{}{rule}", "  ".repeat(depth), definition.printer.formula(&derivation.conclusion)).unwrap();
+    let rule =
+        derivation.rule.and_then(|rule| rule.name).map(|name| format!("  [{name}]")).unwrap_or_default();
+    writeln!(out, "{}{}{rule}", "  ".repeat(depth), definition.printer.formula(&derivation.conclusion))
+        .unwrap();
     derivation.premises.iter().for_each(|premise| tree(definition, premise, depth + 1, out));
 }
 
@@ -23,7 +25,8 @@ fn check(path: &str, questions: &[&str], expected: Expect) {
             Verdict::Undecided(doubt) => writeln!(out, "undecided: {doubt}").unwrap(),
             Verdict::Refuted(why) => {
                 for attempt in &why.attempts {
-                    writeln!(out, "{} for {}", attempt.rule.name.unwrap(), printer.formula(&attempt.goal)).unwrap();
+                    writeln!(out, "{} for {}", attempt.rule.name.unwrap(), printer.formula(&attempt.goal))
+                        .unwrap();
                 }
                 let reason = match &why.reason {
                     Reason::Mismatch { expected, found } => {
@@ -52,7 +55,37 @@ fn simple_types() {
         "true ⟶ _",
         "(λb:Bool. b) true ⟶* false",
     ];
-    check("examples/stlc.lan", &questions, expect![[""]]);
+    check(
+        "examples/stlc.lan",
+        &questions,
+        expect![[r#"
+        > ∅ ⊢ λf:Bool → Bool. f true : ?T
+        ∅ ⊢ λf:Bool → Bool. f true : (Bool → Bool) → Bool  [T-Abs]
+          f:Bool → Bool ⊢ f true : Bool  [T-App]
+            f:Bool → Bool ⊢ f : Bool → Bool  [T-Var]
+              {f ↦ Bool → Bool}(f) = Bool → Bool
+            f:Bool → Bool ⊢ true : Bool  [T-True]
+        > ∅ ⊢ λb:Bool. if b then b b else b : _
+        T-Abs for ∅ ⊢ λb:Bool. if b then b b else b : Bool → ?T2
+        T-If for b:Bool ⊢ if b then b b else b : ?T2
+        T-App for b:Bool ⊢ b b : ?T2
+        T-Var for b:Bool ⊢ b : ?T1 → ?T2
+        {b ↦ Bool}(b) = ?T1 → ?T2: expected ?T1 → ?T2, found Bool
+        > ∅ ⊢ λb:Bool. c : _
+        T-Abs for ∅ ⊢ λb:Bool. c : Bool → ?T1
+        T-Var for b:Bool ⊢ c : ?T1
+        {b ↦ Bool}(c) = ?T1: {b ↦ Bool}(c) has no value
+        > ∅ ⊢ true : Bool → Bool
+        ∅ ⊢ true : Bool → Bool: expected Bool → Bool, found Bool
+        > if (if (λb:Bool. b) true then false else true) then true else false ⟶ ?e
+        if if (λb:Bool. b) true then false else true then true else false ⟶ if if true then false else true then true else false  [E-Context]
+          (λb:Bool. b) true ⟶ true  [E-Beta]
+        > true ⟶ _
+        true ⟶ _: NoRule
+        > (λb:Bool. b) true ⟶* false
+        (λb:Bool. b) true ⟶* false: 2 states, loops: false
+    "#]],
+    );
 }
 
 #[test]
@@ -64,17 +97,91 @@ fn subsumption() {
         "∅ ⊢ {a=zero, b=pi}.b : ?T",
         "∅ ⊢ {a=zero}.b : _",
     ];
-    check("test-data/machine/declarative.lan", &questions, expect![[""]]);
+    check(
+        "test-data/machine/declarative.lan",
+        &questions,
+        expect![[r#"
+        > Nat <: Real
+        Nat <: Real  [S-Trans]
+          Nat <: Int  [S-Nat]
+          Int <: Real  [S-Int]
+        > ∅ ⊢ (λa:Int. a) zero : ?T
+        ∅ ⊢ (λa:Int. a) zero : Int  [T-App]
+          ∅ ⊢ λa:Int. a : Int → Int  [T-Abs]
+            a:Int ⊢ a : Int  [T-Var]
+              {a ↦ Int}(a) = Int
+          ∅ ⊢ zero : Int  [T-Sub]
+            ∅ ⊢ zero : Nat  [T-Zero]
+            Nat <: Int  [S-Nat]
+        > ∅ ⊢ (λa:Nat. a) pi : _
+        T-App for ∅ ⊢ (λa:Nat. a) pi : Nat
+        ∅ ⊢ pi : Nat: expected Nat, found Real
+        > ∅ ⊢ {a=zero, b=pi}.b : ?T
+        ∅ ⊢ {a=zero, b=pi}.b : Real  [T-Project]
+          ∅ ⊢ {a=zero, b=pi} : {a:Nat, b:Real}  [T-Record]
+            ∅ ⊢ zero : Nat  [T-Zero]
+            ∅ ⊢ pi : Real  [T-Pi]
+        > ∅ ⊢ {a=zero}.b : _
+        T-Project for ∅ ⊢ {a=zero}.b : ?T2
+        b ∈ {a}: False
+    "#]],
+    );
 }
 
 #[test]
 fn binders_are_renamed_only_where_they_would_capture() {
-    let questions = ["∅ ⊢ ΛA. λa:A. a : ?T", "(ΛA. ΛB. λa:A. λb:B. a) [B] ⟶ ?e", "∅ ⊢ ΛA. λa:A. ΛA. λb:A. a : ?T"];
-    check("examples/system-f.lan", &questions, expect![[""]]);
+    let questions =
+        ["∅ ⊢ ΛA. λa:A. a : ?T", "(ΛA. ΛB. λa:A. λb:B. a) [B] ⟶ ?e", "∅ ⊢ ΛA. λa:A. ΛA. λb:A. a : ?T"];
+    check(
+        "examples/system-f.lan",
+        &questions,
+        expect![[r#"
+        > ∅ ⊢ ΛA. λa:A. a : ?T
+        ∅ ⊢ ΛA. λa:A. a : ∀A. A → A  [T-TypeAbs]
+          ∅, A ⊢ λa:A. a : A → A  [T-Abs]
+            ∅, A ⊢ A type  [W-Var]
+              A ∈ ∅, A
+            ∅, A, a:A ⊢ a : A  [T-Var]
+              (∅, A, a:A)(a) = A
+        > (ΛA. ΛB. λa:A. λb:B. a) [B] ⟶ ?e
+        (ΛA. ΛB. λa:A. λb:B. a) [B] ⟶ ΛB1. λa:B. λb:B1. a  [E-TypeBeta]
+        > ∅ ⊢ ΛA. λa:A. ΛA. λb:A. a : ?T
+        ∅ ⊢ ΛA. λa:A. ΛA. λb:A. a : ∀A. A → ∀A1. A1 → A  [T-TypeAbs]
+          ∅, A ⊢ λa:A. ΛA. λb:A. a : A → ∀A1. A1 → A  [T-Abs]
+            ∅, A ⊢ A type  [W-Var]
+              A ∈ ∅, A
+            ∅, A, a:A ⊢ ΛA. λb:A. a : ∀A1. A1 → A  [T-TypeAbs]
+              ∅, A, a:A, A1 ⊢ λb:A1. a : A1 → A  [T-Abs]
+                ∅, A, a:A, A1 ⊢ A1 type  [W-Var]
+                  A1 ∈ ∅, A, a:A, A1
+                ∅, A, a:A, A1, b:A1 ⊢ a : A  [T-Var]
+                  (∅, A, a:A, A1, b:A1)(a) = A
+    "#]],
+    );
 }
 
 #[test]
 fn guessed_types_and_side_conditions() {
     let questions = ["∅ ⊢ λf. λa. f a : ?T", "∅ ⊢ λa. a a : _", "iszero 1 ⟶ true"];
-    check("examples/mini-ml.lan", &questions, expect![[""]]);
+    check(
+        "examples/mini-ml.lan",
+        &questions,
+        expect![[r#"
+        > ∅ ⊢ λf. λa. f a : ?T
+        ∅ ⊢ λf. λa. f a : (?T1 → ?T2) → ?T1 → ?T2  [T-Abs]
+          f:?T1 → ?T2 ⊢ λa. f a : ?T1 → ?T2  [T-Abs]
+            f:?T1 → ?T2, a:?T1 ⊢ f a : ?T2  [T-App]
+              f:?T1 → ?T2, a:?T1 ⊢ f : ?T1 → ?T2  [T-Var]
+                {f ↦ ?T1 → ?T2, a ↦ ?T1}(f) = ?T1 → ?T2
+              f:?T1 → ?T2, a:?T1 ⊢ a : ?T1  [T-Var]
+                {f ↦ ?T1 → ?T2, a ↦ ?T1}(a) = ?T1
+        > ∅ ⊢ λa. a a : _
+        T-Abs for ∅ ⊢ λa. a a : (?T1 → ?T2) → ?T2
+        T-App for a:?T1 → ?T2 ⊢ a a : ?T2
+        T-Var for a:?T1 → ?T2 ⊢ a : ?T1
+        {a ↦ ?T1 → ?T2}(a) = ?T1: expected ?T1, found ?T1 → ?T2
+        > iszero 1 ⟶ true
+        iszero 1 ⟶ true: expected true, found false
+    "#]],
+    );
 }

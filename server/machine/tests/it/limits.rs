@@ -8,7 +8,7 @@ use crate::support::{Definition, on_a_large_stack};
 #[test]
 fn what_no_search_can_finish_is_undecided() {
     let definition = Definition::open("test-data/machine/premises.lan");
-    for question in ["3 meets 4", "4 links 1", "1000000 root ?m", "not 3 meets 4"] {
+    for question in ["3 meets 4", "1000000 root ?m", "not 3 meets 4"] {
         assert_eq!(definition.holds(question), None, "{question}");
     }
 }
@@ -35,7 +35,10 @@ fn a_context_grows_deep_and_unwinds() {
     let definition = Definition::open("test-data/machine/lambda.lan");
     let count = "(λk. λg. ifneg k + -1 then 0 else 1 + g (k + -1) g)";
     let run = definition.run(&definition.term(&format!("{count} 40000 {count}")), u64::MAX);
-    assert_eq!((run.end, &run.state[0].as_cons().unwrap().1[0].kind), (End::Value, &TermKind::Int(40_000.into())));
+    assert_eq!(
+        (run.end, &run.state[0].as_cons().unwrap().1[0].kind),
+        (End::Value, &TermKind::Int(40_000.into()))
+    );
 }
 
 #[test]

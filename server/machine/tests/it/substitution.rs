@@ -20,9 +20,11 @@ impl Nameless {
 
     fn within(term: &Term, scope: &mut Vec<Symbol>) -> Nameless {
         match &term.kind {
-            TermKind::Name { text, .. } => {
-                scope.iter().rev().position(|name| name == text).map_or(Nameless::Free(*text), Nameless::Bound)
-            }
+            TermKind::Name { text, .. } => scope
+                .iter()
+                .rev()
+                .position(|name| name == text)
+                .map_or(Nameless::Free(*text), Nameless::Bound),
             TermKind::Bind { binder, body, .. } => {
                 let TermKind::Name { text, .. } = binder.kind else { panic!("{binder:?} is no name") };
                 scope.push(text);
@@ -30,7 +32,9 @@ impl Nameless {
                 scope.pop();
                 Nameless::Binder(Box::new(body))
             }
-            TermKind::Cons(name, args) => Nameless::Node(*name, args.iter().map(|arg| Nameless::within(arg, scope)).collect()),
+            TermKind::Cons(name, args) => {
+                Nameless::Node(*name, args.iter().map(|arg| Nameless::within(arg, scope)).collect())
+            }
             TermKind::Int(value) => Nameless::Number(value.to_string()),
             other => panic!("{other:?} is no lambda term"),
         }
@@ -41,7 +45,9 @@ impl Nameless {
         match self {
             Nameless::Free(name) if *name == old => new.clone(),
             Nameless::Binder(body) => Nameless::Binder(Box::new(body.substitute(old, new))),
-            Nameless::Node(name, args) => Nameless::Node(*name, args.iter().map(|arg| arg.substitute(old, new)).collect()),
+            Nameless::Node(name, args) => {
+                Nameless::Node(*name, args.iter().map(|arg| arg.substitute(old, new)).collect())
+            }
             _ => self.clone(),
         }
     }
@@ -57,7 +63,8 @@ pub fn lambda_term(random: &mut fastrand::Rng, names: usize, depth: usize) -> Te
         0 => node("num", vec![TermKind::Int(random.i32(-2..3).into()).into()]),
         1 | 2 => name(random, names),
         3..=6 => {
-            let (binder, body) = (Box::new(name(random, names)), Box::new(lambda_term(random, names, depth - 1)));
+            let (binder, body) =
+                (Box::new(name(random, names)), Box::new(lambda_term(random, names, depth - 1)));
             node("lam", vec![TermKind::Bind { sort: "Name".into(), binder, body }.into()])
         }
         choice => {
@@ -82,7 +89,8 @@ fn substitution_agrees_with_de_bruijn_indices() {
             expected = expected.substitute(text, &Nameless::of(&new));
             term = TermKind::Subst { body: Box::new(term), new: Box::new(new), old: Box::new(old) }.into();
         }
-        let found = machine::evaluate(&definition.program, &term, &mut Budget::uncancellable(BUDGET)).unwrap();
+        let found =
+            machine::evaluate(&definition.program, &term, &mut Budget::uncancellable(BUDGET)).unwrap();
         assert_eq!(Nameless::of(&found), expected, "seed {seed}");
     }
 }
@@ -103,7 +111,8 @@ fn equality_agrees_with_de_bruijn_indices() {
         let expected = Nameless::of(&left) == Nameless::of(&right);
         renamed += usize::from(expected && left != right);
         let test = TermKind::Prim(model::Prim::Test(model::Relation::Equal), vec![left, right]).into();
-        let found = machine::evaluate(&definition.program, &test, &mut Budget::uncancellable(BUDGET)).unwrap();
+        let found =
+            machine::evaluate(&definition.program, &test, &mut Budget::uncancellable(BUDGET)).unwrap();
         assert_eq!(found.kind, TermKind::Bool(expected), "seed {seed}");
     }
     assert!(renamed > 30, "only {renamed} pairs differed in bound names alone");

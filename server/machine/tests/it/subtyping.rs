@@ -32,9 +32,9 @@ fn below(lower: &Type, upper: &Type) -> bool {
         (Type::Base(0), _) | (_, Type::Base(4)) => true,
         (Type::Base(lower), Type::Base(upper)) => lower <= upper,
         (Type::Arrow(from, to), Type::Arrow(wider, looser)) => below(wider, from) && below(to, looser),
-        (Type::Record(has), Type::Record(wants)) => {
-            wants.iter().all(|(label, wanted)| has.iter().any(|(other, field)| other == label && below(field, wanted)))
-        }
+        (Type::Record(has), Type::Record(wants)) => wants
+            .iter()
+            .all(|(label, wanted)| has.iter().any(|(other, field)| other == label && below(field, wanted))),
         _ => false,
     }
 }
@@ -46,7 +46,12 @@ fn random_type(random: &mut fastrand::Rng, depth: usize) -> Type {
         _ => {
             let mut labels = ['a', 'b', 'c'];
             random.shuffle(&mut labels);
-            Type::Record(labels[..random.usize(..3)].iter().map(|&label| (label, random_type(random, depth - 1))).collect())
+            Type::Record(
+                labels[..random.usize(..3)]
+                    .iter()
+                    .map(|&label| (label, random_type(random, depth - 1)))
+                    .collect(),
+            )
         }
     }
 }
@@ -59,7 +64,8 @@ fn vary(random: &mut fastrand::Rng, of: &Type) -> Type {
         Type::Base(_) => of.clone(),
         Type::Arrow(from, to) => Type::Arrow(Box::new(vary(random, from)), Box::new(vary(random, to))),
         Type::Record(fields) => {
-            let mut fields: Vec<_> = fields.iter().map(|(label, field)| (*label, vary(random, field))).collect();
+            let mut fields: Vec<_> =
+                fields.iter().map(|(label, field)| (*label, vary(random, field))).collect();
             random.shuffle(&mut fields);
             fields.truncate(random.usize(1..4));
             Type::Record(fields)
@@ -77,7 +83,8 @@ fn chains_of_rules_agree_with_the_algorithm() {
         let upper = vary(random, &lower);
         let expected = below(&lower, &upper);
         related += usize::from(expected);
-        for question in [format!("{lower} <: {upper}"), format!("∅ ⊢ λp:{lower}. (λq:{upper}. zero) p : _")] {
+        for question in [format!("{lower} <: {upper}"), format!("∅ ⊢ λp:{lower}. (λq:{upper}. zero) p : _")]
+        {
             assert_eq!(definition.holds(&question), Some(expected), "{question}");
         }
     }

@@ -25,14 +25,17 @@ impl Definition {
 
     pub fn of(loaded: Loaded) -> Definition {
         let errors = loaded.faults.iter().filter(|fault| fault.code.severity == model::Severity::Error);
-        let errors: Vec<_> = errors.map(|fault| format!("`{}`: {}", loaded.text(fault.at), fault.message)).collect();
+        let errors: Vec<_> =
+            errors.map(|fault| format!("`{}`: {}", loaded.text(fault.at), fault.message)).collect();
         assert_eq!(errors, Vec::<String>::new());
         let language = lower::complete(&loaded.language);
         Definition { program: Program::compile(&language), printer: Printer::new(&language.grammar), loaded }
     }
 
     pub fn formula(&self, text: &str) -> Formula {
-        lower::read_formula(&self.loaded.scope, text).unwrap_or_else(|fault| panic!("{text}: {}", fault.message)).value
+        lower::read_formula(&self.loaded.scope, text)
+            .unwrap_or_else(|fault| panic!("{text}: {}", fault.message))
+            .value
     }
 
     pub fn term(&self, text: &str) -> Term {
