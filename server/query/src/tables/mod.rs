@@ -136,7 +136,7 @@ impl<'a> Tables<'a> {
     fn add_lines(&mut self, table: &mut Relation) {
         for line in &self.language.grammar.categories {
             let object = match line.name.as_str() {
-                role::EXPRESSION => "x",
+                _ if line.name == self.shape.programs => "x",
                 role::TYPE => "X",
                 _ => "_",
             };

@@ -10,6 +10,8 @@ const HOLE: &str = "C";
 pub(super) struct Shape<'a> {
     pub grammar: &'a Grammar,
     pub paper: bool,
+    /// The category that plays the part of `Expression`.
+    pub programs: Symbol,
     /// The category of evaluation contexts, and the name that tables give it.
     contexts: Option<(Symbol, Symbol)>,
     /// The categories of names that are expressions (`x`) or types (`X`).
@@ -26,6 +28,7 @@ impl<'a> Shape<'a> {
         let mut shape = Shape {
             grammar,
             paper: grammar.lexicon.declared,
+            programs: role::EXPRESSION.into(),
             contexts: None,
             object_variables: FxHashMap::default(),
             extensions: FxHashMap::default(),
@@ -40,10 +43,11 @@ impl<'a> Shape<'a> {
 
     fn study(&mut self) {
         let grammar = self.grammar;
+        self.programs = programs(grammar).unwrap_or(self.programs);
         self.contexts = grammar.contexts().map(|line| (line.name, CONTEXT.into()));
         self.runtime = grammar.categories.iter().filter(|line| line.runtime).map(|line| line.name).collect();
         for (category, variable) in
-            [(role::TYPE, Grammar::TYPE_NAMES), (role::EXPRESSION, Grammar::TERM_NAMES)]
+            [(role::TYPE, Grammar::TYPE_NAMES), (self.programs.as_str(), Grammar::TERM_NAMES)]
         {
             for sort in self.included_names(category) {
                 self.object_variables.insert(sort, variable.into());
@@ -60,7 +64,7 @@ impl<'a> Shape<'a> {
         for judgment in &grammar.judgments {
             let arrangement = match judgment.name.as_str() {
                 role::TYPE_OF => Some(self.without_store_typing(judgment)),
-                role::STEP => expression_first(judgment),
+                role::STEP => expression_first(judgment, self.programs),
                 _ => None,
             };
             self.arrangements.extend(arrangement.map(|places| (judgment.name, places)));
@@ -108,7 +112,11 @@ impl<'a> Shape<'a> {
         (0..count).filter_map(move |index| items.get(order.map_or(index, |order| order[index])))
     }
 
+    /// What tables call the category that the grammar, or a query, calls `name`.
     pub fn category_name(&self, name: Symbol) -> Symbol {
+        if name == role::EXPRESSION {
+            return self.programs;
+        }
         self.contexts.filter(|(own, _)| *own == name).map_or(name, |(_, shown)| shown)
     }
 
@@ -178,16 +186,22 @@ pub(super) fn category(term: &Term) -> Option<Symbol> {
     term.as_var()?.category
 }
 
+/// `Expression`, or else the category that values belong to, or else the one that is typed.
+fn programs(grammar: &Grammar) -> Option<Symbol> {
+    let typed = || grammar.judgment(role::TYPE_OF)?.places.iter().rev().nth(1)?.var.category;
+    let named = grammar.category(role::EXPRESSION).map(|line| line.name);
+    named.or_else(|| grammar.category(role::VALUE)?.subset_of).or_else(typed)
+}
+
 /// For a step from one state to another, such as `μ | e ⟶ μ' | e'`: each with its expression first.
-fn expression_first(step: &Judgment) -> Option<Vec<usize>> {
+fn expression_first(step: &Judgment, programs: Symbol) -> Option<Vec<usize>> {
     let (before, after) = step.places.split_at(step.places.len() / 2);
     let mirrored = before.len() == after.len()
         && before
             .iter()
             .zip(after)
             .all(|(old, new)| old.mode != Mode::Out && old.var.category == new.var.category);
-    let expression =
-        before.iter().position(|place| place.var.category.is_some_and(|name| name == role::EXPRESSION));
+    let expression = before.iter().position(|place| place.var.category == Some(programs));
     let expression = expression.filter(|_| mirrored)?;
     let half = [expression].into_iter().chain((0..before.len()).filter(|&index| index != expression));
     Some(half.clone().chain(half.map(|index| index + before.len())).collect())
