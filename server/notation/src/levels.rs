@@ -86,6 +86,11 @@ impl Fixity {
         Fixity { left: level, right: CLOSED, associativity: Some(Associativity::Left) }
     }
 
+    /// For printing: where no associativity says how a chain is read, none is written.
+    pub fn unchained(self, otherwise: Associativity) -> Fixity {
+        Fixity { associativity: self.associativity.or(Some(otherwise)), ..self }
+    }
+
     pub fn opens_left(self) -> bool {
         self.left != CLOSED
     }

@@ -1,48 +1,82 @@
 //! Terms and formulas as text, in the notation that the user declared.
+//!
+//! Precedence decides most parentheses. Where a neighbouring token or operand could also be read
+//! as part of a term, the parser decides: the text keeps those that it needs to be read back.
 
 mod formula;
 pub(crate) mod layout;
 pub(crate) mod writer;
 
-use model::{Formula, FormulaKind, Grammar, Judgment, Production, Term, TermKind};
+use std::sync::OnceLock;
 
+use model::{Formula, FormulaKind, Grammar, Judgment, NodeId, Production, SourceMap, Term, TermKind};
+
+use crate::{Context, Mode, Parser, Span};
 use layout::{Form, Layout};
 use writer::{Caution, Room, Writer};
+
+/// With more doubtful terms than this, they all get parentheses if any needs them.
+const MOST_TRIALS: usize = 32;
 
 #[derive(Debug)]
 pub struct Printer {
     layout: Layout,
+    grammar: Grammar,
+    parser: OnceLock<Parser>,
+}
+
+/// How a text compares with what it was printed from.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Fidelity {
+    Unreadable,
+    Different,
+    Same,
 }
 
 impl Printer {
     pub fn new(grammar: &Grammar) -> Printer {
-        Printer { layout: Layout::new(grammar) }
+        Printer { layout: Layout::new(grammar), grammar: grammar.clone(), parser: OnceLock::new() }
     }
 
     pub fn term(&self, term: &Term) -> String {
-        let mut writer = Writer::new(&self.layout, Caution::Chosen(&[]));
-        writer.term(term, Room::FREE);
-        writer.text
+        let check = |text: &str| {
+            let category = term.as_cons().and_then(|(name, _)| self.layout.constructors.get(&name)?.category);
+            let (context, mut map) = (context(|visit| term.walk(visit)), SourceMap::new(Default::default()));
+            let read = self.parser().pattern(category, Span::whole(text), &context, &mut map);
+            read.ok().map(|(read, _)| outline(|visit| read.walk(visit)) == outline(|visit| term.walk(visit)))
+        };
+        self.readable(|caution| self.write(caution, |writer| writer.term(term, Room::FREE)), check)
     }
 
     pub fn formula(&self, formula: &Formula) -> String {
-        let mut writer = Writer::new(&self.layout, Caution::Chosen(&[]));
-        writer.formula(formula, Room::FREE);
-        writer.text
+        let check = |text: &str| {
+            let (context, mut map) =
+                (context(|visit| formula.walk_terms(visit)), SourceMap::new(Default::default()));
+            let read = self.parser().formula(Span::whole(text), &context, &mut map).ok()?;
+            Some(outline(|visit| read.walk_terms(visit)) == outline(|visit| formula.walk_terms(visit)))
+        };
+        self.readable(|caution| self.write(caution, |writer| writer.formula(formula, Room::FREE)), check)
     }
 
     /// The inputs of `step`, in its notation.
     pub fn state(&self, terms: &[Term]) -> String {
-        let mut writer = Writer::new(&self.layout, Caution::Chosen(&[]));
-        writer.state(terms);
-        writer.text
+        if let [term] = terms {
+            return self.term(term);
+        }
+        let check = |text: &str| {
+            let (context, mut map) =
+                (context(|visit| walk_all(terms, visit)), SourceMap::new(Default::default()));
+            let read = self.parser().state(Span::whole(text), &context, &mut map).ok()?;
+            Some(outline(|visit| walk_all(&read, visit)) == outline(|visit| walk_all(terms, visit)))
+        };
+        self.readable(|caution| self.write(caution, |writer| writer.state(terms)), check)
     }
 
     /// As it is declared, without annotations.
     pub fn production(&self, production: &Production) -> String {
         let Some(notation) = &production.notation else { return self.term(&production.term) };
-        let template = production.term.clone();
-        let form = Form { template, elements: notation.elements.clone(), fixity: Default::default() };
+        let (template, elements) = (production.term.clone(), notation.elements.clone());
+        let form = Form { category: None, template, elements, fixity: Default::default() };
         let mut writer = Writer::new(&self.layout, Caution::Chosen(&[]));
         writer.form(&form, &production.term, Room::FREE);
         writer.text
@@ -51,9 +85,74 @@ impl Printer {
     /// As it is declared, without annotations.
     pub fn judgment(&self, judgment: &Judgment) -> String {
         let places = judgment.places.iter().map(|place| TermKind::Var(place.var).into()).collect();
-        let formula = FormulaKind::Judgment(judgment.name, places).into();
-        let mut writer = Writer::new(&self.layout, Caution::Chosen(&[]));
-        writer.formula(&formula, Room::FREE);
-        writer.text
+        self.formula(&Formula { node: NodeId::WHOLE, kind: FormulaKind::Judgment(judgment.name, places) })
     }
+
+    fn parser(&self) -> &Parser {
+        self.parser.get_or_init(|| Parser::new(&self.grammar, &[]))
+    }
+
+    /// The text, and how many doubtful terms it has.
+    fn write<'a>(&'a self, grouped: &[bool], write: impl FnOnce(&mut Writer<'a, '_>)) -> (String, usize) {
+        let mut writer = Writer::new(&self.layout, Caution::Chosen(grouped));
+        write(&mut writer);
+        (writer.text, writer.doubts)
+    }
+
+    fn readable(
+        &self,
+        write: impl Fn(&[bool]) -> (String, usize),
+        check: impl Fn(&str) -> Option<bool>,
+    ) -> String {
+        let (plain, doubts) = write(&[]);
+        if doubts == 0 || !self.layout.declared {
+            return plain;
+        }
+        let fidelity = |text: &str| match check(text) {
+            None => Fidelity::Unreadable,
+            Some(false) => Fidelity::Different,
+            Some(true) => Fidelity::Same,
+        };
+        let as_it_is = fidelity(&plain);
+        if as_it_is == Fidelity::Same {
+            return plain;
+        }
+        let mut grouped = vec![true; doubts];
+        let best = fidelity(&write(&grouped).0);
+        if best <= as_it_is {
+            return plain;
+        }
+        for doubt in 0..if doubts <= MOST_TRIALS { doubts } else { 0 } {
+            grouped[doubt] = false;
+            grouped[doubt] = fidelity(&write(&grouped).0) < best;
+        }
+        write(&grouped).0
+    }
+}
+
+fn walk_all<'t>(terms: &'t [Term], visit: &mut dyn FnMut(&'t Term)) {
+    terms.iter().for_each(|term| term.walk(visit));
+}
+
+/// Text with metavariables is read as a rule, and all else as a test.
+fn context<'t>(walk: impl FnOnce(&mut dyn FnMut(&'t Term))) -> Context<'static> {
+    let mut mode = Mode::Test;
+    walk(&mut |term| match &term.kind {
+        TermKind::Var(var) | TermKind::Member { family: var, .. } if !var.name.starts_with('?') => {
+            mode = Mode::Rule
+        }
+        _ => {}
+    });
+    Context::new(mode)
+}
+
+/// The shape of the tree, which is all that parentheses can change.
+fn outline<'t>(walk: impl FnOnce(&mut dyn FnMut(&'t Term))) -> Vec<(Option<model::Symbol>, usize)> {
+    let mut outline = Vec::new();
+    walk(&mut |term| {
+        let mut children = 0;
+        term.for_each_child(&mut |_| children += 1);
+        outline.push((term.as_cons().map(|(name, _)| name), children));
+    });
+    outline
 }

@@ -50,6 +50,8 @@ pub enum Kind {
     Bag(Symbol),
     /// The elements of one sequence. It is no term.
     List,
+    /// A map, or its bare entries: what a judgment takes in the map's place.
+    Assumptions,
 }
 
 #[derive(Debug)]
@@ -153,6 +155,12 @@ impl Sorts {
         sort
     }
 
+    pub fn assumptions(&mut self, map: Sort) -> Sort {
+        let sort = self.push(Kind::Assumptions, self.category(map), &[]);
+        self.include(map, sort);
+        sort
+    }
+
     pub fn list(&mut self) -> Sort {
         self.push(Kind::List, None, &[])
     }
@@ -224,7 +232,9 @@ impl Sorts {
     pub fn within(&self, lower: Sort, upper: Sort) -> bool {
         lower == upper
             || match lower {
-                Sort::ANY => upper == Sort::GROUP || self.is_term(upper),
+                Sort::ANY => {
+                    upper == Sort::GROUP || self.is_term(upper) || self.kind(upper) == Kind::Assumptions
+                }
                 _ => self.entries[lower.index()].above.contains(&upper),
             }
     }

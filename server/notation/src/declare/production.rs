@@ -62,6 +62,15 @@ impl<'t> Marks<'t> {
                 self.name = Some(name);
                 return Ok(());
             }
+            if let Some((first, meant)) =
+                self.name.and_then(|first| Some((first, closest(first.text, ANNOTATIONS)?)))
+                && arguments.is_none()
+                && closest(word, ANNOTATIONS).is_none()
+            {
+                self.name = Some(name);
+                let message = format!("`@{}` is no annotation", first.text);
+                return Err(fault(first.range, message).help(format!("did you mean `@{meant}`?")));
+            }
             let fault = reject("is no annotation");
             return Err(match (closest(word, ANNOTATIONS), self.name) {
                 (Some(meant), _) => fault.help(format!("did you mean `@{meant}`?")),

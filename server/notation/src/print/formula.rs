@@ -11,7 +11,7 @@ fn places<'a>(judgment: &Judgment, args: &'a [Term]) -> Parts<'a> {
     Parts::named(judgment.places.iter().map(|place| place.var.name).zip(args))
 }
 
-impl<'a> Writer<'a> {
+impl<'a> Writer<'a, '_> {
     pub fn formula(&mut self, formula: &'a Formula, room: Room) {
         let declared = self.layout.declared;
         match &formula.kind {

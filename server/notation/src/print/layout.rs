@@ -8,6 +8,7 @@ use crate::sorts::Sorts;
 
 #[derive(Debug)]
 pub struct Form {
+    pub category: Option<Symbol>,
     pub template: Term,
     pub elements: Vec<Element>,
     pub fixity: Fixity,
@@ -22,6 +23,9 @@ pub struct Layout {
     pub judgments: FxHashMap<Symbol, Judgment>,
     /// How often each token occurs. One that occurs once cannot be mistaken.
     pub tokens: FxHashMap<Symbol, usize>,
+    /// Some operator starts or ends with a token that has another use, as `-` may.
+    pub shares_operators: bool,
+    pub has_not: bool,
 }
 
 impl Layout {
@@ -34,10 +38,17 @@ impl Layout {
             sequences: FxHashMap::default(),
             judgments: grammar.judgments.iter().map(|judgment| (judgment.name, judgment.clone())).collect(),
             tokens: FxHashMap::default(),
+            shares_operators: false,
+            has_not: false,
         };
-        for (name, _, production, notation) in constructors(grammar, &sorts) {
+        for (name, sort, production, notation) in constructors(grammar, &sorts) {
             let (template, elements) = (production.term.clone(), notation.elements.clone());
-            layout.constructors.entry(name).or_insert(Form { template, elements, fixity: fixities[&name] });
+            layout.constructors.entry(name).or_insert(Form {
+                category: sorts.category(sort),
+                template,
+                elements,
+                fixity: fixities[&name],
+            });
         }
         for category in &grammar.categories {
             for production in &category.productions {
@@ -45,15 +56,23 @@ impl Layout {
                 layout.count(&notation.elements);
                 if let TermKind::Seq(_) = production.term.kind {
                     let (template, elements) = (production.term.clone(), notation.elements.clone());
-                    layout
-                        .sequences
-                        .insert(category.name, Form { template, elements, fixity: Fixity::default() });
+                    layout.sequences.insert(
+                        category.name,
+                        Form { category: Some(category.name), template, elements, fixity: Fixity::default() },
+                    );
                 }
             }
         }
         for notation in grammar.judgments.iter().filter_map(|judgment| judgment.notation.as_ref()) {
             layout.count(&notation.elements);
         }
+        let is_shared =
+            |end: Option<&Element>| matches!(end, Some(Element::Token(token)) if layout.tokens[token] > 1);
+        layout.shares_operators = layout.constructors.values().any(|Form { elements, fixity, .. }| {
+            (fixity.opens_right() && is_shared(elements.first()))
+                || (fixity.opens_left() && is_shared(elements.last()))
+        });
+        layout.has_not = layout.tokens.contains_key(&"not".into());
         layout
     }
 

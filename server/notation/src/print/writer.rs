@@ -24,11 +24,11 @@ impl Room {
     const LISTED: Room = Room { doubtful: true, ..Room::FREE };
 
     pub fn first(self, fixity: Fixity) -> Room {
-        Room { left: self.left, right: fixity.first_limit(), doubtful: false }
+        Room { left: self.left, right: fixity.unchained(Associativity::Right).first_limit(), doubtful: false }
     }
 
     pub fn last(self, fixity: Fixity) -> Room {
-        Room { left: fixity.last_limit(), right: self.right, doubtful: false }
+        Room { left: fixity.unchained(Associativity::Left).last_limit(), right: self.right, doubtful: false }
     }
 }
 
@@ -41,19 +41,19 @@ pub enum Caution<'a> {
     Explicit,
 }
 
-pub struct Writer<'a> {
+pub struct Writer<'a, 'c> {
     pub layout: &'a Layout,
     pub text: String,
     /// How many doubtful terms were written.
     pub doubts: usize,
-    caution: Caution<'a>,
+    caution: Caution<'c>,
     /// The end of each enclosing range that is being written.
     ends: Vec<(Symbol, &'a Term)>,
     last_piece: usize,
 }
 
-impl<'a> Writer<'a> {
-    pub fn new(layout: &'a Layout, caution: Caution<'a>) -> Writer<'a> {
+impl<'a, 'c> Writer<'a, 'c> {
+    pub fn new(layout: &'a Layout, caution: Caution<'c>) -> Writer<'a, 'c> {
         Writer { layout, text: String::new(), doubts: 0, caution, ends: Vec::new(), last_piece: 0 }
     }
 
@@ -92,16 +92,15 @@ impl<'a> Writer<'a> {
     /// Writes a form by `write`, in parentheses if it does not fit the room.
     pub fn fitted(&mut self, fixity: Fixity, room: Room, write: impl FnOnce(&mut Self, Room)) {
         let open = fixity.left > POSTFIX || fixity.right > POSTFIX;
-        let grouped = fixity.left > room.left
-            || fixity.right > room.right
-            || match self.caution {
-                Caution::Explicit => open && (room.doubtful || room.left != FREE || room.right != FREE),
-                Caution::Chosen(flags) if open && room.doubtful => {
-                    self.doubts += 1;
-                    flags.get(self.doubts - 1).copied().unwrap_or(false)
-                }
-                Caution::Chosen(_) => false,
-            };
+        let cautious = match self.caution {
+            Caution::Explicit => open && (room.doubtful || room.left != FREE || room.right != FREE),
+            Caution::Chosen(flags) if open && room.doubtful => {
+                self.doubts += 1;
+                flags.get(self.doubts - 1).copied().unwrap_or(false)
+            }
+            Caution::Chosen(_) => false,
+        };
+        let grouped = cautious || fixity.left > room.left || fixity.right > room.right;
         if grouped {
             self.put("(");
             write(self, Room::FREE);
@@ -359,9 +358,11 @@ impl<'a> Writer<'a> {
 
     pub fn elements(&mut self, elements: &'a [Element], parts: &Parts<'a>, fixity: Fixity, room: Room) {
         let solids: Vec<&Element> = solid(elements).collect();
-        let mut place = 0;
+        let (mut place, mut was_empty) = (0, false);
         for element in elements {
+            let before = self.text.len();
             match element {
+                Element::Space if was_empty => continue,
                 Element::Space => {
                     self.space();
                     continue;
@@ -380,7 +381,7 @@ impl<'a> Writer<'a> {
                     self.sequence(sequence, parts, limit);
                 }
             }
-            place += 1;
+            (place, was_empty) = (place + 1, self.text.len() == before);
         }
         if solids.len() > 1 && self.text.ends_with(' ') {
             self.text.pop();
@@ -395,14 +396,17 @@ impl<'a> Writer<'a> {
             _ if place + 1 == solids.len() && fixity.opens_right() => outer.last(fixity),
             _ => Room::FREE,
         };
-        let governed = room.left != FREE || room.right != FREE;
+        let governed =
+            (place == 0 && fixity.opens_left()) || (place + 1 == solids.len() && fixity.opens_right());
         let neighbours = [place.checked_sub(1), Some(place + 1)];
         let doubtful =
             neighbours.into_iter().filter_map(|place| solids.get(place?)).any(|element| match element {
                 Element::Token(token) => self.layout.tokens.get(token) != Some(&1),
-                _ => !governed || solids.len() > 2,
+                _ => !governed || solids.len() > 2 || self.layout.shares_operators,
             });
-        Room { doubtful: doubtful || matches!(self.caution, Caution::Explicit), ..room }
+        // At the start of a formula, the language's own `not` would negate it.
+        let leads = place == 0 && !fixity.opens_left() && self.layout.has_not;
+        Room { doubtful: doubtful || leads || matches!(self.caution, Caution::Explicit), ..room }
     }
 
     fn slot(&mut self, var: Var, term: Option<&'a Term>, room: Room, before_turnstile: bool) {

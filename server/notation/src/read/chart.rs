@@ -17,7 +17,7 @@ use model::MAX_DEPTH;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Mode;
-use super::lexer::{Lattice, Reading};
+use super::lexer::{Edge, Lattice, Reading};
 use super::table::{Action, Cost, Part, Reach, RuleId, Slot, Sorting, Start, Table};
 use crate::levels::{CLOSED, Level, POSTFIX};
 use crate::sorts::{Kind, Sort};
@@ -28,6 +28,7 @@ const WORTH_REMEMBERING: u32 = 12;
 const WORK: usize = 1_000_000;
 const WORK_PER_TOKEN: usize = 300;
 const OMISSION: Cost = 1;
+const APPLIED_OPERATOR: Cost = 2;
 /// In a rule, `n1 + n2` where a term is asked for is arithmetic only if it cannot be syntax.
 const COMPUTED_INJECTION: Cost = 100;
 
@@ -507,6 +508,11 @@ impl<'a> Chart<'a> {
                 return;
             }
             _ => {}
+        }
+        // `f - x` subtracts, and does not apply `f` to `- x`.
+        if matches!(rule.parts[..item.dot as usize], [.., Part::Slot(_)]) && rule.fixity.opens_right() {
+            let is_infix = |edge: &Edge| matches!(edge.reading, Reading::Terminal(first) if self.table.infix[first as usize]);
+            item.cost += if self.lattice.from(node.from).iter().any(is_infix) { APPLIED_OPERATOR } else { 0 };
         }
         if rule.injects {
             if operand.computed && self.mode != Mode::Rule {

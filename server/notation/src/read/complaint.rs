@@ -139,6 +139,16 @@ pub fn stuck(source: &Source, lexer: &Lexer, grammar: &Grammar, position: u32) -
     let is_word = readings().any(|reading| matches!(reading, Reading::Leaf(Leaf::Name, ..)));
     match closest(found.text, keywords(source)).filter(|_| is_word && found.text.len() > 2) {
         Some(keyword) => fault.help(format!("did you mean `{keyword}`?")),
+        None if wanted == describe(Sort::FORMULA) && !grammar.judgments.is_empty() => {
+            let printer = crate::Printer::new(grammar);
+            let forms: Vec<_> = grammar
+                .judgments
+                .iter()
+                .take(MOST_CHOICES)
+                .map(|it| excerpt(&printer.judgment(it)))
+                .collect();
+            fault.help(format!("a judgment is written {}", either(&forms)))
+        }
         None => fault,
     }
 }
@@ -251,7 +261,7 @@ fn ambiguous(source: &Source, grammar: &Grammar, node: u32, readings: [Built; 2]
     Fault::new(AMBIGUOUS, range, message).help(help)
 }
 
-fn write<'a>(writer: &mut Writer<'a>, built: &'a Built) {
+fn write<'a>(writer: &mut Writer<'a, '_>, built: &'a Built) {
     match built {
         Built::Term(term) => writer.term(term, Room::FREE),
         Built::Formula(formula) => writer.formula(formula, Room::FREE),

@@ -24,10 +24,12 @@ const ORDERS: [Relation; 4] = [Relation::Less, Relation::AtMost, Relation::Great
 struct Forms<'a> {
     table: &'a mut Table,
     grammar: &'a Grammar,
+    /// For each sort of maps, the sort that takes `x:T, y:U` too.
+    assumptions: Vec<(Sort, Sort)>,
 }
 
 pub fn add(table: &mut Table, grammar: &Grammar, signatures: Option<&[Signature]>) {
-    let mut forms = Forms { table, grammar };
+    let mut forms = Forms { table, grammar, assumptions: Vec::new() };
     forms.groups();
     forms.literals(signatures.unwrap_or(&[]));
     let Some(signatures) = signatures else { return };
@@ -259,8 +261,10 @@ impl Forms<'_> {
             .fixity(Fixity::postfix(POSTFIX));
         let extension = Fixity::infix(EXTENSION, Associativity::Right);
         self.add(sort, "_ , _", &[map, entries], Action::Entries(Prim::Extend)).fixity(extension);
-        let bare = self.add(sort, "_", &[entries], Action::Collection(self.table.sorts.kind(sort)));
-        bare.fixity(Fixity { left: CLOSED, ..extension }).cost(LAST_RESORT);
+        let assumptions = self.table.sorts.assumptions(sort);
+        self.assumptions.push((sort, assumptions));
+        self.add(assumptions, "_", &[entries], Action::Collection(self.table.sorts.kind(sort)))
+            .cost(LAST_RESORT);
     }
 
     fn builtin_call(&mut self, sort: Sort, name: &str, operand: Slot, prim: Prim) {
@@ -423,7 +427,14 @@ impl Forms<'_> {
     fn judgment(&mut self, judgment: &Judgment) {
         let Some(notation) = &judgment.notation else { return };
         let mut add = |elements: &[model::Element], steps| {
-            let parts = self.table.plain_parts(elements, Owner::Judgment);
+            let mut parts = self.table.plain_parts(elements, Owner::Judgment);
+            for part in &mut parts {
+                if let Part::Slot(slot) = part
+                    && let Some(&(_, wider)) = self.assumptions.iter().find(|(map, _)| *map == slot.sort)
+                {
+                    slot.sort = wider;
+                }
+            }
             let action = Action::Judgment { name: judgment.name, steps };
             let rule = Rule::new(Sort::FORMULA, parts, action);
             self.table.rules.push(Rule { declared: true, costs: [Some(0), Some(0), None], ..rule });

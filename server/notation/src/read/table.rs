@@ -220,6 +220,8 @@ pub struct Table {
     /// The names that productions bind by themselves, as `this`, with their categories.
     pub constants: FxHashMap<&'static str, Symbol>,
     pub by_terminal: Vec<Vec<Start>>,
+    /// Whether each terminal is a binary operator of the language.
+    pub infix: Vec<bool>,
     by_sort: Vec<Vec<RuleId>>,
     openings: Vec<[OnceLock<Opening>; MODES]>,
     sequels: Vec<OnceLock<Sequels>>,
@@ -237,6 +239,7 @@ impl Table {
             empty: FxHashMap::default(),
             constants: FxHashMap::default(),
             by_terminal: Vec::new(),
+            infix: Vec::new(),
             by_sort: Vec::new(),
             openings: Vec::new(),
             sequels: Vec::new(),
@@ -250,6 +253,7 @@ impl Table {
                 table.add_goal(Goal::Sort(sort), vec![Part::Slot(slot)], Action::Same);
             }
         }
+        table.yield_to_separators();
         table.find_empty();
         table.index();
         table
@@ -419,6 +423,18 @@ impl Table {
         }
     }
 
+    /// Where `,` is an operator too, `[a, b]` still has two elements.
+    fn yield_to_separators(&mut self) {
+        let continued = self.rules.iter().filter(|rule| rule.action == Action::Dots && rule.parts.len() == 3);
+        let separators: Vec<Part> = continued.map(|rule| rule.parts[1]).collect();
+        for rule in &mut self.rules {
+            let is_operator = matches!(rule.action, Action::Production(_)) && rule.fixity.opens_left();
+            if is_operator && rule.parts.get(1).is_some_and(|token| separators.contains(token)) {
+                rule.costs = rule.costs.map(|cost| cost.map(|cost| cost + 1));
+            }
+        }
+    }
+
     /// Marks as optional each slot whose category can be written as nothing.
     fn find_empty(&mut self) {
         loop {
@@ -451,8 +467,12 @@ impl Table {
     fn index(&mut self) {
         self.by_terminal = vec![Vec::new(); self.terminals.len()];
         self.by_sort = vec![Vec::new(); self.sorts.len()];
+        self.infix = vec![false; self.terminals.len()];
         for (rule, id) in self.rules.iter().zip(0..).filter(|(rule, _)| rule.sort != Sort::GOAL) {
             self.by_sort[rule.sort.index()].push(id);
+            if let [Part::Slot(_), Part::Token(operator), Part::Slot(_)] = rule.parts[..] {
+                self.infix[operator as usize] |= rule.declared && rule.fixity.opens_left();
+            }
             for (place, part) in rule.leading() {
                 if let Part::Token(terminal) = part {
                     self.by_terminal[*terminal as usize].push((id, place as u32));

@@ -1,0 +1,6 @@
+mod bad_input;
+mod declarations;
+mod prefix;
+mod reading;
+mod round_trip;
+mod support;
