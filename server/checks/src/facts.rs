@@ -3,9 +3,11 @@
 use std::fmt;
 
 use model::{Language, Origin, Rule, Symbol, Term, Var, role};
+use rustc_hash::FxHashSet;
 
-use crate::gaps::patterns::{CaseKind, Pattern, cases};
-use crate::signature::{Declaration, Signature};
+use crate::gaps::patterns::{Case, CaseKind, Pattern, cases};
+use crate::shapes::required_value;
+use crate::signature::{Declaration, Signature, head};
 use crate::slips::sorts;
 use crate::survey::Survey;
 
@@ -85,7 +87,8 @@ fn describe(survey: &Survey, name: Symbol, declared: Declaration) -> Constructor
     let signature = survey.signature;
     let is_type = declared.line.name == role::TYPE;
     // A name may be both a type and an expression, or both a label and a process.
-    let is_about = |term: &Term| !is_type && term.as_cons().is_some_and(|(_, args)| args.len() == declared.args().len());
+    let is_about =
+        |term: &Term| !is_type && term.as_cons().is_some_and(|(_, args)| args.len() == declared.args().len());
     let typings = survey.typings(name).iter().filter(|found| is_about(found.typing.subject));
     let reductions = survey.reductions(name).iter().filter(|found| is_about(found.change.before));
     ConstructorFacts {
@@ -110,13 +113,21 @@ fn roles(survey: &Survey, name: Symbol, declared: Declaration) -> Vec<Role> {
         roles.extend(roles.is_empty().then_some(Role::Value));
     }
     roles.extend(signature.error_productions(name).next().map(|_| Role::Error));
-    roles.extend(eliminated(survey, name, declared).into_iter().map(|head| Role::EliminationForm(signature.title(head))));
-    let is_error = |term: &Term| term.as_cons().is_some_and(|(head, _)| signature.error_productions(head).next().is_some());
+    roles.extend(
+        eliminated(survey, name, declared)
+            .into_iter()
+            .map(|head| Role::EliminationForm(signature.title(head))),
+    );
+    let is_error = |term: &Term| {
+        term.as_cons().is_some_and(|(head, _)| signature.error_productions(head).next().is_some())
+    };
     let handles = survey.reductions(name).iter().any(|found| {
-        !is_error(found.change.after) && found.change.before.as_cons().is_some_and(|(_, args)| args.iter().any(is_error))
+        !is_error(found.change.after)
+            && found.change.before.as_cons().is_some_and(|(_, args)| args.iter().any(is_error))
     });
     roles.extend(handles.then_some(Role::ErrorHandler));
-    if roles.is_empty() && signature.holds_programs(declared.line.name) && !survey.reductions(name).is_empty() {
+    if roles.is_empty() && signature.holds_programs(declared.line.name) && !survey.reductions(name).is_empty()
+    {
         roles.push(Role::Derived);
     }
     roles.dedup();
@@ -125,36 +136,40 @@ fn roles(survey: &Survey, name: Symbol, declared: Declaration) -> Vec<Role> {
 
 /// The types whose values the constructor takes apart.
 ///
-/// An argument is taken apart if a step matches its constructor or, as in a big step or a store
-/// access, if the typing rule gives it a type whose constructor the result does not share.
+/// An argument is taken apart if a step matches its constructor. Big steps, store accesses and
+/// machines do not show that, so there the typing of the first argument decides.
 fn eliminated(survey: &Survey, name: Symbol, declared: Declaration) -> Vec<Symbol> {
     let signature = survey.signature;
-    let is_result = signature.value_productions(name).chain(signature.error_productions(name)).next().is_some();
+    let is_result =
+        signature.value_productions(name).chain(signature.error_productions(name)).next().is_some();
     let cases = cases(survey, name, declared.args()).unwrap_or_default();
     let steps = || cases.iter().filter(|case| case.kind == CaseKind::Reduction);
-    let head = |term: &Term| term.as_cons().map(|(head, _)| head);
-    let required = |position| survey.typings(name).iter().filter_map(move |found| survey.argument_type(found, position));
+
+    let required =
+        |position| survey.typings(name).iter().filter_map(move |found| survey.argument_type(found, position));
     let mut types = Vec::new();
     for position in 0..declared.args().len() {
         for case in steps() {
             let Pattern::Form(form, _) = &case.patterns[position] else { continue };
             match required(position).next() {
                 Some(_) => types.extend(required(position).filter_map(head)),
-                None => types.extend(survey.typings(*form).iter().filter_map(|found| head(found.typing.assigned))),
+                None => {
+                    types.extend(survey.typings(*form).iter().filter_map(|found| head(found.typing.assigned)))
+                }
             }
         }
     }
-    // Big steps, store accesses and machines do not show the form: trust the first argument's type.
-    let hides_form = |case: &crate::gaps::patterns::Case| {
+
+    let hides_form = |case: &Case| {
         let rule = survey.reductions(name).iter().find(|found| found.rule.id == case.at.item);
         rule.is_some_and(|found| {
-            found.rule.premises.iter().any(|premise| crate::shapes::required_value(signature, premise).is_none())
+            found.rule.premises.iter().any(|premise| required_value(signature, premise).is_none())
         })
     };
     if types.is_empty() && !is_result && (steps().next().is_none() || steps().any(hides_form)) {
         types.extend(required(0).filter_map(head));
     }
-    let mut seen = rustc_hash::FxHashSet::default();
+    let mut seen = FxHashSet::default();
     types.retain(|head| seen.insert(*head));
     types
 }
@@ -162,7 +177,7 @@ fn eliminated(survey: &Survey, name: Symbol, declared: Declaration) -> Vec<Symbo
 fn canonical_forms(survey: &Survey, name: Symbol) -> Vec<Excerpt> {
     let signature = survey.signature;
     let mut forms = survey.canonical_forms(name);
-    let mut seen = rustc_hash::FxHashSet::default();
+    let mut seen = FxHashSet::default();
     forms.retain(|form| seen.insert(form.constructor));
     let listed = forms.iter().flat_map(|form| signature.value_productions(form.constructor));
     listed.map(|found| production_excerpt(signature, found)).collect()
@@ -171,7 +186,8 @@ fn canonical_forms(survey: &Survey, name: Symbol) -> Vec<Excerpt> {
 fn elimination_forms(survey: &Survey, name: Symbol) -> Vec<Excerpt> {
     let signature = survey.signature;
     let lines = signature.grammar.categories.iter().filter(|line| !signature.is_subset(line.name));
-    let declared = lines.flat_map(|line| line.productions.iter().map(move |production| Declaration { line, production }));
+    let declared = lines
+        .flat_map(|line| line.productions.iter().map(move |production| Declaration { line, production }));
     let eliminates = |found: &Declaration| {
         let head = found.production.term.as_cons().filter(|_| found.line.name != role::TYPE);
         head.is_some_and(|(constructor, _)| eliminated(survey, constructor, *found).contains(&name))
@@ -180,7 +196,11 @@ fn elimination_forms(survey: &Survey, name: Symbol) -> Vec<Excerpt> {
 }
 
 fn production_excerpt(signature: &Signature, found: Declaration) -> Excerpt {
-    Excerpt { at: found.production.origin, name: None, text: signature.printer().production(found.production) }
+    Excerpt {
+        at: found.production.origin,
+        name: None,
+        text: signature.printer().production(found.production),
+    }
 }
 
 fn rule_excerpt(signature: &Signature, rule: &Rule) -> Excerpt {
@@ -195,7 +215,8 @@ fn rule_excerpt(signature: &Signature, rule: &Rule) -> Excerpt {
 
 /// The category of a metavariable. Given its rule, one like `R` in `(abs T R)` is found by its place.
 pub fn metavariable_facts(signature: &Signature, rule: Option<&Rule>, var: Var) -> Option<MetavariableFacts> {
-    let place = rule.and_then(|rule| sorts::of_rule(signature, rule).positions.get(&var.name).map(|found| found.0));
+    let place =
+        rule.and_then(|rule| sorts::of_rule(signature, rule).positions.get(&var.name).map(|found| found.0));
     let placed = place.and_then(|slot| slot.category);
     let named = signature.grammar.category_of(var);
     let named = named.filter(|named| placed.is_none_or(|placed| signature.overlap(*named, placed)));
@@ -221,8 +242,10 @@ pub fn term_at<'a>(language: &'a Language, at: Origin) -> Option<&'a Term> {
         rule.formulas().for_each(|formula| formula.walk_terms(&mut visit));
     }
     let productions = language.grammar.categories.iter().flat_map(|line| &line.productions);
-    for production in productions.filter(|production| production.origin.item == at.item) {
-        production.term.walk(&mut visit);
+    let on_line = productions.filter(|production| production.origin.item == at.item);
+    if let Some(production) = on_line.clone().find(|production| production.origin == at) {
+        return Some(&production.term);
     }
+    on_line.for_each(|production| production.term.walk(&mut visit));
     found.filter(|_| at.node != model::NodeId::WHOLE)
 }

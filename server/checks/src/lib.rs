@@ -34,7 +34,8 @@ pub fn check_grammar(signature: &Signature) -> Vec<Fault> {
 /// The slips that one rule shows by itself.
 pub fn check_rule(signature: &Signature, rule: &Rule) -> Vec<Fault> {
     let mut faults = slips::check_rule(signature, rule);
-    if !signature.is_classic() {
+    // A step to itself explains why its premise's result is unused.
+    if !signature.is_classic() && faults.iter().all(|fault| fault.code != slips::self_step::SELF_STEP) {
         let reported = slips::unbound_in_target(signature, rule);
         faults.extend(rules::check_rule(&signature.grammar, signature.sorts(), rule, &reported));
     }

@@ -111,9 +111,7 @@ impl Signature {
             let sorts = || found.args().iter().filter_map(|arg| self.category(arg));
             !self.holds_programs(found.line.name)
                 && sorts().any(|sort| self.holds_programs(sort) && !self.holds_values(sort))
-                && found.line.productions.iter().all(|other| {
-                    !crate::signature::any(&other.term, &|part| self.category(part) == Some(found.line.name))
-                })
+                && !self.recursive.contains(&found.line.name)
         })
     }
 }

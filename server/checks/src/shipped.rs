@@ -4,7 +4,7 @@
 
 use std::sync::{Arc, LazyLock};
 
-use model::{Budget, Code, Fault, FileId, FormulaKind, Origin, Symbol, role};
+use model::{Budget, Code, Fault, FileId, FormulaKind, Grammar, Language, Origin, Symbol, role};
 use query::{Cell, Row, Script, Table, Tables};
 
 use crate::facts::term_at;
@@ -31,7 +31,7 @@ struct Check {
     table: &'static str,
     applies: fn(&Survey) -> bool,
     /// `None` for a row that has an excuse which the tables do not show.
-    report: fn(&Survey, &Finding) -> Option<Fault>,
+    report: fn(&Finding) -> Option<Fault>,
 }
 
 const CHECKS: [Check; 8] = [
@@ -58,13 +58,14 @@ const CHECKS: [Check; 8] = [
 ];
 
 pub(crate) fn check(survey: &Survey, budget: &mut Budget) -> Vec<Fault> {
-    let mut tables = Tables::new(survey.language);
+    let renamed = with_expressions(survey);
+    let mut tables = Tables::new(renamed.as_ref().unwrap_or(survey.language));
     let mut run = tables.run(&SCRIPT);
     let mut faults = Vec::<Fault>::new();
     for check in CHECKS.iter().filter(|check| (check.applies)(survey)) {
         let Ok(table) = run.table(check.table, budget) else { continue };
-        let findings = table.rows.iter().map(|row| Finding { table: &table, row });
-        faults.extend(findings.filter_map(|finding| (check.report)(survey, &finding)));
+        let findings = table.rows.iter().map(|row| Finding { survey, table: &table, row });
+        faults.extend(findings.filter_map(|finding| (check.report)(&finding)));
     }
     // Several rows may have one cause, as when two constructors write through one type.
     let mut seen = rustc_hash::FxHashSet::default();
@@ -72,18 +73,39 @@ pub(crate) fn check(survey: &Survey, budget: &mut Budget) -> Vec<Fault> {
     faults
 }
 
-struct Finding<'a> {
+/// The queries say `Expression`, which a language may call `Term` or anything else.
+fn with_expressions(survey: &Survey) -> Option<Language> {
+    let own = survey.signature.programs?;
+    if survey.language.grammar.category(role::EXPRESSION).is_some() {
+        return None;
+    }
+    let mut grammar = Grammar::clone(&survey.language.grammar);
+    let rename = |name: &mut Symbol| *name = if *name == own { role::EXPRESSION.into() } else { *name };
+    for line in &mut grammar.categories {
+        rename(&mut line.name);
+        line.subset_of.iter_mut().for_each(rename);
+    }
+    let places = grammar.judgments.iter_mut().flat_map(|judgment| &mut judgment.places);
+    places.filter_map(|place| place.var.category.as_mut()).for_each(rename);
+    Some(Language { grammar: Arc::new(grammar), ..survey.language.clone() })
+}
+
+struct Finding<'a, 'l> {
+    survey: &'a Survey<'l>,
     table: &'a Table,
     row: &'a Row,
 }
 
-impl Finding<'_> {
+impl Finding<'_, '_> {
     fn cell(&self, column: &str) -> &Cell {
         &self.row.cells[self.table.column(column).expect("the shipped query has this column")]
     }
 
-    fn shown(&self, column: &str) -> &str {
-        self.cell(column).shown()
+    /// The term in the column, as the user wrote it.
+    fn shown(&self, column: &str) -> String {
+        let cell = self.cell(column);
+        let term = cell.origin.and_then(|at| term_at(self.survey.language, at));
+        term.map_or_else(|| cell.shown().to_owned(), |term| self.survey.signature.show(term))
     }
 
     fn name(&self, column: &str) -> Symbol {
@@ -97,32 +119,41 @@ impl Finding<'_> {
 
 const OPEN_TERMS: &str = "evaluates under a binder, where it can get stuck on the variable";
 
-fn context_under_binder(_: &Survey, finding: &Finding) -> Option<Fault> {
+fn context_under_binder(finding: &Finding) -> Option<Fault> {
     let message = format!("the context `{}` {OPEN_TERMS}", finding.shown("frame"));
     let help = "remove this context, so that the body is evaluated only after substitution";
     Some(Fault::new(UNDER_BINDER, finding.at("frame")?, message).help(help))
 }
 
-fn step_under_binder(_: &Survey, finding: &Finding) -> Option<Fault> {
+fn step_under_binder(finding: &Finding) -> Option<Fault> {
     let message = format!("this rule for `{}` {OPEN_TERMS}", finding.shown("source"));
     let help = "remove this rule, so that the body is evaluated only after substitution";
     Some(Fault::new(UNDER_BINDER, finding.at("source")?, message).help(help))
 }
 
-fn dependent_type(_: &Survey, finding: &Finding) -> Option<Fault> {
+fn dependent_type(finding: &Finding) -> Option<Fault> {
     let message = format!("the type `{}` binds a variable of expressions", finding.shown("type"));
     let help = "bind a type variable instead; if types are meant to depend on terms, write `// allow(dependent-type)`";
     Some(Fault::new(DEPENDENT_TYPE, finding.at("type")?, message).help(help))
 }
 
-fn fixed_error_type(survey: &Survey, finding: &Finding) -> Option<Fault> {
+fn fixed_error_type(finding: &Finding) -> Option<Fault> {
+    let survey = finding.survey;
+    // A type with no values may be the least type, by the very rule that could not be read.
+    let (head, _) = term_at(survey.language, finding.at("type")?)?.as_cons()?;
+    if !survey.is_complete() && survey.canonical_forms(head).is_empty() {
+        return None;
+    }
     let any = survey.signature.root(role::TYPE).map_or("T", |root| root.name.as_str());
     let help = format!("give it a type metavariable, such as `{any}`, that no premise mentions");
     error_type(finding, &format!("has only the type `{}`", finding.shown("type")), help)
 }
 
-fn tied_error_type(_: &Survey, finding: &Finding) -> Option<Fault> {
-    let help = format!("give it a type metavariable other than `{}`, that no premise mentions", finding.shown("type"));
+fn tied_error_type(finding: &Finding) -> Option<Fault> {
+    let help = format!(
+        "give it a type metavariable other than `{}`, that no premise mentions",
+        finding.shown("type")
+    );
     error_type(finding, "takes its type from a premise", help)
 }
 
@@ -132,7 +163,8 @@ fn error_type(finding: &Finding, fault: &str, help: String) -> Option<Fault> {
     Some(Fault::new(ERROR_TYPE, finding.at("type")?, message).help(help))
 }
 
-fn reference_variance(survey: &Survey, finding: &Finding) -> Option<Fault> {
+fn reference_variance(finding: &Finding) -> Option<Fault> {
+    let survey = finding.survey;
     let signature = survey.signature;
     let at = finding.at("sub")?;
     let rule = survey.language.rules.iter().find(|rule| rule.id == at.item)?;
@@ -145,28 +177,36 @@ fn reference_variance(survey: &Survey, finding: &Finding) -> Option<Fault> {
     }
     let (reference, user) = (signature.title(finding.name("type")), signature.title(finding.name("opname")));
     let variance = if finding.name("access") == "writes" { "covariant" } else { "contravariant" };
-    let access = finding.shown("access");
-    let message = format!("this rule lets `{reference}` be {variance}, but `{user}` {access} the store through it");
-    let help = format!("add the premise `{}`, or require the same type on both sides", signature.show_formula(&premise));
+    let access = finding.name("access");
+    let message =
+        format!("this rule lets `{reference}` be {variance}, but `{user}` {access} the store through it");
+    let help = format!(
+        "add the premise `{}`, or require the same type on both sides",
+        signature.show_formula(&premise)
+    );
     let fault = Fault::new(REFERENCE_VARIANCE, rule.id.at(rule.conclusion.node), message).help(help);
     Some(fault.related(finding.at("opname")?, format!("`{user}` {access} the store here")))
 }
 
-fn no_typing_rule(survey: &Survey, finding: &Finding) -> Option<Fault> {
+fn no_typing_rule(finding: &Finding) -> Option<Fault> {
+    let survey = finding.survey;
     let title = survey.signature.title(finding.name("opname"));
     let message = format!("`{title}` has no typing rule, so no program that contains it has a type");
     let help = "add a typing rule for it, or remove it from the grammar";
     Some(Fault::new(NO_TYPING_RULE, finding.at("opname")?, message).help(help))
 }
 
-fn stuck_expression(survey: &Survey, finding: &Finding) -> Option<Fault> {
+fn stuck_expression(finding: &Finding) -> Option<Fault> {
+    let survey = finding.survey;
     let (signature, name) = (survey.signature, finding.name("opname"));
     // Tables show neither the categories that `Value` includes nor the inside of a machine's state.
-    let is_result = signature.value_productions(name).chain(signature.error_productions(name)).next().is_some();
+    let is_result =
+        signature.value_productions(name).chain(signature.error_productions(name)).next().is_some();
     if is_result || survey.driven.contains(&name) || !survey.reductions(name).is_empty() {
         return None;
     }
-    let message = format!("`{}` is never a value and never steps, so it is always stuck", signature.title(name));
+    let message =
+        format!("`{}` is never a value and never steps, so it is always stuck", signature.title(name));
     let help = "add a rule that steps it, or list it in `Value`";
     Some(Fault::new(STUCK_EXPRESSION, finding.at("opname")?, message).help(help))
 }

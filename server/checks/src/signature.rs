@@ -23,13 +23,22 @@ pub struct Signature {
     headed: FxHashMap<Symbol, SmallVec<[(u32, u32); 4]>>,
     bases: FxHashMap<Symbol, Symbol>,
     /// For each category, those that it includes by a production that is a lone metavariable.
-    includes: FxHashMap<Symbol, Vec<Symbol>>,
+    includes: FxHashMap<Symbol, Inclusions>,
+    /// The categories that have a production with an argument of their own.
+    pub(crate) recursive: FxHashSet<Symbol>,
     contexts: FxHashSet<Symbol>,
     values: FxHashSet<Symbol>,
     errors: FxHashSet<Symbol>,
     /// Made on first use: most languages have nothing to report.
     printer: OnceLock<Printer>,
     sorts: OnceLock<Sorts>,
+}
+
+#[derive(Default)]
+struct Inclusions {
+    direct: Vec<Symbol>,
+    /// The bases of all that is included, however indirectly.
+    bases: OnceLock<FxHashSet<Symbol>>,
 }
 
 /// A production, with the line that it is on.
@@ -68,6 +77,7 @@ impl Signature {
             headed: FxHashMap::default(),
             bases: FxHashMap::default(),
             includes: FxHashMap::default(),
+            recursive: FxHashSet::default(),
             contexts: FxHashSet::default(),
             values: FxHashSet::default(),
             errors: FxHashSet::default(),
@@ -77,22 +87,35 @@ impl Signature {
         for (index, line) in (0..).zip(&grammar.categories).filter(|(_, line)| line.name != RELATION) {
             for (position, production) in (0..).zip(&line.productions) {
                 match &production.term.kind {
-                    TermKind::Cons(name, _) => signature.headed.entry(*name).or_default().push((index, position)),
-                    TermKind::Var(var) => {
-                        signature.includes.entry(line.name).or_default().extend(grammar.category_of(*var))
+                    TermKind::Cons(name, _) => {
+                        signature.headed.entry(*name).or_default().push((index, position))
                     }
+                    TermKind::Var(var) => signature
+                        .includes
+                        .entry(line.name)
+                        .or_default()
+                        .direct
+                        .extend(grammar.category_of(*var)),
                     _ => {}
                 }
             }
-            let has_hole = |production: &Production| any(&production.term, &|term| term.kind == TermKind::Hole);
+            let is_own = |term: &Term| signature.category(term) == Some(line.name);
+            if line.productions.iter().any(|production| any(&production.term, &is_own)) {
+                signature.recursive.insert(line.name);
+            }
+            let has_hole =
+                |production: &Production| any(&production.term, &|term| term.kind == TermKind::Hole);
             if role::CONTEXTS.contains(&line.name.as_str()) || line.productions.iter().any(has_hole) {
                 signature.contexts.insert(line.name);
             }
         }
         signature.values = signature.included(role::VALUE.into());
         signature.errors = signature.included(role::ERROR.into());
-        signature.bases =
-            grammar.categories.iter().filter_map(|line| Some((line.name, signature.find_base(line)?))).collect();
+        signature.bases = grammar
+            .categories
+            .iter()
+            .filter_map(|line| Some((line.name, signature.find_base(line)?)))
+            .collect();
         signature.programs = signature.find_programs();
         signature
     }
@@ -128,7 +151,7 @@ impl Signature {
         let mut found = FxHashSet::from_iter([category]);
         let mut pending = vec![category];
         while let Some(next) = pending.pop() {
-            let parts = self.includes.get(&next).into_iter().flatten();
+            let parts = self.includes.get(&next).into_iter().flat_map(|found| &found.direct);
             pending.extend(parts.filter(|part| found.insert(**part)));
         }
         found
@@ -148,8 +171,8 @@ impl Signature {
     pub(crate) fn fits(&self, inner: Symbol, outer: Symbol) -> bool {
         let (base, outer_base) = (self.base(inner), self.base(outer));
         let includes = |outer| {
-            self.includes.get(&outer).is_some_and(|parts| !parts.is_empty())
-                && self.included(outer).iter().any(|part| self.base(*part) == base)
+            let bases = || self.included(outer).into_iter().map(|part| self.base(part)).collect();
+            self.includes.get(&outer).is_some_and(|found| found.bases.get_or_init(bases).contains(&base))
         };
         base == outer_base || includes(outer_base) || includes(outer)
     }
@@ -285,6 +308,10 @@ impl Signature {
     }
 }
 
+pub(crate) fn head(term: &Term) -> Option<Symbol> {
+    term.as_cons().map(|(name, _)| name)
+}
+
 /// A plain metavariable, or the family of an indexed one.
 pub(crate) fn metavariable(term: &Term) -> Option<Var> {
     match term.kind {
@@ -309,10 +336,13 @@ pub(crate) fn alike(one: &Term, other: &Term) -> bool {
     match (&one.kind, &other.kind) {
         (TermKind::Var(one), TermKind::Var(other)) => one.name == other.name,
         (TermKind::Cons(name, args), TermKind::Cons(other_name, others)) => {
-            name == other_name && args.len() == others.len() && args.iter().zip(others).all(|(a, b)| alike(a, b))
+            name == other_name
+                && args.len() == others.len()
+                && args.iter().zip(others).all(|(a, b)| alike(a, b))
         }
         (kind, other_kind) => {
-            std::mem::discriminant(kind) == std::mem::discriminant(other_kind) && one.unplaced() == other.unplaced()
+            std::mem::discriminant(kind) == std::mem::discriminant(other_kind)
+                && one.unplaced() == other.unplaced()
         }
     }
 }

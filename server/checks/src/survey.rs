@@ -14,6 +14,8 @@ pub(crate) struct Survey<'a> {
     reductions: FxHashMap<Symbol, SmallVec<[Reduction<'a>; 2]>>,
     /// For each type constructor, the typing rules of the values that have it.
     forms: FxHashMap<Symbol, Vec<TypingRule<'a>>>,
+    /// Type constructors that give different values different arguments, as `(vector N)` does.
+    pub indexed: FxHashSet<Symbol>,
     /// Expressions that a step matches somewhere inside a state, as an abstract machine's do.
     pub driven: FxHashSet<Symbol>,
     /// Some rule may step any expression, in a way that cannot be followed.
@@ -46,6 +48,7 @@ impl<'a> Survey<'a> {
             typings: FxHashMap::default(),
             reductions: FxHashMap::default(),
             forms: FxHashMap::default(),
+            indexed: FxHashSet::default(),
             driven: FxHashSet::default(),
             steps_anything: false,
             types_anything: false,
@@ -66,7 +69,9 @@ impl<'a> Survey<'a> {
         let mut done = 0;
         while let Some(&judgment) = stepping.get(done) {
             done += 1;
-            for rule in language.rules.iter().filter(|rule| concludes(rule, judgment)) {
+            let mut rules = language.rules.iter().filter(|rule| concludes(rule, judgment)).peekable();
+            survey.steps_anything |= rules.peek().is_none();
+            for rule in rules {
                 stepping.extend(survey.add_step(rule).filter(|other| !stepping.contains(other)));
             }
         }
@@ -80,19 +85,22 @@ impl<'a> Survey<'a> {
             self.has_subsumption |= retypes && rule.premises.iter().any(is_subtyping);
             // A rule that switches to another typing judgment types only what that one does.
             let is_typing = |premise: &Formula| {
-                let judgment = premise.as_judgment().and_then(|(name, _)| self.signature.grammar.judgment(&name));
+                let judgment =
+                    premise.as_judgment().and_then(|(name, _)| self.signature.grammar.judgment(&name));
                 judgment.is_some_and(|judgment| self.signature.typing_places(judgment).is_some())
             };
-            let is_general = self.is_any_program(typing.subject) || self.signature.is_value_variable(typing.subject);
+            let is_general =
+                self.is_any_program(typing.subject) || self.signature.is_value_variable(typing.subject);
             self.types_anything |= is_general && !retypes && !rule.premises.iter().any(is_typing);
             return;
         };
         let found = TypingRule { rule, constructor, typing };
         self.typings.entry(constructor).or_default().push(found);
-        if let Some((head, _)) = typing.assigned.as_cons()
+        if let Some((head, args)) = typing.assigned.as_cons()
             && self.signature.value_productions(constructor).next().is_some()
         {
             self.forms.entry(head).or_default().push(found);
+            self.indexed.extend(args.iter().any(|arg| arg.as_cons().is_some()).then_some(head));
         }
     }
 
@@ -135,7 +143,11 @@ impl<'a> Survey<'a> {
     fn is_any_program(&self, term: &Term) -> bool {
         term.as_var().is_some_and(|var| match self.signature.category(term) {
             Some(category) => Some(category) == self.signature.programs,
-            None => self.signature.is_classic() && var.name != Grammar::TERM_NAMES && var.name != Grammar::TYPE_NAMES,
+            None => {
+                self.signature.is_classic()
+                    && var.name != Grammar::TERM_NAMES
+                    && var.name != Grammar::TYPE_NAMES
+            }
         })
     }
 
@@ -167,7 +179,11 @@ impl<'a> Survey<'a> {
     pub fn is_big_step(&self) -> bool {
         let premises = self.reductions.values().flatten().flat_map(|found| assertions(&found.rule.premises));
         let mut steps = premises.filter(|premise| self.signature.step(premise).is_some());
-        steps.any(|step| self.main_change(step).is_some_and(|change| change.after.as_cons().is_some() || self.signature.is_value(change.after)))
+        steps.any(|step| {
+            self.main_change(step).is_some_and(|change| {
+                change.after.as_cons().is_some() || self.signature.is_value(change.after)
+            })
+        })
     }
 
     /// The typing rules of the canonical forms of a type, with those of its subtypes.

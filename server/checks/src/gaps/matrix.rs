@@ -3,11 +3,11 @@
 //! An argument of a closed, well-typed term is either reducible or one of the canonical forms of
 //! its type. So `(if C e e)` and `(if (tt) E1 E2)` leave out exactly `(if (ff) _ _)`.
 
-use model::{Budget, Stop, Symbol, Term, TermKind};
+use model::{Budget, Stop, Term, TermKind};
 use smallvec::SmallVec;
 
 use super::patterns::{Pattern, holds_program};
-use crate::signature::{Signature, any};
+use crate::signature::{Signature, any, head};
 use crate::survey::{Survey, TypingRule};
 
 /// More examples than this would not be read.
@@ -113,22 +113,16 @@ fn narrow<'p>(row: &Stack<&'p Pattern>, case: &Pattern, parts: usize) -> Stack<&
 fn forms<'a, 'p>(
     survey: &Survey<'a>,
     column: &Column,
-    mut patterns: impl Iterator<Item = &'p Pattern>,
+    patterns: impl Iterator<Item = &'p Pattern>,
 ) -> SmallVec<[TypingRule<'a>; 4]> {
-    let Some((assigned, (head, _))) = column.assigned.and_then(|term| Some((term, term.as_cons()?))) else {
-        return SmallVec::new();
-    };
-    let mut forms = survey.canonical_forms(head);
-    forms.retain(|form| head_of(form.typing.assigned) != Some(head) || !clash(form.typing.assigned, assigned));
+    let mut patterns = patterns.filter(|pattern| matches!(pattern, Pattern::Form(..))).peekable();
+    let assigned = column.assigned.filter(|_| patterns.peek().is_some());
+    let Some((assigned, name)) = assigned.zip(assigned.and_then(head)) else { return SmallVec::new() };
+    let mut forms = survey.canonical_forms(name);
+    forms.retain(|form| head(form.typing.assigned) != Some(name) || !clash(form.typing.assigned, assigned));
     forms.dedup_by_key(|form| form.constructor);
-    let is_listed = |pattern: &Pattern| {
-        matches!(pattern, Pattern::Form(name, _) if forms.iter().any(|form| form.constructor == *name))
-    };
+    let is_listed = |pattern: &Pattern| matches!(pattern, Pattern::Form(name, _) if forms.iter().any(|form| form.constructor == *name));
     if patterns.any(is_listed) { forms } else { SmallVec::new() }
-}
-
-fn head_of(term: &Term) -> Option<Symbol> {
-    term.as_cons().map(|(name, _)| name)
 }
 
 /// Whether two types differ in a constructor, so that no term has both.
@@ -146,10 +140,12 @@ fn inner_columns<'a>(survey: &Survey<'a>, form: &TypingRule<'a>) -> Stack<Column
     let can_step = !survey.reductions(form.constructor).is_empty()
         || signature.productions(form.constructor).any(|found| signature.is_context(found.line.name));
     let column = |(position, slot): (usize, &Term)| {
-        let listed = || signature.value_productions(form.constructor).filter_map(|found| found.args().get(position));
+        let listed =
+            || signature.value_productions(form.constructor).filter_map(|found| found.args().get(position));
         let is_lazy = listed().any(|arg| !is_restricted(signature, arg));
         // A production such as `succ nv` admits only some of the values of the argument's type.
-        let is_whole = listed().all(|arg| signature.category(arg).is_some_and(|sort| sort == model::role::VALUE));
+        let is_whole =
+            listed().all(|arg| signature.category(arg).is_some_and(|sort| sort == model::role::VALUE));
         Column {
             assigned: survey.argument_type(form, position).filter(|_| is_lazy || is_whole),
             reducible: is_lazy && !can_step && holds_program(signature, slot),
@@ -162,6 +158,8 @@ fn inner_columns<'a>(survey: &Survey<'a>, form: &TypingRule<'a>) -> Stack<Column
 pub(super) fn is_restricted(signature: &Signature, pattern: &Term) -> bool {
     any(pattern, &|part| {
         matches!(part.kind, TermKind::Cons(..))
-            || signature.category(part).is_some_and(|sort| signature.holds_values(sort) || signature.is_subset(sort))
+            || signature
+                .category(part)
+                .is_some_and(|sort| signature.holds_values(sort) || signature.is_subset(sort))
     })
 }

@@ -6,7 +6,7 @@ use model::{Origin, Symbol, Term, TermKind};
 use smallvec::SmallVec;
 
 use crate::shapes::{assertions, required_value};
-use crate::signature::{Signature, any, mentions, metavariable};
+use crate::signature::{Signature, any, head, mentions, metavariable};
 use crate::survey::{Reduction, Survey};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -81,8 +81,9 @@ fn conditions(survey: &Survey, reduction: &Reduction) -> Conditions {
 
     // A congruence has one step among its premises, and rebuilds its source around the result.
     let judgment = |formula: &model::Formula| formula.as_judgment().map(|(name, _)| name);
-    let mut steps = premises.iter().filter(|premise| judgment(premise) == judgment(&reduction.rule.conclusion));
-    let head = |term: &Term| term.as_cons().map(|(name, _)| name);
+    let mut steps =
+        premises.iter().filter(|premise| judgment(premise) == judgment(&reduction.rule.conclusion));
+
     if let (Some(step), None) = (steps.next(), steps.next())
         && let Some(inner) = survey.main_change(step)
         && let Some((before, after)) = metavariable(inner.before).zip(metavariable(inner.after))
@@ -97,7 +98,12 @@ fn conditions(survey: &Survey, reduction: &Reduction) -> Conditions {
 }
 
 /// `None` if the case is about an error, or evaluates something other than an expression.
-fn arguments(signature: &Signature, slots: &[Term], args: &[Term], conditions: &Conditions) -> Option<Vec<Pattern>> {
+fn arguments(
+    signature: &Signature,
+    slots: &[Term],
+    args: &[Term],
+    conditions: &Conditions,
+) -> Option<Vec<Pattern>> {
     let argument = |(slot, arg)| match holds_program(signature, slot) {
         true => pattern(signature, arg, conditions),
         false => (!is_evaluated(signature, arg, conditions)).then_some(Pattern::Any),
@@ -107,10 +113,12 @@ fn arguments(signature: &Signature, slots: &[Term], args: &[Term], conditions: &
 
 fn pattern(signature: &Signature, term: &Term, conditions: &Conditions) -> Option<Pattern> {
     let is_value = |term: &Term| {
-        signature.is_value_variable(term) || metavariable(term).is_some_and(|var| conditions.values.contains(&var.name))
+        signature.is_value_variable(term)
+            || metavariable(term).is_some_and(|var| conditions.values.contains(&var.name))
     };
     if let Some((name, args)) = term.as_cons() {
-        let slots = signature.declarations(name).map(|found| found.args()).find(|slots| slots.len() == args.len());
+        let slots =
+            signature.declarations(name).map(|found| found.args()).find(|slots| slots.len() == args.len());
         match slots {
             Some(slots) if signature.value_productions(name).next().is_some() => {
                 return Some(Pattern::Form(name, arguments(signature, slots, args, conditions)?));
@@ -128,7 +136,9 @@ fn pattern(signature: &Signature, term: &Term, conditions: &Conditions) -> Optio
             if any(term, &is_value) && !any(term, &is_open) { Pattern::Value } else { Pattern::Any }
         }
         _ if is_value(term) => Pattern::Value,
-        _ if signature.category(term).is_some_and(|category| signature.holds_errors(category)) => return None,
+        _ if signature.category(term).is_some_and(|category| signature.holds_errors(category)) => {
+            return None;
+        }
         _ => Pattern::Any,
     })
 }

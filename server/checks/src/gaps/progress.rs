@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::matrix::{Column, is_restricted, uncovered};
 use super::patterns::{Case, CaseKind, Pattern, cases, holds_program};
-use crate::signature::{Declaration, Signature};
+use crate::signature::{Declaration, Signature, head};
 use crate::survey::{Survey, TypingRule};
 use crate::wording::alternatives;
 
@@ -36,12 +36,16 @@ pub(super) fn check(survey: &Survey, budget: &mut Budget) -> Vec<Fault> {
         }
         for production in &line.productions {
             let Some((name, args)) = production.term.as_cons() else { continue };
-            let is_followed = !inside_out.contains(&name) && (!holds_programs || !survey.driven.contains(&name));
+            let is_followed =
+                !inside_out.contains(&name) && (!holds_programs || !survey.driven.contains(&name));
             if !is_followed || args.is_empty() || args.len() > MOST_ARGUMENTS {
                 continue;
             }
             let mut allowance = Budget::uncancellable(MOST_WORK);
-            faults.extend(check_form(survey, name, Declaration { line, production }, &mut allowance).unwrap_or_default());
+            faults.extend(
+                check_form(survey, name, Declaration { line, production }, &mut allowance)
+                    .unwrap_or_default(),
+            );
             if budget.spend(MOST_WORK - allowance.left()).is_err() {
                 return faults;
             }
@@ -53,14 +57,20 @@ pub(super) fn check(survey: &Survey, budget: &mut Budget) -> Vec<Fault> {
 /// The constructors of frames that are written `E[[] e]`, which no index lists.
 fn inside_out_frames(signature: &Signature) -> FxHashSet<Symbol> {
     let lines = signature.grammar.categories.iter().filter(|line| signature.is_context(line.name));
-    let plugged = lines.flat_map(|line| &line.productions).filter_map(|production| match &production.term.kind {
-        TermKind::Plug { term, .. } => term.as_cons(),
-        _ => None,
-    });
+    let plugged =
+        lines.flat_map(|line| &line.productions).filter_map(|production| match &production.term.kind {
+            TermKind::Plug { term, .. } => term.as_cons(),
+            _ => None,
+        });
     plugged.map(|(name, _)| name).collect()
 }
 
-fn check_form(survey: &Survey, name: Symbol, declared: Declaration, budget: &mut Budget) -> Result<Vec<Fault>, Stop> {
+fn check_form(
+    survey: &Survey,
+    name: Symbol,
+    declared: Declaration,
+    budget: &mut Budget,
+) -> Result<Vec<Fault>, Stop> {
     let signature = survey.signature;
     let slots = declared.args();
     let Some(cases) = cases(survey, name, slots) else { return Ok(Vec::new()) };
@@ -83,7 +93,8 @@ fn check_form(survey: &Survey, name: Symbol, declared: Declaration, budget: &mut
     let gap = Gap { signature, name, declared, cases: &cases };
     let mut faults = Vec::from_iter(gap.missing_case(&stuck));
 
-    // Blame first the arguments that are the only ones left to evaluate.
+    // Blame first the arguments that are the only ones left to evaluate, from left to right.
+    waiting.reverse();
     waiting.sort_by_key(|witness| witness.iter().filter(|pattern| pattern.has_reducible()).count());
     let mut blamed = Vec::new();
     for witness in waiting {
@@ -117,14 +128,9 @@ fn columns<'a>(survey: &Survey<'a>, slots: &[Term], typing: Option<&TypingRule<'
     };
     let mut columns: Vec<Column> = slots.iter().enumerate().map(column).collect();
     // Two vectors of one length are both empty or both not, which columns cannot say.
-    let is_indexed = |column: &Column| {
-        let forms = column.assigned.and_then(Term::as_cons).map(|(head, _)| survey.canonical_forms(head));
-        let mut indices = forms.into_iter().flatten().filter_map(|form| form.typing.assigned.as_cons());
-        indices.any(|(_, args)| args.iter().any(|arg| arg.as_cons().is_some()))
-    };
-    if columns.len() > 1 {
-        columns.iter_mut().filter(|column| is_indexed(column)).skip(1).for_each(|column| column.assigned = None);
-    }
+    let is_indexed =
+        |column: &Column| column.assigned.and_then(head).is_some_and(|head| survey.indexed.contains(&head));
+    columns.iter_mut().filter(|column| is_indexed(column)).skip(1).for_each(|column| column.assigned = None);
     columns
 }
 
@@ -140,7 +146,8 @@ impl Gap<'_> {
     fn missing_case(&self, witnesses: &[Vec<Pattern>]) -> Option<Fault> {
         let show = |witness: &Vec<Pattern>| self.signature.show(&numbered(self.example(self.name, witness)));
         let examples: Vec<String> = witnesses.iter().map(show).collect();
-        let help = format!("add a rule for `{}`; if it has no result, step it to an error", examples.first()?);
+        let help =
+            format!("add a rule for `{}`; if it has no result, step it to an error", examples.first()?);
         let message = format!("no rule steps {}, so a program can get stuck there", alternatives(&examples));
         let first = self.cases.iter().find(|case| case.kind == CaseKind::Reduction);
         let at = first.map_or(self.declared.production.origin, |case| case.at);
@@ -149,9 +156,12 @@ impl Gap<'_> {
 
     fn missing_context(&self, witness: &[Pattern], position: usize) -> Fault {
         let signature = self.signature;
-        let demand = self.cases.iter().filter(|case| case.kind != CaseKind::Frame).chain(self.cases).find(|case| {
-            matches!(case.patterns[position], Pattern::Value | Pattern::Form(..))
-        });
+        let demand = self
+            .cases
+            .iter()
+            .filter(|case| case.kind != CaseKind::Frame)
+            .chain(self.cases)
+            .find(|case| matches!(case.patterns[position], Pattern::Value | Pattern::Form(..)));
         let argument = |case: &Case| Some(case.at.item.at(case.written.as_cons()?.1[position].node));
         let at: Origin = demand.and_then(argument).unwrap_or(self.declared.production.origin);
 
@@ -193,7 +203,8 @@ impl Gap<'_> {
             Pattern::Value if slot.as_var().is_some() => self.variable(role::VALUE, "V"),
             _ => slot.clone(),
         };
-        TermKind::Cons(name, patterns.iter().zip(slots.unwrap_or(self.slots(name))).map(argument).collect()).into()
+        TermKind::Cons(name, patterns.iter().zip(slots.unwrap_or(self.slots(name))).map(argument).collect())
+            .into()
     }
 
     /// The context that would evaluate one argument.
@@ -223,7 +234,9 @@ fn numbered(mut term: Term) -> Term {
     let mut is_repeated = false;
     term.walk(&mut |part| {
         // A classic `x` is a placeholder, and an index belongs to its range.
-        if let Some(var) = part.as_var().filter(|var| var.category.is_some() || stem(*var).starts_with(char::is_uppercase) && var.name != "X") {
+        if let Some(var) = part.as_var().filter(|var| {
+            var.category.is_some() || stem(*var).starts_with(char::is_uppercase) && var.name != "X"
+        }) {
             counts.entry(stem(var)).or_default().0 += 1;
             is_repeated |= !names.insert(var.name);
         }

@@ -20,7 +20,8 @@ pub(super) fn check(survey: &Survey) -> Vec<Fault> {
 
 /// The guards of the language's functions, and the formulas of its rules but for one judgment's.
 fn formulas<'a>(survey: &Survey<'a>, except: Option<Symbol>) -> impl Iterator<Item = &'a Formula> {
-    let rules = survey.language.rules.iter().filter(move |rule| except.is_none_or(|name| !concludes(rule, name)));
+    let rules =
+        survey.language.rules.iter().filter(move |rule| except.is_none_or(|name| !concludes(rule, name)));
     let clauses = survey.language.functions.iter().flat_map(|function| &function.clauses);
     rules.flat_map(|rule| rule.formulas()).chain(clauses.filter_map(|clause| clause.guard.as_ref()))
 }
@@ -38,8 +39,10 @@ fn strays(survey: &Survey) -> Vec<Fault> {
             && !signature.included(programs).contains(&line.name)
     });
     let listed = lines.flat_map(|line| line.productions.iter().map(move |production| (line, production)));
-    let named = listed.filter_map(|(line, production)| Some((line, production, production.term.as_cons()?.0)));
-    let mut strays: Vec<_> = named.filter(|(.., name)| signature.declarations(*name).next().is_none()).collect();
+    let named =
+        listed.filter_map(|(line, production)| Some((line, production, production.term.as_cons()?.0)));
+    let mut strays: Vec<_> =
+        named.filter(|(.., name)| signature.declarations(*name).next().is_none()).collect();
     if !strays.is_empty() && !signature.has_frames() {
         let mut used = FxHashSet::default();
         for formula in formulas(survey, Some(role::TYPE_OF.into())) {
@@ -49,7 +52,11 @@ fn strays(survey: &Survey) -> Vec<Fault> {
     }
     let report = |(line, production, name): (&model::Category, &model::Production, Symbol)| {
         let message = format!("`{}` lists `{name}`, but `{programs}` does not declare it", line.name);
-        Fault::new(UNDECLARED, production.origin, message).help(how_to_declare(signature, &production.term, Some(programs)))
+        Fault::new(UNDECLARED, production.origin, message).help(how_to_declare(
+            signature,
+            &production.term,
+            Some(programs),
+        ))
     };
     strays.into_iter().map(report).collect()
 }
@@ -80,17 +87,22 @@ fn contexts(survey: &Survey) -> Option<Fault> {
     let context = signature.root(&line.name)?.name;
     let term = signature.root(&signature.programs?)?.name;
     let message = format!("no rule steps inside a `{}`, so these contexts evaluate nothing", line.name);
-    let help = format!("add a rule by which `{context}[{term}]` steps to `{context}[{term}']` if `{term}` steps to `{term}'`");
+    let help = format!(
+        "add a rule by which `{context}[{term}]` steps to `{context}[{term}']` if `{term}` steps to `{term}'`"
+    );
     (!is_used).then(|| Fault::new(MISSING_CONTEXT, frame.origin, message).help(help))
 }
 
 /// So is the rule that types a variable, whose production is in no table.
 fn variables(survey: &Survey) -> Option<Fault> {
     let signature = survey.signature;
-    let programs = signature.programs.filter(|_| !signature.is_classic() && survey.types_programs() && !survey.types_anything)?;
+    let programs = signature
+        .programs
+        .filter(|_| !signature.is_classic() && survey.types_programs() && !survey.types_anything)?;
     let is_typed = |names: Symbol| {
         survey.language.rules.iter().filter_map(|rule| rule.conclusion.as_judgment()).any(|(name, args)| {
-            let places = signature.grammar.judgment(&name).and_then(|judgment| signature.typing_places(judgment));
+            let places =
+                signature.grammar.judgment(&name).and_then(|judgment| signature.typing_places(judgment));
             places.and_then(|(subject, _)| signature.category(args.get(subject)?)) == Some(names)
         })
     };
@@ -98,6 +110,12 @@ fn variables(survey: &Survey) -> Option<Fault> {
         let line = signature.category(&production.term).and_then(|sort| signature.grammar.category(&sort));
         line.is_some_and(|line| line.builtin == Some(Builtin::Name) && !is_typed(line.name))
     })?;
-    let message = format!("the variable `{}` has no typing rule, so no program that uses one has a type", signature.show(&untyped.term));
-    Some(Fault::new(NO_TYPING_RULE, untyped.origin, message).help("add a rule that looks its type up in the environment"))
+    let message = format!(
+        "the variable `{}` has no typing rule, so no program that uses one has a type",
+        signature.show(&untyped.term)
+    );
+    Some(
+        Fault::new(NO_TYPING_RULE, untyped.origin, message)
+            .help("add a rule that looks its type up in the environment"),
+    )
 }

@@ -20,17 +20,22 @@ pub(super) fn check(signature: &Signature, rule: &Rule) -> Option<Fault> {
     }
     let (location, store) = (signature.show(location), signature.show(store));
     let help = match signature.is_classic() {
-        true => format!("add a premise `(update {store} {location} V {store}')`, and step to the store `{store}'`"),
+        true => format!(
+            "add a premise `(update {store} {location} V {store}')`, and step to the store `{store}'`"
+        ),
         false => format!("step to the store `{store}[{location} ↦ …]`"),
     };
-    let message = format!("this step returns the new location `{location}`, but does not add it to `{store}`");
+    let message =
+        format!("this step returns the new location `{location}`, but does not add it to `{store}`");
     Some(Fault::new(LOST_ALLOCATION, rule.id.at(kept.after.node), message).help(help))
 }
 
 /// The location and the store of `(fresh H V L)` or `a ∉ dom(μ)`.
 fn picked(premise: &Formula) -> Option<(&Term, &Term)> {
     match &premise.kind {
-        FormulaKind::Judgment(name, args) if *name == "fresh" && args.len() == 3 => Some((&args[2], &args[0])),
+        FormulaKind::Judgment(name, args) if *name == "fresh" && args.len() == 3 => {
+            Some((&args[2], &args[0]))
+        }
         FormulaKind::Relation(Relation::NotIn, location, keys) => match &keys.kind {
             TermKind::Prim(Prim::Domain, stores) => Some((location, stores.first()?)),
             _ => Some((location, keys)),

@@ -77,7 +77,8 @@ fn normal_form(signature: &Signature, rule: &Rule) -> Option<Vec<Formula>> {
         copy
     };
     let mut formulas = vec![renamed(&rule.conclusion, &mut numbers, true)];
-    let mut premises: Vec<&Formula> = rule.premises.iter().filter(|premise| as_value(premise).is_none()).collect();
+    let mut premises: Vec<&Formula> =
+        rule.premises.iter().filter(|premise| as_value(premise).is_none()).collect();
     premises.sort_by_cached_key(|premise| {
         let mut hasher = FxHasher::default();
         renamed(premise, &mut numbers, false).hash(&mut hasher);
@@ -91,7 +92,9 @@ fn numbered(signature: &Signature, var: Var, number: usize, is_value: bool) -> V
     let category = match signature.grammar.category_of(var) {
         _ if is_value => Some(model::role::VALUE.into()),
         // In prefix form, any other letter is only a hint.
-        Some(category) if signature.is_classic() => Some(category).filter(|name| signature.holds_values(*name)),
+        Some(category) if signature.is_classic() => {
+            Some(category).filter(|name| signature.holds_values(*name))
+        }
         category => category,
     };
     let is_fixed = match signature.is_classic() {
@@ -105,8 +108,12 @@ fn unplace(formula: &mut Formula, broken: &mut bool) {
     formula.node = NodeId::WHOLE;
     match &mut formula.kind {
         FormulaKind::Missing => *broken = true,
-        FormulaKind::Not(inner) | FormulaKind::Exists(_, inner) | FormulaKind::For(inner, _) => unplace(inner, broken),
-        FormulaKind::And(parts) | FormulaKind::Or(parts) => parts.iter_mut().for_each(|part| unplace(part, broken)),
+        FormulaKind::Not(inner) | FormulaKind::Exists(_, inner) | FormulaKind::For(inner, _) => {
+            unplace(inner, broken)
+        }
+        FormulaKind::And(parts) | FormulaKind::Or(parts) => {
+            parts.iter_mut().for_each(|part| unplace(part, broken))
+        }
         _ => {}
     }
 }

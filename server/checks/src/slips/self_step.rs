@@ -7,7 +7,7 @@ use model::{Code, Fault, Rule};
 
 use crate::signature::{Signature, alike};
 
-const SELF_STEP: Code = model::code!(Warning, "self-step");
+pub(crate) const SELF_STEP: Code = model::code!(Warning, "self-step");
 
 pub(super) fn check(signature: &Signature, rule: &Rule) -> Option<Fault> {
     find(signature, rule, false)
@@ -32,7 +32,9 @@ fn find(signature: &Signature, rule: &Rule, doubtful: bool) -> Option<Fault> {
     }
     let source = signature.show(step.changes[0].before);
     let help = match rule.premises.iter().find_map(|premise| signature.step(premise)) {
-        Some(inner) => format!("use the premise's result, `{}`, in the target", signature.show(inner.changes[0].after)),
+        Some(inner) => {
+            format!("use the premise's result, `{}`, in the target", signature.show(inner.changes[0].after))
+        }
         None => "write the result of the step as the target, or remove the rule".to_owned(),
     };
     let message = format!("`{source}` steps to itself, so a program that reaches it can loop forever");

@@ -3,7 +3,9 @@
 //! Sorts come from positions: a production says what each argument of its constructor is. The
 //! letter of a metavariable is only a hint, which is trusted in names like `T`, `T1` and `T1'`.
 
-use model::{Category, Code, Fault, Formula, FormulaKind, Grammar, ItemId, Rule, Symbol, Term, TermKind, Var, role};
+use model::{
+    Category, Code, Fault, Formula, FormulaKind, Grammar, ItemId, Rule, Symbol, Term, TermKind, Var, role,
+};
 use rustc_hash::FxHashMap;
 
 use crate::shapes::{NO_STEP_JUDGMENT, VALUE_JUDGMENT};
@@ -60,7 +62,10 @@ pub(crate) struct Sorts<'a> {
 pub(crate) fn of_rule<'a>(signature: &'a Signature, rule: &'a Rule) -> Sorts<'a> {
     let mut sorts = Sorts::new(signature, rule.id, true);
     if signature.is_classic() {
-        rule.formulas().for_each(|formula| formula.walk(&mut |part| sorts.formula(part)));
+        sorts.formula(&rule.conclusion, Slot::of);
+        // A premise may step a whole binder, which is to step under it.
+        let opened = |category| Slot::of(category).opened();
+        rule.premises.iter().for_each(|premise| premise.walk(&mut |part| sorts.formula(part, opened)));
     }
     sorts
 }
@@ -93,7 +98,7 @@ impl<'a> Sorts<'a> {
         self.signature.grammar.category(category).map(|line| line.name)
     }
 
-    fn formula(&mut self, formula: &'a Formula) {
+    fn formula(&mut self, formula: &'a Formula, state: fn(Option<Symbol>) -> Slot<'a>) {
         let (name, args) = match &formula.kind {
             FormulaKind::Judgment(name, args) => (*name, args.as_slice()),
             FormulaKind::Relation(_, left, right) => {
@@ -110,7 +115,7 @@ impl<'a> Sorts<'a> {
                 self.term(right, slot);
             }
             (VALUE_JUDGMENT, [term]) => self.term(term, Slot::of(self.signature.programs).opened()),
-            (role::STEP | NO_STEP_JUDGMENT, _) => self.step(formula, name, args),
+            (role::STEP | NO_STEP_JUDGMENT, _) => self.step(formula, name, args, state),
             _ => self.predicate(formula, name, args),
         }
     }
@@ -131,20 +136,26 @@ impl<'a> Sorts<'a> {
         self.term(assigned, slots.1);
     }
 
-    fn step(&mut self, formula: &'a Formula, name: Symbol, args: &'a [Term]) {
+    fn step(
+        &mut self,
+        formula: &'a Formula,
+        name: Symbol,
+        args: &'a [Term],
+        state: fn(Option<Symbol>) -> Slot<'a>,
+    ) {
         if self.relation(name).is_some_and(|places| places.len() == args.len()) {
             return self.predicate(formula, name, args);
         }
         let is_labelled = args.len() == 3 || name == NO_STEP_JUDGMENT;
         let is_small_step = is_labelled || self.signature.has_frames();
-        let mut slots = vec![Slot::of(None); args.len()];
+        let mut slots = vec![state(None); args.len()];
         if is_labelled && args.len() > 1 {
             slots[1] = Slot::of(self.declared("Label"));
         }
         // A big step may end in a result of another sort.
         if name == role::STEP && is_small_step {
             for place in 0..args.len() / 2 {
-                slots[place + args.len().div_ceil(2)] = Slot::of(self.evident_sort(&args[place]));
+                slots[place + args.len().div_ceil(2)] = state(self.evident_sort(&args[place]));
             }
         }
         args.iter().zip(slots).for_each(|(arg, slot)| self.term(arg, slot));
@@ -153,7 +164,8 @@ impl<'a> Sorts<'a> {
     fn predicate(&mut self, formula: &'a Formula, name: Symbol, args: &'a [Term]) {
         let places = self.relation(name);
         if let Some(places) = places.filter(|places| places.len() != args.len()) {
-            let message = format!("`{name}` takes {}, but here it has {}", count(places.len(), "argument"), args.len());
+            let message =
+                format!("`{name}` takes {}, but here it has {}", count(places.len(), "argument"), args.len());
             let names: Vec<String> = places.iter().map(|place| self.signature.show(place)).collect();
             let help = format!("`{RELATION}` declares it as `({name} {})`", names.join(" "));
             self.faults.push(Fault::new(ARGUMENT_COUNT, self.item.at(formula.node), message).help(help));
@@ -166,7 +178,8 @@ impl<'a> Sorts<'a> {
     }
 
     fn relation(&self, name: Symbol) -> Option<&'a [Term]> {
-        let mut declared = self.signature.grammar.productions(RELATION).filter_map(|found| found.term.as_cons());
+        let mut declared =
+            self.signature.grammar.productions(RELATION).filter_map(|found| found.term.as_cons());
         declared.find(|(found, _)| *found == name).map(|(_, places)| places)
     }
 
@@ -175,7 +188,8 @@ impl<'a> Sorts<'a> {
         let sort = match &term.kind {
             TermKind::Var(var) => self.hint(*var)?,
             TermKind::Cons(name, args) => {
-                let fitting = self.signature.declarations(*name).filter(|found| found.args().len() == args.len());
+                let fitting =
+                    self.signature.declarations(*name).filter(|found| found.args().len() == args.len());
                 let mut sorts = fitting.map(|found| found.line.name);
                 sorts.next().filter(|first| sorts.all(|other| other == *first))?
             }
@@ -187,7 +201,8 @@ impl<'a> Sorts<'a> {
     /// A term of a category that `Expression` includes may step to any expression.
     fn widest(&self, sort: Symbol) -> Symbol {
         let mut wider = self.signature.grammar.categories.iter().map(|line| line.name);
-        let includes = |outer: &Symbol| self.signature.fits(sort, *outer) && !self.signature.fits(*outer, sort);
+        let includes =
+            |outer: &Symbol| self.signature.fits(sort, *outer) && !self.signature.fits(*outer, sort);
         self.signature.base(wider.find(includes).unwrap_or(sort))
     }
 
@@ -216,7 +231,11 @@ impl<'a> Sorts<'a> {
             Some(TermKind::Bind { sort: due, body: shape, .. }) if *due == sort => Some(&**shape),
             None if !slot.plain => None,
             _ => {
-                let found = if sort == Grammar::TERM_NAMES { "binds a term variable" } else { "binds a type variable" };
+                let found = if sort == Grammar::TERM_NAMES {
+                    "binds a term variable"
+                } else {
+                    "binds a type variable"
+                };
                 self.mismatch(term, found, slot);
                 None
             }
@@ -251,7 +270,8 @@ impl<'a> Sorts<'a> {
     fn record(&mut self, term: &'a Term, var: Var, slot: Slot<'a>) {
         let (known, first) = self.positions.entry(var.name).or_insert((slot, term));
         let (name, first_at) = (var.name, self.item.at(first.node));
-        let sorts = known.category.zip(slot.category).filter(|(one, other)| !self.signature.overlap(*one, *other));
+        let sorts =
+            known.category.zip(slot.category).filter(|(one, other)| !self.signature.overlap(*one, *other));
         let (message, help) = match (sorts, known.is_binder(), slot.is_binder()) {
             (Some((one, other)), ..) => (
                 format!("`{name}` stands for {} here, but for {} before", a(&other), a(&one)),
@@ -282,7 +302,8 @@ impl<'a> Sorts<'a> {
         let signature = self.signature;
         let fits = |found: &Declaration| slot.category.is_none_or(|due| signature.fits(found.line.name, due));
         let rank = |found: &Declaration| {
-            let misfits = || found.args().iter().zip(args).filter(|(shape, arg)| !self.may_fill(shape, arg)).count();
+            let misfits =
+                || found.args().iter().zip(args).filter(|(shape, arg)| !self.may_fill(shape, arg)).count();
             (!fits(found), found.args().len() != args.len(), misfits())
         };
         let mut declarations = signature.declarations(name);
@@ -303,7 +324,8 @@ impl<'a> Sorts<'a> {
         if found.args().len() != args.len() {
             let due = count(found.args().len(), "argument");
             let message = format!("`{name}` takes {due}, but here it has {}", args.len());
-            let help = format!("`{}` declares it as `{}`", found.line.name, signature.show(&found.production.term));
+            let help =
+                format!("`{}` declares it as `{}`", found.line.name, signature.show(&found.production.term));
             let fault = Fault::new(ARGUMENT_COUNT, self.item.at(term.node), message).help(help);
             self.faults.push(fault.related(found.production.origin, "the production"));
             return args.iter().for_each(|arg| self.term(arg, Slot::default()));
@@ -332,7 +354,8 @@ impl<'a> Sorts<'a> {
         let signature = self.signature;
         // One that only `Value` or `Error` lists is reported there, once.
         let is_namesake = signature.declarations(name).next().is_some();
-        let is_listed = !is_namesake && signature.productions(name).any(|found| !signature.is_context(found.line.name));
+        let is_listed =
+            !is_namesake && signature.productions(name).any(|found| !signature.is_context(found.line.name));
         if !is_listed && !signature.partial && !signature.grammar.categories.is_empty() {
             let message = match slot.category.filter(|_| is_namesake) {
                 Some(due) => format!("no production of `{due}` declares `{name}`"),
@@ -366,9 +389,12 @@ impl<'a> Sorts<'a> {
 
     /// The only constructor that makes a term of the sort that is due out of this one alone.
     fn wrapper(&self, term: &Term, slot: Slot) -> Option<Symbol> {
-        let (found, due) = (self.evident_sort(term)?, slot.category.filter(|_| slot.is_binder() != Some(true))?);
-        let heads = self.signature.grammar.productions(&due).filter_map(|production| production.term.as_cons());
-        let mut wrappers = heads.filter(|(_, args)| matches!(args, [arg] if self.signature.category(arg) == Some(found)));
+        let (found, due) =
+            (self.evident_sort(term)?, slot.category.filter(|_| slot.is_binder() != Some(true))?);
+        let heads =
+            self.signature.grammar.productions(&due).filter_map(|production| production.term.as_cons());
+        let mut wrappers =
+            heads.filter(|(_, args)| matches!(args, [arg] if self.signature.category(arg) == Some(found)));
         wrappers.next().filter(|_| wrappers.next().is_none()).map(|(name, _)| name)
     }
 }
@@ -377,7 +403,8 @@ impl<'a> Sorts<'a> {
 pub(crate) fn how_to_declare(signature: &Signature, term: &Term, category: Option<Symbol>) -> String {
     let meant = term.as_cons().and_then(|(name, args)| {
         let fits = |found: Declaration| {
-            found.args().len() == args.len() && category.is_none_or(|due| signature.fits(found.line.name, due))
+            found.args().len() == args.len()
+                && category.is_none_or(|due| signature.fits(found.line.name, due))
         };
         let fitting = signature.constructors().filter(|other| signature.declarations(*other).any(fits));
         model::closest(&name, fitting.map(Symbol::as_str))

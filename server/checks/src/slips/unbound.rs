@@ -20,7 +20,10 @@ pub(super) fn check(signature: &Signature, rule: &Rule) -> Vec<Fault> {
     let report = |term: &Term| {
         let name = signature.show(term);
         let help = match likely_meant(signature, term, &given, &targets) {
-            Some(meant) => format!("did you mean `{}`? If not, add a premise that computes `{name}`", signature.show(meant)),
+            Some(meant) => format!(
+                "did you mean `{}`? If not, add a premise that computes `{name}`",
+                signature.show(meant)
+            ),
             None => format!("match `{name}` in the source, or add a premise that computes it"),
         };
         let message = format!("nothing binds `{name}`, so this rule lets it be any term at all");

@@ -32,22 +32,120 @@ fn constructors(path: &Path, names: &[&str], expected: Expect) {
 #[test]
 fn types_list_their_forms() {
     let example = root().join("examples/faulty/references.lan");
-    constructors(&example, &["arrow", "nat", "refType", "top"], expect![[""]]);
-    constructors(&sound("boxes"), &["arrow", "box", "int"], expect![[""]]);
-    constructors(&sound("arith"), &["nat"], expect![[""]]);
-    constructors(&sound("big-step"), &["arrow", "nat"], expect![[""]]);
+    constructors(
+        &example,
+        &["arrow", "nat", "refType", "top"],
+        expect![[r#"
+        (arrow T T) in Type: type constructor
+          canonical (abs T (x)E)
+          eliminated by (app E E)
+        (nat) in Type: type constructor
+          canonical (zero)
+          canonical (succ V)
+          eliminated by (pred E)
+        (refType T) in Type: type constructor
+          canonical (loc L)
+          eliminated by (deref E)
+          eliminated by (assign E E)
+        (top) in Type: type constructor
+    "#]],
+    );
+    constructors(
+        &sound("boxes"),
+        &["arrow", "box", "int"],
+        expect![[r#"
+        T1 → T2 in Type: type constructor
+          canonical λx:T. e
+          eliminated by e1 e2
+        Box T in Type: type constructor
+          canonical p
+          eliminated by read e
+          eliminated by e1 ← e2
+        Int in Type: type constructor
+          canonical n
+          eliminated by e1 + e2
+    "#]],
+    );
+    constructors(
+        &sound("arith"),
+        &["nat"],
+        expect![[r#"
+        Nat in Type: type constructor
+          canonical zero
+          canonical succ nv
+          eliminated by pred t
+          eliminated by iszero t
+    "#]],
+    );
+    constructors(
+        &sound("big-step"),
+        &["arrow", "nat"],
+        expect![[r#"
+        (arrow T T) in Type: type constructor
+          eliminated by (app E E)
+        (nat) in Type: type constructor
+          canonical (zero)
+          canonical (succ V)
+          eliminated by (pred E)
+    "#]],
+    );
 }
 
 #[test]
 fn constructors_have_roles_and_rules() {
-    constructors(&sound("functional"), &["cons", "head", "let", "raise", "try"], expect![[""]]);
-    constructors(&sound("boxes"), &["write"], expect![[""]]);
+    constructors(
+        &sound("functional"),
+        &["cons", "head", "let", "raise", "try"],
+        expect![[r#"
+        (cons E E) in Expression: value, a canonical form of `list`
+          typed by Gamma |- (cons E1 E2) : (list T) <== Gamma |- E1 : T /\ Gamma |- E2 : (list T)
+        (head E) in Expression: elimination form of `list`
+          typed by Gamma |- (head E) : T <== Gamma |- E : (list T)
+          steps by (head (nil)) --> (raise (zero))
+          steps by (head (cons V1 V2)) --> V1
+        (let E (x)E) in Expression: derived form
+          typed by Gamma |- (let E R) : T2 <== Gamma |- E : T1 /\ Gamma, x : T1 |- R : T2
+          steps by (let E R) --> R[E/x] <== value E
+        (raise E) in Expression: error
+          typed by Gamma |- (raise E) : T <== Gamma |- E : (nat)
+        (try E E) in Expression: error handler
+          typed by Gamma |- (try E1 E2) : T <== Gamma |- E1 : T /\ Gamma |- E2 : (arrow (nat) T)
+          steps by (try V E) --> V
+          steps by (try (raise V) E) --> (app E V)
+    "#]],
+    );
+    constructors(
+        &sound("boxes"),
+        &["write"],
+        expect![[r#"
+        e1 ← e2 in Expression: elimination form of `Box T`
+          typed by Σ; Γ ⊢ e1 ← e2 : T  when  Σ; Γ ⊢ e1 : Box T  ∧  Σ; Γ ⊢ e2 : T
+          steps by H; E[p ← v] ⟶ H[p ↦ v]; E[v]
+    "#]],
+    );
 }
 
 #[test]
 fn a_name_may_have_two_categories() {
-    constructors(&sound("vectors"), &["unit"], expect![[""]]);
-    constructors(&sound("processes"), &["a"], expect![[""]]);
+    constructors(
+        &sound("vectors"),
+        &["unit"],
+        expect![[r#"
+        (unit) in Expression: value, a canonical form of `unit`
+          typed by Gamma |- (unit) : (unit)
+        (unit) in Type: type constructor
+          canonical (unit)
+    "#]],
+    );
+    constructors(
+        &sound("processes"),
+        &["a"],
+        expect![[r#"
+        (a) in Label: 
+        (a P) in Process: 
+          steps by (a P) --(a)--> P
+    "#]],
+    );
 }
 
 #[test]

@@ -1,6 +1,7 @@
 mod facts;
 mod gaps;
 mod language_tests;
+mod rules;
 mod slips;
 mod sound;
 

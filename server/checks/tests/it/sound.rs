@@ -9,7 +9,8 @@ use crate::{edited, findings, load, render, root, sound};
 
 fn languages(folder: &str) -> Vec<PathBuf> {
     let entries = fs::read_dir(root().join(folder)).unwrap().map(|entry| entry.unwrap().path());
-    let mut paths: Vec<_> = entries.filter(|path| path.extension().is_some_and(|found| found == "lan")).collect();
+    let mut paths: Vec<_> =
+        entries.filter(|path| path.extension().is_some_and(|found| found == "lan")).collect();
     paths.sort();
     assert!(!paths.is_empty());
     paths
@@ -18,8 +19,10 @@ fn languages(folder: &str) -> Vec<PathBuf> {
 #[test]
 fn sound_languages_have_no_findings() {
     let paths = languages("test-data/checks/sound").into_iter().chain(languages("examples"));
-    let reports = paths.map(|path| (render(&edited(&path, &[])), path)).filter(|(report, _)| !report.is_empty());
-    let reports: Vec<String> = reports.map(|(report, path)| format!("{}\n{report}", path.display())).collect();
+    let reports =
+        paths.map(|path| (render(&edited(&path, &[])), path)).filter(|(report, _)| !report.is_empty());
+    let reports: Vec<String> =
+        reports.map(|(report, path)| format!("{}\n{report}", path.display())).collect();
     assert!(reports.is_empty(), "{}", reports.join("\n"));
 }
 
@@ -41,7 +44,9 @@ fn the_faulty_example_has_three_mistakes_that_are_mended_one_by_one() {
 fn a_half_typed_rule_invents_no_gap() {
     for path in ["functional", "channels", "congruences", "vectors"].map(sound) {
         let text = fs::read_to_string(&path).unwrap();
-        for rule in text.lines().filter(|line| line.ends_with('.') && line.contains('(') && !line.starts_with("//")) {
+        for rule in
+            text.lines().filter(|line| line.ends_with('.') && line.contains('(') && !line.starts_with("//"))
+        {
             let broken = text.replacen(rule, &rule.replacen('(', "( ", 1).replacen(')', " ", 1), 1);
             let loaded = load(&path, &broken);
             assert!(loaded.language.incomplete, "{rule}");
@@ -57,13 +62,15 @@ fn no_shuffle_of_words_makes_a_check_panic() {
     for path in languages("test-data/checks/sound") {
         let text = fs::read_to_string(&path).unwrap();
         let words: Vec<&str> = text.split_inclusive(|c: char| !c.is_alphanumeric()).collect();
-        let names: Vec<usize> = (0..words.len()).filter(|i| words[*i].starts_with(char::is_alphabetic)).collect();
+        let names: Vec<usize> =
+            (0..words.len()).filter(|i| words[*i].starts_with(char::is_alphabetic)).collect();
         for _ in 0..15 {
             let mut changed: Vec<String> = words.iter().map(|word| word.to_string()).collect();
             for _ in 0..4 {
                 let (from, to) = (random.choice(&names).unwrap(), random.choice(&names).unwrap());
                 let stem = |word: &str| word.trim_end_matches(|c: char| !c.is_alphanumeric()).len();
-                changed[*to] = [&words[*from][..stem(words[*from])], &words[*to][stem(words[*to])..]].concat();
+                changed[*to] =
+                    [&words[*from][..stem(words[*from])], &words[*to][stem(words[*to])..]].concat();
             }
             let loaded = load(&path, &changed.concat());
             for fault in findings(&loaded) {
