@@ -1,15 +1,18 @@
 //! Packing and installing the VS Code extension.
 
 use std::{
-    env::consts::{ARCH, EXE_SUFFIX, OS},
+    env::{self, consts::{ARCH, EXE_SUFFIX, OS}},
     fs,
     path::{Path, PathBuf},
     process::Command,
 };
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 
-use crate::shell::{self, root};
+use crate::{
+    shell::{self, root},
+    z3,
+};
 
 pub fn release() -> Result<PathBuf> {
     install_packages()?;
@@ -19,7 +22,17 @@ pub fn release() -> Result<PathBuf> {
 pub fn install(editor: &str) -> Result<()> {
     let mut editor = shell::program(editor, "put it on PATH, or name another with --editor")?;
     shell::run(shell::cargo().args(["install", "--locked", "--path", "server/langlens"]))?;
+    let commands = cargo_commands()?;
+    if !commands.join(format!("z3{EXE_SUFFIX}")).exists() {
+        z3::put_beside(&commands.join("langlens"))?;
+    }
     shell::run(editor.arg("--install-extension").arg(release()?).arg("--force"))
+}
+
+/// The folder that `cargo install` fills.
+fn cargo_commands() -> Result<PathBuf> {
+    let named = ["CARGO_INSTALL_ROOT", "CARGO_HOME"].into_iter().find_map(env::var_os);
+    Ok(PathBuf::from(named.context("run this through cargo, which sets CARGO_HOME")?).join("bin"))
 }
 
 pub fn npm() -> Result<Command> {
@@ -37,7 +50,7 @@ pub fn install_packages() -> Result<()> {
     shell::run(npm()?.args(["ci", "--no-audit", "--no-fund"]))
 }
 
-/// Makes a `.vsix` in the folder `into`, with `server` inside.
+/// Makes a `.vsix` in the folder `into`, with `server` and Z3 inside.
 pub fn pack(server: &Path, into: &Path) -> Result<PathBuf> {
     let copy = |from: &Path, to: &str| -> Result<()> {
         let to = extension().join(to);
@@ -45,6 +58,8 @@ pub fn pack(server: &Path, into: &Path) -> Result<PathBuf> {
         Ok(fs::copy(root().join(from), to).map(drop)?)
     };
     copy(server, &format!("server/langlens{EXE_SUFFIX}"))?;
+    z3::put_beside(&extension().join("server/langlens"))?;
+    fs::write(extension().join("server/LICENSE-z3"), z3::LICENCE)?;
     copy("CHANGELOG.md".as_ref(), "CHANGELOG.md")?;
     for grammar in fs::read_dir(root().join("syntaxes"))? {
         let grammar = grammar?;

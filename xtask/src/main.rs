@@ -5,8 +5,9 @@ mod conformance;
 mod dist;
 mod shell;
 mod test;
+mod z3;
 
-use std::path::PathBuf;
+use std::{path::PathBuf, process::ExitCode};
 
 use clap::Parser;
 
@@ -34,12 +35,13 @@ enum Task {
     },
 }
 
-fn main() -> anyhow::Result<()> {
-    match Task::parse() {
+fn main() -> ExitCode {
+    let result = match Task::parse() {
         Task::Test(options) => test::run(&options),
         Task::Conformance { dir, suite } => conformance::run(&dir, suite.as_deref()),
         Task::Bench(options) => bench::run(&options),
         Task::Dist => dist::release().map(|vsix| println!("{}", vsix.display())),
         Task::Install { editor } => dist::install(&editor),
-    }
+    };
+    result.inspect_err(|error| eprintln!("error: {error:#}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }

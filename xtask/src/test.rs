@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use crate::{dist, shell};
+use crate::{dist, shell, z3};
 
 const CODE_SERVER: &str = "4.114";
 
@@ -33,6 +33,7 @@ pub fn run(options: &Options) -> Result<()> {
 }
 
 fn crates() -> Result<()> {
+    z3::provide()?;
     shell::run(shell::cargo().args(["test", "--workspace", "--no-fail-fast"]))
 }
 

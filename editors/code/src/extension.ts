@@ -22,7 +22,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
         documentSelector: ["file", "untitled"].flatMap((scheme) =>
           ["lan", "lsql", "fun"].map((language) => ({ scheme, language })),
         ),
-        initializationOptions: { showsReports: true },
+        initializationOptions: { showsReports: true, z3Path: userSetting("z3.path") },
         outputChannel,
         middleware: {
           async executeCommand(command, args, next) {
@@ -41,7 +41,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     outputChannel,
     vscode.commands.registerCommand("langlens.restart", start),
     vscode.workspace.onDidChangeConfiguration(async (change) => {
-      if (change.affectsConfiguration("langlens.server")) await start();
+      if (["langlens.server", "langlens.z3"].some((section) => change.affectsConfiguration(section))) await start();
     }),
   );
   await start();
@@ -51,8 +51,12 @@ export async function deactivate(): Promise<void> {
   if (client?.isRunning()) await client.dispose();
 }
 
-/** The setting has the scope `machine`, so VS Code never takes it from a workspace. */
+/** A setting that names a program has the scope `machine`, so VS Code never takes it from a workspace. */
+function userSetting(name: string): string {
+  return vscode.workspace.getConfiguration("langlens").get<string>(name, "");
+}
+
 function serverPath(context: vscode.ExtensionContext): string {
-  const chosen = vscode.workspace.getConfiguration("langlens").get<string>("server.path", "");
+  const chosen = userSetting("server.path");
   return chosen || context.asAbsolutePath(process.platform === "win32" ? "server/langlens.exe" : "server/langlens");
 }

@@ -66,7 +66,7 @@ pub fn reading_faults(db: &dyn Db, file: File) -> Vec<Fault<Span>> {
 }
 
 /// The files that a model is made from.
-fn sources(db: &dyn Db, file: File) -> Vec<File> {
+pub fn sources(db: &dyn Db, file: File) -> Vec<File> {
     reached(db, file, |by| by.target() != Target::Queries)
 }
 

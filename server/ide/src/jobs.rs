@@ -22,8 +22,15 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 const KEPT_EDITS: u64 = 32;
 
 /// What jobs need from the world outside.
-#[derive(Default)]
-pub struct Tools {}
+pub struct Tools {
+    pub solver: Box<dyn refine::Solver>,
+}
+
+impl Default for Tools {
+    fn default() -> Tools {
+        Tools { solver: Box::new(refine::NoSolver) }
+    }
+}
 
 pub trait Job: Eq + Hash + Send + Sync + 'static {
     type Output: Send + Sync + 'static;

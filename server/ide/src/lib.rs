@@ -4,19 +4,23 @@
 //! knows nothing of LSP and does no I/O: files come through a [`Disk`], solvers through [`Tools`].
 
 mod diagnostics;
+mod execute;
 mod features;
 mod host;
 mod jobs;
 mod names;
 mod queries;
+mod refinement;
 
 use std::{path::Path, sync::Arc};
 
 pub use db::{Contents, Disk, File, Kind, Unreadable, normalize, with_line_feeds};
 pub use diagnostics::{Depth, leaves_open, merge};
+pub use execute::{Blame, Case, Evaluation, Finding, Limit, Page, Reading, Runner};
 pub use features::{Block, Command, Fix, Hover, Lens, Report, Row, Section, Verdict};
 pub use host::{Analysis, Host};
 pub use jobs::{Job, Keyed, Tools};
+pub use refinement::{Evaluated, Refusal, Typed};
 pub use salsa::CancellationToken;
 pub use text_size::{TextRange, TextSize};
 

@@ -17,6 +17,8 @@ const MAX_FILE_BYTES: u64 = 64 << 20;
 pub struct Settings {
     /// Whether the editor shows the result of a command. If not, the server sends a message.
     pub shows_reports: bool,
+    /// The absolute path of Z3.
+    pub z3_path: Option<PathBuf>,
 }
 
 pub fn new(settings: &Settings) -> Host {
@@ -28,8 +30,8 @@ pub fn batch() -> Analysis {
     new(&Settings::default()).analysis()
 }
 
-fn tools(_settings: &Settings) -> Tools {
-    Tools::default()
+fn tools(settings: &Settings) -> Tools {
+    Tools { solver: Box::new(refine::Memo::new(crate::z3::Z3::new(settings.z3_path.clone()))) }
 }
 
 struct FileSystem;
@@ -74,7 +76,7 @@ pub fn files_under(folder: &Path, depth: usize, extensions: &[&str]) -> Vec<Path
     (walk.into_iter().filter_entry(searched).flatten())
         .filter(|entry| !entry.file_type().is_dir())
         .map(walkdir::DirEntry::into_path)
-        .filter(|path| path.extension().is_some_and(|found| extensions.iter().any(|it| found == *it)))
+        .filter(|path| path.extension().is_some_and(|found| extensions.iter().any(|it| found.eq_ignore_ascii_case(it))))
         .collect()
 }
 

@@ -6,10 +6,13 @@
 mod cli;
 mod host;
 mod lsp;
+mod z3;
 
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
+    #[cfg(target_os = "linux")]
+    z3::become_z3_if_asked();
     let thread = std::thread::Builder::new().name("langlens".into()).stack_size(model::STACK_BYTES);
     let status = thread.spawn(cli::main).expect("a thread starts").join();
     ExitCode::from(status.unwrap_or(cli::Status::Open) as u8)

@@ -44,7 +44,13 @@ struct Reader {
 
 impl Reader {
     fn new(file: FileId) -> Reader {
-        Reader { file, ids: ItemIds::new(file), module: Module::default(), items: Vec::new(), faults: Vec::new() }
+        Reader {
+            file,
+            ids: ItemIds::new(file),
+            module: Module::default(),
+            items: Vec::new(),
+            faults: Vec::new(),
+        }
     }
 
     fn read_file(&mut self, text: &str) {

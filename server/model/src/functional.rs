@@ -72,7 +72,9 @@ fn rename_term(term: &mut Term, rename: &mut dyn FnMut(Namespace, Symbol) -> Sym
         TermKind::Call(name, _) => *name = rename(Namespace::Definition, *name),
         TermKind::Cons(name, _) => *name = rename(Namespace::Constructor, *name),
         TermKind::Functional(form) => {
-            if let Functional::Lambda { annotation, .. } | Functional::Annotated { annotation, .. } = &mut **form {
+            if let Functional::Lambda { annotation, .. } | Functional::Annotated { annotation, .. } =
+                &mut **form
+            {
                 rename_type(annotation, rename);
             }
         }
@@ -159,14 +161,35 @@ impl Definition {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Functional {
     /// The parameter is a `Var`.
-    Lambda { parameter: Term, annotation: Type, body: Term },
+    Lambda {
+        parameter: Term,
+        annotation: Type,
+        body: Term,
+    },
     /// The name is a `Var`. If it is `recursive`, the value may use it too.
-    Let { name: Term, recursive: bool, value: Term, body: Term },
-    Match { scrutinee: Term, arms: Vec<Arm> },
-    Annotated { term: Term, annotation: Type },
+    Let {
+        name: Term,
+        recursive: bool,
+        value: Term,
+        body: Term,
+    },
+    Match {
+        scrutinee: Term,
+        arms: Vec<Arm>,
+    },
+    Annotated {
+        term: Term,
+        annotation: Type,
+    },
     /// `{ x = 1 }`, or with a base `{ r with x = 1 }`. As a pattern it may leave fields out.
-    Record { base: Option<Term>, fields: Vec<(Symbol, Term)> },
-    Field { record: Term, name: Symbol },
+    Record {
+        base: Option<Term>,
+        fields: Vec<(Symbol, Term)>,
+    },
+    Field {
+        record: Term,
+        name: Symbol,
+    },
     /// `p ==> q`, in a predicate.
     Implies([Term; 2]),
 }
@@ -248,7 +271,11 @@ pub enum Type {
     Named(Symbol),
     /// `{ k : Int | k > 0 }`. The predicate names the value by a `Var` called `variable`. In a
     /// metafunction's signature, so may the later parameters and the result.
-    Refined { variable: Symbol, base: Box<Type>, predicate: Formula },
+    Refined {
+        variable: Symbol,
+        base: Box<Type>,
+        predicate: Formula,
+    },
     /// `a`. This and the rest occur only in a [`Module`].
     Variable(NodeId, Symbol),
     /// `Tree a`
@@ -256,7 +283,11 @@ pub enum Type {
     Tuple(Vec<Type>),
     Record(Vec<(Symbol, Type)>),
     /// `(x : S) -> T`
-    Arrow { name: Option<Symbol>, parameter: Box<Type>, result: Box<Type> },
+    Arrow {
+        name: Option<Symbol>,
+        parameter: Box<Type>,
+        result: Box<Type>,
+    },
 }
 
 impl Type {

@@ -12,7 +12,8 @@ pub(crate) struct TooHard;
 
 /// Some patterns for values that no unguarded arm fits. There are none if the arms are exhaustive.
 pub(crate) fn missing(arms: &[Arm]) -> Result<Vec<Pattern>, TooHard> {
-    let unguarded = |arm: &&Arm| arm.guard.as_ref().is_none_or(|guard| matches!(guard.kind, Kind::Bool(true)));
+    let unguarded =
+        |arm: &&Arm| arm.guard.as_ref().is_none_or(|guard| matches!(guard.kind, Kind::Bool(true)));
     let rows = arms.iter().filter(unguarded).map(|arm| vec![&arm.pattern]).collect();
     Ok(uncovered(rows, 1, &mut 1_000_000)?.into_iter().flatten().collect())
 }
@@ -51,9 +52,12 @@ fn uncovered(rows: Vec<Row<'_>>, width: usize, fuel: &mut usize) -> Result<Vec<V
         let arity = tag.map_or(names.len(), Tag::arity);
         let rows = split.iter().filter_map(|(first, rest)| {
             let fields: Row<'_> = match first {
-                Pattern::Case { tag: own, fields, .. } => (Some(own) == tag).then_some(fields)?.iter().collect(),
+                Pattern::Case { tag: own, fields, .. } => {
+                    (Some(own) == tag).then_some(fields)?.iter().collect()
+                }
                 Pattern::Record(fields) => {
-                    let field = |name| fields.iter().find(|(own, _)| own == name).map_or(ANY, |(_, field)| field);
+                    let field =
+                        |name| fields.iter().find(|(own, _)| own == name).map_or(ANY, |(_, field)| field);
                     names.iter().map(field).collect()
                 }
                 _ => vec![ANY; arity],

@@ -25,7 +25,7 @@ use model::{Fault, FileId, ItemId, Language, Module, Namespace, NodeId, Origin, 
 use crate::check::{Checker, Watch};
 pub use crate::{
     obligation::{Obligation, Purpose, decide},
-    solver::{Answer, Doubt, Memo, Query, Solver},
+    solver::{Answer, Doubt, Memo, NoSolver, Query, Solver},
     spell::fun as spell_fun,
 };
 
@@ -56,6 +56,10 @@ pub struct Analysis {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Description {
     pub at: Origin,
+    /// Whether it is the whole item that is described.
+    pub is_item: bool,
+    /// That of the item, if it is a definition.
+    pub name: Option<Symbol>,
     pub ty: String,
     pub facts: Vec<String>,
 }
@@ -71,23 +75,36 @@ pub fn types(language: &Language, file: FileId, cancelled: &dyn Fn() -> bool) ->
 }
 
 /// Describes the first of the item's `nodes` that has a type.
-pub fn describe(language: &Language, item: ItemId, nodes: &[NodeId], cancelled: &dyn Fn() -> bool) -> Option<Description> {
+pub fn describe(
+    language: &Language,
+    item: ItemId,
+    nodes: &[NodeId],
+    cancelled: &dyn Fn() -> bool,
+) -> Option<Description> {
     let found = run(language, item.file, (Watch::Nodes(item), nodes), cancelled).descriptions;
     nodes.iter().find_map(|node| found.iter().rfind(|description| description.at.node == *node).cloned())
 }
 
-fn run(language: &Language, file: FileId, watch: (Watch, &[NodeId]), cancelled: &dyn Fn() -> bool) -> Analysis {
+fn run(
+    language: &Language,
+    file: FileId,
+    watch: (Watch, &[NodeId]),
+    cancelled: &dyn Fn() -> bool,
+) -> Analysis {
     let (mut program, mut faults) = (program::Program::new(), Vec::new());
     for (index, module) in language.modules.iter().enumerate() {
         let apart = (index > 0).then(|| {
             module.renamed(&mut |space, name| match space {
                 Namespace::Definition => name,
-                Namespace::Type | Namespace::Constructor => Symbol::new(&format!("{name}{}{index}", Module::MARK)),
+                Namespace::Type | Namespace::Constructor => {
+                    Symbol::new(&format!("{name}{}{index}", Module::MARK))
+                }
             })
         });
         infer::infer(apart.as_ref().unwrap_or(module), &mut program, &mut faults);
     }
-    let is_checked = |item: ItemId| if let Watch::Nodes(only) = watch.0 { item == only } else { item.file == file };
+    let is_checked =
+        |item: ItemId| if let Watch::Nodes(only) = watch.0 { item == only } else { item.file == file };
     paper::translate(language, &is_checked, &mut program, &mut faults);
     let speller = spell::Speller::new(&language.grammar);
     let mut analysis = Checker::new(&program, &speller, watch, cancelled).run(file);

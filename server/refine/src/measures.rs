@@ -49,14 +49,23 @@ pub(crate) fn classify(program: &Program) -> Vec<Traits> {
         for &id in group {
             let global = &program.globals[id];
             let (parameters, body) = global.body.under_lambdas();
-            let sizes = parameters.iter().enumerate().map(|(index, local)| (*local, (index, false))).collect();
-            let mut scan = Scan { traits: &traits, sizes, calls: Vec::new(), first_order: true, total: true, opens: false };
+            let sizes =
+                parameters.iter().enumerate().map(|(index, local)| (*local, (index, false))).collect();
+            let mut scan = Scan {
+                traits: &traits,
+                sizes,
+                calls: Vec::new(),
+                first_order: true,
+                total: true,
+                opens: false,
+            };
             scan.expression(body);
             total &= scan.total || global.style == Style::Fun;
             obstacle = obstacle
                 .or(global.broken.then_some(Obstacle::Broken))
                 .or((!scan.first_order).then_some(Obstacle::HigherOrder))
-                .or((scan.opens && Sort::of(&program.types, body.ty) == Sort::Value).then_some(Obstacle::Fresh));
+                .or((scan.opens && Sort::of(&program.types, body.ty) == Sort::Value)
+                    .then_some(Obstacle::Fresh));
             for (callee, edges) in scan.calls {
                 callees[id].push(callee);
                 if group.binary_search(&callee).is_ok() {
@@ -161,13 +170,17 @@ impl Scan<'_> {
                 }
                 return arguments.iter().for_each(|argument| self.expression(argument));
             }
-            Kind::Lambda(..) | Kind::Division(_) | Kind::Let { recursive: true, .. } => self.first_order = false,
+            Kind::Lambda(..) | Kind::Division(_) | Kind::Let { recursive: true, .. } => {
+                self.first_order = false
+            }
             Kind::Let { local, value, .. } => self.sizes.extend(self.size(value).map(|size| (*local, size))),
             Kind::Match(scrutinee, arms) => {
                 self.total &= coverage::missing(arms).is_ok_and(|missing| missing.is_empty());
                 arms.iter().for_each(|arm| self.matched(&arm.pattern, scrutinee));
             }
-            Kind::Opaque(_) | Kind::Op(Op::Builtin(Prim::Lookup | Prim::Sum | Prim::Text), _) => self.total = false,
+            Kind::Opaque(_) | Kind::Op(Op::Builtin(Prim::Lookup | Prim::Sum | Prim::Text), _) => {
+                self.total = false
+            }
             _ => {}
         }
         expr.for_each_child(&mut |child| self.expression(child));
@@ -175,9 +188,10 @@ impl Scan<'_> {
 
     fn call(&mut self, callee: GlobalId, arguments: &[Expr]) {
         self.first_order &= arguments.len() == self.traits[callee].arity;
-        let sizes = arguments.iter().enumerate().filter_map(|(to, argument)| {
-            self.size(argument).map(|(from, strict)| (from, to, strict))
-        });
+        let sizes = arguments
+            .iter()
+            .enumerate()
+            .filter_map(|(to, argument)| self.size(argument).map(|(from, strict)| (from, to, strict)));
         self.calls.push((callee, sizes.collect()));
     }
 
@@ -191,7 +205,9 @@ impl Scan<'_> {
     }
 
     fn matched(&mut self, pattern: &Pattern, scrutinee: &Expr) {
-        if let (Pattern::Case { tag: Tag::Tuple(_), fields, .. }, Kind::Tuple(parts)) = (pattern, &scrutinee.kind) {
+        if let (Pattern::Case { tag: Tag::Tuple(_), fields, .. }, Kind::Tuple(parts)) =
+            (pattern, &scrutinee.kind)
+        {
             fields.iter().zip(parts).for_each(|(field, part)| self.matched(field, part));
         } else if let Some(size) = self.size(scrutinee) {
             self.parts_of(pattern, size);

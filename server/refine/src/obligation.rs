@@ -34,11 +34,15 @@ pub struct Obligation {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Purpose {
     Predicate,
+    /// A result keeps the promise of its function's signature.
+    Promise,
     /// The cases that a `match` leaves out cannot arise.
     Cases,
     /// A function terminates, or some result keeps its promise. Only if the first query is exact
     /// does a model of it show that none does.
-    Attainable { is_exact: bool },
+    Attainable {
+        is_exact: bool,
+    },
     /// Not an obligation but a lint: these side conditions can hold. "Proved" is the finding.
     Possible(Vec<NodeId>),
 }
@@ -47,7 +51,11 @@ pub enum Purpose {
 pub fn decide(queries: &[Query], solver: &dyn Solver, cancelled: &dyn Fn() -> bool) -> Answer {
     let mut answers = queries.iter().map(|query| solver.solve(query, cancelled));
     match answers.next() {
-        Some(first) if first != Answer::Unsatisfiable && !answers.any(|other| other == Answer::Unsatisfiable) => first,
+        Some(first)
+            if first != Answer::Unsatisfiable && !answers.any(|other| other == Answer::Unsatisfiable) =>
+        {
+            first
+        }
         _ => Answer::Unsatisfiable,
     }
 }
@@ -56,6 +64,15 @@ impl Obligation {
     /// Whether it counts among the things to prove.
     pub fn is_owed(&self) -> bool {
         !matches!(self.purpose, Purpose::Possible(_))
+    }
+
+    pub fn is_promise(&self) -> bool {
+        self.purpose == Purpose::Promise
+    }
+
+    /// Its queries as one script for any SMT-LIB solver. It is proved if one is `unsat`.
+    pub fn smt(&self) -> String {
+        self.queries.iter().map(|query| format!("(push 1)\n{}(pop 1)\n", query.script)).collect()
     }
 
     /// `known ⇒ claim`
@@ -72,22 +89,30 @@ impl Obligation {
                 let fault = Fault::new(codes::IMPOSSIBLE_RULE, self.at, &self.failure)
                     .help(format!("no values satisfy `{}`", self.known.join(" ∧ ")));
                 let others = nodes.iter().filter(|node| **node != self.at.node);
-                return Some(others.fold(fault, |fault, node| fault.related(self.at.item.at(*node), "with this")));
+                return Some(
+                    others.fold(fault, |fault, node| fault.related(self.at.item.at(*node), "with this")),
+                );
             }
             (Purpose::Possible(_), _) | (_, Answer::Unsatisfiable) => return None,
             (_, Answer::Unknown(doubt)) => return Some(self.undecided(doubt)),
             (Purpose::Attainable { is_exact: false }, _) => {
-                let reason = "no argument shrinks at each call, and no result was found that keeps the promise".into();
+                let reason =
+                    "no argument shrinks at each call, and no result was found that keeps the promise".into();
                 return Some(self.undecided(&Doubt { reason, remedy: Self::MAKE_IT_TERMINATE.into() }));
             }
             (_, Answer::Satisfiable(values)) => values,
         };
         let witness = self.witness(values, grammar);
         let witness: Vec<String> = witness.iter().map(|(name, value)| format!("{name} = {value}")).collect();
-        let witness = if witness.is_empty() { String::new() } else { format!(" (witness: `{}`)", witness.join(", ")) };
+        let witness =
+            if witness.is_empty() { String::new() } else { format!(" (witness: `{}`)", witness.join(", ")) };
         let (code, message, help) = match (&self.purpose, &self.premises[..]) {
-            (Purpose::Cases, _) => (codes::INCOMPLETE_MATCH, self.failure.clone(), Some(Reason::ADD_AN_ARM.into())),
-            (Purpose::Attainable { .. }, _) => (codes::REFUTED, self.failure.clone(), Some(Self::MAKE_IT_TERMINATE.into())),
+            (Purpose::Cases, _) => {
+                (codes::INCOMPLETE_MATCH, self.failure.clone(), Some(Reason::ADD_AN_ARM.into()))
+            }
+            (Purpose::Attainable { .. }, _) => {
+                (codes::REFUTED, self.failure.clone(), Some(Self::MAKE_IT_TERMINATE.into()))
+            }
             (_, premises) => (
                 codes::REFUTED,
                 format!("{}: `{}` fails", self.failure, self.implication()),
@@ -106,7 +131,8 @@ impl Obligation {
             Purpose::Attainable { .. } => "whether this function's promise can be kept".into(),
             _ => format!("whether `{}`", self.implication()),
         };
-        Fault::new(codes::UNDECIDED, self.at, format!("undecided {what}: {}", doubt.reason)).help(&doubt.remedy)
+        Fault::new(codes::UNDECIDED, self.at, format!("undecided {what}: {}", doubt.reason))
+            .help(&doubt.remedy)
     }
 
     /// The values in a satisfiable answer, by name, leaving out those that could be anything.
@@ -116,7 +142,10 @@ impl Obligation {
         for ((name, family), value) in self.shown.iter().zip(smt::values(values)) {
             let term = self.value(&value, *family, &mut Vec::new(), &mut 200);
             if term.kind != TermKind::Wildcard {
-                witness.push((name.clone(), if self.is_paper { speller.term(&term) } else { spell::fun(&term) }));
+                witness.push((
+                    name.clone(),
+                    if self.is_paper { speller.term(&term) } else { spell::fun(&term) },
+                ));
             }
         }
         witness.sort();
@@ -125,19 +154,28 @@ impl Obligation {
 
     /// A value of the solver's as a term. Its one sort of data lets it fill a place that does not
     /// matter with a value of another type, which shows as `_`.
-    fn value<'s>(&self, value: &Sexp<'s>, family: Option<Symbol>, shared: &mut Vec<(&'s str, Sexp<'s>)>, fuel: &mut usize) -> Term {
+    fn value<'s>(
+        &self,
+        value: &Sexp<'s>,
+        family: Option<Symbol>,
+        shared: &mut Vec<(&'s str, Sexp<'s>)>,
+        fuel: &mut usize,
+    ) -> Term {
         *fuel = fuel.saturating_sub(1);
         let (head, parts) = match value {
             Sexp::Atom(head) => (*head, &[][..]),
             Sexp::List(parts) if let [Sexp::Atom(head), parts @ ..] = &parts[..] => (*head, parts),
             Sexp::List(_) => ("", &[][..]),
         };
-        let constructor = head.strip_prefix('c').and_then(|number| self.constructors.get(number.parse::<usize>().ok()?));
+        let constructor =
+            head.strip_prefix('c').and_then(|number| self.constructors.get(number.parse::<usize>().ok()?));
         Term::from(match (head, parts) {
             _ if *fuel == 0 => TermKind::Wildcard,
             ("let", [Sexp::List(bindings), body]) => {
                 shared.extend(bindings.iter().filter_map(|binding| match binding {
-                    Sexp::List(pair) if let [Sexp::Atom(name), value] = &pair[..] => Some((*name, value.clone())),
+                    Sexp::List(pair) if let [Sexp::Atom(name), value] = &pair[..] => {
+                        Some((*name, value.clone()))
+                    }
                     _ => None,
                 }));
                 return self.value(body, family, shared, fuel);
@@ -147,9 +185,13 @@ impl Obligation {
             }
             ("int" | "bool", [inner]) if family.is_none() => return self.value(inner, None, shared, fuel),
             ("true" | "false", []) => TermKind::Bool(head == "true"),
-            ("-", [Sexp::Atom(digits)]) if let Ok(value) = digits.parse::<model::BigInt>() => TermKind::Int(-value),
+            ("-", [Sexp::Atom(digits)]) if let Ok(value) = digits.parse::<model::BigInt>() => {
+                TermKind::Int(-value)
+            }
             (digits, []) if let Ok(value) = digits.parse() => TermKind::Int(value),
-            _ if let Some((constructor, _)) = constructor.filter(|(_, data)| family.zip(*data).is_none_or(|(a, b)| a == b)) => {
+            _ if let Some((constructor, _)) =
+                constructor.filter(|(_, data)| family.zip(*data).is_none_or(|(a, b)| a == b)) =>
+            {
                 let parts = parts.iter().map(|part| self.value(part, None, shared, fuel)).collect();
                 return spell::constructed(*constructor, parts);
             }

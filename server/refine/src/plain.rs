@@ -29,7 +29,9 @@ pub(crate) enum Head {
 
 #[derive(Clone, Debug)]
 pub(crate) enum Node {
-    Unknown { level: u32 },
+    Unknown {
+        level: u32,
+    },
     Link(Ty),
     /// A variable that is quantified, and so equals only itself.
     Parameter(Option<Symbol>),

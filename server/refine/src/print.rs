@@ -29,7 +29,9 @@ pub(crate) fn cases(patterns: &[Pattern]) -> String {
     fn term(pattern: &Pattern) -> Term {
         Term::from(match pattern {
             Pattern::Case { tag, fields, .. } => match tag {
-                Tag::Constructor(constructor) => TermKind::Cons(constructor.name, fields.iter().map(term).collect()),
+                Tag::Constructor(constructor) => {
+                    TermKind::Cons(constructor.name, fields.iter().map(term).collect())
+                }
                 Tag::Bool(value) => TermKind::Bool(*value),
                 _ => TermKind::Tuple(fields.iter().map(term).collect()),
             },
@@ -43,7 +45,11 @@ pub(crate) fn cases(patterns: &[Pattern]) -> String {
     if let [Pattern::Any] = patterns {
         return "some values".into();
     }
-    patterns.iter().map(|pattern| format!("`{}`", spell::fun(&term(pattern)))).collect::<Vec<_>>().join(" or ")
+    patterns
+        .iter()
+        .map(|pattern| format!("`{}`", spell::fun(&term(pattern))))
+        .collect::<Vec<_>>()
+        .join(" or ")
 }
 
 pub(crate) struct Printer<'a> {
@@ -59,7 +65,11 @@ pub(crate) struct Printer<'a> {
 }
 
 impl<'a> Printer<'a> {
-    pub fn new(program: &'a Program, variables: &'a [Variable], speller: Option<&'a Speller<'a>>) -> Printer<'a> {
+    pub fn new(
+        program: &'a Program,
+        variables: &'a [Variable],
+        speller: Option<&'a Speller<'a>>,
+    ) -> Printer<'a> {
         let (names, taken, type_variables) = Default::default();
         Printer { program, variables, speller, names, taken, type_variables, this: String::new(), written: 0 }
     }
@@ -92,7 +102,11 @@ impl<'a> Printer<'a> {
     fn is_telling(&self, fact: &Logic) -> bool {
         let is_wiring = |op: &Op| match op {
             Op::Select(..) | Op::Any | Op::Bind | Op::Member(_) => true,
-            Op::Var(var) => self.variables[*var].temporary && self.variables[*var].arguments.is_empty() && self.speller.is_some(),
+            Op::Var(var) => {
+                self.variables[*var].temporary
+                    && self.variables[*var].arguments.is_empty()
+                    && self.speller.is_some()
+            }
             _ => false,
         };
         let names_a_quotient = self.speller.is_none()
@@ -144,7 +158,8 @@ impl<'a> Printer<'a> {
             Op::Builtin(prim) => *prim,
             Op::And | Op::All | Op::Or | Op::Any => {
                 let prim = if matches!(logic.op, Op::And | Op::All) { Prim::And } else { Prim::Or };
-                let joined = parts.into_iter().reduce(|left, right| TermKind::Prim(prim, vec![left, right]).into());
+                let joined =
+                    parts.into_iter().reduce(|left, right| TermKind::Prim(prim, vec![left, right]).into());
                 return joined.unwrap_or_else(|| TermKind::Missing.into());
             }
             Op::Var(var) => return self.variable(*var),
@@ -152,10 +167,15 @@ impl<'a> Printer<'a> {
             Op::Int(value) => return TermKind::Int(value.clone()).into(),
             Op::Bool(value) => return TermKind::Bool(*value).into(),
             Op::Box | Op::Unbox => return parts.remove(0),
-            Op::Exists => return verbatim(&format!("(∃{}. {})", self.spell(&parts[0]), self.spell(&parts[1]))),
+            Op::Exists => {
+                return verbatim(&format!("(∃{}. {})", self.spell(&parts[0]), self.spell(&parts[1])));
+            }
             Op::Construct(constructor) => return spell::constructed(*constructor, parts),
             Op::Is(constructor) => {
-                parts.push(spell::constructed(*constructor, vec![TermKind::Wildcard.into(); constructor.arity]));
+                parts.push(spell::constructed(
+                    *constructor,
+                    vec![TermKind::Wildcard.into(); constructor.arity],
+                ));
                 Prim::Test(Relation::Equal)
             }
             Op::Member(category) => return verbatim(&format!("{} ∈ {category}", self.spell(&parts[0]))),
@@ -190,14 +210,17 @@ impl<'a> Printer<'a> {
     /// In a `result`, what is said of the checker's own variables is left out.
     fn conjuncts<'t>(&self, ty: &'t Refined, result: bool) -> Vec<&'t Logic> {
         let is_temporary = |op: &Op| matches!(op, Op::Var(var) if self.variables[*var].temporary);
-        let is_shown = |predicate: &&Logic| !(predicate.is_true() || (result && predicate.has(&is_temporary)));
+        let is_shown =
+            |predicate: &&Logic| !(predicate.is_true() || (result && predicate.has(&is_temporary)));
         ty.predicates.iter().filter(is_shown).filter(|_| ty.arrow().is_none()).collect()
     }
 
     fn mentions(&self, ty: &Refined, result: bool, var: Var) -> bool {
         self.conjuncts(ty, result).iter().any(|conjunct| conjunct.has(&|op| *op == Op::Var(var)))
             || match ty.arrow() {
-                Some(arrow) => self.mentions(&arrow.parameter, false, var) || self.mentions(&arrow.result, result, var),
+                Some(arrow) => {
+                    self.mentions(&arrow.parameter, false, var) || self.mentions(&arrow.result, result, var)
+                }
                 None => ty.parts().into_iter().any(|part| self.mentions(part, result, var)),
             }
     }
@@ -210,7 +233,8 @@ impl<'a> Printer<'a> {
         if conjuncts.is_empty() {
             return self.write_shape(&ty.shape, result, out);
         }
-        let used: Vec<String> = conjuncts.iter().flat_map(|each| each.variables()).map(|var| self.name(var)).collect();
+        let used: Vec<String> =
+            conjuncts.iter().flat_map(|each| each.variables()).map(|var| self.name(var)).collect();
         let mut this = ty.name.map_or("v".into(), |name| name.to_string());
         while used.contains(&this) {
             this.push('\'');
@@ -235,10 +259,15 @@ impl<'a> Printer<'a> {
             Shape::Variable(ty) => out.push_str(&self.type_variable(*ty)),
             Shape::Arrow(arrow) => self.write_arrow(arrow, result, out),
             Shape::Record(fields, rest) => {
-                let fields = fields.iter().map(|(name, field)| (name.to_string(), self.refined(field))).collect();
+                let fields =
+                    fields.iter().map(|(name, field)| (name.to_string(), self.refined(field))).collect();
                 let text = spell::record(fields, ":");
                 let is_open = self.program.types.head(*rest).is_none();
-                out.push_str(&if is_open { format!("{}, .. }}", text.trim_end_matches('}').trim_end()) } else { text });
+                out.push_str(&if is_open {
+                    format!("{}, .. }}", text.trim_end_matches('}').trim_end())
+                } else {
+                    text
+                });
             }
             Shape::Apply(Head::Tuple, parts) => {
                 out.push('(');
@@ -256,8 +285,10 @@ impl<'a> Printer<'a> {
                     _ => "String",
                 });
                 for part in parts.iter() {
-                    let is_applied = matches!(&part.shape, Shape::Apply(Head::Data(_), inner) if !inner.is_empty());
-                    let grouped = part.arrow().is_some() || (is_applied && self.conjuncts(part, result).is_empty());
+                    let is_applied =
+                        matches!(&part.shape, Shape::Apply(Head::Data(_), inner) if !inner.is_empty());
+                    let grouped =
+                        part.arrow().is_some() || (is_applied && self.conjuncts(part, result).is_empty());
                     out.push(' ');
                     self.write_grouped(part, grouped, result, out);
                 }
@@ -272,7 +303,8 @@ impl<'a> Printer<'a> {
     }
 
     fn write_arrow(&mut self, arrow: &Arrow, result: bool, out: &mut String) {
-        let is_named = arrow.variable != Arrow::UNNAMED && self.mentions(&arrow.result, result, arrow.variable);
+        let is_named =
+            arrow.variable != Arrow::UNNAMED && self.mentions(&arrow.result, result, arrow.variable);
         if is_named && self.speller.is_none() {
             out.push_str(&format!("({} : ", self.name(arrow.variable)));
             self.write(&arrow.parameter, false, out);
@@ -292,9 +324,12 @@ impl<'a> Printer<'a> {
             Node::Parameter(name) => name.map(|name| name.to_string()),
             _ => None,
         };
-        let invented = ('a'..='z').map(String::from).chain((self.type_variables.len()..).map(|number| format!("t{number}")));
+        let invented = ('a'..='z')
+            .map(String::from)
+            .chain((self.type_variables.len()..).map(|number| format!("t{number}")));
         let mut names = stated.into_iter().chain(invented);
-        let name = names.find(|name| !self.type_variables.values().any(|taken| taken == name)).unwrap_or_default();
+        let name =
+            names.find(|name| !self.type_variables.values().any(|taken| taken == name)).unwrap_or_default();
         self.type_variables.insert(ty, name.clone());
         name
     }

@@ -108,7 +108,12 @@ pub(crate) enum Kind {
     Op(Op, Vec<Expr>),
     Apply(Box<Expr>, Vec<Expr>),
     Lambda(LocalId, Option<Written>, Box<Expr>),
-    Let { local: LocalId, recursive: bool, value: Box<Expr>, body: Box<Expr> },
+    Let {
+        local: LocalId,
+        recursive: bool,
+        value: Box<Expr>,
+        body: Box<Expr>,
+    },
     If(Box<[Expr; 3]>),
     Match(Box<Expr>, Vec<Arm>),
     Annotated(Box<Expr>, Written),
@@ -141,10 +146,18 @@ pub(crate) enum Pattern {
     Any,
     Bind(LocalId, Box<Pattern>),
     /// `family` lists every tag that a value here can have, if they are known and finitely many.
-    Case { tag: Tag, family: Option<Rc<[Tag]>>, fields: Vec<Pattern> },
+    Case {
+        tag: Tag,
+        family: Option<Rc<[Tag]>>,
+        fields: Vec<Pattern>,
+    },
     Record(Vec<(Symbol, Pattern)>),
     /// A member of a refined sort. It is `certain` if every value here is one.
-    Within { inner: Box<Pattern>, sort: Rc<Written>, certain: bool },
+    Within {
+        inner: Box<Pattern>,
+        sort: Rc<Written>,
+        certain: bool,
+    },
     /// `λx. e`: opens a binder.
     Open(LocalId, Box<Pattern>),
     /// A pattern that the logic cannot test, such as a bag's. It binds these variables.
@@ -206,15 +219,20 @@ impl Program {
             other => (other, Vec::new()),
         };
         match head {
-            Kind::Global(global) => {
-                self.mentions.push(Mention { at: item.at(expr.node), global: *global, arguments: parts.len() })
-            }
+            Kind::Global(global) => self.mentions.push(Mention {
+                at: item.at(expr.node),
+                global: *global,
+                arguments: parts.len(),
+            }),
             Kind::Division(_) => {}
             _ if !parts.is_empty() => {
                 return Err((expr.node, "a predicate can call only a function that is defined by name"));
             }
             Kind::Lambda(..) | Kind::Let { .. } | Kind::Match(..) | Kind::Record(..) | Kind::Opaque(_) => {
-                return Err((expr.node, "this cannot stand in a predicate: move it into a function, and call that"));
+                return Err((
+                    expr.node,
+                    "this cannot stand in a predicate: move it into a function, and call that",
+                ));
             }
             _ => expr.for_each_child(&mut |child| parts.push(child)),
         }
@@ -280,7 +298,12 @@ impl Expr {
 
     pub fn for_each_child<'a>(&'a self, visit: &mut dyn FnMut(&'a Expr)) {
         match &self.kind {
-            Kind::Int(_) | Kind::Bool(_) | Kind::Local(_) | Kind::Global(_) | Kind::Division(_) | Kind::Returns(_) => {}
+            Kind::Int(_)
+            | Kind::Bool(_)
+            | Kind::Local(_)
+            | Kind::Global(_)
+            | Kind::Division(_)
+            | Kind::Returns(_) => {}
             Kind::Op(_, parts) | Kind::Construct(_, parts) | Kind::Tuple(parts) | Kind::Opaque(parts) => {
                 parts.iter().for_each(visit)
             }

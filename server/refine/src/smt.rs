@@ -31,9 +31,11 @@ pub(crate) fn query<'a>(
 
     let mut script = String::new();
     if writer.has_values {
-        script.push_str("(declare-datatypes ((V 0)) (((other (id Int)) (int (int.0 Int)) (bool (bool.0 Bool))");
+        script
+            .push_str("(declare-datatypes ((V 0)) (((other (id Int)) (int (int.0 Int)) (bool (bool.0 Bool))");
         for (number, constructor) in writer.constructors.iter().enumerate() {
-            let fields: String = (0..constructor.arity).map(|index| format!(" (c{number}.{index} V)")).collect();
+            let fields: String =
+                (0..constructor.arity).map(|index| format!(" (c{number}.{index} V)")).collect();
             let _ = write!(script, " (c{number}{fields})");
         }
         script.push_str(")))\n");
@@ -44,7 +46,11 @@ pub(crate) fn query<'a>(
     }
     script.push_str(&assertions);
     // The solver's usual engine gives up on most quantifiers that it could eliminate.
-    script.push_str(if writer.has_quantifier { "(check-sat-using (then qe smt))\n" } else { "(check-sat)\n" });
+    script.push_str(if writer.has_quantifier {
+        "(check-sat-using (then qe smt))\n"
+    } else {
+        "(check-sat)\n"
+    });
     (Query { script, shown: shown.join(" ") }, writer.constructors.into_iter().collect())
 }
 
@@ -76,7 +82,8 @@ impl Writer {
         self.has_values |= term.sort == Sort::Value;
         if term.op == Op::Exists {
             self.has_quantifier = true;
-            let _ = write!(out, "(exists (({} {})) ", self.text(&term.parts[0]), sort_name(term.parts[0].sort));
+            let _ =
+                write!(out, "(exists (({} {})) ", self.text(&term.parts[0]), sort_name(term.parts[0].sort));
             self.write(&term.parts[1], out);
             return out.push(')');
         }

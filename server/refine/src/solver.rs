@@ -33,6 +33,15 @@ pub trait Solver: Send + Sync {
     fn solve(&self, query: &Query, cancelled: &dyn Fn() -> bool) -> Answer;
 }
 
+/// Settles nothing.
+pub struct NoSolver;
+
+impl Solver for NoSolver {
+    fn solve(&self, _: &Query, _: &dyn Fn() -> bool) -> Answer {
+        Answer::Unknown(Doubt { reason: "there is no solver".into(), remedy: "give the analysis one".into() })
+    }
+}
+
 /// Remembers a solver's answers by the content of the query. Doubts are not remembered.
 pub struct Memo<S> {
     solver: S,
@@ -52,10 +61,6 @@ const GENERATION_BYTES: usize = 32 << 20;
 impl<S> Memo<S> {
     pub fn new(solver: S) -> Memo<S> {
         Memo { solver, answers: Mutex::default() }
-    }
-
-    pub fn solver(&self) -> &S {
-        &self.solver
     }
 }
 

@@ -95,7 +95,11 @@ fn level(term: &Term) -> u8 {
         TermKind::Prim(Prim::If, _) => 0,
         TermKind::Prim(Prim::Not | Prim::Neg, _) => PREFIX,
         TermKind::Int(value) if *value < BigInt::ZERO => PREFIX,
-        TermKind::Prim(_, parts) | TermKind::Cons(_, parts) | TermKind::Call(_, parts) if !parts.is_empty() => APPLICATION,
+        TermKind::Prim(_, parts) | TermKind::Cons(_, parts) | TermKind::Call(_, parts)
+            if !parts.is_empty() =>
+        {
+            APPLICATION
+        }
         TermKind::Functional(form) if matches!(**form, Functional::Implies(_)) => IMPLIES,
         _ => ATOM,
     }
@@ -138,7 +142,9 @@ fn write(term: &Term, least: u8, out: &mut String) {
                 write(part, ATOM, out);
             }
         }
-        TermKind::Tuple(parts) => out.push_str(&format!("({})", parts.iter().map(fun).collect::<Vec<_>>().join(", "))),
+        TermKind::Tuple(parts) => {
+            out.push_str(&format!("({})", parts.iter().map(fun).collect::<Vec<_>>().join(", ")))
+        }
         TermKind::Map(entries) => {
             let field = |entry: &model::Item| match &entry.term().kind {
                 TermKind::Tuple(pair) if let [name, value] = &pair[..] => Some((fun(name), fun(value))),
@@ -146,14 +152,16 @@ fn write(term: &Term, least: u8, out: &mut String) {
             };
             out.push_str(&record(entries.iter().filter_map(field).collect(), "="))
         }
-        TermKind::Functional(form) if let Functional::Implies(parts) = &**form => sequence(&["", " ==> "], parts, &[own, own + 1]),
+        TermKind::Functional(form) if let Functional::Implies(parts) = &**form => {
+            sequence(&["", " ==> "], parts, &[own, own + 1])
+        }
         TermKind::Functional(form) if let Functional::Field { record, name } = &**form => {
             write(record, ATOM, out);
             out.push_str(&format!(".{name}"));
         }
-        TermKind::Functional(form) if let Functional::Record { fields, .. } = &**form => {
-            out.push_str(&record(fields.iter().map(|(name, value)| (name.to_string(), fun(value))).collect(), "="))
-        }
+        TermKind::Functional(form) if let Functional::Record { fields, .. } = &**form => out.push_str(
+            &record(fields.iter().map(|(name, value)| (name.to_string(), fun(value))).collect(), "="),
+        ),
         TermKind::Int(value) => out.push_str(&value.to_string()),
         TermKind::Bool(value) => out.push_str(&value.to_string()),
         TermKind::Str(text) => out.push_str(&format!("{text:?}")),

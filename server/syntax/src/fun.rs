@@ -49,7 +49,9 @@ pub fn items(text: &str) -> Vec<TextRange> {
         let before = text[..token.range.start().into()].trim_end_matches('\u{feff}');
         let is_indented = before.ends_with(|last| is_blank(last) && !matches!(last, '\n' | '\r'));
         match items.last_mut() {
-            Some(item) if !token.starts_line || is_indented || token.kind == FunKind::Bar => *item = item.cover(token.range),
+            Some(item) if !token.starts_line || is_indented || token.kind == FunKind::Bar => {
+                *item = item.cover(token.range)
+            }
             _ => items.push(token.range),
         }
     }

@@ -1,8 +1,10 @@
 //! `cargo xtask conformance DIR`: LangLens against the reference corpora, case by case.
 
 mod checks;
+mod classic;
 
 mod query;
+mod refine;
 mod twins;
 
 use std::{
@@ -20,8 +22,10 @@ type Suite = fn(&mut Conformance) -> Result<()>;
 
 const SUITES: &[(&str, Suite)] = &[
     ("checks", checks::run),
+    ("classic", classic::run),
     // One line for each suite.
     ("query", query::run),
+    ("refine", refine::run),
     ("twins", twins::run),
 ];
 

@@ -9,7 +9,7 @@ use anyhow::Result;
 use ide::{Depth, Diagnostic, counted};
 use model::Severity;
 
-use super::{Status, could_not_run, paths, render};
+use super::{Status, could_not_run, paths, refinement, render};
 use crate::host;
 
 #[derive(clap::Args)]
@@ -26,6 +26,12 @@ pub struct Args {
     /// Run the example tests too, as an editor does
     #[arg(long)]
     tests: bool,
+    /// Print the type of each definition, metafunction and lone expression
+    #[arg(long)]
+    types: bool,
+    /// Print the refinement obligations as an SMT-LIB script, in place of the findings
+    #[arg(long, conflicts_with_all = ["json", "types", "tests"])]
+    smt: bool,
 }
 
 pub fn run(args: Args) -> Result<Status> {
@@ -34,11 +40,16 @@ pub fn run(args: Args) -> Result<Status> {
     host.add_definitions(files.iter().flat_map(|file| host::definitions_near(file)).chain(files.clone()));
     let analysis = host.analysis();
 
+    let mut out = BufWriter::new(stdout().lock());
     let depth = if args.tests { Depth::Examples } else { Depth::Static };
     let (mut status, mut checked, mut found) = (Status::Fine, 0, Vec::new());
     for file in &files {
         match paths::readable(&analysis, file) {
+            Ok(file) if args.smt => refinement::print_smt(&analysis, &file, &mut out)?,
             Ok(file) => {
+                if args.types {
+                    refinement::print_types(&analysis, &file, args.json, &mut out)?;
+                }
                 checked += 1;
                 found.extend(analysis.diagnostics(&file, depth));
             }
@@ -47,7 +58,6 @@ pub fn run(args: Args) -> Result<Status> {
     }
     let found = ide::merge(found);
 
-    let mut out = BufWriter::new(stdout().lock());
     for diagnostic in &found {
         if args.json {
             writeln!(out, "{}", render::json(&analysis, diagnostic))?;

@@ -1,10 +1,15 @@
 //! The command line: one module a command.
 
 mod check;
+mod derive;
 mod explain;
 mod paths;
 mod query;
+mod refinement;
 mod render;
+mod run;
+mod running;
+mod test;
 
 use std::io;
 
@@ -18,6 +23,12 @@ enum Command {
     Check(check::Args),
     /// Run Lang-SQL queries and tests on definitions
     Query(query::Args),
+    /// Draw a derivation of a formula, or say why there is none
+    Derive(derive::Args),
+    /// Run a program to its end
+    Run(run::Args),
+    /// Run the example tests of definitions
+    Test(test::Args),
     /// Explain a diagnostic code, or list them all
     Explain(explain::Args),
     /// Serve an editor on standard input and output
@@ -44,6 +55,9 @@ pub fn main() -> Status {
     let result = match Command::parse() {
         Command::Check(args) => check::run(args),
         Command::Query(args) => query::run(args),
+        Command::Derive(args) => derive::run(args),
+        Command::Run(args) => run::run(args),
+        Command::Test(args) => test::run(args),
         Command::Explain(args) => explain::run(args),
         Command::Lsp { .. } => crate::lsp::serve(),
     };

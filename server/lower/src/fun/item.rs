@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use model::{Constructor, Data, Definition, Fault, ItemId, Module, NodeId, Role, SourceMap, Symbol, TermKind, Type};
+use model::{
+    Constructor, Data, Definition, Fault, ItemId, Module, NodeId, Role, SourceMap, Symbol, TermKind, Type,
+};
 use syntax::{
     ItemIds, Parse, TextRange,
     fun::{FunKind, Node},
@@ -12,11 +14,16 @@ use super::term::{Lowering, is_type, tokens, word};
 
 /// An item with a syntax error keeps its name, and its signature if that is whole, so that its
 /// users get no errors of their own.
-pub(super) fn lower(parse: &Parse<FunKind>, ids: &mut ItemIds, module: &mut Module) -> (ItemId, SourceMap, Vec<Fault<TextRange>>) {
+pub(super) fn lower(
+    parse: &Parse<FunKind>,
+    ids: &mut ItemIds,
+    module: &mut Module,
+) -> (ItemId, SourceMap, Vec<Fault<TextRange>>) {
     let root = parse.tree();
     let mut lowering = Lowering::new(root.text_range(), parse.faults.clone());
     let item = root.first_child().unwrap_or_else(|| root.clone());
-    let name_node = item.first_child().filter(|first| first.kind() == FunKind::Name && first.first_token().is_some());
+    let name_node =
+        item.first_child().filter(|first| first.kind() == FunKind::Name && first.first_token().is_some());
     let name = match item.kind() {
         FunKind::Def | FunKind::Data | FunKind::Alias => name_node.as_ref().map(word),
         FunKind::Test => {
@@ -26,11 +33,15 @@ pub(super) fn lower(parse: &Parse<FunKind>, ids: &mut ItemIds, module: &mut Modu
         _ => None,
     };
     let key = match name {
-        Some(name) => syntax::key([tokens(&item).next().as_ref().map_or("", |keyword| keyword.text()), &name]),
+        Some(name) => {
+            syntax::key([tokens(&item).next().as_ref().map_or("", |keyword| keyword.text()), &name])
+        }
         None => syntax::key([root.text().to_string().as_str()]),
     };
     let id = ids.next(key);
-    let node = name_node.filter(|_| item.kind() != FunKind::Line).map_or(NodeId::WHOLE, |name| lowering.place(&name));
+    let node = name_node
+        .filter(|_| item.kind() != FunKind::Line)
+        .map_or(NodeId::WHOLE, |name| lowering.place(&name));
     let role = match (item.kind(), name) {
         (FunKind::Data | FunKind::Alias, Some(name)) => {
             module.data.push(Arc::new(data(&item, id, node, name, &mut lowering)));
@@ -45,21 +56,35 @@ pub(super) fn lower(parse: &Parse<FunKind>, ids: &mut ItemIds, module: &mut Modu
     if let Some(role) = role {
         let mut value = item.last_child();
         let mut signature = Type::Unstated;
-        if let Some(annotated) = value.take_if(|value| item.kind() == FunKind::Def && value.kind() == FunKind::Annotated) {
+        if let Some(annotated) =
+            value.take_if(|value| item.kind() == FunKind::Def && value.kind() == FunKind::Annotated)
+        {
             let is_whole = tokens(&annotated).any(|token| token.kind() == FunKind::Equal);
-            signature = annotated.first_child().filter(|_| is_whole).map_or(Type::Unstated, |ty| lowering.ty(&ty));
+            signature =
+                annotated.first_child().filter(|_| is_whole).map_or(Type::Unstated, |ty| lowering.ty(&ty));
             value = annotated.last_child();
         }
-        let body = value.filter(|_| parse.faults.is_empty()).map_or(TermKind::Missing.into(), |value| lowering.term(&value));
+        let body = value
+            .filter(|_| parse.faults.is_empty())
+            .map_or(TermKind::Missing.into(), |value| lowering.term(&value));
         module.definitions.push(Arc::new(Definition { id, role, node, signature, body }));
     }
     (id, lowering.map, lowering.faults)
 }
 
 fn data(item: &Node, id: ItemId, node: NodeId, name: Symbol, lowering: &mut Lowering) -> Data {
-    let parameters = item.children().skip(1).filter(|child| child.kind() == FunKind::Name).map(|name| word(&name));
+    let parameters =
+        item.children().skip(1).filter(|child| child.kind() == FunKind::Name).map(|name| word(&name));
     let broken = !lowering.faults.is_empty();
-    let mut data = Data { id, name, node, parameters: parameters.collect(), constructors: Vec::new(), alias: None, broken };
+    let mut data = Data {
+        id,
+        name,
+        node,
+        parameters: parameters.collect(),
+        constructors: Vec::new(),
+        alias: None,
+        broken,
+    };
     if broken {
         data.alias = (item.kind() == FunKind::Alias).then_some(Type::Unstated);
         return data;

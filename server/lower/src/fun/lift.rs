@@ -8,8 +8,8 @@
 use std::{collections::BTreeSet, sync::Arc};
 
 use model::{
-    Arm, Claim, Clause, Definition, Formula, FormulaKind, Function, Functional, Item, ItemId, Module, NodeId, Prim, Relation,
-    Role, Symbol, Term, TermKind, Test, Type, Var,
+    Arm, Claim, Clause, Definition, Formula, FormulaKind, Function, Functional, Item, ItemId, Module, NodeId,
+    Prim, Relation, Role, Symbol, Term, TermKind, Test, Type, Var,
 };
 use rustc_hash::FxHashMap;
 
@@ -20,27 +20,39 @@ pub fn entry(definition: &Definition) -> Term {
 
 fn marked(definition: &Definition) -> Symbol {
     let ItemId { file, key, occurrence } = definition.id;
-    let name = definition.name().map_or_else(|| format!("{0}{key}{0}{occurrence}", Module::MARK), |name| name.to_string());
+    let name = definition
+        .name()
+        .map_or_else(|| format!("{0}{key}{0}{occurrence}", Module::MARK), |name| name.to_string());
     Symbol::new(&format!("{name}{}{}", Module::MARK, file.0))
 }
 
 pub(super) fn lift(module: &Module) -> (Vec<Arc<Function>>, Vec<Arc<Test>>) {
     let mut lifter = Lifter::default();
     for definition in module.definitions.iter().rev() {
-        lifter.globals.extend(definition.name().map(|name| (name, (marked(definition), lambdas(&definition.body).0.len()))));
+        lifter.globals.extend(
+            definition.name().map(|name| (name, (marked(definition), lambdas(&definition.body).0.len()))),
+        );
     }
     let constructors = module.data.iter().rev().flat_map(|data| &data.constructors);
     lifter.arities = constructors.map(|constructor| (constructor.name, constructor.fields.len())).collect();
     let mut tests = Vec::new();
     for definition in &module.definitions {
         (lifter.item, lifter.owner, lifter.made) = (definition.id, Some(marked(definition)), 0);
-        let (parameters, body) = if definition.name().is_some() { lambdas(&definition.body) } else { (Vec::new(), &definition.body) };
-        let (patterns, body) = lifter.scoped(|this| (parameters.iter().map(|it| this.bind(it.0)).collect(), this.term(body)));
+        let (parameters, body) = if definition.name().is_some() {
+            lambdas(&definition.body)
+        } else {
+            (Vec::new(), &definition.body)
+        };
+        let (patterns, body) =
+            lifter.scoped(|this| (parameters.iter().map(|it| this.bind(it.0)).collect(), this.term(body)));
         lifter.define(marked(definition), vec![Clause { node: NodeId::WHOLE, patterns, guard: None, body }]);
         match definition.role {
             Role::Named(name) if definition.id.occurrence == 0 => lifter.publish(name, definition, module),
             Role::Test(name) => {
-                let claim = Claim::Holds(Formula { node: definition.body.node, kind: FormulaKind::Holds(Box::new(entry(definition))) });
+                let claim = Claim::Holds(Formula {
+                    node: definition.body.node,
+                    kind: FormulaKind::Holds(Box::new(entry(definition))),
+                });
                 tests.push(Arc::new(Test { id: definition.id, name, claim, given: Vec::new() }));
             }
             _ => {}
@@ -107,7 +119,13 @@ fn applied(function: Term, arguments: Vec<Term>) -> Term {
 impl Lifter {
     fn define(&mut self, name: Symbol, clauses: Vec<Clause>) {
         let parameters = vec![Type::Unstated; clauses.first().map_or(0, |clause| clause.patterns.len())];
-        self.functions.push(Arc::new(Function { id: self.item, name, parameters, result: Type::Unstated, clauses }));
+        self.functions.push(Arc::new(Function {
+            id: self.item,
+            name,
+            parameters,
+            result: Type::Unstated,
+            clauses,
+        }));
     }
 
     /// Defines the plain name, with the sorts that a `.lan` file needs to read a call of it.
@@ -138,7 +156,13 @@ impl Lifter {
         let body = call(marked(definition), written.len(), patterns.clone());
         let clauses = vec![Clause { node: NodeId::WHOLE, patterns, guard: None, body }];
         let parameters = parameters.into_iter().map(sort).collect();
-        self.functions.push(Arc::new(Function { id: self.item, name, parameters, result: sort(result), clauses }));
+        self.functions.push(Arc::new(Function {
+            id: self.item,
+            name,
+            parameters,
+            result: sort(result),
+            clauses,
+        }));
     }
 
     fn new_name(&mut self, stem: &str) -> Symbol {
@@ -171,7 +195,9 @@ impl Lifter {
         let mut free = BTreeSet::new();
         for clause in &clauses {
             let (mut used, mut bound) = (BTreeSet::new(), BTreeSet::new());
-            let note = |set: &mut BTreeSet<Symbol>, term: &Term| term.walk(&mut |part| set.extend(part.as_var().map(|var| var.name)));
+            let note = |set: &mut BTreeSet<Symbol>, term: &Term| {
+                term.walk(&mut |part| set.extend(part.as_var().map(|var| var.name)))
+            };
             clause.patterns.iter().for_each(|pattern| note(&mut bound, pattern));
             note(&mut used, &clause.body);
             clause.guard.iter().for_each(|guard| {
@@ -201,7 +227,9 @@ impl Lifter {
             },
             TermKind::Call(name, _) => match (self.globals.get(name), Module::division(name)) {
                 (Some(&(name, arity)), _) => call(name, arity, arguments),
-                (None, Some(division)) => self.saturate(2, arguments, |parts| TermKind::Prim(division, parts)),
+                (None, Some(division)) => {
+                    self.saturate(2, arguments, |parts| TermKind::Prim(division, parts))
+                }
                 (None, None) => TermKind::Missing.into(),
             },
             TermKind::Cons(name, parts) => {
@@ -210,8 +238,12 @@ impl Lifter {
                 self.saturate(arity, arguments, |parts| TermKind::Cons(*name, parts))
             }
             TermKind::Functional(form) => applied(self.form(head, form), arguments),
-            TermKind::Tuple(parts) => TermKind::Tuple(parts.iter().map(|part| self.term(part)).collect()).into(),
-            TermKind::Prim(own, parts) => applied(prim(*own, parts.iter().map(|part| self.term(part)).collect::<Vec<_>>()), arguments),
+            TermKind::Tuple(parts) => {
+                TermKind::Tuple(parts.iter().map(|part| self.term(part)).collect()).into()
+            }
+            TermKind::Prim(own, parts) => {
+                applied(prim(*own, parts.iter().map(|part| self.term(part)).collect::<Vec<_>>()), arguments)
+            }
             _ => head.clone(),
         };
         Term { node: term.node, ..lifted }
@@ -237,47 +269,67 @@ impl Lifter {
             Functional::Let { name, recursive: true, value, body } => self.scoped(|this| {
                 let mut captured = BTreeSet::new();
                 value.walk(&mut |part| {
-                    let meaning = part.as_var().and_then(|var| this.scope.iter().rfind(|(own, _)| *own == var.name));
-                    meaning.iter().for_each(|(_, term)| term.walk(&mut |used| captured.extend(used.as_var().map(|var| var.name))));
+                    let meaning =
+                        part.as_var().and_then(|var| this.scope.iter().rfind(|(own, _)| *own == var.name));
+                    meaning.iter().for_each(|(_, term)| {
+                        term.walk(&mut |used| captured.extend(used.as_var().map(|var| var.name)))
+                    });
                 });
-                let (function, captured) = (this.new_function(), Vec::from_iter(captured.into_iter().map(variable)));
-                this.scope.extend(name.as_var().map(|var| (var.name, TermKind::Closure(function, captured.clone()).into())));
+                let (function, captured) =
+                    (this.new_function(), Vec::from_iter(captured.into_iter().map(variable)));
+                this.scope.extend(
+                    name.as_var().map(|var| (var.name, TermKind::Closure(function, captured.clone()).into())),
+                );
                 let mut clause = this.function_clause(value);
                 clause.patterns.splice(..0, captured);
                 this.define(function, vec![clause]);
                 this.term(body)
             }),
             Functional::Let { name, value, body, .. } => self.cases(value, [(name, None, body)]),
-            Functional::Match { scrutinee, arms } => {
-                self.cases(scrutinee, arms.iter().map(|Arm { pattern, guard, body }| (pattern, guard.as_ref(), body)))
-            }
+            Functional::Match { scrutinee, arms } => self.cases(
+                scrutinee,
+                arms.iter().map(|Arm { pattern, guard, body }| (pattern, guard.as_ref(), body)),
+            ),
             Functional::Annotated { term, .. } => self.term(term),
             Functional::Record { base: None, fields } => {
-                let entries = fields.iter().map(|(name, value)| TermKind::Tuple(vec![field(*name), self.term(value)]));
+                let entries =
+                    fields.iter().map(|(name, value)| TermKind::Tuple(vec![field(*name), self.term(value)]));
                 TermKind::Map(entries.map(|entry| Item::One(entry.into())).collect()).into()
             }
             Functional::Record { base: Some(base), fields } => {
                 let base = self.term(base);
-                fields.iter().fold(base, |record, (name, value)| prim(Prim::Update, [record, field(*name), self.term(value)]))
+                fields.iter().fold(base, |record, (name, value)| {
+                    prim(Prim::Update, [record, field(*name), self.term(value)])
+                })
             }
             Functional::Field { record, name } => prim(Prim::Lookup, [self.term(record), field(*name)]),
-            Functional::Implies([premise, conclusion]) => prim(Prim::Or, [prim(Prim::Not, [self.term(premise)]), self.term(conclusion)]),
+            Functional::Implies([premise, conclusion]) => {
+                prim(Prim::Or, [prim(Prim::Not, [self.term(premise)]), self.term(conclusion)])
+            }
         }
     }
 
     fn function_clause(&mut self, lambda: &Term) -> Clause {
         let (parameters, body) = lambdas(lambda);
-        let (patterns, body) = self.scoped(|this| (parameters.iter().map(|it| this.bind(it.0)).collect(), this.term(body)));
+        let (patterns, body) =
+            self.scoped(|this| (parameters.iter().map(|it| this.bind(it.0)).collect(), this.term(body)));
         Clause { node: lambda.node, patterns, guard: None, body }
     }
 
-    fn cases<'t>(&mut self, scrutinee: &Term, arms: impl IntoIterator<Item = (&'t Term, Option<&'t Term>, &'t Term)>) -> Term {
+    fn cases<'t>(
+        &mut self,
+        scrutinee: &Term,
+        arms: impl IntoIterator<Item = (&'t Term, Option<&'t Term>, &'t Term)>,
+    ) -> Term {
         let (name, scrutinee) = (self.new_function(), self.term(scrutinee));
         let clauses = arms.into_iter().map(|(pattern, guard, body)| {
             self.scoped(|this| {
                 let mut conditions = Vec::new();
                 let patterns = vec![this.pattern(pattern, &mut conditions)];
-                conditions.extend(guard.map(|guard| Formula { node: guard.node, kind: FormulaKind::Holds(Box::new(this.term(guard))) }));
+                conditions.extend(guard.map(|guard| Formula {
+                    node: guard.node,
+                    kind: FormulaKind::Holds(Box::new(this.term(guard))),
+                }));
                 let guard = (!conditions.is_empty()).then(|| FormulaKind::And(conditions).into());
                 Clause { node: pattern.node, patterns, guard, body: this.term(body) }
             })
@@ -298,9 +350,13 @@ impl Lifter {
             TermKind::Functional(form) if let Functional::Record { fields, .. } = &**form => {
                 let record = variable(self.new_name("record"));
                 for (name, inner) in fields {
-                    let (place, value) = (conditions.len(), prim(Prim::Lookup, [record.clone(), field(*name)]));
+                    let (place, value) =
+                        (conditions.len(), prim(Prim::Lookup, [record.clone(), field(*name)]));
                     let inner = self.pattern(inner, conditions);
-                    conditions.insert(place, FormulaKind::Relation(Relation::Equal, Box::new(inner), Box::new(value)).into());
+                    conditions.insert(
+                        place,
+                        FormulaKind::Relation(Relation::Equal, Box::new(inner), Box::new(value)).into(),
+                    );
                 }
                 record.kind
             }

@@ -15,13 +15,18 @@ static PRELUDE: LazyLock<(Vec<Module>, FxHashMap<Name, usize>)> = LazyLock::new(
     let data = data.into_iter().map(|data| Module { data: vec![data], ..Module::default() });
     let definitions = definitions.into_iter().map(|it| Module { definitions: vec![it], ..Module::default() });
     let items: Vec<Module> = data.chain(definitions).collect();
-    let names = items.iter().enumerate().flat_map(|(index, item)| defined(item).map(move |name| (name, index))).collect();
+    let names = items
+        .iter()
+        .enumerate()
+        .flat_map(|(index, item)| defined(item).map(move |name| (name, index)))
+        .collect();
     (items, names)
 });
 
 fn defined(module: &Module) -> impl Iterator<Item = Name> {
     let types = module.data.iter().map(|data| (Namespace::Type, data.name));
-    let constructors = module.data.iter().flat_map(|data| &data.constructors).map(|it| (Namespace::Constructor, it.name));
+    let constructors =
+        module.data.iter().flat_map(|data| &data.constructors).map(|it| (Namespace::Constructor, it.name));
     let definitions = module.definitions.iter().filter_map(|it| Some((Namespace::Definition, it.name()?)));
     types.chain(constructors).chain(definitions)
 }
@@ -43,7 +48,11 @@ pub(super) fn link(mut module: Module, file: FileId) -> Module {
         let mut item = items[index].renamed(&mut |space, name| {
             let Some(&index) = names.get(&(space, name)) else { return name };
             pending.push(index);
-            if own.contains(&(space, name)) { Symbol::new(&format!("{name}{}prelude", Module::MARK)) } else { name }
+            if own.contains(&(space, name)) {
+                Symbol::new(&format!("{name}{}prelude", Module::MARK))
+            } else {
+                name
+            }
         });
         // Its items count as the file's, but have no place in its text.
         let adopt = |id: &mut model::ItemId| (id.file, id.occurrence) = (file, Module::PRELUDE);

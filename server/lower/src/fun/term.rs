@@ -1,6 +1,9 @@
 //! Expressions, patterns and types, from trees that have no syntax error.
 
-use model::{Arm, Fault, Formula, FormulaKind, Functional, Module, NodeId, Prim, Relation, SourceMap, Symbol, Term, TermKind, Type, Var};
+use model::{
+    Arm, Fault, Formula, FormulaKind, Functional, Module, NodeId, Prim, Relation, SourceMap, Symbol, Term,
+    TermKind, Type, Var,
+};
 use rowan::SyntaxToken;
 use rustc_hash::FxHashSet;
 use syntax::{
@@ -17,12 +20,16 @@ pub(super) struct Lowering {
 
 /// The node's own tokens.
 pub(super) fn tokens(node: &Node) -> impl Iterator<Item = SyntaxToken<FunKind>> + use<> {
-    node.children_with_tokens().filter_map(|child| child.into_token()).filter(|token| !token.kind().is_trivia())
+    node.children_with_tokens()
+        .filter_map(|child| child.into_token())
+        .filter(|token| !token.kind().is_trivia())
 }
 
 /// The node's own last word.
 pub(super) fn word(node: &Node) -> Symbol {
-    Symbol::new(tokens(node).filter(|token| token.kind() == FunKind::Word).last().as_ref().map_or("", |it| it.text()))
+    Symbol::new(
+        tokens(node).filter(|token| token.kind() == FunKind::Word).last().as_ref().map_or("", |it| it.text()),
+    )
 }
 
 pub(super) fn is_type(node: &Node) -> bool {
@@ -83,10 +90,15 @@ impl Lowering {
                 let recursive = tokens(node).any(|token| token.kind() == FunKind::Keyword);
                 self.scoped(|this| this.binding(name, recursive, value, body))
             }
-            (FunKind::If, parts) => TermKind::Prim(Prim::If, parts.iter().map(|part| self.term(part)).collect()),
+            (FunKind::If, parts) => {
+                TermKind::Prim(Prim::If, parts.iter().map(|part| self.term(part)).collect())
+            }
             (FunKind::Match, [scrutinee, arms @ ..]) => {
                 let scrutinee = self.term(scrutinee);
-                functional(Functional::Match { scrutinee, arms: arms.iter().filter_map(|arm| self.arm(arm)).collect() })
+                functional(Functional::Match {
+                    scrutinee,
+                    arms: arms.iter().filter_map(|arm| self.arm(arm)).collect(),
+                })
             }
             (FunKind::Binary, [left, right]) if operator != FunKind::Cons => {
                 let parts = [self.term(left), self.term(right)];
@@ -95,9 +107,10 @@ impl Lowering {
                     None => functional(Functional::Implies(parts)),
                 }
             }
-            (FunKind::Prefix, [operand]) => {
-                TermKind::Prim(if operator == FunKind::Bang { Prim::Not } else { Prim::Neg }, vec![self.term(operand)])
-            }
+            (FunKind::Prefix, [operand]) => TermKind::Prim(
+                if operator == FunKind::Bang { Prim::Not } else { Prim::Neg },
+                vec![self.term(operand)],
+            ),
             (FunKind::Apply, [function, argument]) => match (self.term(function), self.term(argument)) {
                 (Term { kind: TermKind::Cons(name, mut parts), .. }, argument) => {
                     parts.push(argument);
@@ -105,7 +118,9 @@ impl Lowering {
                 }
                 (function, argument) => TermKind::Prim(Prim::Apply, vec![function, argument]),
             },
-            (FunKind::Field, [record]) => functional(Functional::Field { record: self.term(record), name: word(node) }),
+            (FunKind::Field, [record]) => {
+                functional(Functional::Field { record: self.term(record), name: word(node) })
+            }
             _ => self.value(node, &children, Self::term),
         };
         self.placed(node, kind)
@@ -118,14 +133,19 @@ impl Lowering {
         match (node.kind(), first.as_ref().map(|token| (token.kind(), token.text())), children) {
             (FunKind::Literal, Some((FunKind::Number, digits)), _) => {
                 const MOST_DIGITS: usize = 100_000;
-                match Some(digits).filter(|digits| digits.len() <= MOST_DIGITS).and_then(|digits| digits.parse().ok()) {
+                match Some(digits)
+                    .filter(|digits| digits.len() <= MOST_DIGITS)
+                    .and_then(|digits| digits.parse().ok())
+                {
                     Some(value) => TermKind::Int(value),
                     None => self.refuse(node, format!("a number may have at most {MOST_DIGITS} digits")),
                 }
             }
             (FunKind::Literal, Some((FunKind::Text, quoted)), _) => TermKind::Str(notation::unquote(quoted)),
             (FunKind::Literal, Some((kind, _)), _) => TermKind::Bool(kind == FunKind::True),
-            (FunKind::Group, _, parts) => TermKind::Tuple(parts.iter().map(|each| part(self, each)).collect()),
+            (FunKind::Group, _, parts) => {
+                TermKind::Tuple(parts.iter().map(|each| part(self, each)).collect())
+            }
             (FunKind::List, _, []) => list("Nil", Vec::new()),
             (FunKind::List, _, [last]) => {
                 let end = self.placed(node, list("Nil", Vec::new()));
@@ -175,9 +195,14 @@ impl Lowering {
                     TermKind::Cons(name, fields)
                 }
                 (TermKind::Missing, _) => TermKind::Missing,
-                _ => self.refuse(head, "only a constructor, which has a capital letter, takes fields in a pattern"),
+                _ => self.refuse(
+                    head,
+                    "only a constructor, which has a capital letter, takes fields in a pattern",
+                ),
             },
-            (FunKind::Record, [base, ..]) if base.kind() != FunKind::Entry => self.refuse(node, "this is not a pattern"),
+            (FunKind::Record, [base, ..]) if base.kind() != FunKind::Entry => {
+                self.refuse(node, "this is not a pattern")
+            }
             _ => self.value(node, &children, Self::pattern),
         };
         self.placed(node, kind)
@@ -216,7 +241,11 @@ impl Lowering {
             }
         }
         if parameter.kind() == FunKind::Name {
-            return functional(Functional::Lambda { parameter: self.variable(&parameter), annotation, body: self.term(body) });
+            return functional(Functional::Lambda {
+                parameter: self.variable(&parameter),
+                annotation,
+                body: self.term(body),
+            });
         }
         let whole = self.placed(&parameter, anonymous().kind);
         let body = self.take_apart(whole.clone(), &parameter, body).into();
@@ -226,12 +255,16 @@ impl Lowering {
     fn binding(&mut self, name: &Node, recursive: bool, value: &Node, body: &Node) -> TermKind {
         let is_function = |value: &Node| {
             let mut inner = std::iter::successors(Some(value.clone()), |outer| {
-                outer.children().find(|child| !is_type(child)).filter(|_| matches!(outer.kind(), FunKind::Annotated | FunKind::Group))
+                outer
+                    .children()
+                    .find(|child| !is_type(child))
+                    .filter(|_| matches!(outer.kind(), FunKind::Annotated | FunKind::Group))
             });
             inner.any(|inner| inner.kind() == FunKind::Lambda)
         };
         if recursive && !(name.kind() == FunKind::Name && is_function(value)) {
-            return self.refuse(name, "`let rec` must give a name to a function, as in `let rec f = \\x -> …`");
+            return self
+                .refuse(name, "`let rec` must give a name to a function, as in `let rec f = \\x -> …`");
         }
         if name.kind() != FunKind::Name {
             let value = self.term(value);
@@ -245,31 +278,40 @@ impl Lowering {
 
     pub fn ty(&mut self, node: &Node) -> Type {
         let children: Vec<Node> = node.children().collect();
-        let named = |entry: &Node| entry.first_child().zip(entry.last_child()).filter(|_| entry.kind() == FunKind::Entry);
+        let named = |entry: &Node| {
+            entry.first_child().zip(entry.last_child()).filter(|_| entry.kind() == FunKind::Entry)
+        };
         match (node.kind(), &children[..]) {
             (FunKind::NamedType, arguments) => match (word(node).as_str(), arguments) {
                 ("Int", []) => Type::Named(Type::INT.into()),
                 ("Bool", []) => Type::Named(Type::BOOL.into()),
                 ("String", []) => Type::Named(Type::STRING.into()),
                 (name, _) if !is_capitalised(name) => Type::Variable(self.place(node), name.into()),
-                (name, _) => Type::Data(self.place(node), name.into(), arguments.iter().map(|it| self.ty(it)).collect()),
+                (name, _) => Type::Data(
+                    self.place(node),
+                    name.into(),
+                    arguments.iter().map(|it| self.ty(it)).collect(),
+                ),
             },
             (FunKind::GroupType, [inner]) => self.ty(inner),
             (FunKind::GroupType, parts) => Type::Tuple(parts.iter().map(|part| self.ty(part)).collect()),
             (FunKind::RecordType, entries) => Type::Record(self.entries(entries, Self::ty)),
             (FunKind::ArrowType, [parameter, result]) => self.scoped(|this| {
-                let (name, parameter) = named(parameter).map_or((None, parameter.clone()), |(name, ty)| (Some(word(&name)), ty));
+                let (name, parameter) =
+                    named(parameter).map_or((None, parameter.clone()), |(name, ty)| (Some(word(&name)), ty));
                 let parameter = Box::new(this.ty(&parameter));
                 this.scope.extend(name);
                 Type::Arrow { name, parameter, result: Box::new(this.ty(result)) }
             }),
-            (FunKind::RefinedType, [entry, predicate]) if let Some((name, base)) = named(entry) => self.scoped(|this| {
-                let (variable, base) = (word(&name), Box::new(this.ty(&base)));
-                this.scope.push(variable);
-                let predicate = this.term(predicate);
-                let predicate = Formula { node: predicate.node, kind: FormulaKind::Holds(Box::new(predicate)) };
-                Type::Refined { variable, base, predicate }
-            }),
+            (FunKind::RefinedType, [entry, predicate]) if let Some((name, base)) = named(entry) => self
+                .scoped(|this| {
+                    let (variable, base) = (word(&name), Box::new(this.ty(&base)));
+                    this.scope.push(variable);
+                    let predicate = this.term(predicate);
+                    let predicate =
+                        Formula { node: predicate.node, kind: FormulaKind::Holds(Box::new(predicate)) };
+                    Type::Refined { variable, base, predicate }
+                }),
             _ => Type::Unstated,
         }
     }

@@ -74,12 +74,15 @@ impl Checker<'_> {
                 self.assume(sort.of(&value));
                 self.trivial(expr).exactly(&value)
             }
-            Kind::Construct(name, arguments) => self.construct(expr, *name, arguments, wanted.map(|(ty, _)| ty))?,
+            Kind::Construct(name, arguments) => {
+                self.construct(expr, *name, arguments, wanted.map(|(ty, _)| ty))?
+            }
             Kind::Tuple(parts) => {
                 let (mut values, mut types) = (Vec::new(), Vec::new());
                 let wanted_parts = wanted.map_or(Vec::new(), |(ty, _)| ty.parts());
                 for (index, part) in parts.iter().enumerate() {
-                    let (value, ty) = self.part(part, wanted_parts.get(index).copied().zip(wanted.map(|w| w.1)))?;
+                    let (value, ty) =
+                        self.part(part, wanted_parts.get(index).copied().zip(wanted.map(|w| w.1)))?;
                     values.push(value);
                     types.push(ty);
                 }
@@ -110,7 +113,9 @@ impl Checker<'_> {
     /// Evaluates an expression that is to have a type, and gives the type that it has.
     fn part(&mut self, expr: &Expr, wanted: Option<(&Refined, &Reason)>) -> Checked<(Logic, Refined)> {
         let ty = match wanted {
-            Some((wanted, reason)) if passes_down(expr) && (wanted.arrow().is_some() || wanted.is_refined_inside()) => {
+            Some((wanted, reason))
+                if passes_down(expr) && (wanted.arrow().is_some() || wanted.is_refined_inside()) =>
+            {
                 self.check(expr, wanted, reason)?;
                 wanted.clone()
             }
@@ -164,7 +169,11 @@ impl Checker<'_> {
     }
 
     /// Calls `visit` on each branch of an `if` or a `match`, on its own path.
-    fn branches(&mut self, expr: &Expr, visit: &mut dyn FnMut(&mut Self, &Expr) -> Checked<()>) -> Checked<()> {
+    fn branches(
+        &mut self,
+        expr: &Expr,
+        visit: &mut dyn FnMut(&mut Self, &Expr) -> Checked<()>,
+    ) -> Checked<()> {
         match &expr.kind {
             Kind::If(parts) => {
                 let condition = self.value(&parts[0])?.at(Sort::Bool);
@@ -309,20 +318,25 @@ impl Checker<'_> {
         let (mut chosen, mut sources) = (Vec::new(), Vec::new());
         let arrows = std::iter::successors(function.arrow(), |arrow| arrow.result.arrow());
         for (arrow, argument) in arrows.zip(arguments) {
-            let (Kind::Local(local), Shape::Apply(Head::Data(_), parts)) = (&argument.kind, &arrow.parameter.shape)
+            let (Kind::Local(local), Shape::Apply(Head::Data(_), parts)) =
+                (&argument.kind, &arrow.parameter.shape)
             else {
                 continue;
             };
-            for (part, actual) in parts.iter().zip(self.bindings[*local].iter().flat_map(|(_, ty)| ty.parts())) {
+            for (part, actual) in
+                parts.iter().zip(self.bindings[*local].iter().flat_map(|(_, ty)| ty.parts()))
+            {
                 if let Shape::Variable(variable) = part.shape {
                     chosen.push((variable, actual.clone()));
                 }
             }
         }
         supplied(function, false, &mut sources);
-        let is_quantified = |variable: Ty, actual: &Refined| !matches!(actual.shape, Shape::Variable(own) if own == variable);
+        let is_quantified =
+            |variable: Ty, actual: &Refined| !matches!(actual.shape, Shape::Variable(own) if own == variable);
         chosen.retain(|(variable, actual)| {
-            is_quantified(*variable, actual) && sources.iter().filter(|source| *source == variable).count() == 1
+            is_quantified(*variable, actual)
+                && sources.iter().filter(|source| *source == variable).count() == 1
         });
         chosen
     }
@@ -330,11 +344,13 @@ impl Checker<'_> {
     /// `(a : Int) -> (b : { n | n != 0 }) -> ∃r. r = div a b ∧ { v | v = r }`
     fn division(&mut self, op: &Op) -> Refined {
         let int = Refined::scalar(Head::Int);
-        let [dividend, divisor, result] = [Some("a".into()), Some("b".into()), None].map(|name| self.declare(name, &int));
+        let [dividend, divisor, result] =
+            [Some("a".into()), Some("b".into()), None].map(|name| self.declare(name, &int));
         let vars = self.declared.split_off(self.declared.len() - 3);
         let quotient = Logic::apply(op.clone(), [dividend.clone(), divisor.clone()]);
         let named = &mut self.variables[vars[2]];
-        (named.name, named.arguments) = (if *op == Op::Div { "div" } else { "mod" }.into(), vec![dividend, divisor]);
+        (named.name, named.arguments) =
+            (if *op == Op::Div { "div" } else { "mod" }.into(), vec![dividend, divisor]);
         let inner = Arrow {
             locals: vec![vars[2]],
             facts: vec![result.equals(&quotient)],
@@ -354,7 +370,8 @@ impl Checker<'_> {
         if self.is_watched(function.node) {
             self.describe(function.node, &ty, known);
         }
-        let reason = if matches!(function.kind, Kind::Division(_)) { Reason::Divisor } else { Reason::Argument(name) };
+        let reason =
+            if matches!(function.kind, Kind::Division(_)) { Reason::Divisor } else { Reason::Argument(name) };
         let mut values = Vec::new();
         for argument in arguments {
             let Some(arrow) = ty.arrow().cloned() else { return Ok(self.trivial(expr)) };
@@ -377,10 +394,18 @@ impl Checker<'_> {
         let parameters = self.program.data[data].parameters.iter().copied();
         let chosen: Vec<_> = parameters.zip(ty.parts().into_iter().cloned()).collect();
         let types = &self.program.types;
-        is_its_type.then(|| fields.iter().map(|field| self.refined(field).instantiate(types, field.ty, &chosen)).collect())
+        is_its_type.then(|| {
+            fields.iter().map(|field| self.refined(field).instantiate(types, field.ty, &chosen)).collect()
+        })
     }
 
-    fn construct(&mut self, expr: &Expr, name: Symbol, arguments: &[Expr], wanted: Option<&Refined>) -> Checked<Refined> {
+    fn construct(
+        &mut self,
+        expr: &Expr,
+        name: Symbol,
+        arguments: &[Expr],
+        wanted: Option<&Refined>,
+    ) -> Checked<Refined> {
         let ty = match wanted {
             Some(Refined { shape: shape @ Shape::Apply(Head::Data(_), _), .. }) => shape.clone().into(),
             _ => self.trivial(expr),
@@ -404,7 +429,10 @@ impl Checker<'_> {
         let base = base.map(|base| self.part(base, None)).transpose()?;
         let mut given = Vec::new();
         for (name, field) in fields {
-            given.push((*name, self.part(field, wanted.and_then(|(ty, reason)| Some((ty.field(*name)?, reason))))?));
+            given.push((
+                *name,
+                self.part(field, wanted.and_then(|(ty, reason)| Some((ty.field(*name)?, reason))))?,
+            ));
         }
         let (row, rest) = self.program.types.fields(expr.ty);
         let (mut values, mut types) = (Vec::new(), Vec::new());
@@ -412,13 +440,14 @@ impl Checker<'_> {
             let kept = base.as_ref().and_then(|(value, ty)| {
                 Some((Logic::apply(Op::Field(*name), [value.clone()]), ty.field(*name)?.clone()))
             });
-            let (value, ty) = match given.iter().find(|(own, _)| own == name).map(|(_, part)| part.clone()).or(kept) {
-                Some(part) => part,
-                None => {
-                    let ty = Refined::trivial(&self.program.types, *ty);
-                    (self.fresh(None, &ty), ty)
-                }
-            };
+            let (value, ty) =
+                match given.iter().find(|(own, _)| own == name).map(|(_, part)| part.clone()).or(kept) {
+                    Some(part) => part,
+                    None => {
+                        let ty = Refined::trivial(&self.program.types, *ty);
+                        (self.fresh(None, &ty), ty)
+                    }
+                };
             values.push(value);
             types.push((*name, ty));
         }
@@ -426,7 +455,9 @@ impl Checker<'_> {
         let record = self.declare(None, &ty);
         if self.program.types.head(rest).is_some() {
             let names: Vec<&str> = row.iter().map(|(name, _)| name.as_str()).collect();
-            self.assume(record.equals(&Logic::apply(Op::Construct(Constructor::record(&names)), values.clone())));
+            self.assume(
+                record.equals(&Logic::apply(Op::Construct(Constructor::record(&names)), values.clone())),
+            );
         }
         for ((name, _), value) in row.iter().zip(&values) {
             self.assume(Logic::apply(Op::Field(*name), [record.clone()]).equals(value));
@@ -439,7 +470,10 @@ impl Checker<'_> {
         let sort = |ty| Sort::of(&self.program.types, ty);
         // A broken definition, or a call that was reported, may not have the arity that it should.
         let mut arguments = arguments.into_iter().chain(std::iter::repeat_with(|| Logic::int(0)));
-        let parts = parameters.iter().zip(&mut arguments).map(|(local, term)| term.at(sort(self.program.locals[*local].ty)));
+        let parts = parameters
+            .iter()
+            .zip(&mut arguments)
+            .map(|(local, term)| term.at(sort(self.program.locals[*local].ty)));
         Logic::raw(Op::Call(id), sort(body.ty), parts.collect())
     }
 
@@ -451,8 +485,12 @@ impl Checker<'_> {
             Kind::Bool(value) => Logic::bool(*value),
             Kind::Local(local) if let Some((value, _)) = &self.bindings[*local] => value.clone(),
             Kind::Global(id) => self.global_call(*id, Vec::new()),
-            Kind::Apply(function, parts) if let Kind::Global(id) = function.kind => self.global_call(id, terms(parts)),
-            Kind::Apply(function, parts) if let Kind::Division(op) = &function.kind => Logic::apply(op.clone(), terms(parts)),
+            Kind::Apply(function, parts) if let Kind::Global(id) = function.kind => {
+                self.global_call(id, terms(parts))
+            }
+            Kind::Apply(function, parts) if let Kind::Division(op) = &function.kind => {
+                Logic::apply(op.clone(), terms(parts))
+            }
             Kind::Op(op, parts) => Logic::apply(op.clone(), terms(parts)),
             Kind::If(parts) => Logic::apply(Op::If, terms(&parts[..])),
             Kind::Construct(name, parts) => {

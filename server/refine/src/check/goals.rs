@@ -44,7 +44,10 @@ pub(crate) enum Reason {
     /// The cases that a `match` leaves out must be impossible.
     Cases(String),
     /// Any one of the alternatives would do too.
-    Attainable { name: Symbol, alternatives: Vec<Logic> },
+    Attainable {
+        name: Symbol,
+        alternatives: Vec<Logic>,
+    },
     /// These side conditions should be able to hold. The goal is one to refute.
     Possible(Vec<NodeId>),
 }
@@ -63,12 +66,18 @@ impl Reason {
             Reason::Argument(Some(name)) => format!("`{name}` requires `{claim}`, which may not hold"),
             Reason::Argument(None) => format!("the function requires `{claim}`, which may not hold"),
             Reason::Promise(name) => format!("`{name}` promises `{claim}`, which may not hold"),
-            Reason::Annotation | Reason::Branch => format!("the type here requires `{claim}`, which may not hold"),
+            Reason::Annotation | Reason::Branch => {
+                format!("the type here requires `{claim}`, which may not hold")
+            }
             Reason::Precondition => format!("this function requires `{claim}`, but may be called without it"),
-            Reason::Postcondition => format!("this function's result must satisfy `{claim}`, which may not hold"),
+            Reason::Postcondition => {
+                format!("this function's result must satisfy `{claim}`, which may not hold")
+            }
             Reason::Sort(name) => format!("`{name}` requires `{claim}`, which may not hold"),
             Reason::Cases(cases) => format!("this `match` has no arm for {cases}"),
-            Reason::Attainable { name, .. } => format!("`{name}` may not terminate, and no result may keep its promise"),
+            Reason::Attainable { name, .. } => {
+                format!("`{name}` may not terminate, and no result may keep its promise")
+            }
             Reason::Possible(_) => "this rule never applies: its side conditions cannot all hold".into(),
         }
     }
@@ -76,7 +85,13 @@ impl Reason {
 
 impl Checker<'_> {
     /// Requires of `value` the predicates of `wanted`, but not those of its parts.
-    pub(super) fn require(&mut self, node: NodeId, value: &Logic, wanted: &Refined, reason: &Reason) -> Checked<()> {
+    pub(super) fn require(
+        &mut self,
+        node: NodeId,
+        value: &Logic,
+        wanted: &Refined,
+        reason: &Reason,
+    ) -> Checked<()> {
         if wanted.predicates.is_empty() {
             return Ok(());
         }
@@ -84,17 +99,34 @@ impl Checker<'_> {
         self.claim(node, claim, Some(value.clone()), reason.clone())
     }
 
-    pub(super) fn claim(&mut self, node: NodeId, claim: Logic, subject: Option<Logic>, reason: Reason) -> Checked<()> {
+    pub(super) fn claim(
+        &mut self,
+        node: NodeId,
+        claim: Logic,
+        subject: Option<Logic>,
+        reason: Reason,
+    ) -> Checked<()> {
         if !self.reflecting {
             self.budget.spend(self.facts.len() as u64)?;
-            self.goals.push(Goal { node, facts: self.facts.clone(), claim, subject, reason, takes_premise: false });
+            self.goals.push(Goal {
+                node,
+                facts: self.facts.clone(),
+                claim,
+                subject,
+                reason,
+                takes_premise: false,
+            });
         }
         Ok(())
     }
 
     /// Turns the item's goals into obligations.
     pub(super) fn state_goals(&mut self) -> Checked<()> {
-        for goal in std::mem::take(&mut self.goals).iter().filter(|_| self.watch == super::Watch::Nothing).collect::<Vec<_>>() {
+        for goal in std::mem::take(&mut self.goals)
+            .iter()
+            .filter(|_| self.watch == super::Watch::Nothing)
+            .collect::<Vec<_>>()
+        {
             let size = goal.facts.iter().fold(goal.claim.size, |size, fact| size.saturating_add(fact.size));
             self.budget.spend(if size > LARGEST_QUERY { u64::MAX } else { size as u64 })?;
             let obligation = self.obligation(goal)?;
@@ -115,12 +147,19 @@ impl Checker<'_> {
             Reason::Possible(nodes) => (Purpose::Possible(nodes.clone()), &[][..]),
             Reason::Attainable { alternatives, .. } => {
                 let is_exact = !goal.claim.has(&|op| matches!(op, Op::Call(_) | Op::Any | Op::Construct(_)))
-                    && !goal.claim.variables().iter().any(|var| self.variables[*var].sort == Sort::Value && !goal.claim.has(&|op| *op == Op::Exists));
+                    && !goal.claim.variables().iter().any(|var| {
+                        self.variables[*var].sort == Sort::Value && !goal.claim.has(&|op| *op == Op::Exists)
+                    });
                 (Purpose::Attainable { is_exact }, &alternatives[..])
             }
+            Reason::Promise(_) => (Purpose::Promise, &[][..]),
             _ => (Purpose::Predicate, &[][..]),
         };
-        let shown = if matches!(purpose, Purpose::Possible(_)) { Vec::new() } else { self.shown(&relevant, &goal.claim) };
+        let shown = if matches!(purpose, Purpose::Possible(_)) {
+            Vec::new()
+        } else {
+            self.shown(&relevant, &goal.claim)
+        };
         let mut queries = Vec::new();
         for claim in std::iter::once(&goal.claim).chain(alternatives) {
             let unfoldings = self.unfoldings(&facts, claim)?;
@@ -132,14 +171,18 @@ impl Checker<'_> {
         let mut printer = self.printer();
         let (claim, known) = (printer.term(&goal.claim), printer.facts(&relevant));
         let is_sayable = |term: &Logic| {
-            term.variables().into_iter().map(|var| &self.variables[var]).all(|var| !var.temporary || !var.arguments.is_empty())
+            term.variables()
+                .into_iter()
+                .map(|var| &self.variables[var])
+                .all(|var| !var.temporary || !var.arguments.is_empty())
         };
         let subject = goal.subject.as_ref().filter(|subject| is_sayable(subject) || goal.takes_premise);
         let mut conjuncts = Vec::new();
         goal.claim.split(&mut conjuncts);
         let variables = goal.claim.variables();
-        let is_mendable =
-            goal.takes_premise && !variables.is_empty() && variables.iter().all(|var| !self.variables[*var].temporary);
+        let is_mendable = goal.takes_premise
+            && !variables.is_empty()
+            && variables.iter().all(|var| !self.variables[*var].temporary);
         let premises = conjuncts.iter().filter(|conjunct| is_mendable && !facts.contains(conjunct));
         let premises = premises.map(|conjunct| printer.term(conjunct)).collect();
         let family = |term: &Logic| term.as_var().and_then(|var| self.variables[var].family);
@@ -147,7 +190,10 @@ impl Checker<'_> {
             at: self.item.at(goal.node),
             failure: goal.reason.failure(subject.map(|subject| printer.term(subject)), &claim),
             shown: shown.iter().map(|term| (printer.term(term), family(term))).collect(),
-            constructors: constructors.into_iter().map(|each| (each, self.program.constructors.get(&each.name).map(|(data, _)| *data))).collect(),
+            constructors: constructors
+                .into_iter()
+                .map(|each| (each, self.program.constructors.get(&each.name).map(|(data, _)| *data)))
+                .collect(),
             queries: queries.into_iter().map(|(query, _)| query).collect(),
             is_paper: self.style == Style::Paper,
             premises,
@@ -166,7 +212,9 @@ impl Checker<'_> {
                     Op::Exists => return bound.extend(part.parts[0].as_var()),
                     Op::Var(var) => {
                         let variable = &self.variables[var];
-                        !variable.temporary || !variable.arguments.is_empty() || claim.has(&|op| *op == part.op)
+                        !variable.temporary
+                            || !variable.arguments.is_empty()
+                            || claim.has(&|op| *op == part.op)
                     }
                     Op::Call(_) | Op::Field(_) | Op::Builtin(_) => part.sort != Sort::Value,
                     Op::Unbox => matches!(part.parts[0].op, Op::Call(_) | Op::Field(_) | Op::Builtin(_)),

@@ -68,7 +68,14 @@ impl Checker<'_> {
         let cases = match coverage::missing(arms) {
             Ok(cases) if cases.is_empty() => return Ok(()),
             Ok(cases) => crate::print::cases(&cases),
-            Err(coverage::TooHard) => return self.claim(scrutinee.node, Logic::bool(false), None, Reason::Cases("some value".into())),
+            Err(coverage::TooHard) => {
+                return self.claim(
+                    scrutinee.node,
+                    Logic::bool(false),
+                    None,
+                    Reason::Cases("some value".into()),
+                );
+            }
         };
         let has_refined_fields = arms.iter().any(|arm| self.meets_refinement(&arm.pattern));
         if is_constrained || has_refined_fields {
@@ -96,7 +103,8 @@ impl Checker<'_> {
             let declared = &self.program.locals[local];
             let ty = ty.unwrap_or_else(|| Refined::trivial(&self.program.types, declared.ty));
             // A definition reads better to the solver with no names, and a witness with the user's.
-            let named = if self.reflecting { value.at(ty.sort()) } else { self.declare(Some(declared.name), &ty) };
+            let named =
+                if self.reflecting { value.at(ty.sort()) } else { self.declare(Some(declared.name), &ty) };
             self.assume(Refined::from(ty.shape.clone()).exactly(&value).of(&named));
             self.assume(ty.of(&named));
             self.bind_to(local, named, ty);
@@ -104,7 +112,14 @@ impl Checker<'_> {
     }
 
     /// Adds to `fit` what it takes for the pattern to fit `value`, which exists if `reached` holds.
-    fn test(&mut self, pattern: &Pattern, value: &Logic, ty: Option<&Refined>, reached: &Logic, fit: &mut Fit) {
+    fn test(
+        &mut self,
+        pattern: &Pattern,
+        value: &Logic,
+        ty: Option<&Refined>,
+        reached: &Logic,
+        fit: &mut Fit,
+    ) {
         match pattern {
             Pattern::Any => {}
             Pattern::Bind(local, inner) => {
@@ -117,14 +132,25 @@ impl Checker<'_> {
                     self.assume(reached.implies(some_tag));
                 }
                 let (constructor, types) = match tag {
-                    Tag::Constructor(constructor) => (*constructor, ty.and_then(|ty| self.fields(constructor.name, ty))),
-                    _ => (Constructor::tuple(fields.len()), ty.map(|ty| ty.parts().into_iter().cloned().collect())),
+                    Tag::Constructor(constructor) => {
+                        (*constructor, ty.and_then(|ty| self.fields(constructor.name, ty)))
+                    }
+                    _ => (
+                        Constructor::tuple(fields.len()),
+                        ty.map(|ty| ty.parts().into_iter().cloned().collect()),
+                    ),
                 };
                 let reached = Logic::all([reached.clone(), has_tag(value, tag)]);
                 fit.conditions.push(has_tag(value, tag));
                 for (index, field) in fields.iter().enumerate() {
                     let part = Logic::apply(Op::Select(constructor, index), [value.clone()]);
-                    self.test_part(field, &part, types.as_ref().and_then(|types| types.get(index)), &reached, fit);
+                    self.test_part(
+                        field,
+                        &part,
+                        types.as_ref().and_then(|types| types.get(index)),
+                        &reached,
+                        fit,
+                    );
                 }
             }
             Pattern::Record(fields) => {
@@ -157,7 +183,14 @@ impl Checker<'_> {
         }
     }
 
-    fn test_part(&mut self, pattern: &Pattern, value: &Logic, ty: Option<&Refined>, reached: &Logic, fit: &mut Fit) {
+    fn test_part(
+        &mut self,
+        pattern: &Pattern,
+        value: &Logic,
+        ty: Option<&Refined>,
+        reached: &Logic,
+        fit: &mut Fit,
+    ) {
         if let Some(ty) = ty {
             self.assume(reached.implies(ty.of(value)));
         }

@@ -85,8 +85,13 @@ impl<'a> Checker<'a> {
         (watch, watched): (Watch, &'a [NodeId]),
         cancelled: &'a dyn Fn() -> bool,
     ) -> Checker<'a> {
-        let unnamed =
-            Variable { name: "_".into(), sort: Sort::Value, temporary: true, arguments: Vec::new(), family: None };
+        let unnamed = Variable {
+            name: "_".into(),
+            sort: Sort::Value,
+            temporary: true,
+            arguments: Vec::new(),
+            family: None,
+        };
         Checker {
             program,
             traits: measures::classify(program),
@@ -149,10 +154,14 @@ impl<'a> Checker<'a> {
                 _ if group_of.get(&mention.at.item) == group_of.get(&global.at.item) => {
                     "its own definition depends on that predicate".into()
                 }
-                Some(Obstacle::NotStructural) => "its recursion is not structural, so it may not terminate".into(),
+                Some(Obstacle::NotStructural) => {
+                    "its recursion is not structural, so it may not terminate".into()
+                }
                 Some(Obstacle::HigherOrder) => "it makes, passes or calls a function value".into(),
                 Some(Obstacle::Fresh) => "its result may hold a name that it picks afresh".into(),
-                Some(Obstacle::Calls(callee)) => format!("it calls `{}`, which is no measure", globals[callee].name()),
+                Some(Obstacle::Calls(callee)) => {
+                    format!("it calls `{}`, which is no measure", globals[callee].name())
+                }
                 None if mention.arguments == traits.arity => continue,
                 None => format!("it is defined with {}", crate::count(traits.arity, "parameter")),
             };
@@ -225,7 +234,8 @@ impl<'a> Checker<'a> {
                 checked = self.synthesise(&global.body).map(|result| {
                     let (locals, facts) = (self.declared.split_off(0), self.facts.split_off(0));
                     let unit = Refined::scalar(Head::Tuple);
-                    self.exports[id] = Some(Rc::new(Arrow { locals, facts, ..Arrow::new(Arrow::UNNAMED, unit, result) }));
+                    self.exports[id] =
+                        Some(Rc::new(Arrow { locals, facts, ..Arrow::new(Arrow::UNNAMED, unit, result) }));
                 });
             }
         }
@@ -233,15 +243,28 @@ impl<'a> Checker<'a> {
             return;
         }
         if let Some(export) = self.exports[id].clone()
-            && (self.watch == Watch::Items || self.is_watched(global.at.node))
+            && self.watch != Watch::Nothing
         {
-            self.describe(global.at.node, &export.result, 0);
+            let (ty, name) = (
+                self.printer().refined(&export.result),
+                matches!(global.role, Role::Named(_)).then(|| global.name()),
+            );
+            self.found.descriptions.push(Description {
+                at: global.at,
+                is_item: true,
+                name,
+                ty,
+                facts: Vec::new(),
+            });
         }
         self.finish(global.at, checked);
     }
 
     fn is_watched(&self, node: NodeId) -> bool {
-        self.watch == Watch::Nodes(self.item) && !self.reflecting && self.watched.contains(&node)
+        self.watch == Watch::Nodes(self.item)
+            && !self.reflecting
+            && node != NodeId::WHOLE
+            && self.watched.contains(&node)
     }
 
     /// Notes the type at a node, and the first `known` facts.
@@ -252,7 +275,13 @@ impl<'a> Checker<'a> {
         }
         let mut printer = self.printer();
         let (facts, ty) = (printer.facts(&self.facts[..known]), printer.refined(ty));
-        self.found.descriptions.push(Description { at: self.item.at(node), ty, facts });
+        self.found.descriptions.push(Description {
+            at: self.item.at(node),
+            is_item: false,
+            name: None,
+            ty,
+            facts,
+        });
     }
 
     fn printer(&self) -> Printer<'_> {
@@ -305,7 +334,10 @@ impl<'a> Checker<'a> {
 
     /// Brings a local into scope as a new variable. One that nobody wrote has no spelling.
     fn bind(&mut self, local: LocalId, ty: Refined) -> Logic {
-        let value = self.fresh(Some(self.program.locals[local].name).filter(|name| !Module::spelling(name).is_empty()), &ty);
+        let value = self.fresh(
+            Some(self.program.locals[local].name).filter(|name| !Module::spelling(name).is_empty()),
+            &ty,
+        );
         self.bind_to(local, value.clone(), ty);
         value
     }

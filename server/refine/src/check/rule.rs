@@ -20,7 +20,9 @@ impl Checker<'_> {
         for (index, condition) in rule.conditions.iter().enumerate() {
             let first_goal = self.goals.len();
             let holds = self.learn(condition)?;
-            let met = self.goals[first_goal..].iter().map(|goal| Logic::all(goal.facts.clone()).implies(goal.claim.clone()));
+            let met = self.goals[first_goal..]
+                .iter()
+                .map(|goal| Logic::all(goal.facts.clone()).implies(goal.claim.clone()));
             provisos.push(Logic::all(met).implies(holds.clone()));
             outright.push(holds);
             owners.resize(self.goals.len(), index);

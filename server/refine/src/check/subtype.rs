@@ -35,7 +35,8 @@ impl Checker<'_> {
             (Shape::Arrow(found), Shape::Arrow(wanted)) => self.hypothetically(|this| {
                 let argument = this.fresh(None, &wanted.parameter);
                 this.conform(node, &argument, &wanted.parameter, &found.parameter, &Reason::Precondition)?;
-                let (result, promised) = (this.call(found, Some(&argument))?, this.call(wanted, Some(&argument))?);
+                let (result, promised) =
+                    (this.call(found, Some(&argument))?, this.call(wanted, Some(&argument))?);
                 let value = this.name(&result);
                 this.conform(node, &value, &result, &promised, &Reason::Postcondition)
             }),

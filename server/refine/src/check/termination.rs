@@ -58,7 +58,10 @@ impl Checker<'_> {
                 let before = metric(&parameters);
                 alternatives.push(Logic::all(recursion.calls.iter().map(|(known, arguments)| {
                     let falls = Logic::apply(Op::Less, [metric(arguments), before.clone()]);
-                    known.implies(Logic::all([Logic::apply(Op::AtLeast, [before.clone(), Logic::int(0)]), falls]))
+                    known.implies(Logic::all([
+                        Logic::apply(Op::AtLeast, [before.clone(), Logic::int(0)]),
+                        falls,
+                    ]))
                 })));
             }
         }
@@ -82,7 +85,9 @@ impl Checker<'_> {
         for &index in &ints {
             metrics.push(Box::new(move |values| values[index].clone()));
         }
-        for (id, global) in self.program.globals.iter().enumerate().filter(|(id, _)| self.definitions[*id].is_some()) {
+        for (id, global) in
+            self.program.globals.iter().enumerate().filter(|(id, _)| self.definitions[*id].is_some())
+        {
             let &[from, to] = plain.parts(global.scheme.ty) else { continue };
             for (index, ty) in types.iter().enumerate() {
                 if matches!(ty.shape, Shape::Apply(head @ (Head::Data(_) | Head::Sort(_)), _) if plain.head(from) == Some(head))
@@ -94,7 +99,9 @@ impl Checker<'_> {
         }
         for (&high, &low) in ints.iter().flat_map(|high| ints.iter().map(move |low| (high, low))).take(64) {
             if high != low {
-                metrics.push(Box::new(move |values| Logic::apply(Op::Sub, [values[high].clone(), values[low].clone()])));
+                metrics.push(Box::new(move |values| {
+                    Logic::apply(Op::Sub, [values[high].clone(), values[low].clone()])
+                }));
             }
         }
         metrics
@@ -123,10 +130,13 @@ impl Checker<'_> {
         }
         let mut candidates: Vec<Logic> = ty.singleton().into_iter().collect();
         if let Shape::Apply(head @ (Head::Data(_) | Head::Sort(_)), _) = ty.shape {
-            candidates.extend(parameters.iter().filter(|(_, own)| *own == head).map(|(value, _)| value.clone()));
+            candidates
+                .extend(parameters.iter().filter(|(_, own)| *own == head).map(|(value, _)| value.clone()));
             if let Head::Data(name) = head {
                 candidates.extend(self.program.data[&name].tags.iter().filter_map(|tag| match tag {
-                    Tag::Constructor(constant) if constant.arity == 0 => Some(Logic::apply(Op::Construct(*constant), [])),
+                    Tag::Constructor(constant) if constant.arity == 0 => {
+                        Some(Logic::apply(Op::Construct(*constant), []))
+                    }
                     _ => None,
                 }));
             }

@@ -92,8 +92,11 @@ impl Checker<'_> {
             let Op::Call(id) = call.op else { continue };
             let is_known = |part: &Logic| matches!(part.op, Op::Construct(_)) || mentioned.contains(part);
             let is_wanted = is_asked || !self.traits[id].recursive || call.parts.iter().any(is_known);
-            let is_new = !seen.contains(&(Logic::bool(true), call.clone())) && seen.insert((path.clone(), call.clone()));
-            let Some(definition) = self.definitions[id].clone().filter(|_| is_wanted && is_new) else { continue };
+            let is_new = !seen.contains(&(Logic::bool(true), call.clone()))
+                && seen.insert((path.clone(), call.clone()));
+            let Some(definition) = self.definitions[id].clone().filter(|_| is_wanted && is_new) else {
+                continue;
+            };
             let arguments = definition.parameters.iter().copied().zip(call.parts.iter().cloned()).collect();
             let substitution = self.renaming(&definition.locals, arguments);
             let fact = substitute(&definition.fact, &substitution);
@@ -119,7 +122,11 @@ impl Checker<'_> {
             }
             (Op::Implies | Op::And | Op::Or, [left, right]) => {
                 self.calls(left, path, found);
-                self.calls(right, &after(if term.op == Op::Or { left.negated() } else { left.clone() }), found);
+                self.calls(
+                    right,
+                    &after(if term.op == Op::Or { left.negated() } else { left.clone() }),
+                    found,
+                );
             }
             (op, parts) => {
                 if matches!(op, Op::Call(id) if self.definitions[*id].is_some()) {
@@ -137,7 +144,9 @@ impl Checker<'_> {
         for term in terms {
             term.walk(&mut |part| match part.op {
                 Op::Bind if binders.len() < 24 && !binders.contains(&part) => binders.push(part),
-                Op::Call(id) if part.parts.len() == 1 && part.sort != Sort::Value && self.traits[id].total => {
+                Op::Call(id)
+                    if part.parts.len() == 1 && part.sort != Sort::Value && self.traits[id].total =>
+                {
                     measures.push(id)
                 }
                 _ => {}
@@ -147,7 +156,9 @@ impl Checker<'_> {
         measures.dedup();
         let mut facts = Vec::new();
         for (index, left) in binders.iter().enumerate() {
-            for (right, id) in binders[..index].iter().flat_map(|right| measures.iter().map(move |id| (right, *id))) {
+            for (right, id) in
+                binders[..index].iter().flat_map(|right| measures.iter().map(move |id| (right, *id)))
+            {
                 let of = |binder: &Logic| self.global_call(id, vec![binder.parts[1].clone()]);
                 facts.push(left.equals(right).implies(of(left).equals(&of(right))));
             }

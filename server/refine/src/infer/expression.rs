@@ -18,9 +18,12 @@ impl Inference<'_> {
         let kind = match &term.kind {
             TermKind::Int(value) => self.typed(node, Kind::Int(value.clone()), Types::INT, ty),
             TermKind::Bool(value) => self.typed(node, Kind::Bool(*value), Types::BOOL, ty),
-            TermKind::Str(text) => {
-                self.typed(node, Kind::Construct(Constructor::string(text).name, Vec::new()), Types::STRING, ty)
-            }
+            TermKind::Str(text) => self.typed(
+                node,
+                Kind::Construct(Constructor::string(text).name, Vec::new()),
+                Types::STRING,
+                ty,
+            ),
             TermKind::Var(_) | TermKind::Call(..) => self.name(term, ty),
             TermKind::Cons(name, arguments) => self.construct(node, *name, arguments, ty),
             TermKind::Tuple(parts) => {
@@ -73,7 +76,9 @@ impl Inference<'_> {
             _ => return self.missing(),
         };
         let types = &mut self.program.types;
-        let (kind, found) = if let Some((local, scheme)) = self.item.scope.get(&name).and_then(|all| all.last()) {
+        let (kind, found) = if let Some((local, scheme)) =
+            self.item.scope.get(&name).and_then(|all| all.last())
+        {
             (Kind::Local(*local), types.instantiate(scheme))
         } else if let Some(&id) = self.names.get(&name) {
             (Kind::Global(id), types.instantiate(&self.program.globals[id].scheme))
@@ -113,18 +118,25 @@ impl Inference<'_> {
         let Some((fields, result)) = self.constructor(node, name) else { return self.missing() };
         let Some(lacking) = fields.get(arguments.len()..) else {
             let (wanted, given) = (crate::count(fields.len(), "argument"), arguments.len());
-            self.report(codes::NOT_A_FUNCTION, node, format!("`{name}` takes {wanted}, but here it has {given}"));
+            self.report(
+                codes::NOT_A_FUNCTION,
+                node,
+                format!("`{name}` takes {wanted}, but here it has {given}"),
+            );
             return self.missing();
         };
         let types = &mut self.program.types;
         let found = lacking.iter().rev().fold(result, |result, field| types.arrow(*field, result));
         self.agree(node, found, expected);
-        let given = arguments.iter().zip(&fields).map(|(argument, ty)| self.expression(argument, *ty)).collect();
+        let given =
+            arguments.iter().zip(&fields).map(|(argument, ty)| self.expression(argument, *ty)).collect();
         if lacking.is_empty() {
             return Kind::Construct(name, given);
         }
-        let locals: Vec<LocalId> = fields.iter().map(|ty| self.program.local("x".into(), node, *ty)).collect();
-        let uses = locals.iter().zip(&fields).map(|(local, ty)| Expr { node, ty: *ty, kind: Kind::Local(*local) });
+        let locals: Vec<LocalId> =
+            fields.iter().map(|ty| self.program.local("x".into(), node, *ty)).collect();
+        let uses =
+            locals.iter().zip(&fields).map(|(local, ty)| Expr { node, ty: *ty, kind: Kind::Local(*local) });
         let mut expr = Expr { node, ty: result, kind: Kind::Construct(name, uses.collect()) };
         for (local, field) in locals.iter().zip(&fields).skip(arguments.len()).rev() {
             let ty = self.program.types.arrow(*field, expr.ty);
@@ -146,7 +158,10 @@ impl Inference<'_> {
                 let [text] = print::plain(self.program, [function.ty]);
                 let message = match checked.len() {
                     0 => format!("this has type `{text}`, so it cannot be applied to an argument"),
-                    taken => format!("this has type `{text}`, so it takes only {}", crate::count(taken, "argument")),
+                    taken => format!(
+                        "this has type `{text}`, so it takes only {}",
+                        crate::count(taken, "argument")
+                    ),
                 };
                 self.report(codes::NOT_A_FUNCTION, head.node, message);
                 return self.missing();
@@ -213,7 +228,8 @@ impl Inference<'_> {
             Functional::Record { base, fields } => {
                 let base = base.as_ref().map(|base| Box::new(self.expression(base, ty)));
                 let types = self.row(node, fields, base.is_some(), ty);
-                let fields = fields.iter().zip(types).map(|((name, value), ty)| (*name, self.expression(value, ty)));
+                let fields =
+                    fields.iter().zip(types).map(|((name, value), ty)| (*name, self.expression(value, ty)));
                 Kind::Record(base, fields.collect())
             }
             Functional::Field { record, name } => {
@@ -247,7 +263,8 @@ impl Inference<'_> {
 
     /// Only a function is polymorphic, so that every other variable has one sort in the logic.
     fn binding(&mut self, name: &Term, recursive: bool, value: &Term) -> (LocalId, Expr) {
-        let is_lambda = matches!(&value.kind, TermKind::Functional(form) if matches!(**form, Functional::Lambda { .. }));
+        let is_lambda =
+            matches!(&value.kind, TermKind::Functional(form) if matches!(**form, Functional::Lambda { .. }));
         self.program.types.level += u32::from(is_lambda);
         let ty = self.program.types.unknown();
         let early = recursive.then(|| self.bind_term(name, ty.into()));

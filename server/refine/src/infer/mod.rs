@@ -4,7 +4,9 @@ mod expression;
 mod pattern;
 mod written;
 
-use model::{Code, Data, Definition, Fault, Functional, ItemId, Module, NodeId, Role, Symbol, Term, TermKind, Type};
+use model::{
+    Code, Data, Definition, Fault, Functional, ItemId, Module, NodeId, Role, Symbol, Term, TermKind, Type,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{
@@ -102,7 +104,9 @@ impl<'a> Inference<'a> {
             let parameters = data.parameters.iter().map(|name| self.program.types.parameter(*name)).collect();
             let tags = (data.constructors.iter())
                 .map(|each| Tag::Constructor(Constructor { name: each.name, arity: each.fields.len() }));
-            self.program.data.insert(data.name, DataType { parameters, tags: tags.collect(), invariant: false });
+            self.program
+                .data
+                .insert(data.name, DataType { parameters, tags: tags.collect(), invariant: false });
         }
         let mut places = FxHashMap::default();
         let mut holds: Vec<(Symbol, Head)> = Vec::new();
@@ -185,7 +189,11 @@ impl<'a> Inference<'a> {
     }
 
     /// The indices of the definitions that some types and a term use, through aliases and predicates too.
-    fn references<'t>(&self, types: impl IntoIterator<Item = &'t Type>, term: Option<&'t Term>) -> Vec<GlobalId>
+    fn references<'t>(
+        &self,
+        types: impl IntoIterator<Item = &'t Type>,
+        term: Option<&'t Term>,
+    ) -> Vec<GlobalId>
     where
         'a: 't,
     {
@@ -196,8 +204,8 @@ impl<'a> Inference<'a> {
                 term.walk(&mut |term| match &term.kind {
                     TermKind::Call(name, _) => found.extend(self.names.get(name).map(|id| id - self.first)),
                     TermKind::Functional(form) => {
-                        if let Functional::Lambda { annotation, .. } | Functional::Annotated { annotation, .. } =
-                            &**form
+                        if let Functional::Lambda { annotation, .. }
+                        | Functional::Annotated { annotation, .. } = &**form
                         {
                             types.push(annotation);
                         }

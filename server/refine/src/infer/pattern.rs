@@ -35,7 +35,11 @@ impl Inference<'_> {
                 };
                 if fields.len() != parts.len() {
                     let (wanted, given) = (crate::count(fields.len(), "field"), parts.len());
-                    self.report(codes::MISMATCH, node, format!("`{name}` has {wanted}, but this pattern has {given}"));
+                    self.report(
+                        codes::MISMATCH,
+                        node,
+                        format!("`{name}` has {wanted}, but this pattern has {given}"),
+                    );
                     return self.unreadable_pattern(parts, outer);
                 }
                 self.agree(node, found, ty);
@@ -45,7 +49,10 @@ impl Inference<'_> {
             }
             TermKind::Functional(form) if let Functional::Record { fields, .. } = &**form => {
                 let types = self.row(node, fields, true, ty);
-                let fields = fields.iter().zip(types).map(|((name, field), ty)| (*name, self.pattern(field, ty, outer)));
+                let fields = fields
+                    .iter()
+                    .zip(types)
+                    .map(|((name, field), ty)| (*name, self.pattern(field, ty, outer)));
                 return Pattern::Record(fields.collect());
             }
             _ => return self.unreadable_pattern(&[], outer),

@@ -22,7 +22,8 @@ impl Inference<'_> {
             Type::Data(node, name, arguments) => self.data(*node, *name, arguments),
             Type::Tuple(parts) => self.applied(Head::Tuple, parts),
             Type::Record(fields) => {
-                let mut fields: Vec<_> = fields.iter().map(|(name, field)| (*name, self.written(field))).collect();
+                let mut fields: Vec<_> =
+                    fields.iter().map(|(name, field)| (*name, self.written(field))).collect();
                 fields.sort_by_key(|(name, _)| *name);
                 let row = fields.iter().map(|(name, field)| (*name, field.ty));
                 let ty = self.program.types.record(row, Types::NO_FIELDS);
@@ -43,7 +44,10 @@ impl Inference<'_> {
                 let errors = self.item.errors;
                 let outer = std::mem::replace(&mut self.item.in_predicate, true);
                 let (local, predicate) = self.scoped(|this| {
-                    (this.bind(*variable, NodeId::WHOLE, base.ty.into()), this.expression(predicate, Types::BOOL))
+                    (
+                        this.bind(*variable, NodeId::WHOLE, base.ty.into()),
+                        this.expression(predicate, Types::BOOL),
+                    )
                 });
                 if self.item.errors == errors
                     && let Err((node, message)) = self.program.admit_predicate(self.item.id, &predicate)
@@ -54,7 +58,10 @@ impl Inference<'_> {
                 if self.item.errors > errors {
                     return base;
                 }
-                Written { ty: base.ty, kind: WrittenKind::Refined(local, Box::new(base), Box::new(predicate)) }
+                Written {
+                    ty: base.ty,
+                    kind: WrittenKind::Refined(local, Box::new(base), Box::new(predicate)),
+                }
             }
         }
     }
@@ -120,7 +127,8 @@ impl Inference<'_> {
     fn expand(&mut self, node: NodeId, data: &Data, alias: &Type, arguments: &[Type]) -> Written {
         if data.id == self.item.id || self.item.aliases.iter().any(|(name, _)| *name == data.name) {
             if data.id == self.item.id {
-                let message = format!("`{}` stands for a type that holds itself: declare it with `data`", data.name);
+                let message =
+                    format!("`{}` stands for a type that holds itself: declare it with `data`", data.name);
                 let at = data.id.at(self.place(node));
                 self.faults.push(model::Fault::new(codes::ILL_FORMED, at, message));
             }
@@ -131,7 +139,8 @@ impl Inference<'_> {
         }
         let arguments: Vec<Written> = arguments.iter().map(|argument| self.written(argument)).collect();
         let arguments = data.parameters.iter().copied().zip(arguments).collect();
-        let outer = (std::mem::replace(&mut self.item.arguments, arguments), std::mem::take(&mut self.item.scope));
+        let outer =
+            (std::mem::replace(&mut self.item.arguments, arguments), std::mem::take(&mut self.item.scope));
         self.item.aliases.push((data.name, node));
         let written = self.written(alias);
         self.item.aliases.pop();

@@ -28,11 +28,19 @@ impl<'a> Translation<'a> {
         let body = self.bare(&clause.body, Slot::Sort(function.result.sort()), Position::Built);
         let mut matched = Matched::default();
         let patterns = clause.patterns.iter().zip(&function.parameters);
-        let patterns = patterns.map(|(term, ty)| self.pattern(term, Slot::Sort(ty.sort()), &mut matched)).collect();
+        let patterns =
+            patterns.map(|(term, ty)| self.pattern(term, Slot::Sort(ty.sort()), &mut matched)).collect();
 
-        let locals = self.item.locals.values().map(|(local, _)| *local).filter(|local| !matched.locals.contains(local)).collect();
+        let locals = self
+            .item
+            .locals
+            .values()
+            .map(|(local, _)| *local)
+            .filter(|local| !matched.locals.contains(local))
+            .collect();
         let conditions = matched.repeats.into_iter().chain(self.sort_facts(&matched.tested)).chain(guard);
-        let guard = Some(joined(clause.node, Op::And, conditions)).filter(|guard| !matches!(guard.kind, Kind::Bool(true)));
+        let guard = Some(joined(clause.node, Op::And, conditions))
+            .filter(|guard| !matches!(guard.kind, Kind::Bool(true)));
         Arm { pattern: Pattern::tuple(patterns), locals, guard, body }
     }
 
@@ -48,8 +56,12 @@ impl<'a> Translation<'a> {
                 Pattern::Bind(local, Box::new(self.narrowed(*var, slot)))
             }
             TermKind::Cons(name, parts) => {
-                let fields = parts.iter().enumerate().map(|(index, part)| self.pattern(part, self.argument(*name, index), matched));
-                let (fields, tag) = (fields.collect(), Tag::Constructor(Constructor { name: *name, arity: parts.len() }));
+                let fields = parts
+                    .iter()
+                    .enumerate()
+                    .map(|(index, part)| self.pattern(part, self.argument(*name, index), matched));
+                let (fields, tag) =
+                    (fields.collect(), Tag::Constructor(Constructor { name: *name, arity: parts.len() }));
                 Pattern::Case { tag, family: self.family(slot.category()), fields }
             }
             TermKind::Bind { binder, body, .. } if let Some(var) = binder.as_var() => {
@@ -80,7 +92,9 @@ impl<'a> Translation<'a> {
 
     /// The test that a metavariable makes by having a smaller category than its slot.
     fn narrowed(&mut self, var: Var, slot: Slot<'a>) -> Pattern {
-        let Some(category) = self.language.grammar.category_of(var).filter(|own| Some(*own) != slot.category()) else {
+        let Some(category) =
+            self.language.grammar.category_of(var).filter(|own| Some(*own) != slot.category())
+        else {
             return Pattern::Any;
         };
         if let Some(sort) = self.refinement(Some(category)) {
@@ -99,7 +113,11 @@ impl<'a> Translation<'a> {
         term.walk(&mut |part| match &part.kind {
             TermKind::Var(var) => locals.push(self.local(*var, None)),
             TermKind::Member { family, .. } => {
-                let members = self.item.locals.iter().filter(|((name, index), _)| *name == family.name && index.is_some());
+                let members = self
+                    .item
+                    .locals
+                    .iter()
+                    .filter(|((name, index), _)| *name == family.name && index.is_some());
                 locals.extend(members.map(|(_, (local, _))| *local));
             }
             _ => {}

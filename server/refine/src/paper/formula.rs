@@ -24,14 +24,22 @@ impl Translation<'_> {
                 self.item.inexact = true;
                 let places = terms.iter().zip(self.places(*name, terms.len()));
                 let position = |mode| if mode == Mode::In { Position::Built } else { Position::Matched };
-                Kind::Opaque(places.map(|(term, (slot, mode))| self.term(term, slot, position(mode))).collect())
+                Kind::Opaque(
+                    places.map(|(term, (slot, mode))| self.term(term, slot, position(mode))).collect(),
+                )
             }
-            FormulaKind::Relation(relation, left, right) => return self.relation(node, *relation, left, right),
+            FormulaKind::Relation(relation, left, right) => {
+                return self.relation(node, *relation, left, right);
+            }
             FormulaKind::Is(term, category) => self.membership(node, term, *category),
             FormulaKind::Holds(term) => return self.term(term, Slot::Sort(None), Position::Built),
             FormulaKind::Not(inner) => Kind::Op(Op::Not, vec![self.refutable(inner)]),
-            FormulaKind::And(parts) => return joined(node, Op::And, parts.iter().map(|part| self.formula(part))),
-            FormulaKind::Or(parts) => return joined(node, Op::Or, parts.iter().map(|part| self.refutable(part))),
+            FormulaKind::And(parts) => {
+                return joined(node, Op::And, parts.iter().map(|part| self.formula(part)));
+            }
+            FormulaKind::Or(parts) => {
+                return joined(node, Op::Or, parts.iter().map(|part| self.refutable(part)));
+            }
             FormulaKind::Exists(_, inner) => {
                 self.item.inexact = true;
                 return self.formula(inner);
@@ -66,22 +74,32 @@ impl Translation<'_> {
             _ => None,
         };
         if let (Relation::In | Relation::NotIn, Some(items)) = (relation, listed) {
-            let (each, join) = if relation == Relation::In { (Relation::Equal, Op::Or) } else { (Relation::Unequal, Op::And) };
+            let (each, join) = if relation == Relation::In {
+                (Relation::Equal, Op::Or)
+            } else {
+                (Relation::Unequal, Op::And)
+            };
             return joined(node, join, items.iter().map(|item| self.relation(node, each, left, item.term())));
         }
         let is_pattern = [left, right].map(|side| self.item.patterns.contains(&std::ptr::from_ref(side)));
         self.item.inexact |= is_pattern.contains(&true);
-        let sides = [(left, right, is_pattern[0]), (right, left, is_pattern[1])].map(|(side, other, is_pattern)| {
-            let slot = Slot::Sort(Slot::Like(other).category().filter(|_| relation == Relation::Equal));
-            self.bare(side, slot, if is_pattern { Position::Matched } else { Position::Built })
-        });
+        let sides =
+            [(left, right, is_pattern[0]), (right, left, is_pattern[1])].map(|(side, other, is_pattern)| {
+                let slot = Slot::Sort(Slot::Like(other).category().filter(|_| relation == Relation::Equal));
+                self.bare(side, slot, if is_pattern { Position::Matched } else { Position::Built })
+            });
         let op = Op::comparison(relation).unwrap_or(Op::Builtin(Prim::Test(relation)));
         let mut conditions = vec![boolean(node, Kind::Op(op, sides.to_vec()))];
         for (side, term) in [left, right].into_iter().enumerate().filter(|(side, _)| is_pattern[*side]) {
             let category = Slot::Like(term).category();
-            if let (Some(name), Some(sort), Relation::Equal) = (category, self.refinement(category), relation) {
+            if let (Some(name), Some(sort), Relation::Equal) = (category, self.refinement(category), relation)
+            {
                 let computed = Expr { node: NodeId::WHOLE, ..sides[side].clone() };
-                let owes = Expr { node: sides[1 - side].node, ty: sort.ty, kind: Kind::Owes(Box::new(computed.clone()), sort, name) };
+                let owes = Expr {
+                    node: sides[1 - side].node,
+                    ty: sort.ty,
+                    kind: Kind::Owes(Box::new(computed.clone()), sort, name),
+                };
                 conditions.push(boolean(NodeId::WHOLE, Kind::Op(Op::Equal, vec![owes, computed])));
             }
         }
@@ -90,9 +108,16 @@ impl Translation<'_> {
 
     fn membership(&mut self, node: NodeId, term: &Term, category: Symbol) -> Kind {
         let member = self.term(term, Slot::Sort(None), Position::Built);
-        let Some(sort) = self.refinement(Some(category)) else { return Kind::Op(Op::Member(category), vec![member]) };
+        let Some(sort) = self.refinement(Some(category)) else {
+            return Kind::Op(Op::Member(category), vec![member]);
+        };
         let within = Pattern::Within { inner: Box::new(Pattern::Any), sort, certain: false };
-        let arm = |(pattern, fits)| Arm { pattern, locals: Vec::new(), guard: None, body: boolean(node, Kind::Bool(fits)) };
+        let arm = |(pattern, fits)| Arm {
+            pattern,
+            locals: Vec::new(),
+            guard: None,
+            body: boolean(node, Kind::Bool(fits)),
+        };
         Kind::Match(Box::new(member), [(within, true), (Pattern::Any, false)].map(arm).into())
     }
 
@@ -110,7 +135,9 @@ impl Translation<'_> {
                     let places = terms.iter().zip(self.places(*name, terms.len()));
                     places.filter(|(_, (_, mode))| *mode != Mode::In).for_each(|(term, _)| self.bind(term));
                 }
-                FormulaKind::Relation(Relation::Equal, left, right) => relations.extend([(right, left, true), (left, right, true)]),
+                FormulaKind::Relation(Relation::Equal, left, right) => {
+                    relations.extend([(right, left, true), (left, right, true)])
+                }
                 FormulaKind::Relation(Relation::In, left, right) => relations.push((left, right, false)),
                 FormulaKind::And(parts) | FormulaKind::Or(parts) => pending.extend(parts),
                 FormulaKind::For(inner, bounds) => {
@@ -121,15 +148,22 @@ impl Translation<'_> {
                 _ => {}
             }
         }
-        let is_known = |this: &Self, term: &Term| names(term).iter().all(|name| this.item.bound.contains(name));
-        while let Some(&(pattern, _, is_equation)) =
-            relations.iter().rev().find(|(pattern, value, _)| is_known(self, value) && !is_known(self, pattern))
+        let is_known =
+            |this: &Self, term: &Term| names(term).iter().all(|name| this.item.bound.contains(name));
+        while let Some(&(pattern, _, is_equation)) = relations
+            .iter()
+            .rev()
+            .find(|(pattern, value, _)| is_known(self, value) && !is_known(self, pattern))
         {
             // Alternatives may each compute the same metavariable.
-            let alike = relations.iter().filter(|(other, value, _)| other.unplaced() == pattern.unplaced() && is_known(self, value));
+            let alike = relations
+                .iter()
+                .filter(|(other, value, _)| other.unplaced() == pattern.unplaced() && is_known(self, value));
             let alike: Vec<*const Term> = alike.map(|(other, ..)| std::ptr::from_ref(&***other)).collect();
             self.item.patterns.extend(alike);
-            if let (TermKind::Var(var) | TermKind::Member { family: var, .. }, true) = (&pattern.kind, is_equation) {
+            if let (TermKind::Var(var) | TermKind::Member { family: var, .. }, true) =
+                (&pattern.kind, is_equation)
+            {
                 self.item.computed.insert(var.name);
             }
             self.bind(pattern);

@@ -11,7 +11,10 @@ mod term;
 
 use std::rc::Rc;
 
-use model::{Fault, Formula, FormulaKind, Function, ItemId, Language, Mode, NodeId, Role, Symbol, Term, TermKind, Type, Var};
+use model::{
+    Fault, Formula, FormulaKind, Function, ItemId, Language, Mode, NodeId, Role, Symbol, Term, TermKind,
+    Type, Var,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::{
@@ -22,26 +25,38 @@ use crate::{
     codes,
     logic::Op,
     plain::{Ty, Types},
-    program::{Expr, Global, GlobalId, Kind, LocalId, Program, Rule, Style, Tag, Written, WrittenKind, components},
+    program::{
+        Expr, Global, GlobalId, Kind, LocalId, Program, Rule, Style, Tag, Written, WrittenKind, components,
+    },
 };
 
 /// Adds all the language's own functions, and those of its rules that are `wanted`.
-pub(crate) fn translate(language: &Language, wanted: &dyn Fn(ItemId) -> bool, program: &mut Program, faults: &mut Vec<Fault>) {
-    let defined: FxHashMap<ItemId, GlobalId> = (program.globals.iter().map(|global| global.at.item).zip(0..)).collect();
+pub(crate) fn translate(
+    language: &Language,
+    wanted: &dyn Fn(ItemId) -> bool,
+    program: &mut Program,
+    faults: &mut Vec<Fault>,
+) {
+    let defined: FxHashMap<ItemId, GlobalId> =
+        (program.globals.iter().map(|global| global.at.item).zip(0..)).collect();
     let (first, first_mention) = (program.globals.len(), program.mentions.len());
-    let own: Vec<&Function> = language.functions.iter().map(|it| &**it).filter(|it| !defined.contains_key(&it.id)).collect();
+    let own: Vec<&Function> =
+        language.functions.iter().map(|it| &**it).filter(|it| !defined.contains_key(&it.id)).collect();
     let imported = language.functions.iter().filter_map(|it| Some((it.name, *defined.get(&it.id)?)));
     let functions = imported.chain(own.iter().map(|function| function.name).zip(first..)).collect();
     let declared = language.grammar.categories.iter().filter(|category| category.subset_of.is_none());
-    let productions = declared.flat_map(|category| &category.productions).filter_map(|it| it.term.as_cons()).collect();
+    let productions =
+        declared.flat_map(|category| &category.productions).filter_map(|it| it.term.as_cons()).collect();
     let (types, refinements, families, item) = Default::default();
-    let mut this = Translation { language, program, faults, functions, productions, types, refinements, families, item };
+    let mut this =
+        Translation { language, program, faults, functions, productions, types, refinements, families, item };
 
     own.iter().for_each(|function| this.declare(function));
     for category in &language.grammar.categories {
         this.refine_category(category);
     }
-    let by_categories: Vec<GlobalId> = this.program.mentions[first_mention..].iter().map(|it| it.global).collect();
+    let by_categories: Vec<GlobalId> =
+        this.program.mentions[first_mention..].iter().map(|it| it.global).collect();
     let mut edges = Vec::new();
     for (id, function) in (first..).zip(own) {
         let mentions = this.program.mentions.len();
@@ -55,7 +70,8 @@ pub(crate) fn translate(language: &Language, wanted: &dyn Fn(ItemId) -> bool, pr
     this.program.groups.extend(groups.map(|group| group.into_iter().map(|index| first + index).collect()));
 
     let has_refined_sorts = !this.refinements.is_empty();
-    for rule in language.rules.iter().filter(|rule| wanted(rule.id) && (has_refined_sorts || computes(rule))) {
+    for rule in language.rules.iter().filter(|rule| wanted(rule.id) && (has_refined_sorts || computes(rule)))
+    {
         this.rule(rule);
     }
 }
@@ -113,13 +129,22 @@ impl Translation<'_> {
         let mut body = Expr::opaque(NodeId::WHOLE, ty);
         for parameter in function.parameters.iter().rev() {
             let from = self.plain(parameter.sort());
-            let name = if let Type::Refined { variable, .. } = parameter { *variable } else { Symbol::new("") };
+            let name =
+                if let Type::Refined { variable, .. } = parameter { *variable } else { Symbol::new("") };
             let local = self.program.local(name, NodeId::WHOLE, from);
             ty = self.program.types.arrow(from, ty);
             body = Expr { node: NodeId::WHOLE, ty, kind: Kind::Lambda(local, None, Box::new(body)) };
         }
         let (at, role, scheme) = (function.id.whole(), Role::Named(function.name), ty.into());
-        self.program.globals.push(Global { at, role, style: Style::Paper, signature: None, scheme, body, broken: false });
+        self.program.globals.push(Global {
+            at,
+            role,
+            style: Style::Paper,
+            signature: None,
+            scheme,
+            body,
+            broken: false,
+        });
     }
 
     fn function(&mut self, id: GlobalId, function: &Function) {
@@ -135,8 +160,13 @@ impl Translation<'_> {
         let Program { globals, locals, .. } = &mut *self.program;
         let global = &mut globals[id];
         let parameters = global.body.under_lambdas().0.into_iter();
-        let parameters = parameters.map(|local| Expr { node: NodeId::WHOLE, ty: locals[local].ty, kind: Kind::Local(local) });
-        let scrutinee = Expr { node: NodeId::WHOLE, ty: Types::STRING, kind: Kind::Tuple(parameters.collect()) };
+        let parameters = parameters.map(|local| Expr {
+            node: NodeId::WHOLE,
+            ty: locals[local].ty,
+            kind: Kind::Local(local),
+        });
+        let scrutinee =
+            Expr { node: NodeId::WHOLE, ty: Types::STRING, kind: Kind::Tuple(parameters.collect()) };
         let mut body = &mut global.body;
         while let Expr { kind: Kind::Lambda(_, _, inner), .. } = body {
             body = inner;
@@ -166,7 +196,10 @@ impl Translation<'_> {
     fn written(&mut self, ty: &Type) -> Written {
         let Type::Refined { variable, base, predicate } = ty else {
             let refined = self.refinement(ty.sort());
-            return refined.map_or_else(|| Written { ty: self.plain(ty.sort()), kind: WrittenKind::Plain }, Rc::unwrap_or_clone);
+            return refined.map_or_else(
+                || Written { ty: self.plain(ty.sort()), kind: WrittenKind::Plain },
+                Rc::unwrap_or_clone,
+            );
         };
         let (local, base) = (self.rebind(*variable, base.sort()), self.written(base));
         let in_scope = self.item.locals.len();
@@ -176,7 +209,9 @@ impl Translation<'_> {
         let stray = self.item.locals.split_off(in_scope).into_keys().next();
         let refusal = match stray {
             Some((name, _)) => Err((predicate.node, format!("`{name}` is not in scope in this predicate"))),
-            None => self.program.admit_predicate(self.item.id, &expr).map_err(|(node, why)| (node, why.into())),
+            None => {
+                self.program.admit_predicate(self.item.id, &expr).map_err(|(node, why)| (node, why.into()))
+            }
         };
         if let Err((node, message)) = refusal {
             self.report(codes::ILL_FORMED, node, message);
@@ -216,7 +251,9 @@ impl Translation<'_> {
         conditions.splice(..0, self.sort_facts(&[]));
         let compares = |premise: &&&Formula| {
             let mut found = false;
-            premise.walk(&mut |part| found |= matches!(part.kind, FormulaKind::Relation(..) | FormulaKind::Holds(_)));
+            premise.walk(&mut |part| {
+                found |= matches!(part.kind, FormulaKind::Relation(..) | FormulaKind::Holds(_))
+            });
             found
         };
         let locals = self.item.locals.iter();
@@ -239,10 +276,16 @@ impl Translation<'_> {
 
     /// That each metavariable which matching binds, those in `except` aside, belongs to its refined sort.
     fn sort_facts(&self, except: &[LocalId]) -> Vec<Expr> {
-        let matched = self.item.locals.iter().filter(|((name, _), (local, _))| !self.item.computed.contains(name) && !except.contains(local));
+        let matched =
+            self.item.locals.iter().filter(|((name, _), (local, _))| {
+                !self.item.computed.contains(name) && !except.contains(local)
+            });
         let facts = matched.filter_map(|(_, (local, category))| {
             let member = self.use_of(*local, NodeId::WHOLE);
-            let known = Expr { kind: Kind::Has(Box::new(member.clone()), self.refinement(*category)?), ..member.clone() };
+            let known = Expr {
+                kind: Kind::Has(Box::new(member.clone()), self.refinement(*category)?),
+                ..member.clone()
+            };
             Some(boolean(NodeId::WHOLE, Kind::Op(Op::Equal, vec![known, member])))
         });
         facts.collect()
@@ -262,6 +305,7 @@ fn boolean(node: NodeId, kind: Kind) -> Expr {
 
 /// Joins conditions with `And` or `Or`.
 fn joined(node: NodeId, op: Op, parts: impl IntoIterator<Item = Expr>) -> Expr {
-    let joined = parts.into_iter().reduce(|left, right| boolean(node, Kind::Op(op.clone(), vec![left, right])));
+    let joined =
+        parts.into_iter().reduce(|left, right| boolean(node, Kind::Op(op.clone(), vec![left, right])));
     joined.unwrap_or_else(|| boolean(node, Kind::Bool(op == Op::And)))
 }

@@ -24,7 +24,9 @@ impl Slot<'_> {
     pub fn category(self) -> Option<Symbol> {
         match self {
             Slot::Sort(category) => category,
-            Slot::Like(Term { kind: TermKind::Var(var) | TermKind::Member { family: var, .. }, .. }) => var.category,
+            Slot::Like(Term { kind: TermKind::Var(var) | TermKind::Member { family: var, .. }, .. }) => {
+                var.category
+            }
             Slot::Entry(..) | Slot::Like(_) => None,
         }
     }
@@ -34,7 +36,8 @@ impl<'a> Translation<'a> {
     /// The category that a subset is a subset of, or else the category itself.
     fn widest(&self, name: Symbol) -> Option<&'a Category> {
         let grammar = &self.language.grammar;
-        let parents = std::iter::successors(grammar.category(&name), |category| grammar.category(&category.subset_of?));
+        let parents =
+            std::iter::successors(grammar.category(&name), |category| grammar.category(&category.subset_of?));
         parents.take(grammar.categories.len()).last()
     }
 
@@ -71,7 +74,10 @@ impl<'a> Translation<'a> {
 
     /// The slot of a constructor's argument.
     pub(super) fn argument(&self, constructor: Symbol, index: usize) -> Slot<'a> {
-        self.productions.get(&constructor).and_then(|slots| slots.get(index)).map_or(Slot::Sort(None), Slot::Like)
+        self.productions
+            .get(&constructor)
+            .and_then(|slots| slots.get(index))
+            .map_or(Slot::Sort(None), Slot::Like)
     }
 
     /// The slot of an element of the collection, of a part of the tuple, or of the binder's body in `slot`.
@@ -79,9 +85,15 @@ impl<'a> Translation<'a> {
         let category = slot.category().and_then(|name| self.widest(name));
         let like = match (slot, category) {
             (Slot::Entry(key, value), _) => return Slot::Sort([key, value].get(index).copied()),
-            (_, Some(Category { builtin: Some(Builtin::Map(key, value)), .. })) => return Slot::Entry(*key, *value),
-            (_, Some(Category { builtin: Some(Builtin::Set(of) | Builtin::Bag(of)), .. })) => return Slot::Sort(Some(*of)),
-            (_, Some(category)) => category.productions.iter().map(|it| &it.term).find(|it| matches!(it.kind, TermKind::Seq(_))),
+            (_, Some(Category { builtin: Some(Builtin::Map(key, value)), .. })) => {
+                return Slot::Entry(*key, *value);
+            }
+            (_, Some(Category { builtin: Some(Builtin::Set(of) | Builtin::Bag(of)), .. })) => {
+                return Slot::Sort(Some(*of));
+            }
+            (_, Some(category)) => {
+                category.productions.iter().map(|it| &it.term).find(|it| matches!(it.kind, TermKind::Seq(_)))
+            }
             (Slot::Like(term), None) => Some(term),
             (Slot::Sort(_), None) => None,
         };
@@ -112,10 +124,13 @@ impl<'a> Translation<'a> {
             tags.extend(category.builtin.map(|_| Tag::Member(category.name)));
             for production in self.language.grammar.productions(&category.name) {
                 match &production.term.kind {
-                    TermKind::Cons(name, slots) => tags.push(Tag::Constructor(Constructor { name: *name, arity: slots.len() })),
+                    TermKind::Cons(name, slots) => {
+                        tags.push(Tag::Constructor(Constructor { name: *name, arity: slots.len() }))
+                    }
                     TermKind::Var(var) => {
                         let other = self.widest(var.category?)?;
-                        included.extend(included.iter().all(|known| known.name != other.name).then_some(other));
+                        included
+                            .extend(included.iter().all(|known| known.name != other.name).then_some(other));
                     }
                     _ => return None,
                 }

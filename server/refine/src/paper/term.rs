@@ -53,11 +53,18 @@ impl<'a> Translation<'a> {
             TermKind::Name { text, .. } => Kind::Construct(Constructor::name(text).name, Vec::new()),
             TermKind::Cons(name, parts) => {
                 let parts = parts.iter().enumerate();
-                Kind::Construct(*name, parts.map(|(index, part)| self.term(part, self.argument(*name, index), position)).collect())
+                Kind::Construct(
+                    *name,
+                    parts
+                        .map(|(index, part)| self.term(part, self.argument(*name, index), position))
+                        .collect(),
+                )
             }
             TermKind::Tuple(parts) => {
                 let parts = parts.iter().enumerate();
-                Kind::Tuple(parts.map(|(index, part)| self.term(part, self.inside(slot, index), position)).collect())
+                Kind::Tuple(
+                    parts.map(|(index, part)| self.term(part, self.inside(slot, index), position)).collect(),
+                )
             }
             TermKind::Bind { binder, body, .. } => {
                 let binder = self.term(binder, Slot::Sort(None), position);
@@ -85,15 +92,19 @@ impl<'a> Translation<'a> {
         let element = self.term(item.term(), slot, position);
         match item {
             Item::One(_) => element,
-            Item::Range(term, bounds) => self.for_any_index(bounds, boolean(term.node, Kind::Opaque(vec![element]))),
+            Item::Range(term, bounds) => {
+                self.for_any_index(bounds, boolean(term.node, Kind::Opaque(vec![element])))
+            }
         }
     }
 
     /// What holds for each index is checked, and known, for one arbitrary index.
     pub(super) fn for_any_index(&mut self, bounds: &Bounds, inner: Expr) -> Expr {
         let index = self.metavariable(NodeId::WHOLE, Var::named(bounds.index), None);
-        let [from, to] = [&bounds.from, &bounds.to].map(|end| self.term(end, Slot::Sort(None), Position::Built));
-        let ends = [vec![from, index.clone()], vec![index, to]].map(|pair| boolean(NodeId::WHOLE, Kind::Op(Op::AtMost, pair)));
+        let [from, to] =
+            [&bounds.from, &bounds.to].map(|end| self.term(end, Slot::Sort(None), Position::Built));
+        let ends = [vec![from, index.clone()], vec![index, to]]
+            .map(|pair| boolean(NodeId::WHOLE, Kind::Op(Op::AtMost, pair)));
         self.item.inexact = true;
         boolean(inner.node, Kind::Op(Op::Implies, vec![joined(NodeId::WHOLE, Op::And, ends), inner]))
     }
@@ -111,7 +122,8 @@ impl<'a> Translation<'a> {
         }
         let is_index = var.category.is_none() && self.language.grammar.lexicon.declared;
         let ty = if is_index { Types::INT } else { self.plain(var.category) };
-        let name = index.map_or(var.name, |index| Symbol::new(&format!("{}{}", var.name, crate::spell::fun(index))));
+        let name =
+            index.map_or(var.name, |index| Symbol::new(&format!("{}{}", var.name, crate::spell::fun(index))));
         let local = self.program.local(name, NodeId::WHOLE, ty);
         self.item.locals.insert(key, (local, var.category));
         local
@@ -121,7 +133,14 @@ impl<'a> Translation<'a> {
         Expr { node, ty: self.program.locals[local].ty, kind: Kind::Local(local) }
     }
 
-    fn primitive(&mut self, node: NodeId, prim: Prim, parts: &[Term], slot: Slot<'a>, position: Position) -> Expr {
+    fn primitive(
+        &mut self,
+        node: NodeId,
+        prim: Prim,
+        parts: &[Term],
+        slot: Slot<'a>,
+        position: Position,
+    ) -> Expr {
         let op = Op::of(prim).unwrap_or(Op::Builtin(prim));
         let collection = parts.first().and_then(category_of_map).or(slot.category());
         let entry = match self.builtin(collection) {
@@ -131,10 +150,19 @@ impl<'a> Translation<'a> {
         let mut operands = Vec::new();
         for (index, part) in parts.iter().enumerate() {
             operands.push(match (prim, index) {
-                (Prim::Update | Prim::Extend, 1 | 2) => self.term(part, Slot::Sort(entry[index - 1]), position),
-                (Prim::Update | Prim::Extend | Prim::Union | Prim::Sum | Prim::Concat, _) | (Prim::If, 1 | 2) => {
-                    self.bare(part, if slot.category().is_none() && collection.is_some() { Slot::Sort(collection) } else { slot }, position)
+                (Prim::Update | Prim::Extend, 1 | 2) => {
+                    self.term(part, Slot::Sort(entry[index - 1]), position)
                 }
+                (Prim::Update | Prim::Extend | Prim::Union | Prim::Sum | Prim::Concat, _)
+                | (Prim::If, 1 | 2) => self.bare(
+                    part,
+                    if slot.category().is_none() && collection.is_some() {
+                        Slot::Sort(collection)
+                    } else {
+                        slot
+                    },
+                    position,
+                ),
                 _ => self.term(part, Slot::Sort(None), Position::Built),
             });
         }
@@ -182,7 +210,8 @@ impl<'a> Translation<'a> {
             ty = result;
         }
         let function = Expr { node: NodeId::WHOLE, ty: function, kind: Kind::Global(id) };
-        let kind = if operands.is_empty() { function.kind } else { Kind::Apply(Box::new(function), operands) };
+        let kind =
+            if operands.is_empty() { function.kind } else { Kind::Apply(Box::new(function), operands) };
         Expr { node, ty, kind }
     }
 
@@ -193,7 +222,11 @@ impl<'a> Translation<'a> {
         let is_unsorted = are_terms[0] && !self.language.grammar.lexicon.declared;
         if are_terms != [true; 2] && !is_unsorted && !types.unify(argument.ty, parameter) {
             let [found, wanted] = print::plain(self.program, [argument.ty, parameter]);
-            self.report(codes::MISMATCH, argument.node, format!("`{function}` takes `{wanted}` here, but this is `{found}`"));
+            self.report(
+                codes::MISMATCH,
+                argument.node,
+                format!("`{function}` takes `{wanted}` here, but this is `{found}`"),
+            );
         }
     }
 }

@@ -86,10 +86,18 @@ fn name(p: &mut Parser<'_>, what: &str) -> Parsed {
 }
 
 fn capitalised(p: &mut Parser<'_>, what: &str) -> Parsed {
-    if is_capitalised(p.text()) { name(p, what) } else { refuse(p, &format!("{what}, with a capital letter")) }
+    if is_capitalised(p.text()) {
+        name(p, what)
+    } else {
+        refuse(p, &format!("{what}, with a capital letter"))
+    }
 }
 
-fn separated(p: &mut Parser<'_>, separator: FunKind, mut each: impl FnMut(&mut Parser<'_>) -> Parsed) -> Parsed {
+fn separated(
+    p: &mut Parser<'_>,
+    separator: FunKind,
+    mut each: impl FnMut(&mut Parser<'_>) -> Parsed,
+) -> Parsed {
     each(p)?;
     while p.eat(separator) {
         each(p)?;
@@ -130,7 +138,11 @@ fn binding(p: &mut Parser<'_>, within: Within) -> Parsed {
 }
 
 fn parameter(p: &mut Parser<'_>) -> Parsed {
-    if matches!(p.current(), OpenParen | OpenBrace) { atom(p, Within::default()) } else { name(p, "a parameter") }
+    if matches!(p.current(), OpenParen | OpenBrace) {
+        atom(p, Within::default())
+    } else {
+        name(p, "a parameter")
+    }
 }
 
 fn expression(p: &mut Parser<'_>, within: Within) -> Parsed {
@@ -140,7 +152,8 @@ fn expression(p: &mut Parser<'_>, within: Within) -> Parsed {
             if p.text() == "rec" && p.nth(1) == Word {
                 p.bump_as(Keyword);
             }
-            let is_pattern = p.nth(1) == Cons || (is_capitalised(p.text()) && !matches!(p.nth(1), Equal | Colon));
+            let is_pattern =
+                p.nth(1) == Cons || (is_capitalised(p.text()) && !matches!(p.nth(1), Equal | Colon));
             if p.at(Word) && !is_pattern {
                 name(p, "a name")?;
                 binding(p, Within::default())?;
@@ -188,12 +201,14 @@ fn at_match(p: &Parser<'_>) -> bool {
     const LONGEST_SCRUTINEE: usize = 2_000;
     p.text() == "match"
         && (starts_atom(p.nth(1)) || matches!(p.nth(1), Minus | Bang | IfWord | LetWord))
-        && (2..LONGEST_SCRUTINEE.min(p.rest().len())).any(|ahead| p.nth_text(ahead) == "with" || p.nth(ahead) == Bar)
+        && (2..LONGEST_SCRUTINEE.min(p.rest().len()))
+            .any(|ahead| p.nth_text(ahead) == "with" || p.nth(ahead) == Bar)
 }
 
 /// A bar that starts a line belongs to the outermost `match` whose bars are not to its left.
 fn arms(p: &mut Parser<'_>, within: Within) -> Parsed {
-    let column = |p: &Parser<'_>| p.gap(0).rsplit_once(['\n', '\r']).map(|(_, indent)| indent.chars().count());
+    let column =
+        |p: &Parser<'_>| p.gap(0).rsplit_once(['\n', '\r']).map(|(_, indent)| indent.chars().count());
     p.bump_as(Keyword);
     expression(p, Within { until: "with", ..Within::default() })?;
     if p.text() != "with" {
@@ -283,7 +298,11 @@ fn atom(p: &mut Parser<'_>, within: Within) -> Parsed {
     let inner = Within { predicate: within.predicate, ..Within::default() };
     match p.current() {
         Word if at_match(p) && (2..p.rest().len()).any(|ahead| p.nth_text(ahead) == "with") => {
-            p.report(Fault::new(SYNTAX, p.range(), "a `match` needs parentheses to be an operand or an argument"));
+            p.report(Fault::new(
+                SYNTAX,
+                p.range(),
+                "a `match` needs parentheses to be an operand or an argument",
+            ));
             None
         }
         Word => name(p, "an expression"),

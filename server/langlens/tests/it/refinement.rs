@@ -1,0 +1,180 @@
+//! Refinement types, with a real Z3: `cargo xtask test` puts one beside the binary.
+
+mod editor;
+mod hostile;
+#[cfg(target_os = "linux")]
+mod solver;
+mod soundness;
+
+use std::{collections::BTreeMap, fs};
+
+use expect_test::{expect, expect_file};
+use serde_json::Value;
+
+use crate::support::{Project, codes, repository};
+
+const ARITH: &str = "\
+language Arith
+
+Expression e ::= n @num | e1 div e2 @div @left
+Number n ::= int
+
+judgment e ⟶ e'    @step @out(e')
+
+function size : Expression -> { k : Int | k > 0 }
+  size(n) = 1
+  size(e1 div e2) = 1 + size(e1) + size(e2)
+
+n3 = n1 / n2
+--------------- Div
+n1 div n2 ⟶ n3
+";
+
+/// The findings of a `.fun` file.
+fn check(text: &str) -> Vec<Value> {
+    Project::new(&[("a.fun", text)]).run(&["check", "--json", "a.fun"]).json()
+}
+
+/// A fixture gives exactly the findings that its trailing comments name, in the words of its snapshot.
+fn fixture(name: &str) {
+    let folder = repository().join("test-data/refine");
+    let read = |name| fs::read_to_string(folder.join(name)).unwrap();
+    let (text, library) = (read(name), read("library.fun"));
+    let output =
+        Project::new(&[(name, &text), ("library.fun", &library)]).run(&["check", "--types", "--json", name]);
+    let (findings, types): (Vec<Value>, Vec<Value>) =
+        output.json().into_iter().partition(|it| it["code"].is_string());
+
+    let marker = |(number, line): (u64, &str)| Some((number, line.split_once(" // ")?.1.to_owned()));
+    let marked: BTreeMap<u64, String> = (1..).zip(text.lines()).filter_map(marker).collect();
+    let lines = findings.chunk_by(|a, b| a["line"] == b["line"]);
+    let found = lines.map(|line| (line[0]["line"].as_u64().unwrap(), codes(line).join(" "))).collect();
+    assert_eq!(marked, found, "{}", output.stdout);
+
+    // Which witness Z3 picks depends on its version.
+    let text = |value: &Value| value.as_str().unwrap().split(" (witness").next().unwrap().to_owned();
+    let types = types.iter().map(|it| format!("{} : {}\n", text(&it["expression"]), text(&it["type"])));
+    let findings =
+        findings.iter().map(|it| format!("{}:{}: {}\n", it["line"], it["column"], text(&it["message"])));
+    expect_file![folder.join(format!("{name}.txt"))].assert_eq(&types.chain(findings).collect::<String>());
+}
+
+#[test]
+fn plain_types_are_inferred() {
+    fixture("types.fun");
+}
+
+#[test]
+fn definitions_keep_their_promises() {
+    fixture("refinements.fun");
+}
+
+#[test]
+fn rules_owe_what_they_compute_with() {
+    fixture("rules.lan");
+}
+
+#[test]
+fn the_prelude_keeps_its_promises() {
+    assert_eq!(check(include_str!("../../../lower/src/fun/prelude.fun")), [] as [Value; 0]);
+}
+
+#[test]
+fn a_witness_is_in_the_users_names_and_notation() {
+    let text = "\
+\\größe : { n : Int | n > 6 && n < 9 } -> div 1 (größe - 8)
+\\xs : { xs : List Int | xs = [-2] } -> \\b : { b : Bool | b } -> if b then head (tail xs) else 0
+\\x : { n : Int | n = 1 } -> let x = x - 1 in div 1 x
+";
+    let messages: Vec<String> =
+        check(text).iter().map(|it| format!("{}\n", it["message"].as_str().unwrap())).collect();
+    expect![""].assert_eq(&messages.concat());
+}
+
+#[test]
+fn a_file_is_read_however_it_was_saved() {
+    let clean = "# é\ndef half : { n : Int | n >= 0 } -> Int = \\n ->\n  div n 2\n\n  # within\nhalf (-1)\nhalf 1 != 0 && true\n";
+    let expected = check(clean);
+    assert_eq!(codes(&expected), ["refuted"]);
+    let unicode =
+        clean.replace("->", "→").replace(">=", "≥").replace('\\', "λ").replace("!=", "≠").replace("&&", "∧");
+    let variants = [
+        clean.replace('\n', "\r\n"),
+        format!("\u{feff}{clean}"),
+        clean.replace("  ", "\t"),
+        clean.trim_end().into(),
+        unicode,
+    ];
+    for variant in variants {
+        assert_eq!(check(&variant), expected, "{variant:?}");
+    }
+}
+
+#[test]
+fn expressions_run_on_the_machine() {
+    let definitions = "\
+data Shape = Circle Int | Box { w : Int, h : Int }
+data List = Nil | Other
+def area = \\s -> match s with | Circle r -> 3 * r * r | Box { w = 0 } -> -1 | Box { w, h } when w > 0 -> w * h
+def adder = \\n -> let m = n + 1 in \\x -> x + m
+def lengths = length (keys (insert 1 2 (insert 1 3 emptyMap)))
+def wrong = 1 + true
+";
+    let project =
+        Project::new(&[("a.fun", definitions), ("b.fun", "1 + 1\ndef x = 3\n(x, \"é\\n\", [x])\n")]);
+    let run = |args: &[&str]| {
+        let output = project.run(&[&["run"], args].concat());
+        format!(
+            "{} {}\n",
+            output.status,
+            output.stdout.lines().chain(output.stderr.lines().take(1)).collect::<Vec<_>>().join(" | ")
+        )
+    };
+    let expressions = [
+        "(area (Circle 2), area (Box { h = 2, w = 5 }), area (Box { w = 0, h = 1 }))",
+        "let x = 1 in let f = adder x in let x = 10 in f x",
+        "let k = 2 in let rec sum n = if n = 0 then k else let k = n in k + sum (n - 1) in sum 100000",
+        "let by = div 7 in let make = Circle in (by (-2), make (-1), make)",
+        "let r = { a = 1, b = Some Other } in { r with a = r.a + 1 }",
+        "lengths",
+        "false && div 1 0 = 0",
+        "let unused = mod 1 0 in 5",
+        "area (Box { w = -1, h = 1 })",
+        "let rec spin n = spin n in spin 0",
+        "wrong",
+        "area 1",
+        "1 +",
+    ];
+    let results = expressions.map(|expression| run(&["a.fun", "--steps", "100000", "-e", expression]));
+    expect![""].assert_eq(&(results.concat() + &run(&["b.fun"])));
+}
+
+#[test]
+fn a_definition_runs_in_the_rules_that_use_it() {
+    let rules = ARITH.replace("language Arith\n", "language Arith\nuse \"a.fun\"\nuse \"b.fun\" as B\n");
+    let rules = rules.replace("n1 / n2", "safe(n1, n2) + B.safe(n1)");
+    let project = Project::new(&[
+        (
+            "a.fun",
+            "def other = 100\ndef safe : Int -> Int -> Int = \\a b -> if b = 0 then other else div a b\n",
+        ),
+        ("b.fun", "def other = 1000\ndef safe (n : Int) : Int = other\n"),
+        ("a.lan", &rules),
+    ]);
+    assert_eq!(project.run(&["check", "--json", "a.lan"]).stdout, "");
+    assert_eq!(project.run(&["run", "a.lan", "-e", "7 div 0"]).stdout, "1100\n");
+
+    project.write("b.fun", "def safe (n : Int) : Int = div 1 n\n");
+    let findings = project.run(&["check", "--json", "a.lan"]).json();
+    assert_eq!((codes(&findings), &findings[0]["file"]), (vec!["refuted"], &Value::from("b.fun")));
+}
+
+#[test]
+fn tests_of_a_fun_file_run() {
+    let project =
+        Project::new(&[("a.fun", "def two = 2\ntest is-even: mod two 2 = 0\ntest odd: mod two 2 = 1\n")]);
+    let results = project.run(&["test", "--json", "a.fun"]).json();
+    let verdicts: Vec<_> =
+        results.iter().map(|it| (it["name"].as_str().unwrap(), it["verdict"].as_str().unwrap())).collect();
+    assert_eq!(verdicts, [("is-even", "passed"), ("odd", "failed")]);
+}
