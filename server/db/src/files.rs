@@ -43,7 +43,7 @@ pub enum Kind {
 
 impl Kind {
     pub fn of(path: &Path) -> Kind {
-        match path.extension().and_then(|extension| extension.to_str()) {
+        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
             // A folder's queries pass over a `.lan_` file, but it is a definition still.
             Some("lan" | "lan_") => Kind::Lan,
             Some("lsql") => Kind::Lsql,
@@ -127,7 +127,7 @@ impl Database {
 
     fn with_storage(disk: Arc<dyn Disk>, storage: salsa::Storage<Database>) -> Database {
         let db = Database { storage, disk, files: Arc::default() };
-        _ = Workspace::new(&db, Vec::new());
+        Workspace::new(&db, Vec::new());
         db
     }
 
@@ -136,7 +136,7 @@ impl Database {
         let contents = contents.map(with_line_feeds);
         let file = self.file_or(path, || contents.clone());
         if *file.contents(self) != contents {
-            file.set_contents(self).to(contents);
+            _ = file.set_contents(self).to(contents);
         }
     }
 

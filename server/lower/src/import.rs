@@ -58,7 +58,7 @@ pub fn uses(declarations: &[Source]) -> Vec<Use> {
 
 impl Use {
     pub fn target(&self) -> Target {
-        match Path::new(&self.path).extension().and_then(|extension| extension.to_str()) {
+        match Path::new(&self.path.to_lowercase()).extension().and_then(|extension| extension.to_str()) {
             Some("lsql") => Target::Queries,
             Some("fun") => Target::Functions,
             None if !self.path.contains(['/', '\\']) => Target::Shipped,

@@ -37,7 +37,15 @@ fn a_type_shows_its_canonical_and_elimination_forms() {
             (deref E)
             (assign E E)
     "#]]);
-    check("/paper.lan", "→ T2\n", expect![]);
+    check("/paper.lan", "→ T2\n", expect![[r#"
+        [→]
+            Type ::= T1 → T2
+        Role: type constructor
+        # 1 canonical form
+            λx:T. e
+        # 1 elimination form
+            e1 e2
+    "#]]);
 }
 
 #[test]
@@ -51,7 +59,16 @@ fn a_constructor_shows_its_signature_role_and_rules() {
         # 1 reduction rule
             (app (abs T R) V) --> R[V/x]
     "#]]);
-    check("/paper.lan", "if true then e1", expect![]);
+    check("/paper.lan", "if true then e1", expect![[r#"
+        [if]
+            Expression ::= if e1 then e2 else e3
+        Role: elimination form of `Bool`
+        # 1 typing rule
+            Γ ⊢ if e1 then e2 else e3 : T  when  Γ ⊢ e1 : Bool  ∧  Γ ⊢ e2 : T  ∧  Γ ⊢ e3 : T
+        # 2 reduction rules
+            if true then e1 else e2 ⟶ e1
+            if false then e1 else e2 ⟶ e2
+    "#]]);
 }
 
 #[test]
@@ -64,7 +81,10 @@ fn a_metavariable_shows_its_category() {
         [R]
         `R`: a binder over `Expression`, going by where it stands
     "#]]);
-    check("/paper.lan", "v ⟶ e[", expect![]);
+    check("/paper.lan", "v ⟶ e[", expect![[r#"
+        [v]
+        `v`: a metavariable of `Value`
+    "#]]);
 }
 
 #[test]

@@ -49,6 +49,12 @@ fn a_file_gives_the_same_findings_however_it_was_saved() {
 }
 
 #[test]
+fn an_extension_may_be_in_capitals() {
+    let project = Project::new(&[("A.LAN", &format!("{UNIT}use \"Q.LSQL\"")), ("Q.LSQL", "TEST Value IS EMPTY")]);
+    assert_eq!(codes(&project.run(&["check", "--json", "."]).json()), ["failed-test"; 2]);
+}
+
+#[test]
 fn the_examples_have_no_findings() {
     let files = std::fs::read_dir(repository().join("examples")).unwrap().map(|entry| entry.unwrap().path());
     let files: Vec<_> = files.filter(|path| path.is_file()).map(|path| path.display().to_string()).collect();
