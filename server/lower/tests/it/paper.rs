@@ -63,31 +63,89 @@ const STORE: &str = "Store μ ::= map x v\njudgment e \"|\" μ ⟶ e' \"|\" μ' 
 
 #[test]
 fn inherited_items_thread_a_store() {
-    let names = ["E-Beta", "E-Context", "deterministic", "argument_goes_first", "boolean_is_no_function"];
-    shows(&extending("stlc.lan", STORE), &names, expect![]);
+    let names = ["E-Beta", "E-Context", "argument_goes_first", "boolean_is_no_function"];
+    shows(
+        &extending("stlc.lan", STORE),
+        &names,
+        expect![[r#"
+        E-Beta: (λx:T. e) v | μ ⟶ e[v/x] | μ
+        E-Context: E[e] | μ ⟶ E[e'] | μ'  if  e | μ ⟶ e' | μ'
+        argument_goes_first: only (λb:Bool. if b then false else true) if true then false else true | ∅ ⟶ (λb:Bool. if b then false else true) false | _
+        boolean_is_no_function: stuck true false | ∅
+    "#]],
+    );
+}
+
+#[test]
+fn an_inherited_property_holds_for_every_store() {
+    let store = "Store μ ::= map y u\njudgment t, μ ⟶ t', μ'    @step @out(t', μ')";
+    shows(
+        &extending("../test-data/paper/untyped.lan", store),
+        &["deterministic"],
+        expect![[r#"
+        deterministic: t1 = t2  if  t, μ ⟶ t1, _  and  t, μ ⟶ t2, _
+    "#]],
+    );
 }
 
 #[test]
 fn inherited_rules_hand_on_a_new_input() {
-    shows(&extending("ml.lan", ""), &["T-App", "T-Abs", "T-LetPoly"], expect![]);
+    shows(
+        &extending("ml.lan", ""),
+        &["T-App", "T-Abs", "T-LetPoly"],
+        expect![[r#"
+        T-App: Γ; Σ ⊢ e1 e2 : T2  if  Γ; Σ ⊢ e1 : T1 → T2  and  Γ; Σ ⊢ e2 : T1
+        T-Abs: Γ; Σ ⊢ λx. e : T1 → T2  if  Γ, x:T1; Σ ⊢ e : T2
+        T-LetPoly: Γ; Σ ⊢ let x = v in e : T  if  Γ; Σ ⊢ v : _  and  Γ; Σ ⊢ e[v/x] : T
+    "#]],
+    );
 }
 
 #[test]
 fn states_and_logs_pass_through_ranges_and_choices() {
     let loaded = extending("../test-data/paper/counters.lan", "");
-    shows(&loaded, &["Number", "Plus", "Tuple", "Either", "Halts"], expect![]);
+    shows(
+        &loaded,
+        &["Number", "Plus", "Tuple", "Either", "Halts"],
+        expect![[r#"
+        Number: c, n ⇓ c, n ! ""
+        Plus: c, e1 + e2 ⇓ c'', n ! s ++ s'  if  c, e1 ⇓ c', n1 ! s  and  c', e2 ⇓ c'', n2 ! s'  and  n = n1 + n2
+        Tuple: c, [e1, ..., ek] ⇓ ck', [v1, ..., vk] ! sk  if  c_{1-1}' = c ∧ s_{1-1} = "" ∧ (c_{i-1}', ei ⇓ ci'', vi ! si' ∧ ci' = ci'' ∧ si = s_{i-1} ++ si' for i ∈ 1..k)
+        Either: c, e1 else e2 ⇓ c', v ! s  if  c, e1 ⇓ c'', v ! s' ∧ c' = c'' ∧ s = "" ++ s' ∨ c, e2 ⇓ c''', v ! s'' ∧ c' = c''' ∧ s = "" ++ s''
+        Halts: e halts  if  0, e ⇓ c', _ ! s
+    "#]],
+    );
 }
 
 #[test]
 fn a_judgment_keeps_its_places() {
-    reports("stlc.lan", "judgment ⊢ e : T    @typeOf @out(T)", expect![]);
-    reports("stlc.lan", "judgment e ⟶ e' : T    @step @out(e', T)", expect![]);
+    reports(
+        "stlc.lan",
+        "judgment ⊢ e : T    @typeOf @out(T)",
+        expect![[r#"
+        changed-judgment at `judgment ⊢ e : T    @typeOf @out(T)`: `typeOf` has lost its place `Γ` (keep every place, or give the new judgment another name)
+    "#]],
+    );
+    reports(
+        "stlc.lan",
+        "judgment e ⟶ e' : T    @step @out(e', T)",
+        expect![[r#"
+        changed-judgment at `judgment e ⟶ e' : T    @step @out(e', T)`: inherited rules cannot tell the new output `T` (add an input of its category too, or make it a sequence, set, bag, map or integer)
+    "#]],
+    );
 }
 
 #[test]
 fn rules_are_replaced_and_removed() {
     let loaded = extending("stlc.lan", "remove E-IfFalse\n\n--- E-Beta\n(λx:T. e1) e2 ⟶ e1[e2/x]");
-    shows(&loaded, &["E-Beta", "E-IfFalse"], expect![]);
+    shows(
+        &loaded,
+        &["E-Beta", "E-IfFalse"],
+        expect![[r#"
+        E-Beta: (λx:T. e1) e2 ⟶ e1[e2/x]
+        E-IfFalse: absent
+    "#]],
+    );
 }
 
 #[test]
@@ -111,8 +169,20 @@ fn what_two_imports_share_is_inherited_once() {
 
 #[test]
 fn bad_imports_are_named() {
-    reports("missing.lan", "", expect![]);
-    reports("unsaved.lan", "", expect![]);
+    reports(
+        "missing.lan",
+        "",
+        expect![[r#"
+        bad-import at `use "missing.lan"`: there is no file `missing.lan` (a path is relative to this file's folder)
+    "#]],
+    );
+    reports(
+        "unsaved.lan",
+        "",
+        expect![[r#"
+        import-cycle at `use "unsaved.lan"`: `unsaved.lan` leads back to this file: unsaved.lan → unsaved.lan (move what they share into a file of its own)
+    "#]],
+    );
 }
 
 #[test]
@@ -120,7 +190,12 @@ fn free_variables_get_a_warning() {
     reports(
         "stlc.lan",
         "test a: not ∅ ⊢ tru : _\ntest b: (λx:Bool. y y) x ⟶ _\ntest c: stuck negat",
-        expect![],
+        expect![[r#"
+            free-name at `tru`: `tru` is a free name (did you mean `true`?)
+            free-name at `y`: `y` is a free name (bind it, or give it an entry in the environment)
+            free-name at `x`: `x` is a free name (bind it, or give it an entry in the environment)
+            free-name at `negat`: `negat` is a free name (did you mean `negate`?)
+        "#]],
     );
 }
 
@@ -134,25 +209,63 @@ fn names_that_need_no_binder_get_none() {
 
 #[test]
 fn only_asks_one_question() {
-    reports("stlc.lan", "test a: only true ⟶ true or false ⟶ true\ntest b: only true = true", expect![]);
+    reports(
+        "stlc.lan",
+        "test a: only true ⟶ true or false ⟶ true\ntest b: only true = true",
+        expect![[r#"
+        malformed-item at `false ⟶ true`: this differs from the first alternative in more than its outputs (`only` lists all the results of one judgment, for the same inputs)
+        malformed-item at `true = true`: `only` needs a judgment that has an output (list each result, as in `only e ⟶ e1 or e ⟶ e2`; to say that there is none, use `not`)
+    "#]],
+    );
 }
 
 #[test]
 fn bad_definitions_and_signatures_are_reported() {
     let items = "def a = true\ndef a = false\ndef true = false\ndef b : Typ = Bool\n\
                  function f : e -> Int\n  f(x) = 1\ntest t: a = a\n  given CT = ∅";
-    reports("stlc.lan", items, expect![]);
+    reports(
+        "stlc.lan",
+        items,
+        expect![[r#"
+        duplicate-name at `a`: there is already a `def` named `a`
+        duplicate-name at `true`: `true` is already a keyword of the language (give the `def` another name)
+        unknown-category at `Typ`: there is no category `Typ` (did you mean `Type`?)
+        unknown-category at `e`: there is no category `e` (did you mean `Expression`?)
+        unknown-category at `CT`: `CT` is no `given` category (declare it first, as in `given CT ::= map x T`)
+    "#]],
+    );
 }
 
 #[test]
 fn a_rule_concludes_a_judgment_and_every_bad_premise_is_reported() {
-    reports("stlc.lan", "e1 ⟶ T\nΓ ⊢ e2 : e1\n--- Odd\ne1 = e2", expect![]);
+    reports(
+        "stlc.lan",
+        "e1 ⟶ T\nΓ ⊢ e2 : e1\n--- Odd\ne1 = e2",
+        expect![[r#"
+        no-parse at `T`: expected an Expression, found `T`, a Type
+        no-parse at `e1`: expected a Type, found `e1`, an Expression
+        malformed-item at `e1 = e2`: a rule must conclude a judgment (to claim that this follows from the premises, write a `property`)
+    "#]],
+    );
 }
 
 #[test]
 fn start_binds_what_its_state_needs() {
-    reports("stlc.lan", "start e = e e'\noutput e", expect![]);
-    reports("stlc.lan", "start e = e true    @folder", expect![]);
+    reports(
+        "stlc.lan",
+        "start e = e e'\noutput e",
+        expect![[r#"
+        malformed-item at `e'`: `e'` does not occur on the left of the `=`
+        malformed-item at `e`: expected `output STATE = RESULT`
+    "#]],
+    );
+    reports(
+        "stlc.lan",
+        "start e = e true    @folder",
+        expect![[r#"
+        malformed-item at `@folder`: `start` takes only the annotation `@file` (name the extension of programs, as in `@file("thr")`)
+    "#]],
+    );
 }
 
 #[test]
