@@ -16,7 +16,7 @@ fn check_shows_an_excerpt_of_each_finding() {
         9 | (app (abs T R) V) --> R[V2/x].
           |                         ^^
           |
-          = help: did you mean `V`?
+          = help: did you mean `V`? If not, add a premise that computes `V2`
 
         Checked 1 file: 0 errors, 1 warning. To learn more: langlens explain unbound-metavariable
     "#]].assert_eq(&output.stdout);

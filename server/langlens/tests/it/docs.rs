@@ -67,7 +67,7 @@ fn mismatches(page: &str) -> Vec<String> {
     for example in files_in("examples", &["lan", "lsql", "fun"]) {
         project.write(&example.file_name().unwrap().to_string_lossy(), fs::read(&example).unwrap());
     }
-    let mut definition = UNIT.to_owned();
+    let mut definition = format!("Error ::=\n{UNIT}");
     let mut wrong = Vec::new();
     for fence in fences(page) {
         let (text, marked) = unmarked(&fence.text);
@@ -117,7 +117,8 @@ fn a_missing_mark_and_a_false_one_are_both_caught() {
 fn each_codes_page_shows_that_code() {
     let silent = |page: &PathBuf| {
         let mark = format!(": [{}]", page.file_stem().unwrap().display());
-        !fs::read_to_string(page).unwrap().contains(&mark)
+        // A file that passes a limit of size is too long to show.
+        !mark.contains("too-") && !fs::read_to_string(page).unwrap().contains(&mark)
     };
     assert_eq!(
         files_in("docs/diagnostics", &["md"]).into_iter().filter(silent).collect::<Vec<_>>(),
