@@ -88,13 +88,13 @@ scene("a row jumps to its source", async () => {
 scene("each mend removes its squiggle", async () => {
   await editor.command("View: Close Editors in Other Groups");
   const mends = [
-    ["<== T1 <: T2.", "<== T1 <: T2 /\\ T2 <: T1."],
-    ["(raise E) : (nat)", "(raise E) : T"],
-    [" | (abs T (x)C)", ""],
+    ["<== T1 <: T2.", "<== T1 <: T2 /\\ T2 <: T1.", "Errors: 1, Warnings: 2"],
+    ["(raise E) : (nat)", "(raise E) : T", "Errors: 1, Warnings: 1"],
+    [" | (abs T (x)C)", "", "No Problems"],
   ] as const;
-  for (const [done, [mistake, mend]] of mends.entries()) {
+  for (const [mistake, mend, left] of mends) {
     await editor.replace(mistake, mend);
-    await editor.page.locator(`#status\\.problems[aria-label*="${["Warnings: 2", "Warnings: 1", "No Problems"][done] ?? ""}"]`).waitFor();
+    await editor.page.locator(`.statusbar-item[aria-label*="${left}"]`).waitFor();
   }
   await editor.settle(warnings(), 0);
 });

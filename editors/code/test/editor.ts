@@ -9,6 +9,8 @@ import { chromium, type FrameLocator, type Locator, type Page } from "playwright
 
 const SETTINGS = {
   "chat.disableAIFeatures": true,
+  "editor.autoClosingBrackets": "never",
+  "editor.hover.above": false,
   "editor.minimap.enabled": false,
   "editor.stickyScroll.enabled": false,
   "extensions.autoCheckUpdates": false,
@@ -47,8 +49,8 @@ export class Editor {
       executablePath: provided("CHROMIUM"),
       args: ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
     });
-    const page = await browser.newPage({ viewport: { width: 1500, height: 900 } });
-    page.setDefaultTimeout(120_000);
+    const page = await browser.newPage({ viewport: { width: 1500, height: 1000 } });
+    page.setDefaultTimeout(30_000);
 
     const disabled = ["telemetry", "update-check", "workspace-trust", "proxy"].map((name) => `--disable-${name}`);
     const server = spawn("code-server", [...folders, "--bind-addr=127.0.0.1:0", "--auth=none", ...disabled], {
@@ -129,13 +131,11 @@ export class Editor {
 
   /** The text of each line on the screen that has a squiggle of this severity, from the top. */
   async squiggledLines(severity: "warning" | "error"): Promise<string[]> {
-    const lines = await this.main.evaluate((group, selector) => {
-      const top = (line: Element | null): number => line?.getBoundingClientRect().top ?? NaN;
-      const marked = new Set([...group.querySelectorAll(selector)].map((squiggle) => top(squiggle.parentElement)));
-      const lines = [...group.querySelectorAll(".view-line")].filter((line) => marked.has(top(line)));
-      return lines.sort((a, b) => top(a) - top(b)).map((line) => line.textContent);
-    }, `.squiggly-${severity}`);
-    return lines.map(withPlainSpaces);
+    const squiggled = this.main.locator(`.view-overlays > div:has(.squiggly-${severity})`);
+    const tops = await squiggled.evaluateAll((lines) => lines.map((line) => parseInt(line.style.top)));
+    const line = (top: number): Locator =>
+      this.main.locator(`.view-line:is([style*="top:${top}px"], [style*="top: ${top}px"])`);
+    return Promise.all(tops.sort((a, b) => a - b).map((top) => textOf(line(top))));
   }
 
   async screenshot(name: string): Promise<void> {

@@ -148,7 +148,8 @@ impl<'a> Painter<'a> {
         let mut tree = Tree::leaf(failed(&why.goal));
         let (outer, inner) = ends(&why.attempts, self.page.lines.min(100) / 4);
         let omitted = why.omitted + why.attempts.len() - outer.len() - inner.len();
-        for (index, attempt) in outer.iter().chain(inner).enumerate().rev() {
+        let shown: Vec<_> = outer.iter().chain(inner).collect();
+        for (index, attempt) in shown.into_iter().enumerate().rev() {
             if omitted > 0 && index + 1 == outer.len() {
                 tree = Tree { text: format!("⋮ {}", counted(omitted, "more rule")), rule: None, children: vec![tree] };
             }

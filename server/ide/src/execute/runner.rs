@@ -14,9 +14,6 @@ use crate::{Analysis, Diagnostic, counted};
 /// The work that one question may take. The editor and the command line share it, and so agree.
 pub(super) const WORK: u64 = 20_000_000;
 
-/// The work that a run may take, for each step that it is allowed.
-const WORK_PER_STEP: u64 = 30;
-
 /// What ends a search that does not end by itself.
 #[derive(Clone, Copy)]
 pub enum Limit<'a> {
@@ -26,7 +23,7 @@ pub enum Limit<'a> {
 }
 
 impl<'a> Limit<'a> {
-    fn budget(self, work: u64) -> Budget<'a> {
+    pub fn budget(self, work: u64) -> Budget<'a> {
         match self {
             Limit::Work => Budget::uncancellable(work),
             Limit::Until(expired) => Budget::new(u64::MAX, expired),
@@ -71,6 +68,9 @@ pub struct Runner<'a> {
 impl<'a> Runner<'a> {
     pub const DEFAULT_STEPS: u64 = 10_000_000;
 
+    /// The work that a run may take, for each step that it is allowed.
+    pub const WORK_PER_STEP: u64 = 30;
+
     pub fn new(analysis: &'a Analysis, path: &Path, page: Page) -> Runner<'a> {
         let file = analysis.file(path);
         let language = db::runnable(analysis.db(), file);
@@ -80,9 +80,9 @@ impl<'a> Runner<'a> {
 
     /// What could not be read or cannot run, in the definition and in the files that it uses.
     pub fn obstacles(&self) -> Vec<Diagnostic> {
-        let unrunnable = lower::completion_faults(self.written).into_iter().chain(self.program.faults().to_vec());
+        let unrunnable = lower::completion_faults(self.written); 
         let mut found = self.analysis.reading_errors(self.file.path(self.analysis.db()));
-        found.extend(unrunnable.filter_map(|fault| self.analysis.place(&fault)));
+        found.extend(unrunnable.iter().filter_map(|fault| self.analysis.place(fault)));
         crate::merge(found)
     }
 
@@ -127,7 +127,7 @@ impl<'a> Runner<'a> {
 
     /// Runs a program to its end. `trace` gets the first state and each step, as lines.
     pub fn run(&self, input: Input, steps: u64, limit: Limit, trace: Option<&mut dyn FnMut(String)>) -> Evaluation {
-        let mut budget = limit.budget(steps.max(Self::DEFAULT_STEPS).saturating_mul(WORK_PER_STEP));
+        let mut budget = limit.budget(steps.max(Self::DEFAULT_STEPS).saturating_mul(Runner::WORK_PER_STEP));
         let started = match input {
             Input::Program(term) => machine::start(&self.program, &term, &mut budget),
             Input::State(state) => Ok((state, Vec::new())),

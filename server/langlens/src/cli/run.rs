@@ -5,21 +5,21 @@ use std::{
     path::PathBuf,
 };
 
-use anyhow::Result;
-use ide::Runner;
+use anyhow::{Result, ensure};
+use ide::{Kind, Runner};
 
-use super::{Status, paths, render, running};
+use super::{Status, paths, refinement, render, running};
 use crate::host;
 
 #[derive(clap::Args)]
 #[command(override_usage = "langlens run [OPTIONS] LANG PROGRAM
-       langlens run [OPTIONS] LANG -e TERM")]
+       langlens run [OPTIONS] LANG -e TERM
+       langlens run [OPTIONS] FILE.fun [-e EXPR]")]
 pub struct Args {
     /// The definition
     #[arg(value_name = "LANG")]
     language: PathBuf,
     /// A file with a program in the defined language
-    #[arg(required_unless_present = "term")]
     program: Option<PathBuf>,
     /// Run this term, or this whole state, in place of a file
     #[arg(short = 'e', value_name = "TERM", conflicts_with = "program", allow_hyphen_values = true)]
@@ -36,6 +36,12 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Status> {
     let analysis = host::batch();
+    if Kind::of(&args.language) == Kind::Fun {
+        ensure!(args.program.is_none() && !args.trace, "a .fun file runs with no PROGRAM and no --trace: use -e EXPR");
+        let (expression, work) = (args.term.as_deref(), args.steps.saturating_mul(Runner::WORK_PER_STEP));
+        return args.options.limited(|limit| refinement::run(&analysis, &args.language, expression, &mut limit.budget(work)));
+    }
+    ensure!(args.program.is_some() || args.term.is_some(), "give a PROGRAM to run, or a term with -e");
     let runner = args.options.load_whole(&analysis, &args.language)?;
     let input = match &args.program {
         Some(path) => {

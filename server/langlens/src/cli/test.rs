@@ -164,7 +164,7 @@ fn junit(outcomes: &[Outcome]) -> io::Result<Vec<u8>> {
         let suite = xml.create_element("testsuite").with_attributes(attributes.iter().map(|(name, it)| (*name, &**it)));
         suite.write_inner_content(|xml| outcomes.iter().try_for_each(|outcome| outcome.junit(xml))).map(drop)
     };
-    let mut xml = Xml::new_with_indent(Vec::new(), b' ', 2);
+    let mut xml = Xml::new_with_indent(Vec::new(), ' ', 2);
     xml.create_element("testsuites")
         .write_inner_content(|xml| outcomes.chunk_by(|a, b| a.file == b.file).try_for_each(|it| suite(xml, it)))?;
     Ok(xml.into_inner())

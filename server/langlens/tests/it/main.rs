@@ -4,4 +4,7 @@ mod bad_input;
 mod command_line;
 mod docs;
 mod protocol;
+mod refinement;
+mod running;
 mod support;
+mod transcripts;
