@@ -3,6 +3,8 @@
 mod edit;
 mod query;
 mod lambda;
+mod refine;
+mod outline;
 
 use std::{
     env,
@@ -22,7 +24,9 @@ const SUITES: &[(&str, Suite)] = &[
     // One line for each suite.
     ("query", query::run),
     ("edit", edit::run),
+    ("outline", outline::run),
     ("lambda", lambda::run),
+    ("refine", refine::run),
 ];
 
 #[derive(clap::Args)]
