@@ -33,6 +33,10 @@ def spin : Int -> Int = \n -> spin n + 1
 (0 : { v : Int | spin 0 = spin 0 + 1 || v = 0 }) // ill-formed ill-formed
 def circular : (xs : List a) -> { v : Int | v = circular xs + 1 } = \xs -> 0 // ill-formed refuted
 def partial : List a -> { v : Int | false } = \xs -> match xs with | _ :: rest -> partial rest // incomplete-match
+data Never = Never { n : Int | n < n } // refuted
+data Knot = Knot (Knot -> { n : Int | false }) // refuted
+def stall : List a -> a = \xs -> stall xs
+\none : List { n : Int | false } -> div (stall none) 0 // refuted
 div 1 0 // refuted
 
 # Measures.
@@ -96,5 +100,5 @@ let r = { f = div 1 } in r.f 0 // refuted
 (\r -> r.n) { f = div 1, n = 1 } // refuted
 data Sink a = Sink (a -> Int)
 def pour : Sink Int -> Int = \s -> match s with | Sink f -> f 0
-\s : Sink Pos -> pour s // refuted refuted
+\s : Sink Pos -> pour s // refuted
 def either = \b -> (if b then div 1 else \n -> n) 0 // refuted

@@ -29,8 +29,9 @@ const START_LIMIT: Duration = Duration::from_secs(3);
 const MOST_FAILED_STARTS: u32 = 2;
 const PAUSE: Duration = Duration::from_secs(5);
 
-const INSTALL: &str = "install Z3 with `pip install z3-solver`, `apt install z3` or `brew install z3`, \
-                       or set LANGLENS_Z3 to its path";
+const INSTALL: &str = "install Z3 with `pip install z3-solver`, `apt install z3` or `brew install z3`";
+const LOOK_UP: &str =
+    "Z3 is looked for in LANGLENS_Z3 or the editor's setting, then beside langlens, then on the PATH";
 
 pub struct Z3 {
     /// The user's own setting. A workspace has no say in it.
@@ -86,8 +87,10 @@ impl Z3 {
     }
 
     fn start(&self, cancelled: &dyn Fn() -> bool) -> Result<Process, Doubt> {
-        let path = self.find().map_err(|reason| doubt(reason, INSTALL))?;
-        let failed = |why: &str| doubt(format!("`{}` does not work as Z3: {why}", path.display()), INSTALL);
+        let path = self.find().map_err(|reason| doubt(format!("{reason}; {INSTALL}"), LOOK_UP))?;
+        let failed = |why: &str| {
+            doubt(format!("`{}` does not work as Z3 ({why}); {INSTALL}", path.display()), LOOK_UP)
+        };
         let mut process = Process::start(&path).map_err(|error| failed(&error.to_string()))?;
         let options = format!("(set-option :timeout {})\n(push 1)\n", TIME_LIMIT.as_millis());
         match process.ask(options, START_LIMIT, cancelled) {

@@ -22,6 +22,8 @@ pub(crate) struct Traits {
     pub recursive: bool,
     /// Its own recursion is structural, whatever the functions that it calls may do.
     pub structural: bool,
+    /// It, or a function that it names, has recursion that is not structural.
+    pub may_loop: bool,
     /// Why a predicate may not use it.
     pub obstacle: Option<Obstacle>,
     /// It has a result for all arguments of its parameters' types.
@@ -82,8 +84,15 @@ pub(crate) fn classify(program: &Program) -> Vec<Traits> {
         let (recursive, structural) = (!changes.is_empty(), terminates(changes));
         let obstacle = obstacle.or((!structural).then_some(Obstacle::NotStructural));
         let total = total && obstacle.is_none();
+        let mut may_loop = !structural;
         for &id in group {
-            traits[id] = Traits { recursive, structural, obstacle, total, ..traits[id] };
+            may_loop |= callees[id].iter().any(|callee| traits[*callee].may_loop);
+            program.globals[id]
+                .body
+                .walk(&mut |expr| may_loop |= matches!(expr.kind, Kind::Let { recursive: true, .. }));
+        }
+        for &id in group {
+            traits[id] = Traits { recursive, structural, may_loop, obstacle, total, ..traits[id] };
         }
     }
 

@@ -102,6 +102,7 @@ impl<'a> Printer<'a> {
     fn is_telling(&self, fact: &Logic) -> bool {
         let is_wiring = |op: &Op| match op {
             Op::Select(..) | Op::Any | Op::Bind | Op::Member(_) => true,
+            Op::Construct(constructor) => constructor.record_fields().is_some(),
             Op::Var(var) => {
                 self.variables[*var].temporary
                     && self.variables[*var].arguments.is_empty()
@@ -113,7 +114,8 @@ impl<'a> Printer<'a> {
             && fact.op == Op::Equal
             && matches!(fact.parts[1].op, Op::Div | Op::Mod)
             && fact.parts[0].as_var().is_some_and(|var| self.variables[var].temporary);
-        !names_a_quotient && !fact.has(&is_wiring)
+        let is_trivial = fact.op == Op::Equal && fact.parts[0] == fact.parts[1];
+        !names_a_quotient && !is_trivial && !fact.has(&is_wiring)
     }
 
     fn conjunct(&mut self, fact: &Logic) -> String {

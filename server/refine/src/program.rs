@@ -18,6 +18,8 @@ pub(crate) struct Program {
     pub data: FxHashMap<Symbol, DataType>,
     /// The data type and the declared fields of each `.fun` constructor.
     pub constructors: FxHashMap<Symbol, (Symbol, Vec<Written>)>,
+    /// Each of those constructors, in order, with where it is declared.
+    pub declarations: Vec<(Symbol, Origin)>,
     pub globals: Vec<Global>,
     /// The sets of mutually recursive globals, each after those that it uses.
     pub groups: Vec<Vec<GlobalId>>,
@@ -197,6 +199,7 @@ impl Program {
             locals: Vec::new(),
             data: FxHashMap::default(),
             constructors: FxHashMap::default(),
+            declarations: Vec::new(),
             globals: Vec::new(),
             groups: Vec::new(),
             rules: Vec::new(),

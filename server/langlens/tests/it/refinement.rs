@@ -88,7 +88,11 @@ fn a_witness_is_in_the_users_names_and_notation() {
 ";
     let messages: Vec<String> =
         check(text).iter().map(|it| format!("{}\n", it["message"].as_str().unwrap())).collect();
-    expect![""].assert_eq(&messages.concat());
+    expect![[r#"
+        `größe - 8` may be 0: `größe > 6 && größe < 9 ==> größe - 8 != 0` fails (witness: `größe = 8`)
+        `head` requires `length (tail xs) > 0`, which may not hold: `xs = Cons (-2) Nil && length (tail xs) = length xs - 1 ==> length (tail xs) > 0` fails (witness: `length (tail xs) = 0, length xs = 1, tail xs = Nil, xs = Cons (-2) Nil`)
+        `x` may be 0: `x' = 1 && x = x' - 1 ==> x != 0` fails (witness: `x = 0, x' = 1`)
+    "#]].assert_eq(&messages.concat());
 }
 
 #[test]
@@ -146,7 +150,23 @@ def wrong = 1 + true
         "1 +",
     ];
     let results = expressions.map(|expression| run(&["a.fun", "--steps", "100000", "-e", expression]));
-    expect![""].assert_eq(&(results.concat() + &run(&["b.fun"])));
+    expect![[r#"
+        0 (12, 10, -1)
+        0 12
+        0 5000050002
+        0 (-3, Circle (-1), <function>)
+        0 { a = 2, b = Some Other }
+        0 1
+        0 false
+        1 error: `mod 1 0` divides by zero
+        1 error: a `match` in `area` has no arm for `Box { h = 1, w = -1 }`
+        2 error: no value within the limits: see --steps and --budget
+        2 error[mismatch]: expected `Int`, but this has type `Bool`
+        2 error[mismatch]: expected `Shape`, but this has type `Int`
+        2 error[syntax]: expected an expression after `+`
+        0 2 | (3, "é\n", Cons 3 Nil)
+    "#]]
+    .assert_eq(&(results.concat() + &run(&["b.fun"])));
 }
 
 #[test]

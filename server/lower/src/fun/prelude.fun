@@ -13,7 +13,7 @@ def max : (m : Int) -> (n : Int) -> { v : Int | v >= m && v >= n && (v = m || v 
 def fst : (a, b) -> a = \(first, _) -> first
 def snd : (a, b) -> b = \(_, second) -> second
 
-def length : (xs : List a) -> { n : Int | n >= 0 && (n = 0) = (xs = Nil) } = \xs -> match xs with
+def length : List a -> { n : Int | n >= 0 } = \xs -> match xs with
   | Nil -> 0
   | Cons _ rest -> 1 + length rest
 

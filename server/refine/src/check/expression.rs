@@ -74,9 +74,7 @@ impl Checker<'_> {
                 self.assume(sort.of(&value));
                 self.trivial(expr).exactly(&value)
             }
-            Kind::Construct(name, arguments) => {
-                self.construct(expr, *name, arguments, wanted.map(|(ty, _)| ty))?
-            }
+            Kind::Construct(name, arguments) => self.construct(expr, *name, arguments, wanted)?,
             Kind::Tuple(parts) => {
                 let (mut values, mut types) = (Vec::new(), Vec::new());
                 let wanted_parts = wanted.map_or(Vec::new(), |(ty, _)| ty.parts());
@@ -270,7 +268,10 @@ impl Checker<'_> {
             _ => return self.synthesise(expr),
         };
         self.budget.spend(ty.size() as u64)?;
-        Ok(ty.instantiate(&self.program.types, expr.ty, &self.choices(&ty, arguments)))
+        // A function that loops has the type `List a -> a`, which at an empty `a` would promise `false`.
+        let is_honest = expr.as_global().is_some_and(|id| !self.traits[id].may_loop);
+        let chosen = if is_honest { self.choices(&ty, arguments) } else { Vec::new() };
+        Ok(ty.instantiate(&self.program.types, expr.ty, &chosen))
     }
 
     fn global_type(&mut self, id: GlobalId) -> Checked<Refined> {
@@ -404,15 +405,17 @@ impl Checker<'_> {
         expr: &Expr,
         name: Symbol,
         arguments: &[Expr],
-        wanted: Option<&Refined>,
+        wanted: Option<(&Refined, &Reason)>,
     ) -> Checked<Refined> {
         let ty = match wanted {
-            Some(Refined { shape: shape @ Shape::Apply(Head::Data(_), _), .. }) => shape.clone().into(),
+            Some((Refined { shape: shape @ Shape::Apply(Head::Data(_), _), .. }, _)) => shape.clone().into(),
             _ => self.trivial(expr),
         };
+        let own = Reason::Argument(Some(name));
+        let reason = wanted.filter(|_| ty.is_refined_inside()).map_or(&own, |(_, reason)| reason);
         let values = match self.fields(name, &ty) {
             Some(fields) => (arguments.iter().zip(&fields))
-                .map(|(argument, field)| self.argument(argument, field, &Reason::Argument(Some(name))))
+                .map(|(argument, field)| self.argument(argument, field, reason))
                 .collect::<Checked<_>>()?,
             None => self.values(arguments)?,
         };

@@ -48,6 +48,8 @@ pub(crate) enum Reason {
         name: Symbol,
         alternatives: Vec<Logic>,
     },
+    /// Some value must fit each field of this constructor.
+    Field(Symbol),
     /// These side conditions should be able to hold. The goal is one to refute.
     Possible(Vec<NodeId>),
 }
@@ -78,6 +80,7 @@ impl Reason {
             Reason::Attainable { name, .. } => {
                 format!("`{name}` may not terminate, and no result may keep its promise")
             }
+            Reason::Field(name) => format!("no value fits a field of `{name}`"),
             Reason::Possible(_) => "this rule never applies: its side conditions cannot all hold".into(),
         }
     }
@@ -145,20 +148,17 @@ impl Checker<'_> {
         let (purpose, alternatives) = match &goal.reason {
             Reason::Cases(_) => (Purpose::Cases, &[][..]),
             Reason::Possible(nodes) => (Purpose::Possible(nodes.clone()), &[][..]),
-            Reason::Attainable { alternatives, .. } => {
-                let is_exact = !goal.claim.has(&|op| matches!(op, Op::Call(_) | Op::Any | Op::Construct(_)))
-                    && !goal.claim.variables().iter().any(|var| {
-                        self.variables[*var].sort == Sort::Value && !goal.claim.has(&|op| *op == Op::Exists)
-                    });
-                (Purpose::Attainable { is_exact }, &alternatives[..])
-            }
+            Reason::Attainable { alternatives, .. } => (
+                Purpose::Attainable { is_exact: super::termination::is_exact(&goal.claim) },
+                &alternatives[..],
+            ),
             Reason::Promise(_) => (Purpose::Promise, &[][..]),
             _ => (Purpose::Predicate, &[][..]),
         };
-        let shown = if matches!(purpose, Purpose::Possible(_)) {
-            Vec::new()
-        } else {
-            self.shown(&relevant, &goal.claim)
+        let shown = match (&purpose, &goal.subject) {
+            (Purpose::Possible(_), _) => Vec::new(),
+            (Purpose::Cases, Some(scrutinee)) => self.shown(&[], scrutinee),
+            _ => self.shown(&relevant, &goal.claim),
         };
         let mut queries = Vec::new();
         for claim in std::iter::once(&goal.claim).chain(alternatives) {
@@ -210,12 +210,7 @@ impl Checker<'_> {
             term.walk(&mut |part| {
                 let is_shown = match part.op {
                     Op::Exists => return bound.extend(part.parts[0].as_var()),
-                    Op::Var(var) => {
-                        let variable = &self.variables[var];
-                        !variable.temporary
-                            || !variable.arguments.is_empty()
-                            || claim.has(&|op| *op == part.op)
-                    }
+                    Op::Var(var) => !self.variables[var].temporary || claim.has(&|op| *op == part.op),
                     Op::Call(_) | Op::Field(_) | Op::Builtin(_) => part.sort != Sort::Value,
                     Op::Unbox => matches!(part.parts[0].op, Op::Call(_) | Op::Field(_) | Op::Builtin(_)),
                     _ => false,

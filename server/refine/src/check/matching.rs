@@ -1,12 +1,14 @@
 //! `match`, and the clauses of metafunctions: what each arm knows, and whether one must fit.
 
-use model::Fault;
+use model::{Fault, NodeId, Symbol};
+use rustc_hash::FxHashMap;
 
 use super::{Checked, Checker, Reason};
 use crate::{
     codes, coverage,
     logic::{Constructor, Logic, Op, Sort},
     plain::Head,
+    print,
     program::{Arm, Expr, LocalId, Pattern, Style, Tag, Written, WrittenKind},
     refined::Refined,
 };
@@ -17,6 +19,9 @@ struct Fit {
     conditions: Vec<Logic>,
     bindings: Vec<(LocalId, Logic, Option<Refined>)>,
 }
+
+/// Arms that give one part the same name share a variable, so that a witness shows it once.
+type Names = FxHashMap<(Symbol, Logic), Logic>;
 
 impl Checker<'_> {
     /// Calls `visit` on each arm's body, on the path where it is the first to fit.
@@ -29,13 +34,13 @@ impl Checker<'_> {
         let ty = self.synthesise(scrutinee)?;
         let value = self.name_of(scrutinee, &ty);
         let is_constrained = self.constrains(&value) || arms.iter().any(|arm| arm.guard.is_some());
-        let mut paths = Vec::new();
+        let (mut paths, mut names) = (Vec::new(), Names::default());
         for arm in arms {
             let mut fit = Fit::default();
             self.test(&arm.pattern, &value, Some(&ty), &Logic::bool(true), &mut fit);
             let fits = Logic::all(fit.conditions);
             let guard = self.under(&fits, |this| {
-                this.bind_parts(fit.bindings);
+                this.bind_parts(fit.bindings, &mut names);
                 arm.locals.iter().for_each(|local| drop(this.bind_plainly(*local)));
                 let guard = arm.guard.as_ref().map(|guard| this.value(guard)).transpose()?;
                 let guard = guard.map_or(Logic::bool(true), |guard| guard.at(Sort::Bool));
@@ -46,7 +51,7 @@ impl Checker<'_> {
         }
         if !self.reflecting {
             if self.style == Style::Fun {
-                self.missing_cases(scrutinee, arms, is_constrained)?;
+                self.missing_cases(scrutinee.node, value, arms, is_constrained)?;
             }
             // The `match` has a result, so this last path was not taken.
             self.assume(Logic::bool(false));
@@ -64,25 +69,25 @@ impl Checker<'_> {
         !(is_open(value) || (is_tuple && value.parts.iter().all(is_open))) || self.facts.iter().any(mentions)
     }
 
-    fn missing_cases(&mut self, scrutinee: &Expr, arms: &[Arm], is_constrained: bool) -> Checked<()> {
-        let cases = match coverage::missing(arms) {
+    fn missing_cases(
+        &mut self,
+        node: NodeId,
+        value: Logic,
+        arms: &[Arm],
+        is_constrained: bool,
+    ) -> Checked<()> {
+        let (cases, is_certain) = match coverage::missing(arms) {
             Ok(cases) if cases.is_empty() => return Ok(()),
-            Ok(cases) => crate::print::cases(&cases),
-            Err(coverage::TooHard) => {
-                return self.claim(
-                    scrutinee.node,
-                    Logic::bool(false),
-                    None,
-                    Reason::Cases("some value".into()),
-                );
+            Ok(cases) => {
+                (cases, !is_constrained && !arms.iter().any(|arm| self.meets_refinement(&arm.pattern)))
             }
+            Err(coverage::TooHard) => (vec![Pattern::Any], false),
         };
-        let has_refined_fields = arms.iter().any(|arm| self.meets_refinement(&arm.pattern));
-        if is_constrained || has_refined_fields {
-            return self.claim(scrutinee.node, Logic::bool(false), None, Reason::Cases(cases));
+        let reason = Reason::Cases(print::cases(&cases));
+        if !is_certain {
+            return self.claim(node, Logic::bool(false), Some(value), reason);
         }
-        let message = Reason::Cases(cases).failure(None, "");
-        let fault = Fault::new(codes::INCOMPLETE_MATCH, self.item.at(scrutinee.node), message);
+        let fault = Fault::new(codes::INCOMPLETE_MATCH, self.item.at(node), reason.failure(None, ""));
         self.found.faults.push(fault.help(Reason::ADD_AN_ARM));
         Ok(())
     }
@@ -98,13 +103,17 @@ impl Checker<'_> {
             || fields.iter().any(|field| self.meets_refinement(field))
     }
 
-    fn bind_parts(&mut self, bindings: Vec<(LocalId, Logic, Option<Refined>)>) {
+    fn bind_parts(&mut self, bindings: Vec<(LocalId, Logic, Option<Refined>)>, names: &mut Names) {
         for (local, value, ty) in bindings {
             let declared = &self.program.locals[local];
             let ty = ty.unwrap_or_else(|| Refined::trivial(&self.program.types, declared.ty));
             // A definition reads better to the solver with no names, and a witness with the user's.
-            let named =
-                if self.reflecting { value.at(ty.sort()) } else { self.declare(Some(declared.name), &ty) };
+            let named = if self.reflecting {
+                value.at(ty.sort())
+            } else {
+                let key = (declared.name, value.at(ty.sort()));
+                names.entry(key).or_insert_with(|| self.declare(Some(declared.name), &ty)).clone()
+            };
             self.assume(Refined::from(ty.shape.clone()).exactly(&value).of(&named));
             self.assume(ty.of(&named));
             self.bind_to(local, named, ty);

@@ -61,6 +61,8 @@ pub(crate) struct Checker<'a> {
     bindings: Vec<Option<(Logic, Refined)>>,
     /// What users of each global see, as a function of nothing. `None` if that is not known.
     exports: Vec<Option<Rc<Arrow>>>,
+    /// The globals that have no export because they grew too large.
+    abandoned: Vec<GlobalId>,
     /// Only finished groups have one, so no promise is assumed in its own proof.
     definitions: Vec<Option<Definition>>,
 
@@ -103,6 +105,7 @@ impl<'a> Checker<'a> {
             variables: vec![unnamed],
             bindings: vec![None; program.locals.len()],
             exports: vec![None; program.globals.len()],
+            abandoned: Vec::new(),
             definitions: vec![None; program.globals.len()],
             item: ItemId::default(),
             style: Style::Fun,
@@ -132,6 +135,11 @@ impl<'a> Checker<'a> {
             for (id, definition) in definitions {
                 self.definitions[id] = definition;
             }
+        }
+        for &(constructor, at) in program.declarations.iter().filter(|(_, at)| at.item.file == file) {
+            self.start(at.item, Style::Fun, Role::Expression);
+            let checked = self.check_fields(constructor, at.node);
+            self.finish(at, checked);
         }
         for rule in &program.rules {
             self.start(rule.id, Style::Paper, Role::Expression);
@@ -213,7 +221,7 @@ impl<'a> Checker<'a> {
                 && self.exports[used].is_none()
             {
                 is_blocked = true;
-                if !self.program.globals[used].broken && self.found.faults.iter().any(is_undecided) {
+                if self.abandoned.binary_search(&used).is_ok() {
                     checked = Err(Stop::Spent);
                 }
             }
@@ -238,6 +246,9 @@ impl<'a> Checker<'a> {
                         Some(Rc::new(Arrow { locals, facts, ..Arrow::new(Arrow::UNNAMED, unit, result) }));
                 });
             }
+        }
+        if let (Err(_), Err(place)) = (checked, self.abandoned.binary_search(&id)) {
+            self.abandoned.insert(place, id);
         }
         if !is_own {
             return;
@@ -463,8 +474,4 @@ impl<'a> Checker<'a> {
             None => Refined::trivial(&self.program.types, self.program.locals[local].ty),
         }
     }
-}
-
-fn is_undecided(fault: &Fault) -> bool {
-    fault.code == codes::UNDECIDED
 }

@@ -26,7 +26,8 @@ impl Checker<'_> {
         let part = |this: &mut Self, value: Option<Logic>, found: &Refined, wanted: &Refined| {
             this.budget.spend(1)?;
             this.hypothetically(|this| {
-                let value = value.unwrap_or_else(|| this.declare(None, found));
+                let known = value.and_then(|value| found.singleton().or(Some(value)));
+                let value = known.unwrap_or_else(|| this.declare(None, found));
                 this.assume(found.of(&value));
                 this.conform(node, &value, found, wanted, reason)
             })

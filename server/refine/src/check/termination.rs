@@ -68,6 +68,18 @@ impl Checker<'_> {
         self.claim(node, attainable, None, Reason::Attainable { name, alternatives })
     }
 
+    /// A field that no value fits would let a function promise `false` by its result's type alone.
+    pub(super) fn check_fields(&mut self, constructor: Symbol, node: NodeId) -> Checked<()> {
+        for field in &self.program.constructors[&constructor].1 {
+            let ty = self.refined(field);
+            let attainable = self.attainable(&ty, &mut Vec::new())?;
+            if !attainable.is_true() && is_exact(&attainable) {
+                self.claim(node, attainable, None, Reason::Field(constructor))?;
+            }
+        }
+        Ok(())
+    }
+
     pub(super) fn note_call(&mut self, function: &Kind, arguments: &[Logic]) -> Checked<()> {
         let is_called = |own: &&mut Recursion| is_same(function, &own.target) && own.arity == arguments.len();
         if let Some(recursion) = self.recursions.iter_mut().find(is_called) {
@@ -140,7 +152,9 @@ impl Checker<'_> {
                     _ => None,
                 }));
             }
-            claims.push(Logic::apply(Op::Any, candidates.iter().map(|candidate| ty.of(candidate))));
+            // It stays a disjunction whatever the count, which marks the claim as inexact.
+            let tried = candidates.iter().map(|candidate| ty.of(candidate));
+            claims.push(Logic::raw(Op::Any, Sort::Bool, tried.chain([Logic::bool(false)]).collect()));
         } else if let Some(value) = candidates.first() {
             claims.push(ty.of(value));
         } else {
@@ -149,6 +163,11 @@ impl Checker<'_> {
         }
         Ok(Logic::all(claims))
     }
+}
+
+/// Whether a model against a claim that a type is attainable shows that it is not.
+pub(super) fn is_exact(claim: &Logic) -> bool {
+    !claim.has(&|op| matches!(op, Op::Call(_) | Op::Any))
 }
 
 fn is_same(left: &Kind, right: &Kind) -> bool {

@@ -164,6 +164,7 @@ impl<'a> Inference<'a> {
         for constructor in &data.constructors {
             let fields = constructor.fields.iter().map(|field| self.written(field)).collect();
             self.program.constructors.entry(constructor.name).or_insert((data.name, fields));
+            self.program.declarations.push((constructor.name, data.id.at(constructor.node)));
         }
     }
 

@@ -62,7 +62,50 @@ fn hover_shows_the_type_and_what_is_known() {
     let uri = project.open(&mut client, "a.fun");
     assert_eq!(titles(&lenses(&mut client, &uri)), ["1 of 2 obligations proved, 1 refuted"]);
     let hovers = ["+ 1", "y = ", "div 10", "f = "].map(|needle| hover(&mut client, &uri, needle));
-    expect![""].assert_eq(&hovers.join("\n----\n"));
+    expect![[r#"
+        ```lan
+        { v : Int | v = y + 1 }
+        ```
+
+        Known here:
+
+        ```lan
+        x > 2
+        y = x - 1
+        y < 9
+        ```
+
+        Obligation proved: `x > 2 && y = x - 1 && y < 9 ==> y + 1 != 0`
+        ----
+        ```lan
+        { v : Int | v = x - 1 }
+        ```
+
+        Known here:
+
+        ```lan
+        x > 2
+        y = x - 1
+        ```
+        ----
+        ```lan
+        Int -> { n : Int | n != 0 } -> Int
+        ```
+
+        Known here:
+
+        ```lan
+        x > 2
+        y = x - 1
+        y < 9
+        ```
+        ----
+        ```lan
+        { n : Int | n > 2 } -> Int
+        ```
+
+        1 of 2 obligations proved, 1 refuted"#]]
+    .assert_eq(&hovers.join("\n----\n"));
 }
 
 #[test]
@@ -73,5 +116,13 @@ fn the_lens_shows_the_queries() {
     let lens = lenses(&mut client, &uri).remove(0);
     let report = client.request("workspace/executeCommand", lens);
     assert_eq!(report["verdict"], "passed");
-    expect![""].assert_eq(report["sections"][1]["text"].as_str().unwrap());
+    expect![[r#"
+        (push 1)
+        (declare-fun x0 () Int)
+        (assert (> x0 0))
+        (assert (not (distinct x0 0)))
+        (check-sat)
+        (pop 1)
+    "#]]
+    .assert_eq(report["sections"][1]["text"].as_str().unwrap());
 }
