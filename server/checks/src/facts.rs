@@ -88,7 +88,7 @@ fn describe(survey: &Survey, name: Symbol, declared: Declaration) -> Constructor
     let is_type = declared.line.name == role::TYPE;
     // A name may be both a type and an expression, or both a label and a process.
     let is_about =
-        |term: &Term| !is_type && term.as_cons().is_some_and(|(_, args)| args.len() == declared.args().len());
+        |term: &Term| !is_type && term.as_cons().is_none_or(|(_, args)| args.len() == declared.args().len());
     let typings = survey.typings(name).iter().filter(|found| is_about(found.typing.subject));
     let reductions = survey.reductions(name).iter().filter(|found| is_about(found.change.before));
     ConstructorFacts {

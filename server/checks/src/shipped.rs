@@ -190,7 +190,9 @@ fn reference_variance(finding: &Finding) -> Option<Fault> {
 
 fn no_typing_rule(finding: &Finding) -> Option<Fault> {
     let survey = finding.survey;
-    let title = survey.signature.title(finding.name("opname"));
+    // Tables do not show which constructors a metavariable of a subset stands for.
+    let name = Some(finding.name("opname")).filter(|name| survey.typings(*name).is_empty())?;
+    let title = survey.signature.title(name);
     let message = format!("`{title}` has no typing rule, so no program that contains it has a type");
     let help = "add a typing rule for it, or remove it from the grammar";
     Some(Fault::new(NO_TYPING_RULE, finding.at("opname")?, message).help(help))

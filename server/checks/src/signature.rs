@@ -271,9 +271,10 @@ impl Signature {
     /// Whether the pattern matches only values, judging by the grammar alone.
     pub(crate) fn is_value(&self, term: &Term) -> bool {
         let Some((name, args)) = term.as_cons() else { return self.is_value_variable(term) };
+        let values: SmallVec<[bool; 8]> = args.iter().map(|arg| self.is_value(arg)).collect();
         self.value_productions(name).any(|found| {
-            let mut pairs = found.args().iter().zip(args);
-            pairs.all(|(slot, arg)| !self.is_value_variable(slot) || self.is_value(arg))
+            let mut pairs = found.args().iter().zip(&values);
+            pairs.all(|(slot, is_value)| *is_value || !self.is_value_variable(slot))
         })
     }
 

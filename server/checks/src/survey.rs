@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::shapes::{Change, Typing, assertions};
-use crate::signature::{Signature, alike};
+use crate::signature::{Signature, alike, head};
 
 pub(crate) struct Survey<'a> {
     pub signature: &'a Signature,
@@ -70,7 +70,7 @@ impl<'a> Survey<'a> {
         while let Some(&judgment) = stepping.get(done) {
             done += 1;
             let mut rules = language.rules.iter().filter(|rule| concludes(rule, judgment)).peekable();
-            survey.steps_anything |= rules.peek().is_none();
+            survey.steps_anything |= judgment != role::STEP && rules.peek().is_none();
             for rule in rules {
                 stepping.extend(survey.add_step(rule).filter(|other| !stepping.contains(other)));
             }
@@ -90,11 +90,22 @@ impl<'a> Survey<'a> {
                 judgment.is_some_and(|judgment| self.signature.typing_places(judgment).is_some())
             };
             let is_general =
-                self.is_any_program(typing.subject) || self.signature.is_value_variable(typing.subject);
+                self.is_any_program(typing.subject) || self.signature.category(typing.subject).is_some_and(|sort| sort == role::VALUE);
             self.types_anything |= is_general && !retypes && !rule.premises.iter().any(is_typing);
+            // `Γ ⊢ b : Bool` is a rule for each production of the category of `b`.
+            if let Some(category) = self.signature.category(typing.subject).filter(|_| !is_general && !retypes) {
+                let productions = self.signature.grammar.productions(category.as_str());
+                for constructor in productions.filter_map(|production| head(&production.term)) {
+                    self.file_typing(TypingRule { rule, constructor, typing });
+                }
+            }
             return;
         };
-        let found = TypingRule { rule, constructor, typing };
+        self.file_typing(TypingRule { rule, constructor, typing });
+    }
+
+    fn file_typing(&mut self, found: TypingRule<'a>) {
+        let TypingRule { constructor, typing, .. } = found;
         self.typings.entry(constructor).or_default().push(found);
         if let Some((head, args)) = typing.assigned.as_cons()
             && self.signature.value_productions(constructor).next().is_some()
@@ -169,10 +180,22 @@ impl<'a> Survey<'a> {
         self.typings.values().any(|found| self.is_program(found[0].typing.subject))
     }
 
-    /// Whether the rules step expressions at all, and say which are values.
+    /// Whether expressions are meant to step to values. Contexts say so before any reduction does.
     pub fn steps_programs(&self) -> bool {
-        self.signature.grammar.category(role::VALUE).is_some()
-            && self.reductions.values().any(|found| self.is_program(found[0].change.before))
+        let signature = self.signature;
+        let has_step = signature.is_classic() || signature.grammar.judgment(role::STEP).is_some();
+        let is_begun = self.reductions.is_empty() && self.driven.is_empty() && !self.language.rules.is_empty();
+        signature.grammar.category(role::VALUE).is_some()
+            && (is_begun && has_step && signature.has_frames()
+                || self.reductions.values().any(|found| self.is_program(found[0].change.before)))
+    }
+
+    /// Whether there is an order of evaluation, and not just axioms that may apply anywhere.
+    pub fn has_strategy(&self) -> bool {
+        let mut premises = self.reductions.values().flatten().flat_map(|found| assertions(&found.rule.premises));
+        self.signature.grammar.contexts().is_some()
+            || self.signature.has_frames()
+            || premises.any(|premise| self.signature.step(premise).is_some())
     }
 
     /// Whether some rule evaluates a part all the way to a value in one premise.

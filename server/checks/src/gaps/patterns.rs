@@ -9,6 +9,9 @@ use crate::shapes::{assertions, required_value};
 use crate::signature::{Signature, any, head, mentions, metavariable};
 use crate::survey::{Reduction, Survey};
 
+/// Below this depth a pattern is not followed.
+const DEEPEST: usize = 16;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Pattern {
     Any,
@@ -49,7 +52,7 @@ pub(crate) fn cases<'a>(survey: &Survey<'a>, name: Symbol, slots: &[Term]) -> Op
     let mut found = Vec::new();
     let mut add = |written: &'a Term, at, kind, conditions: &Conditions| {
         let args = written.as_cons().map(|(_, args)| args).filter(|args| args.len() == slots.len())?;
-        let patterns = arguments(signature, slots, args, conditions);
+        let patterns = arguments(signature, slots, args, conditions, 0);
         found.extend(patterns.map(|patterns| Case { patterns, written, at, kind }));
         Some(())
     };
@@ -102,16 +105,16 @@ fn arguments(
     signature: &Signature,
     slots: &[Term],
     args: &[Term],
-    conditions: &Conditions,
-) -> Option<Vec<Pattern>> {
+    conditions: &Conditions, depth: usize) -> Option<Vec<Pattern>> {
     let argument = |(slot, arg)| match holds_program(signature, slot) {
-        true => pattern(signature, arg, conditions),
+        true if depth == DEEPEST => Some(Pattern::Any),
+        true => pattern(signature, arg, conditions, depth + 1),
         false => (!is_evaluated(signature, arg, conditions)).then_some(Pattern::Any),
     };
     slots.iter().zip(args).map(argument).collect()
 }
 
-fn pattern(signature: &Signature, term: &Term, conditions: &Conditions) -> Option<Pattern> {
+fn pattern(signature: &Signature, term: &Term, conditions: &Conditions, depth: usize) -> Option<Pattern> {
     let is_value = |term: &Term| {
         signature.is_value_variable(term)
             || metavariable(term).is_some_and(|var| conditions.values.contains(&var.name))
@@ -121,7 +124,7 @@ fn pattern(signature: &Signature, term: &Term, conditions: &Conditions) -> Optio
             signature.declarations(name).map(|found| found.args()).find(|slots| slots.len() == args.len());
         match slots {
             Some(slots) if signature.value_productions(name).next().is_some() => {
-                return Some(Pattern::Form(name, arguments(signature, slots, args, conditions)?));
+                return Some(Pattern::Form(name, arguments(signature, slots, args, conditions, depth)?));
             }
             _ if signature.error_productions(name).next().is_some() => return None,
             _ => {}

@@ -47,9 +47,12 @@ pub(super) fn check(survey: &Survey, budget: &mut Budget) -> Vec<Fault> {
                     .unwrap_or_default(),
             );
             if budget.spend(MOST_WORK - allowance.left()).is_err() {
-                return faults;
+                break;
             }
         }
+    }
+    if !survey.has_strategy() {
+        faults.retain(|fault| fault.code != MISSING_CONTEXT);
     }
     faults
 }
@@ -173,6 +176,7 @@ impl Gap<'_> {
         let slots = self.slots(name);
         let subject = match signature.is_classic() {
             true => format!("argument {} of `{name}`", position + 1),
+            false if slots[position].as_var().is_none() => format!("each element of `{}`", signature.title(name)),
             false => format!("`{}` in `{}`", signature.show(&slots[position]), signature.title(name)),
         };
         let help = match (signature.grammar.contexts(), slots[position].as_var()) {

@@ -1,6 +1,6 @@
 //! Parts of a definition that the rest never refers to.
 
-use model::{Builtin, Code, Fault, Formula, Symbol, Term, TermKind, role};
+use model::{Builtin, Code, Fault, Formula, FormulaKind, Relation, Symbol, Term, TermKind, role};
 use rustc_hash::FxHashSet;
 
 use super::progress::MISSING_CONTEXT;
@@ -79,10 +79,18 @@ fn contexts(survey: &Survey) -> Option<Fault> {
     let line = signature.grammar.contexts().filter(|_| !signature.is_classic() && survey.steps_programs())?;
     let frame = line.productions.iter().find(|production| production.term.kind != TermKind::Hole)?;
     let mut is_used = false;
-    let mut visit = |term: &Term| is_used |= signature.category(term) == Some(line.name);
-    formulas(survey, None).for_each(|formula| formula.walk_terms(&mut visit));
+    let is_context = |term: &Term| signature.category(term) == Some(line.name);
+    let mut visit = |term: &Term| is_used |= is_context(term);
+    for formula in formulas(survey, None) {
+        match signature.step(formula) {
+            // A rule that only throws its context away, as an error's does, is no use of it.
+            Some(step) => step.changes.iter().for_each(|change| change.after.walk(&mut visit)),
+            None if matches!(formula.kind, FormulaKind::Relation(Relation::Unequal, ..)) => {}
+            None => formula.walk_terms(&mut visit),
+        }
+    }
     let clauses = survey.language.functions.iter().flat_map(|function| &function.clauses);
-    clauses.flat_map(|clause| &clause.patterns).for_each(|pattern| pattern.walk(&mut visit));
+    clauses.flat_map(|clause| clause.patterns.iter().chain([&clause.body])).for_each(|pattern| pattern.walk(&mut visit));
 
     let context = signature.root(&line.name)?.name;
     let term = signature.root(&signature.programs?)?.name;

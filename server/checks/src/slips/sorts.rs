@@ -16,6 +16,9 @@ pub(crate) const UNDECLARED: Code = model::code!(Warning, "undeclared-constructo
 const ARGUMENT_COUNT: Code = model::code!(Warning, "argument-count");
 const ARGUMENT_SORT: Code = model::code!(Warning, "argument-sort");
 
+/// A rule with more slips than this is reported no further.
+const MOST_FAULTS: usize = 10;
+
 /// How `Gamma, x : T` is stored.
 const TERM_EXTENSION: &str = "gammaAddx";
 
@@ -215,6 +218,7 @@ impl<'a> Sorts<'a> {
 
     fn term(&mut self, term: &'a Term, slot: Slot<'a>) {
         match &term.kind {
+            _ if self.faults.len() >= MOST_FAULTS => {}
             TermKind::Var(var) => self.variable(term, *var, slot),
             TermKind::Cons(name, args) => self.constructor(term, *name, args, slot),
             TermKind::Bind { sort, body, .. } => self.binder(term, *sort, body, slot),

@@ -6,6 +6,11 @@ use crate::{harmless, planted};
 
 #[test]
 fn expressions_with_no_typing_rule() {
+    planted("configurations", &[("------------------ T-Unit\nΓ; Σ ⊢ unit : Unit\n", "")], expect![[r#"
+        no-typing-rule at `unit`
+          `unit` has no typing rule, so no program that contains it has a type
+          help: add a typing rule for it, or remove it from the grammar
+    "#]]);
     planted(
         "functional",
         &[("Gamma |- (fst E) : T1 <== Gamma |- E : (times T1 T2).", "")],
@@ -56,6 +61,14 @@ fn expressions_with_no_typing_rule() {
 
 #[test]
 fn expressions_that_are_always_stuck() {
+    planted("vectors", &[("(head (cons V1 V2)) --> V1.", ""), ("(zip (nil) (nil)) --> (nil).", ""), ("(zip (cons V1 V2) (cons V3 V4)) --> (cons V1 (zip V2 V4)).", "")], expect![[r#"
+        stuck-expression at `(head E)`
+          `head` is never a value and never steps, so it is always stuck
+          help: add a rule that steps it, or list it in `Value`
+        stuck-expression at `(zip E E)`
+          `zip` is never a value and never steps, so it is always stuck
+          help: add a rule that steps it, or list it in `Value`
+    "#]]);
     planted(
         "functional",
         &[("(fst (pair V1 V2)) --> V1.", "")],
@@ -97,6 +110,11 @@ fn expressions_that_are_always_stuck() {
 
 #[test]
 fn missing_cases() {
+    planted("constants", &[("(not (ff)) --> (tt).", "")], expect![[r#"
+        missing-case at `(not (tt))`
+          no rule steps `(not (ff))`, so a program can get stuck there
+          help: add a rule for `(not (ff))`; if it has no result, step it to an error
+    "#]]);
     planted(
         "functional",
         &[("(if (ff) E1 E2) --> E2.", "")],
@@ -260,6 +278,29 @@ fn missing_contexts() {
         "functional",
         &[("(app v C) | ", ""), ("(app (abs T R) V) --> R[V/x]", "(app (abs T R) E) --> R[E/x]")],
     );
+}
+
+#[test]
+fn axioms_alone_need_no_contexts() {
+    let contexts = "Context C ::= [] | (cons C e) | (cons v C) | (head C) | (zip C e) | (zip v C)";
+    harmless("vectors", &[(contexts, "")]);
+    planted("vectors", &[(contexts, "Context C ::= []")], expect![[r#"
+        missing-context at `V`
+          argument 1 of `cons` must be a value here, but no context evaluates it
+          help: add `(cons C e)` to `Context`
+        missing-context at `V`
+          argument 2 of `cons` must be a value here, but no context evaluates it
+          help: add `(cons v C)` to `Context`
+        missing-context at `(cons V1 V2)`
+          argument 1 of `head` must be a value here, but no context evaluates it
+          help: add `(head C)` to `Context`
+        missing-context at `(nil)`
+          argument 1 of `zip` must be a value here, but no context evaluates it
+          help: add `(zip C e)` to `Context`
+        missing-context at `(nil)`
+          argument 2 of `zip` must be a value here, but no context evaluates it
+          help: add `(zip v C)` to `Context`
+    "#]]);
 }
 
 #[test]
