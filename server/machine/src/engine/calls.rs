@@ -153,7 +153,8 @@ impl Machine<'_> {
             held.iter_mut().for_each(|arg| *arg = self.heap.follow(*arg));
             return self.call(proc, &held[1..], tail, None);
         }
-        self.results = Refs::from_slice(&[self.heap.node(Head::CLOSURE, &held)]);
+        self.results.clear();
+        self.results.push(self.heap.node(Head::CLOSURE, &held));
         if tail {
             self.leave();
         }

@@ -131,7 +131,7 @@ pub struct Machine<'p> {
     pub constants: Vec<Ref>,
     /// Terms that the caller wants to keep across runs. The collector updates them.
     pub roots: Vec<Ref>,
-    pub results: Refs,
+    pub results: Vec<Ref>,
     pub givens: FxHashMap<SortId, Operand>,
     /// The constructors that the grammar does not declare.
     pub undeclared: Vec<Symbol>,
@@ -146,6 +146,8 @@ pub struct Machine<'p> {
     /// Backtracking frees nothing below this: constants are made while a search runs.
     floor: Ref,
     regs: Vec<Ref>,
+    /// Room for the operands of one instruction.
+    args: Vec<Ref>,
     frames: Vec<Frame>,
     choices: Vec<Choice>,
     trail: Vec<Undo>,
@@ -173,7 +175,8 @@ impl<'p> Machine<'p> {
             heap: Heap::new(),
             constants: Vec::new(),
             roots: Vec::new(),
-            results: Refs::new(),
+            results: Vec::new(),
+            args: Vec::new(),
             givens: FxHashMap::default(),
             undeclared: Vec::new(),
             undeclared_ids: FxHashMap::default(),
@@ -259,11 +262,14 @@ impl<'p> Machine<'p> {
     }
 
     #[inline]
-    fn gather(&self, span: Span, into: &mut Refs) {
+    fn operands(&self, span: Span) -> impl Iterator<Item = Ref> + '_ {
+        self.code.operands[span.start as usize..][..span.len as usize].iter().map(|&operand| self.get(operand))
+    }
+
+    #[inline(always)]
+    fn gather(&self, span: Span, into: &mut Vec<Ref>) {
         into.clear();
-        for &operand in &self.code.operands[span.start as usize..][..span.len as usize] {
-            into.push(self.get(operand));
-        }
+        into.extend(self.operands(span));
     }
 
     #[inline]
@@ -272,8 +278,14 @@ impl<'p> Machine<'p> {
     }
 
     /// Runs until there is an outcome, or until `slice` clauses have been tried.
-    pub fn resume(&mut self, budget: &mut Budget, mut slice: u64) -> Outcome {
-        let mut args = Refs::new();
+    pub fn resume(&mut self, budget: &mut Budget, slice: u64) -> Outcome {
+        let mut args = std::mem::take(&mut self.args);
+        let outcome = self.interpret(&mut args, budget, slice);
+        self.args = args;
+        outcome
+    }
+
+    fn interpret(&mut self, args: &mut Vec<Ref>, budget: &mut Budget, mut slice: u64) -> Outcome {
         loop {
             let instr = self.code.instrs[self.pc as usize];
             if !self.woken.is_empty() && instr.wakes() {
@@ -301,8 +313,8 @@ impl<'p> Machine<'p> {
                     continue;
                 }
                 Instr::Build { head, args: span, dst } => {
-                    self.gather(span, &mut args);
-                    let node = self.build(head, &args);
+                    self.gather(span, args);
+                    let node = self.build(head, args);
                     self.set(dst, node);
                     continue;
                 }
@@ -314,19 +326,19 @@ impl<'p> Machine<'p> {
                 }
                 Instr::Check { src, sort } => self.check(self.get(src), sort),
                 Instr::Op { op, args: span, dst } => {
-                    self.gather(span, &mut args);
-                    self.operate_or_wait(op, &args).map(|value| self.set(dst, value))
+                    self.gather(span, args);
+                    self.operate_or_wait(op, args).map(|value| self.set(dst, value))
                 }
                 Instr::Call { proc, args: span, tail, smaller } => {
-                    self.gather(span, &mut args);
-                    self.call(proc, &args, tail, smaller)
+                    self.gather(span, args);
+                    self.call(proc, args, tail, smaller)
                 }
                 Instr::Apply { closure, argument, tail } => {
                     self.apply(self.get(closure), self.get(argument), tail)
                 }
                 Instr::Return(span) => {
-                    self.gather(span, &mut args);
-                    std::mem::swap(&mut self.results, &mut args);
+                    self.gather(span, args);
+                    std::mem::swap(&mut self.results, args);
                     self.leave();
                     continue;
                 }
@@ -343,16 +355,16 @@ impl<'p> Machine<'p> {
                 }
                 Instr::Settle => self.settle(NONE).map(drop),
                 Instr::Note { args: span, dst, premise } => {
-                    self.gather(span, &mut args);
-                    if self.note(&mut args, dst, premise) {
+                    self.gather(span, args);
+                    if self.note(args, dst, premise) {
                         return Outcome::Paused;
                     }
                     continue;
                 }
                 Instr::Fail => Err(Miss::Fail),
                 Instr::Halt(span) => {
-                    self.gather(span, &mut args);
-                    self.results = args;
+                    self.gather(span, args);
+                    std::mem::swap(&mut self.results, args);
                     return Outcome::Solved;
                 }
             };
@@ -388,7 +400,7 @@ impl<'p> Machine<'p> {
     }
 
     /// Logs `[site, parent, previous, values…]`. Returns whether this is the entry to pause at.
-    fn note(&mut self, values: &mut Refs, dst: u32, premise: bool) -> bool {
+    fn note(&mut self, values: &mut Vec<Ref>, dst: u32, premise: bool) -> bool {
         values.insert(2, self.branch.log);
         self.branch.log = self.heap.raw(Head::NOTE, 0, values);
         self.set(dst, self.branch.log);

@@ -227,8 +227,7 @@ impl Machine<'_> {
         let opened = match opening {
             Opening::Raw => Ok(raw),
             Opening::Avoiding { terms, inputs } => {
-                let mut avoided = Refs::new();
-                self.gather(terms, &mut avoided);
+                let avoided: Refs = self.operands(terms).collect();
                 self.open_avoiding(bind, &avoided, inputs as usize, made)
             }
             _ if made => Ok(raw),
