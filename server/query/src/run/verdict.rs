@@ -76,8 +76,11 @@ impl Run<'_, '_> {
                 None => return Ok(None),
             }
         }
-        Ok((!found.is_empty())
-            .then(|| if needs_all { Explanation::All(found) } else { Explanation::Any(found) }))
+        Ok((!found.is_empty()).then_some(if needs_all {
+            Explanation::All(found)
+        } else {
+            Explanation::Any(found)
+        }))
     }
 
     fn explain_claim(

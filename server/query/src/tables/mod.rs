@@ -8,7 +8,7 @@ mod terms;
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use model::{Category, Language, Symbol, TermKind, Var, role};
+use model::{Category, Language, Symbol, TermKind, role};
 use notation::Printer;
 use rustc_hash::FxHashMap;
 
@@ -140,8 +140,7 @@ impl<'a> Tables<'a> {
                 role::TYPE => "X",
                 _ => "_",
             };
-            let root = line.roots.first().map(|&name| Var { name, category: Some(line.name) });
-            let root = root.map_or("_".into(), |root| self.shape.variable_name(root));
+            let root = self.shape.root(line).unwrap_or("_".into());
             let row = [self.shape.category_name(line.name), root, object.into()]
                 .map(|name| self.store.symbol(name));
             let site = self.store.new_site(line.id.whole(), Rank::Declaration);

@@ -128,6 +128,16 @@ impl<'a> Shape<'a> {
         if self.is_context(var.category) { HOLE.into() } else { var.name }
     }
 
+    /// The metavariable that stands for the category in productions. Only contexts get `C`, so
+    /// that a class in `(C) E` is not taken for the hole.
+    pub fn root(&self, line: &Category) -> Option<Symbol> {
+        if self.is_context(Some(line.name)) {
+            return Some(HOLE.into());
+        }
+        let free = line.roots.iter().copied().find(|root| self.contexts.is_none() || *root != HOLE);
+        free.or_else(|| line.roots.first().map(|root| Symbol::new(&format!("{root}0"))))
+    }
+
     /// `x` or `X`, if the category is that of the names of expressions or of types.
     pub fn object_variable(&self, sort: Option<Symbol>) -> Option<Symbol> {
         self.object_variables.get(&sort?).copied()

@@ -172,7 +172,7 @@ impl<'a> Builder<'_, 'a> {
         if line.name == role::VALUE && self.shape.is_context(self.line) {
             return "v".into();
         }
-        self.shape.variable_name(Var { name: line.roots.first().copied().unwrap_or(var.name), ..var })
+        self.shape.root(line).unwrap_or(var.name)
     }
 
     fn has_runtime_key(&self, entry: &[Term]) -> bool {

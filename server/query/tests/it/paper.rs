@@ -110,3 +110,20 @@ fn programs_may_have_another_name_than_expression() {
     "#]],
     );
 }
+
+#[test]
+fn only_the_hole_is_called_c() {
+    let language = "language Casts
+Expression e ::= new C @new | e as C @cast
+Class C ::= name
+Context E ::= [] | E as C";
+    let script =
+        "SELECT * FROM (SELECT GET-ARGS(term) AS ROWS arg FROM Context), grammar-info WHERE arg = meta-var";
+    check_on(
+        language,
+        script,
+        expect![[r#"
+        {arg, arg-number, category-info, meta-var, obj-var} C, 0, Context, C, _ / C0, 1, Class, C0, _
+    "#]],
+    );
+}
