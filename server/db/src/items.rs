@@ -65,7 +65,13 @@ pub(crate) fn items<'db>(db: &'db dyn Db, file: File) -> Vec<Item<'db>> {
 pub(crate) fn lowered<'db>(db: &'db dyn Db, item: Item<'db>) -> Lowered {
     let id = item.id(db);
     let source = Source { id, kind: item.kind(db), style: item.style(db), text: item.text(db) };
-    lower::lower_item(source, || scope(db, db.file_by_id(id.file)).clone())
+    let file = db.file_by_id(id.file);
+    lower::lower_item(source, || scope(db, file), || functions(db, file))
+}
+
+#[salsa::tracked]
+fn functions(db: &dyn Db, file: File) -> lower::Functions {
+    lower::Functions::of(scope(db, file))
 }
 
 /// The item without its source map, which a comment or a space inside it would change.

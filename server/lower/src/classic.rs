@@ -8,7 +8,7 @@ use model::{
     BigInt, Category, Fault, Formula, FormulaKind, Grammar, Production, Relation, Rule, Symbol, Term,
     TermKind, Var, role,
 };
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use syntax::lan::{Kind, Node, ast};
 use syntax::{SYNTAX, TextRange};
 
@@ -24,6 +24,31 @@ pub(crate) mod name {
     pub const RELATION: &str = "Relation";
 }
 
+/// The sort of variable that an environment adds, if it adds one.
+pub(crate) fn extension(environment: &Term) -> Option<Symbol> {
+    match environment.as_cons()? {
+        (head, [_]) if head == name::ADD_TERM => Some(Grammar::TERM_NAMES.into()),
+        (head, []) if head == name::ADD_TYPE => Some(Grammar::TYPE_NAMES.into()),
+        _ => None,
+    }
+}
+
+/// All that a classic rule needs of its scope: the number of parameters of each function that no constructor hides.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Functions(FxHashMap<Symbol, usize>);
+
+impl Functions {
+    pub fn of(scope: &Scope) -> Functions {
+        let mut arities: FxHashMap<Symbol, usize> = scope.arities().collect();
+        for production in scope.grammar.categories.iter().flat_map(|category| &category.productions) {
+            if let Some((name, _)) = production.term.as_cons() {
+                arities.remove(&name);
+            }
+        }
+        Functions(arities)
+    }
+}
+
 pub(crate) struct Line {
     category: Category,
     /// It starts with `...`, and so adds to an inherited category instead of replacing it.
@@ -32,18 +57,11 @@ pub(crate) struct Line {
 
 /// The productions that could be read.
 pub(crate) fn grammar_line(tree: &Node, text: &str, sink: &mut Sink) -> Option<Line> {
-    let mut reader = Reader { text, sink, calls: Vec::new() };
+    let mut reader = Reader { text, sink, functions: &Functions::default() };
     let mut names = children(tree, Kind::Name).map(|name| reader.symbol(name.text_range()));
     let mut category = Category::new(reader.sink.id, names.next()?, names.collect());
     for node in children(tree, Kind::Production).filter_map(|production| production.first_child()) {
         let term = reader.term(&node);
-        if let Some((_, range)) = reader.calls.drain(..).next() {
-            let fault = Fault::new(SYNTAX, range, "a production cannot call a function");
-            reader
-                .sink
-                .report(fault.help("a constructor's name goes inside the parentheses, as in `(succ E)`"));
-            continue;
-        }
         if let (true, Some((_, arguments))) = (category.name == name::RELATION, term.as_cons()) {
             let is_name =
                 |term: &&Term| term.as_var().is_some_and(|var| var.name.starts_with(char::is_uppercase));
@@ -82,8 +100,8 @@ pub(crate) fn grammar(imports: &[(&Use, &Scope)], lines: Vec<Line>) -> Grammar {
 }
 
 /// The tree has no faults.
-pub(crate) fn rule(tree: &Node, text: &str, scope: impl FnOnce() -> Arc<Scope>, sink: &mut Sink) -> Item {
-    let mut reader = Reader { text, sink, calls: Vec::new() };
+pub(crate) fn rule(tree: &Node, text: &str, functions: &Functions, sink: &mut Sink) -> Item {
+    let mut reader = Reader { text, sink, functions };
     let (mut conclusion, mut premises) = (FormulaKind::Missing.into(), Vec::new());
     for part in tree.children() {
         let Some(node) = part.first_child() else { continue };
@@ -97,13 +115,6 @@ pub(crate) fn rule(tree: &Node, text: &str, scope: impl FnOnce() -> Arc<Scope>, 
             reader.sink.report(Fault::new(SYNTAX, node.text_range(), message));
         }
     }
-    if !reader.calls.is_empty() {
-        let scope = scope();
-        for (name, range) in reader.calls.into_iter().filter(|(name, _)| !scope.has_function(*name)) {
-            let help = format!("a constructor's name goes inside the parentheses: `({name} …)`");
-            sink.report(Fault::new(SYNTAX, range, format!("there is no function `{name}`")).help(help));
-        }
-    }
     let name = ast::rule_name(tree, text).map(|name| name.text.into());
     Item::Rule(Arc::new(Rule { id: sink.id, name, premises, conclusion }))
 }
@@ -111,7 +122,7 @@ pub(crate) fn rule(tree: &Node, text: &str, scope: impl FnOnce() -> Arc<Scope>, 
 struct Reader<'a> {
     text: &'a str,
     sink: &'a mut Sink,
-    calls: Vec<(Symbol, TextRange)>,
+    functions: &'a Functions,
 }
 
 impl Reader<'_> {
@@ -155,12 +166,7 @@ impl Reader<'_> {
         let id = self.sink.map.add(range);
         let kind = match node.kind() {
             Kind::Variable => TermKind::Var(Var::named(self.symbol(range))),
-            Kind::Constructor => TermKind::Cons(self.word(node, Kind::Lower), self.terms(node)),
-            Kind::Call => {
-                let name = self.word(node, Kind::Lower);
-                self.calls.push((name, range));
-                TermKind::Call(name, self.terms(node))
-            }
+            Kind::Constructor | Kind::Call => self.application(node),
             Kind::Binder => {
                 let at = token(node, Kind::Placeholder).unwrap_or(range);
                 let sort = self.symbol(at);
@@ -181,6 +187,27 @@ impl Reader<'_> {
             _ => self.text[range].parse::<BigInt>().map_or(TermKind::Hole, TermKind::Int),
         };
         Term { node: id, kind }
+    }
+
+    /// `(f a b)` is a call if `f` is a function, and `f(a, b)` must be one.
+    fn application(&mut self, node: &Node) -> TermKind {
+        let (name, arguments) = (self.word(node, Kind::Lower), self.terms(node));
+        let fault = |message: String| Fault::new(SYNTAX, node.text_range(), message);
+        match self.functions.0.get(&name) {
+            Some(&arity) if arity == arguments.len() => return TermKind::Call(name, arguments),
+            Some(arity) => {
+                let given = arguments.len();
+                self.sink.report(fault(format!(
+                    "wrong number of arguments for `{name}`: expected {arity}, found {given}"
+                )));
+            }
+            None if node.kind() == Kind::Call => {
+                let help = format!("a constructor's name goes inside the parentheses: `({name} …)`");
+                self.sink.report(fault(format!("there is no function `{name}`")).help(help));
+            }
+            None => {}
+        }
+        TermKind::Cons(name, arguments)
     }
 
     fn terms(&mut self, node: &Node) -> Vec<Term> {

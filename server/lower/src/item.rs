@@ -8,7 +8,7 @@ use model::{
 use syntax::lan::{self, ItemKind, Node, Style, ast};
 use syntax::{ItemIds, TextRange, TextSize};
 
-use crate::{Scope, classic, paper};
+use crate::{Functions, Scope, classic, paper};
 
 pub const UNSUPPORTED: Code = code!(Error, "unsupported");
 
@@ -85,13 +85,19 @@ impl Entry {
     }
 }
 
-/// Lowers an item that [has a body](ItemKind::has_body). `scope` is called only if the result depends on it.
-pub fn lower_item(source: Source, scope: impl FnOnce() -> Arc<Scope>) -> Lowered {
+/// Lowers an item that [has a body](ItemKind::has_body).
+///
+/// Only what the result depends on is asked for, so that an edit to a classic grammar lowers no rule again.
+pub fn lower_item<'a>(
+    source: Source,
+    scope: impl FnOnce() -> &'a Scope,
+    functions: impl FnOnce() -> &'a Functions,
+) -> Lowered {
     let (tree, mut sink) = source.parse();
     let item = match source.kind {
         _ if sink.has_error() => Item::Broken,
         ItemKind::Rule if source.style == Style::Classic => {
-            classic::rule(&tree, source.text, scope, &mut sink)
+            classic::rule(&tree, source.text, functions(), &mut sink)
         }
         ItemKind::Equation | ItemKind::Proposition => {
             let keyword = tree.first_token().map_or(tree.text_range(), |token| token.text_range());
@@ -103,7 +109,7 @@ pub fn lower_item(source: Source, scope: impl FnOnce() -> Arc<Scope>) -> Lowered
             Some(ast::Item::Remove(names)) => {
                 Item::Remove(names.iter().map(|name| (name.text.into(), sink.origin(name.range))).collect())
             }
-            Some(item) => paper::item(&scope(), &item, &mut sink),
+            Some(item) => paper::item(scope(), &item, &mut sink),
             None => Item::Broken,
         },
     };

@@ -17,6 +17,7 @@ mod paper;
 
 
 pub use assemble::{DUPLICATE_NAME, NOT_INHERITED, assemble};
+pub use classic::Functions;
 pub use complete::{CANNOT_RUN, complete, complete_formula, completion_faults};
 pub use declare::{Declared, MISPLACED, declare};
 pub use import::{BAD_IMPORT, IMPORT_CYCLE, Import, Target, Unavailable, Use, uses};

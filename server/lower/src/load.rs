@@ -8,7 +8,9 @@ use model::{Fault, FileId, ItemId, Language, Origin, SourceMap};
 use rustc_hash::FxHashMap;
 use syntax::{TextRange, TextSize};
 
-use crate::{Import, Scope, Source, Target, Unavailable, Use, assemble, declare, lower_item, outline, uses};
+use crate::{
+    Functions, Import, Scope, Source, Target, Unavailable, Use, assemble, declare, lower_item, outline, uses,
+};
 
 pub struct Loaded {
     pub language: Arc<Language>,
@@ -96,10 +98,12 @@ impl Loader<'_> {
         let declared = declare(outline.style, &declarations, &scopes);
         self.faults.extend(declared.faults);
         let mut maps: FxHashMap<ItemId, SourceMap> = declared.maps.into_iter().collect();
+        let functions = Functions::of(&declared.scope);
         let mut items = Vec::with_capacity(outline.entries.len());
         for entry in &outline.entries {
             let map = maps.remove(&entry.id).unwrap_or_else(|| {
-                let lowered = lower_item(entry.source(outline.style, text), || declared.scope.clone());
+                let lowered =
+                    lower_item(entry.source(outline.style, text), || &declared.scope, || &functions);
                 self.faults.extend(lowered.faults);
                 items.push(lowered.item);
                 lowered.map

@@ -6,6 +6,7 @@ mod complaint;
 mod dots;
 mod forms;
 mod general;
+mod index;
 pub(crate) mod lexer;
 mod prefix;
 mod resolve;
@@ -123,7 +124,7 @@ impl Parser {
     pub fn new(grammar: &Grammar, signatures: &[Signature]) -> Parser {
         let style = match grammar.lexicon.declared {
             true => Style::Declared(Box::new(General::new(grammar, Some(signatures)))),
-            false => Style::Prefix(Prefix::new(grammar)),
+            false => Style::Prefix(Prefix::new(grammar, signatures)),
         };
         Parser { style }
     }

@@ -17,7 +17,7 @@ use model::{
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{CANNOT_RUN, for_each_atom, relation, var};
-use crate::classic::name;
+use crate::classic::{extension, name};
 
 /// The sorts of the variables that are bound in one argument, outermost first.
 type Sorts = Vec<Symbol>;
@@ -50,15 +50,6 @@ fn under_binders(mut term: &Term) -> (Sorts, &Term) {
         term = body;
     }
     (sorts, term)
-}
-
-/// The sort of variable that an environment adds, if it adds one.
-pub(super) fn extension(environment: &Term) -> Option<Symbol> {
-    match environment.as_cons()? {
-        (head, [_]) if head == name::ADD_TERM => Some(Grammar::TERM_NAMES.into()),
-        (head, []) if head == name::ADD_TYPE => Some(Grammar::TYPE_NAMES.into()),
-        _ => None,
-    }
 }
 
 /// `Gamma, x : T` or `Gamma, X` as an operation on the map `older`.

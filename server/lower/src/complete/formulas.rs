@@ -6,9 +6,9 @@ use model::{
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::binders::{extend, extension};
+use super::binders::extend;
 use super::{CANNOT_RUN, for_each_atom, relation, var};
-use crate::classic::name;
+use crate::classic::{extension, name};
 
 /// A predicate's name and its number of arguments.
 type Predicate = (Symbol, usize);

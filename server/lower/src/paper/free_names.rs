@@ -133,6 +133,9 @@ impl<'a> Finder<'a> {
             TermKind::Prim(Prim::Extend | Prim::Update, parts) => {
                 self.declared.extend(parts.get(1).and_then(as_name))
             }
+            TermKind::Cons(..) if let Some(sort) = crate::classic::extension(term) => {
+                self.declared.insert((sort, sort));
+            }
             TermKind::Cons(name, slots) if self.scope.vocabulary.declarers.contains(name) => {
                 self.declared.extend(slots.iter().find_map(as_name))
             }

@@ -20,7 +20,7 @@ pub struct Scope {
     /// A declaration or an import could not be read.
     pub incomplete: bool,
     pub(super) signatures: Vec<Signature>,
-    pub(super) definitions: Vec<Definition>,
+    pub definitions: Vec<Definition>,
     pub(super) vocabulary: Vocabulary,
     pub(super) parser: Parser,
 }
@@ -46,8 +46,8 @@ impl Scope {
         }
     }
 
-    pub(crate) fn has_function(&self, name: Symbol) -> bool {
-        self.signatures.iter().any(|signature| signature.name == name)
+    pub(crate) fn arities(&self) -> impl Iterator<Item = (Symbol, usize)> {
+        self.signatures.iter().map(|signature| (signature.name, signature.parameters.len()))
     }
 
     /// For tests, `def`s and the command line.

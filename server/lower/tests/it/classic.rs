@@ -146,3 +146,22 @@ fn a_fresh_key_is_one_of_those_listed() {
         "#]],
     );
 }
+
+#[test]
+fn the_tests_of_classic_files_pass_on_the_machine() {
+    let files = [
+        include_str!("../../../../test-data/classic/polymorphic.lan"),
+        include_str!("../../../../test-data/classic/priorities.lan"),
+        include_str!("../../../../test-data/classic/recursive.lan"),
+        include_str!("../../../../test-data/classic/stores.lan"),
+    ];
+    for text in files {
+        let language = complete(&load(text).language);
+        assert_eq!(language.tests.len(), text.matches("\ntest ").count());
+        let program = machine::Program::compile(&language);
+        for test in &language.tests {
+            let result = machine::test(&program, test, &mut model::Budget::uncancellable(100_000));
+            assert!(matches!(result, machine::TestResult::Passed(_)), "{}: {result:?}", test.name);
+        }
+    }
+}

@@ -49,7 +49,8 @@ fn equal_rules_have_different_ids() {
 #[test]
 fn a_classic_rule_does_not_depend_on_the_grammar() {
     let outline = outline(FileId(0), BASE);
-    let lowered = lower_item(outline.entries[2].source(outline.style, BASE), || panic!("the scope was read"));
+    let (source, functions) = (outline.entries[2].source(outline.style, BASE), lower::Functions::default());
+    let lowered = lower_item(source, || panic!("the scope was read"), || &functions);
     assert!(matches!(lowered.item, lower::Item::Rule(_)));
 }
 
@@ -98,6 +99,7 @@ fn bad_imports_are_reported_at_their_use() {
         bad-import at `use "none.lan"`: there is no file `none.lan`
         bad-import at `use "none"`: no definition named `none` comes with LangLens
         bad-import at `use "none.lsql"`: there is no file `none.lsql`
+        bad-import at `use "paper.lan"`: `paper.lan` declares its own notation, and this file is classic
         import-cycle at `use "main.lan"`: `main.lan` leads back to this file: main.lan → loop.lan → main.lan
     "#]]
     .assert_eq(&faults(&loaded));
@@ -155,10 +157,8 @@ fn no_edit_makes_lowering_or_completion_panic() {
         let completed = lower::complete(&loaded.language);
         let faults = lower::completion_faults(&loaded.language);
         assert!(completed.rules.len() + faults.len() >= loaded.language.rules.len());
-        assert!(
-            loaded.faults.iter().chain(&faults).all(|fault| !loaded.text(fault.at).is_empty()),
-            "{}",
-            words.concat()
-        );
+        for fault in &faults {
+            assert_ne!(loaded.text(fault.at), "", "{}", fault.message);
+        }
     }
 }

@@ -11,17 +11,19 @@ use rustc_hash::FxHashMap;
 
 use super::build::{Built, Outcome, Word};
 use super::resolve::Names;
-use super::{Context, Mode, Span, Wanted, complaint};
+use super::{Context, Mode, Signature, Span, Wanted, complaint};
 use crate::NO_PARSE;
 use crate::sorts::{Sort, Sorts};
 use crate::spelling::{excerpt, prefix_len, string_len, trivia_len, unquote};
 
 /// Each symbol with its usual spelling, the longest first.
-const SYMBOLS: [(&str, &str); 19] = [
+const SYMBOLS: [(&str, &str); 26] = [
     ("-->*", "-->*"),
     ("⟶*", "-->*"),
     ("-->", "-->"),
     ("⟶", "-->"),
+    ("→*", "-->*"),
+    ("→", "-->"),
     ("-/-", "-/-"),
     ("--", "--"),
     ("|->", "↦"),
@@ -36,6 +38,11 @@ const SYMBOLS: [(&str, &str); 19] = [
     ("≠", "!="),
     ("[]", "[]"),
     ("∅", "Gamma"),
+    ("Γ", "Gamma"),
+    ("<=", "<="),
+    ("≤", "<="),
+    (">=", ">="),
+    ("≥", ">="),
     ("¬", "not"),
 ];
 
@@ -43,11 +50,13 @@ const SYMBOLS: [(&str, &str); 19] = [
 pub struct Prefix {
     /// For each constructor, the sort of names that each argument binds or is.
     arguments: FxHashMap<Symbol, Vec<Symbol>>,
+    /// The number of parameters of each.
+    functions: FxHashMap<Symbol, usize>,
     sorts: Sorts,
 }
 
 impl Prefix {
-    pub fn new(grammar: &Grammar) -> Prefix {
+    pub fn new(grammar: &Grammar, signatures: &[Signature]) -> Prefix {
         let names = |argument: &Term| match &argument.kind {
             TermKind::Bind { sort, .. } => *sort,
             TermKind::Var(var)
@@ -65,7 +74,8 @@ impl Prefix {
         {
             arguments.entry(name).or_insert_with(|| args.iter().map(names).collect());
         }
-        Prefix { arguments, sorts: Sorts::new(&Grammar::default()) }
+        let functions = signatures.iter().map(|it| (it.name, it.parameters.len())).collect();
+        Prefix { arguments, functions, sorts: Sorts::new(&Grammar::default()) }
     }
 
     pub fn read(&self, wanted: Wanted, span: Span, context: &Context, map: &mut SourceMap) -> Outcome<Built> {
@@ -267,6 +277,9 @@ impl<'a> Reader<'a> {
             }
             return Ok(self.placed(start, TermKind::Cons(name, args)));
         }
+        if self.at_call() {
+            return self.call();
+        }
         let bound = self.bound.get(token).and_then(|sorts| sorts.last().copied());
         let definition = self.context.definitions.iter().rposition(|definition| definition.name == token);
         let kind = match token {
@@ -294,6 +307,28 @@ impl<'a> Reader<'a> {
             self.words.insert(term.node, Word { slot: Sort::FORMULA, definition });
         }
         Ok(term)
+    }
+
+    fn at_call(&self) -> bool {
+        let name = self.peek();
+        self.context.mode != Mode::Program
+            && self.span.text[self.at..].strip_prefix(name).is_some_and(|rest| rest.starts_with('('))
+            && self.prefix.functions.contains_key(&name.into())
+    }
+
+    /// `f(a, b)`
+    fn call(&mut self) -> Outcome<Term> {
+        let (start, name) = (self.at, Symbol::new(self.bump()));
+        self.bump();
+        let mut args = Vec::new();
+        for index in 0..self.prefix.functions[&name] {
+            if index > 0 {
+                self.expect(",")?;
+            }
+            args.push(self.expression()?);
+        }
+        self.expect(")")?;
+        Ok(self.placed(start, TermKind::Call(name, args)))
     }
 
     fn expression(&mut self) -> Outcome<Term> {
@@ -408,7 +443,7 @@ impl<'a> Reader<'a> {
         let mut terms = self.state()?;
         let judgment = |name: &str, terms| FormulaKind::Judgment(name.into(), terms);
         let operator = self.peek();
-        if !matches!(operator, "-->" | "-->*" | "--" | "-/-" | "<:" | "=" | "!=") {
+        if !matches!(operator, "-->" | "-->*" | "--" | "-/-" | "<:" | "=" | "!=" | "<" | "<=" | ">" | ">=") {
             return match (terms.pop(), terms.is_empty()) {
                 (Some(Term { kind: TermKind::Cons(name, args), .. }), true) => {
                     Ok(FormulaKind::Judgment(name, args))
@@ -431,6 +466,10 @@ impl<'a> Reader<'a> {
             "<:" => return Ok(judgment(role::SUBTYPE, terms)),
             "=" => Relation::Equal,
             "!=" => Relation::Unequal,
+            "<" => Relation::Less,
+            "<=" => Relation::AtMost,
+            ">" => Relation::Greater,
+            ">=" => Relation::AtLeast,
             _ => return Ok(judgment(role::STEP, terms)),
         };
         match <[Term; 2]>::try_from(terms) {
