@@ -14,7 +14,6 @@ mod shipped;
 mod signature;
 mod slips;
 mod survey;
-mod wording;
 
 pub use facts::{
     ConstructorFacts, Excerpt, MetavariableFacts, Role, constructor_facts, metavariable_facts, term_at,

@@ -286,8 +286,9 @@ impl Signature {
         self.printer.get_or_init(|| Printer::new(&self.grammar))
     }
 
+    /// A term for a message, in the user's notation.
     pub(crate) fn show(&self, term: &Term) -> String {
-        self.printer().term(term)
+        model::wording::shortened(&self.printer().term(term))
     }
 
     pub(crate) fn show_formula(&self, formula: &Formula) -> String {

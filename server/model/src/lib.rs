@@ -14,6 +14,7 @@ mod notation;
 mod origin;
 mod symbol;
 mod term;
+pub mod wording;
 
 pub use budget::{Budget, Stop};
 pub use fault::{Code, Fault, Severity, closest};

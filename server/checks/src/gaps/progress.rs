@@ -1,6 +1,7 @@
 //! Terms that are left stuck: by an elimination form that misses a canonical form, or by an
 //! argument that must be a value and that nothing evaluates.
 
+use model::wording::either;
 use model::{Budget, Code, Fault, Origin, Stop, Symbol, Term, TermKind, Var, role};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -8,7 +9,6 @@ use super::matrix::{Column, is_restricted, uncovered};
 use super::patterns::{Case, CaseKind, Pattern, cases, holds_program};
 use crate::signature::{Declaration, Signature, head};
 use crate::survey::{Survey, TypingRule};
-use crate::wording::alternatives;
 
 const MISSING_CASE: Code = model::code!(Warning, "missing-case");
 pub(super) const MISSING_CONTEXT: Code = model::code!(Warning, "missing-context");
@@ -18,6 +18,9 @@ const MOST_WORK: u64 = 200_000;
 
 /// A wider form is not split, so that the recursion stays shallow.
 const MOST_ARGUMENTS: usize = 256;
+
+/// How many stuck terms one message names.
+const MOST_LISTED: usize = 4;
 
 pub(super) fn check(survey: &Survey, budget: &mut Budget) -> Vec<Fault> {
     let signature = survey.signature;
@@ -151,7 +154,10 @@ impl Gap<'_> {
         let examples: Vec<String> = witnesses.iter().map(show).collect();
         let help =
             format!("add a rule for `{}`; if it has no result, step it to an error", examples.first()?);
-        let message = format!("no rule steps {}, so a program can get stuck there", alternatives(&examples));
+        let mut listed: Vec<String> =
+            examples.iter().take(MOST_LISTED).map(|text| format!("`{text}`")).collect();
+        listed.extend(examples.get(MOST_LISTED).map(|_| "others".to_owned()));
+        let message = format!("no rule steps {}, so a program can get stuck there", either(&listed));
         let first = self.cases.iter().find(|case| case.kind == CaseKind::Reduction);
         let at = first.map_or(self.declared.production.origin, |case| case.at);
         Some(Fault::new(MISSING_CASE, at, message).help(help))
@@ -176,7 +182,9 @@ impl Gap<'_> {
         let slots = self.slots(name);
         let subject = match signature.is_classic() {
             true => format!("argument {} of `{name}`", position + 1),
-            false if slots[position].as_var().is_none() => format!("each element of `{}`", signature.title(name)),
+            false if slots[position].as_var().is_none() => {
+                format!("each element of `{}`", signature.title(name))
+            }
             false => format!("`{}` in `{}`", signature.show(&slots[position]), signature.title(name)),
         };
         let help = match (signature.grammar.contexts(), slots[position].as_var()) {

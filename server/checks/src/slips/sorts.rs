@@ -3,6 +3,7 @@
 //! Sorts come from positions: a production says what each argument of its constructor is. The
 //! letter of a metavariable is only a hint, which is trusted in names like `T`, `T1` and `T1'`.
 
+use model::wording::{article, counted};
 use model::{
     Category, Code, Fault, Formula, FormulaKind, Grammar, ItemId, Rule, Symbol, Term, TermKind, Var, role,
 };
@@ -10,7 +11,6 @@ use rustc_hash::FxHashMap;
 
 use crate::shapes::{NO_STEP_JUDGMENT, VALUE_JUDGMENT};
 use crate::signature::{Declaration, RELATION, Signature};
-use crate::wording::{a, count};
 
 pub(crate) const UNDECLARED: Code = model::code!(Warning, "undeclared-constructor");
 const ARGUMENT_COUNT: Code = model::code!(Warning, "argument-count");
@@ -167,8 +167,11 @@ impl<'a> Sorts<'a> {
     fn predicate(&mut self, formula: &'a Formula, name: Symbol, args: &'a [Term]) {
         let places = self.relation(name);
         if let Some(places) = places.filter(|places| places.len() != args.len()) {
-            let message =
-                format!("`{name}` takes {}, but here it has {}", count(places.len(), "argument"), args.len());
+            let message = format!(
+                "`{name}` takes {}, but here it has {}",
+                counted(places.len(), "argument"),
+                args.len()
+            );
             let names: Vec<String> = places.iter().map(|place| self.signature.show(place)).collect();
             let help = format!("`{RELATION}` declares it as `({name} {})`", names.join(" "));
             self.faults.push(Fault::new(ARGUMENT_COUNT, self.item.at(formula.node), message).help(help));
@@ -326,7 +329,7 @@ impl<'a> Sorts<'a> {
             self.mismatch(term, "has no binder", slot);
         }
         if found.args().len() != args.len() {
-            let due = count(found.args().len(), "argument");
+            let due = counted(found.args().len(), "argument");
             let message = format!("`{name}` takes {due}, but here it has {}", args.len());
             let help =
                 format!("`{}` declares it as `{}`", found.line.name, signature.show(&found.production.term));
@@ -418,4 +421,9 @@ pub(crate) fn how_to_declare(signature: &Signature, term: &Term, category: Optio
         (None, Some(category)) => format!("add a production for it to `{}`", signature.base(category)),
         (None, None) => "add a production for it to the grammar".to_owned(),
     }
+}
+
+/// "an `Expression`"
+fn a(category: &str) -> String {
+    format!("{} `{category}`", article(category))
 }
