@@ -3,6 +3,7 @@
 mod checks;
 mod classic;
 
+mod language;
 mod query;
 mod refine;
 mod twins;
@@ -24,6 +25,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("checks", checks::run),
     ("classic", classic::run),
     // One line for each suite.
+    ("language", language::run),
     ("query", query::run),
     ("refine", refine::run),
     ("twins", twins::run),

@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod command_line;
+mod definitions;
 mod docs;
 mod protocol;
 mod refinement;

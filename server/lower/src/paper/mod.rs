@@ -6,6 +6,7 @@ mod function;
 mod input;
 mod program;
 mod qualify;
+mod restated;
 mod scope;
 mod test;
 mod threading;
@@ -50,10 +51,12 @@ pub(crate) fn item(scope: &Scope, item: &ast::Item, sink: &mut Sink) -> Item {
 
 /// An imported language as the importing file sees it.
 pub(crate) fn inherit(scope: &Scope, by: &Use, imported: &Language) -> Language {
-    match by.alias {
-        Some(prefix) => threading::thread(qualify::language(imported, prefix), &scope.grammar),
-        None => threading::thread(imported.clone(), &scope.grammar),
+    let mut language =
+        by.alias.map_or_else(|| imported.clone(), |prefix| qualify::language(imported, prefix));
+    if let Some(restated) = restated::Restated::between(&language.grammar, &scope.grammar) {
+        restated.language(&mut language);
     }
+    threading::thread(language, &scope.grammar)
 }
 
 fn rule(scope: &Scope, written: &ast::Rule, sink: &mut Sink) -> Option<Rule> {

@@ -9,6 +9,7 @@ use syntax::TextRange;
 use syntax::lan::ast;
 
 use super::free_names::Vocabulary;
+use super::restated::Restated;
 use super::{UNKNOWN_CATEGORY, function, qualify, span, threading};
 use crate::{DUPLICATE_NAME, Sink, Use};
 
@@ -66,15 +67,18 @@ pub(crate) fn declare(
     let mut name = None;
     let (mut signatures, mut definitions) = (Vec::new(), Vec::new());
     for (by, imported) in imports {
-        let renaming = by.alias.map(|prefix| qualify::Renaming::new(&imported.grammar, prefix));
-        for signature in &imported.signatures {
-            signatures
-                .push(renaming.as_ref().map_or_else(|| signature.clone(), |it| it.signature(signature)));
+        if let Some(prefix) = by.alias {
+            let renaming = qualify::Renaming::new(&imported.grammar, prefix);
+            signatures.extend(imported.signatures.iter().map(|it| renaming.signature(it)));
+            definitions.extend(imported.definitions.iter().map(|it| renaming.definition(it)));
+            continue;
         }
-        for definition in &imported.definitions {
-            definitions
-                .push(renaming.as_ref().map_or_else(|| definition.clone(), |it| it.definition(definition)));
+        let mut inherited = imported.definitions.clone();
+        if let Some(restated) = Restated::between(&imported.grammar, &grammar) {
+            inherited.retain_mut(|definition| restated.definition(definition));
         }
+        signatures.extend_from_slice(&imported.signatures);
+        definitions.append(&mut inherited);
     }
     for (item, _) in declarations.iter() {
         match item {
@@ -111,7 +115,10 @@ fn grammar(imports: &[(&Use, &Scope)], declarations: &mut [(ast::Item, Sink)]) -
             faults: &mut sink.faults,
         });
     }
-    let grammar = notation::declare(&inherited, &mut entries);
+    let mut grammar = notation::declare(&inherited, &mut entries);
+    if let Some(restated) = Restated::between(&inherited, &grammar) {
+        restated.subsets(&inherited, &mut grammar);
+    }
     for (_, sink) in declarations.iter_mut().filter(|(item, _)| matches!(item, ast::Item::Judgment(_))) {
         let Some(new) = grammar.judgments.iter().find(|judgment| judgment.id == sink.id) else { continue };
         sink.faults

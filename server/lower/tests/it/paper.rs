@@ -290,3 +290,18 @@ fn the_command_line_reads_programs_and_states() {
     assert_eq!(formula.warnings[0].help.as_deref(), Some("did you mean `factorial`?"));
     assert!(lower::read_program(&scope, &language, "?e").is_err());
 }
+
+#[test]
+fn inherited_items_follow_a_restated_category() {
+    let names = ["T-Abs", "T-If", "inner_binder_wins", "double_negation"];
+    shows(
+        &extending("../test-data/paper/polymorphic.lan", ""),
+        &names,
+        expect![[r#"
+        T-Abs: Γ ⊢ λx:T1. e : T1 → T2  if  Γ, x:T1 ⊢ e : T2
+        T-If: absent
+        inner_binder_wins: ∅ ⊢ λx:Bool → Bool. λx:Bool. x : (Bool → Bool) → Bool → Bool
+        double_negation: absent
+    "#]],
+    );
+}
