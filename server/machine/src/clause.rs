@@ -50,6 +50,8 @@ pub enum Key {
     Pick,
     /// From `[tuple or collection, from]` to each later position.
     Position,
+    /// From a list to each way to deal its elements into two.
+    Divide,
 }
 
 #[derive(Clone, Copy, Debug)]

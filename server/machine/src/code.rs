@@ -66,6 +66,8 @@ pub enum Op {
     Spread,
     /// The elements or entries of a collection, as a list.
     Listed,
+    /// `[collection, list]`: a collection of that kind with these of its elements, in their order.
+    Part,
     /// `[tuple or collection, index]`
     Nth,
     Without,

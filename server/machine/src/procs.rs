@@ -38,6 +38,7 @@ impl Machine<'_> {
             Key::Span => span(),
             Key::Pick => pick(),
             Key::Position => position(),
+            Key::Divide => divide(),
         };
         let proc = self.add_proc(Some(key), definition);
         self.code.by_key.insert(key, proc);
@@ -285,4 +286,18 @@ fn pick() -> Definition {
 
 fn position() -> Definition {
     counting(Action::Op(Op::Nth, vec![var("whole"), var("index")], any()), var("whole"))
+}
+
+fn divide() -> Definition {
+    let dealing = |to: &str, outputs: [&str; 2]| {
+        let actions = vec![
+            Action::Uncons(var("list"), var("element"), var("rest")),
+            Action::Call(Target::Own, vec![var("rest")], vec![var("left"), var("right")]),
+            Action::Cons(var("element"), var(to), var("longer")),
+        ];
+        Clause::new(vec![var("list")], actions, outputs.map(var).into())
+    };
+    let empty = Clause::new(vec![nil()], Vec::new(), vec![nil(), nil()]);
+    let clauses = vec![empty, dealing("left", ["longer", "right"]), dealing("right", ["left", "longer"])];
+    Definition::new(clauses, 2).waiting(Waits::ForEither(0, 0))
 }

@@ -16,6 +16,8 @@ struct Summands<'t> {
     listed: Vec<Item>,
     others: Vec<&'t Term>,
     is_map: bool,
+    /// Whether the parts may have elements in common.
+    overlaps: bool,
 }
 
 impl<'t> Summands<'t> {
@@ -25,7 +27,10 @@ impl<'t> Summands<'t> {
                 self.is_map |= matches!(term.kind, TermKind::Map(_));
                 self.listed.extend_from_slice(items);
             }
-            TermKind::Prim(Prim::Sum | Prim::Union, parts) => parts.iter().for_each(|part| self.add(part)),
+            TermKind::Prim(prim @ (Prim::Sum | Prim::Union), parts) => {
+                self.overlaps |= *prim == Prim::Union;
+                parts.iter().for_each(|part| self.add(part));
+            }
             TermKind::Prim(Prim::Extend | Prim::Update, parts) if parts.len() >= 2 => {
                 let value = parts.get(2).cloned().unwrap_or_else(|| TermKind::Tuple(Vec::new()).into());
                 self.is_map = true;
@@ -62,11 +67,11 @@ impl Emitter<'_, '_> {
         let (known, rests): (Vec<&Term>, Vec<&Term>) =
             summands.others.iter().partition(|part| self.is_known(part));
         let ranges = summands.listed.iter().filter(|item| matches!(item, Item::Range(..)));
-        if rests.len() + ranges.clone().count() > 1
-            || rests.first().is_some_and(|rest| std::ptr::eq(*rest, term))
-        {
+        let parts = rests.len() + ranges.clone().count();
+        if (parts > 1 && summands.overlaps) || rests.first().is_some_and(|rest| std::ptr::eq(*rest, term)) {
             return false;
         }
+        let whole = value;
         for part in known {
             let part = self.build(part, ANY);
             self.op(Op::Relation(Relation::Subset), &[part, value]);
@@ -78,15 +83,34 @@ impl Emitter<'_, '_> {
                 value = self.op(Op::Without, &[value, position]);
             }
         }
-        match (rests.first(), ranges.clone().next()) {
-            (Some(rest), _) => self.pattern(value, rest, ANY),
-            (None, Some(range)) => self.match_elements(value, range, summands.is_map),
-            (None, None) => {
-                let (size, zero) = (self.op(Op::Prim(Prim::Size), &[value]), self.build(&int(0), ANY));
-                self.push(Instr::Unify(size, zero));
-            }
+        if parts == 0 {
+            let (size, zero) = (self.op(Op::Prim(Prim::Size), &[value]), self.build(&int(0), ANY));
+            self.push(Instr::Unify(size, zero));
+        } else if summands.overlaps && !summands.is_map {
+            // The rest of a union may hold any of the elements that were taken out, too.
+            let taken = self.op(Op::Prim(Prim::Difference), &[whole, value]);
+            let (again, _) = self.divide(taken);
+            value = self.op(Op::Prim(Prim::Union), &[value, again]);
+        }
+        let mut values = Vec::new();
+        for _ in 1..parts {
+            let (part, rest) = self.divide(value);
+            values.push(part);
+            value = rest;
+        }
+        values.push(value);
+        rests.iter().zip(&values).for_each(|(rest, &value)| self.pattern(value, rest, ANY));
+        for (range, &value) in ranges.zip(&values[rests.len()..]) {
+            self.match_elements(value, range, summands.is_map);
         }
         true
+    }
+
+    /// Tries each way to divide a collection in two.
+    fn divide(&mut self, whole: Operand) -> (Operand, Operand) {
+        let (proc, list) = (self.machine.proc(Key::Divide), self.op(Op::Listed, &[whole]));
+        let first = self.call(proc, &[list], None);
+        [first, first + 1].map(|part| self.op(Op::Part, &[whole, Operand::reg(part)])).into()
     }
 
     /// A range takes the elements in their sorted order, unless its keys are known and have their own.

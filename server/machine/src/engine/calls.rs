@@ -31,7 +31,7 @@ impl Machine<'_> {
     pub(super) fn push_frame(&mut self, proc: ProcId, args: &[Ref], tail: bool) {
         let caller = &self.frames[self.frame as usize];
         let (parent, resume) = if tail { (caller.parent, caller.resume) } else { (self.frame, self.pc) };
-        let below = self.choices.last().map_or(parent, |choice| choice.frame.max(parent));
+        let below = self.choices.last().map_or(parent, |choice| choice.protects.max(parent));
         let base = self.frames[below as usize].end;
         let arity = args.len() as u32;
         self.frames.truncate(below as usize + 1);
@@ -136,6 +136,7 @@ impl Machine<'_> {
         self.choices.push(Choice {
             alternative,
             frame: self.frame,
+            protects: self.choices.last().map_or(self.frame, |older| older.protects.max(self.frame)),
             top: self.heap.top(),
             trail: self.trail.len() as u32,
             doubts: self.doubts,

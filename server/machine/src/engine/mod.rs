@@ -85,6 +85,8 @@ enum Alternative {
 struct Choice {
     alternative: Alternative,
     frame: u32,
+    /// The highest frame that this choice or an older one needs.
+    protects: u32,
     top: Ref,
     trail: u32,
     doubts: u32,
@@ -263,7 +265,9 @@ impl<'p> Machine<'p> {
 
     #[inline]
     fn operands(&self, span: Span) -> impl Iterator<Item = Ref> + '_ {
-        self.code.operands[span.start as usize..][..span.len as usize].iter().map(|&operand| self.get(operand))
+        self.code.operands[span.start as usize..][..span.len as usize]
+            .iter()
+            .map(|&operand| self.get(operand))
     }
 
     #[inline(always)]

@@ -35,6 +35,9 @@ impl Machine<'_> {
                 let elements = self.heap.payload(args[0]).to_vec();
                 Ok(self.heap.list(&elements, Heap::NIL))
             }
+            Op::Part => {
+                self.sequence(args[1]).map(|elements| self.heap.node(self.heap.head(args[0]), &elements))
+            }
             Op::Nth | Op::Without => {
                 let (whole, at) = (self.known(args[0])?, self.index(args[1])? as usize);
                 let element = *self.heap.children(whole).get(at).ok_or(Miss::Fail)?;

@@ -35,6 +35,21 @@ fn premises() {
 }
 
 #[test]
+fn bounded_quantification() {
+    all_pass("test-data/machine/bounded.lan");
+}
+
+#[test]
+fn divided_environments() {
+    all_pass("test-data/machine/linear.lan");
+}
+
+#[test]
+fn captured_contexts() {
+    all_pass("test-data/machine/control.lan");
+}
+
+#[test]
 fn false_claims_fail() {
     let text = include_str!("../../../../test-data/machine/lambda.lan");
     let rules = &text[..text.find("test ").unwrap()];
