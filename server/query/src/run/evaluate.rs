@@ -132,7 +132,7 @@ impl Run<'_, '_> {
         match (function, store.value(first.value)) {
             (Binary::Nth, _) => store.elements(first).get(index?).copied(),
             (Binary::Last, _) => store.elements(first).iter().rev().nth(index?).copied(),
-            (Binary::Index, Value::Symbol(_)) => Some(self.suffixed(first, index?)),
+            (Binary::Index, Value::Symbol(_)) => Some(self.suffixed(first, Some(index?))),
             (Binary::PrimeAt, Value::Constructor { .. }) => {
                 let index = index?;
                 Some(self.mapped(first, &mut |run, at, part| {
@@ -171,7 +171,7 @@ impl Run<'_, '_> {
     fn primed(&mut self, cell: Cell) -> Cell {
         match self.tables.store.name(cell.value) {
             Some(Grammar::TERM_NAMES | Grammar::TYPE_NAMES) => cell,
-            Some(_) => self.suffixed(cell, '\''),
+            Some(_) => self.suffixed(cell, None),
             None => self.mapped(cell, &mut |run, _, part| run.primed(part)),
         }
     }
@@ -188,15 +188,18 @@ impl Run<'_, '_> {
             (Value::Binder(_), _) => self
                 .mapped(cell, &mut |run, at, part| if at == 1 { run.numbered(position, part) } else { part }),
             (_, None | Some(Grammar::TERM_NAMES | Grammar::TYPE_NAMES)) => cell,
-            (_, Some(_)) => self.suffixed(cell, position),
+            (_, Some(_)) => self.suffixed(cell, Some(position)),
         }
     }
 
-    fn suffixed(&mut self, symbol: Cell, suffix: impl std::fmt::Display) -> Cell {
+    /// The symbol with a number appended or, given none, a prime.
+    fn suffixed(&mut self, symbol: Cell, number: Option<usize>) -> Cell {
         let store = &mut self.tables.store;
-        let text = format!("{}{suffix}", store.name(symbol.value).unwrap_or_default());
-        self.work += text.len() as u64;
-        let value = store.text(text.into());
+        let value = *self.suffixed.entry((symbol.value, number)).or_insert_with(|| {
+            let name = store.name(symbol.value).unwrap_or_default();
+            self.work += name.len() as u64;
+            store.text(number.map_or_else(|| format!("{name}'"), |number| format!("{name}{number}")).into())
+        });
         store.leaf(value, store.site(symbol.place).computed())
     }
 

@@ -15,14 +15,16 @@ use crate::tables::{Cell, Groups, Lineage, PlaceId, Relation};
 pub(super) struct Product {
     pub sources: Vec<Rc<Relation>>,
     size: u64,
-    /// The cells of the tuple last loaded.
+    /// The tuple last loaded, and its cells.
+    loaded: Vec<Option<u32>>,
     cells: Vec<Cell>,
 }
 
 impl Product {
     pub fn new(sources: Vec<Rc<Relation>>) -> Product {
         let size = sources.iter().fold(1, |size: u64, source| size.saturating_mul(source.len() as u64));
-        Product { sources, size, cells: Vec::new() }
+        let cells = vec![Cell::NULL; sources.iter().map(|source| source.width()).sum()];
+        Product { loaded: vec![None; sources.len()], sources, size, cells }
     }
 
     /// The tuple as `WHERE` sees it: its group is the whole product.
@@ -35,10 +37,12 @@ impl Product {
                 position: index.into(),
             };
         }
-        self.cells.clear();
-        let mut position: u64 = 0;
-        for (source, &index) in self.sources.iter().zip(tuple) {
-            self.cells.extend(source.row(index as usize).iter().copied());
+        let (mut position, mut start): (u64, usize) = (0, 0);
+        for ((source, loaded), &index) in self.sources.iter().zip(&mut self.loaded).zip(tuple) {
+            if loaded.replace(index) != Some(index) {
+                self.cells[start..][..source.width()].copy_from_slice(source.row(index as usize));
+            }
+            start += source.width();
             position = position.saturating_mul(source.len() as u64).saturating_add(index.into());
         }
         Row { cells: &self.cells, count: self.size, position }

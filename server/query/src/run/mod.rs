@@ -11,10 +11,11 @@ mod warnings;
 use std::rc::Rc;
 
 use model::{Budget, Code, Fault, Origin, Stop, code};
+use rustc_hash::FxHashMap;
 
 use crate::answer::{Answer, Outcome, Table, Unanswered};
 use crate::script::{Body, Combinator, Plan, QueryId, Script, StatementKind, Subject};
-use crate::tables::{Cell, Lineage, PlaceId, Relation, Tables};
+use crate::tables::{Cell, Lineage, PlaceId, Relation, Tables, ValueId};
 
 pub const FAILED_TEST: Code = code!(Error, "failed-test");
 pub const TOO_LARGE: Code = code!(Error, "query-too-large");
@@ -48,6 +49,7 @@ pub struct Run<'r, 'a> {
     literals: Vec<Cell>,
     results: Vec<Option<Rc<Relation>>>,
     joined: Vec<[Lineage; 2]>,
+    suffixed: FxHashMap<(ValueId, Option<usize>), ValueId>,
     /// A filter to leave out, while looking for rows that nearly qualify.
     relaxed: Option<(QueryId, usize)>,
     /// The query being computed, which a refusal points at.
@@ -70,6 +72,7 @@ impl<'a> Tables<'a> {
             script,
             results: vec![None; script.queries.len()],
             joined: Vec::new(),
+            suffixed: FxHashMap::default(),
             relaxed: None,
             current: None,
             work: 0,

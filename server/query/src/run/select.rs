@@ -74,6 +74,7 @@ impl Run<'_, '_> {
         let count = tuples.len() as u64;
         if select.spread.is_none() {
             fits(rows.len() as u64 + count, rows.width())?;
+            rows.reserve(tuples.len());
         }
         let mut cells = Vec::with_capacity(rows.width());
         for (position, tuple) in (0..).zip(tuples) {

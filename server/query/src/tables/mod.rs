@@ -121,6 +121,9 @@ impl<'a> Tables<'a> {
     }
 
     fn add_productions(&mut self, table: &mut Relation) {
+        let rows = self.language.grammar.categories.iter().map(|line| line.productions.len()).sum();
+        self.store.reserve(rows);
+        table.reserve(rows);
         for line in &self.language.grammar.categories {
             let name = self.store.symbol(self.shape.category_name(line.name));
             for production in &line.productions {
@@ -184,6 +187,9 @@ impl<'a> Tables<'a> {
     }
 
     fn add_rules(&mut self, table: &mut Relation) {
+        let rows = self.language.rules.iter().map(|rule| 1 + rule.premises.len()).sum();
+        self.store.reserve(rows);
+        table.reserve(rows);
         let [conclusion, premise] =
             [Role::Conclusion, Role::Premise].map(|role| self.store.literal(Literal::Role(role)));
         let rules = self.language.rules.iter().filter(|rule| !self.shape.is_implicit(rule));

@@ -2,7 +2,7 @@
 
 use hashbrown::{HashTable, hash_table::Entry};
 
-use super::store::{Cell, PlaceId, hash_all};
+use super::store::{Cell, PlaceId, hash_all, same_values};
 
 /// The rows of base tables that a row was made from.
 #[derive(Clone, Copy, Debug)]
@@ -22,6 +22,11 @@ pub(crate) struct Relation {
 impl Relation {
     pub fn new(width: usize) -> Relation {
         Relation { width, cells: Vec::new(), lineages: Vec::new() }
+    }
+
+    pub fn reserve(&mut self, rows: usize) {
+        self.cells.reserve(rows * self.width);
+        self.lineages.reserve(rows);
     }
 
     pub fn width(&self) -> usize {
@@ -120,7 +125,8 @@ impl<'r> Index<'r> {
     pub fn insert(&mut self, index: usize) -> usize {
         let (relation, row) = (self.relation, self.relation.row(index));
         let stored = |&index: &u32| relation.row(index as usize);
-        match self.rows.entry(hash(row), |other| same(stored(other), row), |other| hash(stored(other))) {
+        match self.rows.entry(hash(row), |other| same_values(stored(other), row), |other| hash(stored(other)))
+        {
             Entry::Occupied(entry) => *entry.get() as usize,
             Entry::Vacant(entry) => *entry.insert(index as u32).get() as usize,
         }
@@ -128,7 +134,7 @@ impl<'r> Index<'r> {
 
     #[inline]
     pub fn find(&self, row: &[Cell]) -> Option<usize> {
-        let found = self.rows.find(hash(row), |&other| same(self.relation.row(other as usize), row));
+        let found = self.rows.find(hash(row), |&other| same_values(self.relation.row(other as usize), row));
         found.map(|&index| index as usize)
     }
 }
@@ -172,8 +178,4 @@ impl<'r> Groups<'r> {
 
 fn hash(row: &[Cell]) -> u64 {
     hash_all(row.iter().map(|cell| cell.value))
-}
-
-fn same(left: &[Cell], right: &[Cell]) -> bool {
-    left.iter().zip(right).all(|(left, right)| left.value == right.value)
 }

@@ -21,6 +21,7 @@ pub(super) struct Shape<'a> {
     /// The places that tables show, for the judgments where those are not all, or not in order.
     arrangements: FxHashMap<Symbol, Vec<usize>>,
     pub runtime: FxHashSet<Symbol>,
+    roots: FxHashMap<Symbol, Symbol>,
 }
 
 impl<'a> Shape<'a> {
@@ -34,6 +35,7 @@ impl<'a> Shape<'a> {
             extensions: FxHashMap::default(),
             arrangements: FxHashMap::default(),
             runtime: FxHashSet::default(),
+            roots: FxHashMap::default(),
         };
         if shape.paper {
             shape.study();
@@ -45,6 +47,8 @@ impl<'a> Shape<'a> {
         let grammar = self.grammar;
         self.programs = programs(grammar).unwrap_or(self.programs);
         self.contexts = grammar.contexts().map(|line| (line.name, CONTEXT.into()));
+        self.roots =
+            grammar.categories.iter().rev().filter_map(|line| Some((line.name, self.root(line)?))).collect();
         self.runtime = grammar.categories.iter().filter(|line| line.runtime).map(|line| line.name).collect();
         for (category, variable) in
             [(role::TYPE, Grammar::TYPE_NAMES), (self.programs.as_str(), Grammar::TERM_NAMES)]
@@ -106,7 +110,7 @@ impl<'a> Shape<'a> {
         &self,
         judgment: Symbol,
         items: &'i [T],
-    ) -> impl Iterator<Item = &'i T> + use<'i, '_, 'a, T> {
+    ) -> impl DoubleEndedIterator<Item = &'i T> + use<'i, '_, 'a, T> {
         let order = self.arrangements.get(&judgment);
         let count = order.map_or(items.len(), Vec::len);
         (0..count).filter_map(move |index| items.get(order.map_or(index, |order| order[index])))
@@ -138,6 +142,12 @@ impl<'a> Shape<'a> {
         free.or_else(|| line.roots.first().map(|root| Symbol::new(&format!("{root}0"))))
     }
 
+    /// What stands for `category` in a production of `line`. In a context, a value is `v`.
+    pub fn root_in(&self, line: Symbol, category: Symbol) -> Option<Symbol> {
+        let is_value = self.is_context(Some(line)) && category == role::VALUE;
+        if is_value { Some("v".into()) } else { self.roots.get(&category).copied() }
+    }
+
     /// `x` or `X`, if the category is that of the names of expressions or of types.
     pub fn object_variable(&self, sort: Option<Symbol>) -> Option<Symbol> {
         self.object_variables.get(&sort?).copied()
@@ -165,17 +175,17 @@ impl<'a> Shape<'a> {
     /// context, or an error's escape from one.
     pub fn is_implicit(&self, rule: &Rule) -> bool {
         let Some((name, terms)) = rule.conclusion.as_judgment().filter(|_| self.paper) else { return false };
-        let terms: Vec<&Term> = self.arranged(name, terms).collect();
+        let terms = || self.arranged(name, terms);
         if name == role::TYPE_OF {
-            let subject = terms.iter().rev().nth(1).and_then(|term| category(term));
+            let subject = terms().rev().nth(1).and_then(category);
             return self.object_variable(subject).is_some_and(|variable| variable == Grammar::TERM_NAMES);
         }
-        let Some((_, inner)) = terms.first().and_then(|source| self.plugged(source)) else { return false };
-        let goes_on = |term: &&Term| self.plugged(term).is_some_and(|(_, term)| term.as_var().is_some());
-        let escapes = |term: &&Term| term.unplaced() == inner.unplaced();
+        let Some((_, inner)) = terms().next().and_then(|source| self.plugged(source)) else { return false };
+        let goes_on = |term: &Term| self.plugged(term).is_some_and(|(_, term)| term.as_var().is_some());
+        let escapes = |term: &Term| term.unplaced() == inner.unplaced();
         let congruence =
-            inner.as_var().is_some() && !rule.premises.is_empty() && terms[1..].iter().any(goes_on);
-        name == role::STEP && (congruence || (self.is_error(inner) && terms[1..].iter().any(escapes)))
+            inner.as_var().is_some() && !rule.premises.is_empty() && terms().skip(1).any(goes_on);
+        name == role::STEP && (congruence || (self.is_error(inner) && terms().skip(1).any(escapes)))
     }
 
     fn is_error(&self, term: &Term) -> bool {

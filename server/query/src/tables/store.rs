@@ -117,8 +117,8 @@ pub(crate) struct Store<'a> {
     sizes: Vec<u32>,
     names: Vec<Cow<'static, str>>,
     by_symbol: FxHashMap<Symbol, ValueId>,
-    by_name: HashTable<ValueId>,
-    by_elements: HashTable<ValueId>,
+    by_name: Interned,
+    by_elements: Interned,
     by_value: FxHashMap<Value, ValueId>,
     places: Vec<Place<'a>>,
     parts: Vec<Cell>,
@@ -135,8 +135,8 @@ impl<'a> Store<'a> {
             sizes: vec![1],
             names: Vec::new(),
             by_symbol: FxHashMap::default(),
-            by_name: HashTable::new(),
-            by_elements: HashTable::new(),
+            by_name: Interned::default(),
+            by_elements: Interned::default(),
             by_value: FxHashMap::default(),
             places: vec![Place { site: Site::NOWHERE, first: 0 }],
             parts: Vec::new(),
@@ -146,16 +146,30 @@ impl<'a> Store<'a> {
         }
     }
 
+    /// Makes room for about this many formulas or productions, since growing by steps copies all
+    /// that is there and hashes it again.
+    pub fn reserve(&mut self, rows: usize) {
+        const NODES_IN_A_ROW: usize = 8;
+        self.places.reserve(rows * NODES_IN_A_ROW);
+        self.parts.reserve(rows * NODES_IN_A_ROW);
+        self.values.reserve(rows * 2);
+        self.sizes.reserve(rows * 2);
+        self.by_value.reserve(rows / 2);
+        self.by_symbol.reserve(rows / 2);
+    }
+
     #[inline]
     pub fn value(&self, id: ValueId) -> Value {
         self.values[id.0 as usize]
     }
 
+    #[inline]
     pub fn size(&self, id: ValueId) -> usize {
         self.sizes[id.0 as usize] as usize
     }
 
     /// About how much memory the store holds.
+    #[inline]
     pub fn bytes(&self) -> usize {
         self.parts.len() * size_of::<Cell>()
             + self.places.len() * size_of::<Place>()
@@ -163,6 +177,7 @@ impl<'a> Store<'a> {
             + self.name_bytes
     }
 
+    #[inline]
     pub fn name(&self, id: ValueId) -> Option<&str> {
         match self.value(id) {
             Value::Symbol(index) => Some(&self.names[index as usize]),
@@ -200,6 +215,7 @@ impl<'a> Store<'a> {
             || self.parts(cell).iter().any(|&part| self.mentions(part, symbol))
     }
 
+    #[inline]
     pub fn site(&self, place: PlaceId) -> Site<'a> {
         self.places[place.0 as usize].site
     }
@@ -214,6 +230,7 @@ impl<'a> Store<'a> {
         Site { item: self.items.len() as u32 - 1, node: origin.node, term: None }
     }
 
+    #[inline]
     pub fn leaf(&mut self, value: ValueId, site: Site<'a>) -> Cell {
         Cell { value, place: self.place(site, 0) }
     }
@@ -239,38 +256,36 @@ impl<'a> Store<'a> {
     /// The symbol with this text. It dies with the store, which a [`Symbol`] would outlive.
     pub fn text(&mut self, text: Cow<'static, str>) -> ValueId {
         let hash = hash_all([&*text]);
-        if let Some(&known) = self.by_name.find(hash, |&id| self.name(id) == Some(&text)) {
+        if let Some(known) = self.by_name.find(hash, |id| self.name(id) == Some(&text)) {
             return known;
         }
         let id = self.add(Value::Symbol(self.names.len() as u32), text.len());
         self.name_bytes += text.len();
         self.names.push(text);
-        let mut by_name = std::mem::take(&mut self.by_name);
-        by_name.insert_unique(hash, id, |&id| hash_all(self.name(id)));
-        self.by_name = by_name;
+        self.by_name.insert(hash, id);
         id
     }
 
     /// Makes a list of the cells that have been pending since `mark`.
     pub fn list(&mut self, mark: usize, site: Site<'a>) -> Cell {
         let first = self.parts.len();
-        self.parts.extend(self.pending.drain(mark..));
-        let Store { values, parts, by_elements, .. } = self;
-        let ids = |first: usize, length: usize| parts[first..][..length].iter().map(|cell| cell.value);
-        let stored = |id: &ValueId| match values[id.0 as usize] {
-            Value::List { first, length } => ids(first as usize, length as usize),
-            _ => ids(0, 0),
-        };
-        let length = parts.len() - first;
-        let hash = hash_all(ids(first, length));
-        let value = match by_elements.find(hash, |id| stored(id).eq(ids(first, length))) {
-            Some(&known) => known,
-            None => {
-                by_elements.insert_unique(hash, ValueId(values.len() as u32), |id| hash_all(stored(id)));
-                let size = self.parts[first..].iter().map(|cell| self.size(cell.value) + 1).sum::<usize>();
-                self.add(Value::List { first: first as u32, length: length as u32 }, size + 2)
+        self.parts.extend_from_slice(&self.pending[mark..]);
+        self.pending.truncate(mark);
+        let elements = &self.parts[first..];
+        let hash = hash_all(elements.iter().map(|cell| cell.value));
+        let known = self.by_elements.find(hash, |id| match self.value(id) {
+            Value::List { first, length } => {
+                same_values(&self.parts[first as usize..][..length as usize], elements)
             }
-        };
+            _ => false,
+        });
+        let value = known.unwrap_or_else(|| {
+            let size = self.parts[first..].iter().map(|cell| self.size(cell.value) + 1).sum::<usize>();
+            let length = (self.parts.len() - first) as u32;
+            let id = self.add(Value::List { first: first as u32, length }, size + 2);
+            self.by_elements.insert(hash, id);
+            id
+        });
         Cell { value, place: self.place(site, first) }
     }
 
@@ -310,10 +325,31 @@ impl<'a> Store<'a> {
         ValueId(self.values.len() as u32 - 1)
     }
 
+    #[inline]
     fn place(&mut self, site: Site<'a>, first: usize) -> PlaceId {
         self.places.push(Place { site, first: first as u32 });
         PlaceId(self.places.len() as u32 - 1)
     }
+}
+
+/// Values by their hash. Each entry keeps its hash, so that growing reads nothing else.
+#[derive(Default)]
+struct Interned(HashTable<(u64, ValueId)>);
+
+impl Interned {
+    #[inline]
+    fn find(&self, hash: u64, is_it: impl Fn(ValueId) -> bool) -> Option<ValueId> {
+        self.0.find(hash, |&(other, id)| other == hash && is_it(id)).map(|&(_, id)| id)
+    }
+
+    fn insert(&mut self, hash: u64, id: ValueId) {
+        self.0.insert_unique(hash, (hash, id), |&(hash, _)| hash);
+    }
+}
+
+#[inline]
+pub(crate) fn same_values(left: &[Cell], right: &[Cell]) -> bool {
+    left.len() == right.len() && left.iter().zip(right).all(|(left, right)| left.value == right.value)
 }
 
 pub(crate) fn hash_all<T: Hash>(parts: impl IntoIterator<Item = T>) -> u64 {

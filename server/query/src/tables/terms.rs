@@ -102,10 +102,17 @@ impl<'a> Builder<'_, 'a> {
         name.into()
     }
 
+    /// Most terms are metavariables, which need no call.
+    #[inline]
     fn term(&mut self, term: &'a Term, outer: Site<'a>) -> Cell {
-        let site = outer.of(term);
+        let TermKind::Var(var) = term.kind else { return self.any_term(term, outer.of(term)) };
+        let name = self.store.symbol(self.variable(var));
+        self.store.leaf(name, outer.of(term))
+    }
+
+    fn any_term(&mut self, term: &'a Term, site: Site<'a>) -> Cell {
         let value = match &term.kind {
-            TermKind::Var(var) => self.store.symbol(self.variable(*var)),
+            TermKind::Var(_) => return self.term(term, site),
             TermKind::Cons(name, arguments) => {
                 return match self.shape.extensions.get(name) {
                     Some(&older) if self.line.is_none() => self.extension(arguments, older, site),
@@ -165,14 +172,12 @@ impl<'a> Builder<'_, 'a> {
     }
 
     /// In a production the occurrences of a metavariable are independent, so each shows as its root.
+    #[inline]
     fn variable(&self, var: Var) -> Symbol {
-        let line =
-            var.category.filter(|_| self.line.is_some()).and_then(|name| self.shape.grammar.category(&name));
-        let Some(line) = line else { return self.shape.variable_name(var) };
-        if line.name == role::VALUE && self.shape.is_context(self.line) {
-            return "v".into();
+        match (self.line, var.category) {
+            (Some(line), Some(category)) => self.shape.root_in(line, category).unwrap_or(var.name),
+            _ => self.shape.variable_name(var),
         }
-        self.shape.root(line).unwrap_or(var.name)
     }
 
     fn has_runtime_key(&self, entry: &[Term]) -> bool {
@@ -210,6 +215,7 @@ impl<'a> Builder<'_, 'a> {
         terms.into_iter().for_each(|term| self.push(term, site));
     }
 
+    #[inline]
     fn push(&mut self, term: &'a Term, site: Site<'a>) {
         let cell = self.term(term, site);
         self.store.pending.push(cell);
