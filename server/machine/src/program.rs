@@ -88,7 +88,7 @@ impl Program {
     pub(crate) fn transition(&self, judgment: Symbol) -> Vec<(usize, Option<usize>)> {
         let places = self.places(judgment);
         let with = |mode: Mode| (0..places.len()).filter(move |&at| places[at].mode == mode);
-        if places.len() % 2 == 0 && with(Mode::Any).count() == places.len() {
+        if places.len().is_multiple_of(2) && with(Mode::Any).count() == places.len() {
             return (0..places.len() / 2).map(|at| (at, Some(at + places.len() / 2))).collect();
         }
         let mut outputs: Vec<usize> = with(Mode::Out).collect();
