@@ -6,6 +6,7 @@ use std::sync::{Arc, LazyLock};
 
 use model::{Budget, Code, Fault, FileId, FormulaKind, Grammar, Language, Origin, Symbol, role};
 use query::{Cell, Row, Script, Table, Tables};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::facts::term_at;
 use crate::survey::{Survey, is_subtyping};
@@ -58,7 +59,7 @@ const CHECKS: [Check; 8] = [
 ];
 
 pub(crate) fn check(survey: &Survey, budget: &mut Budget) -> Vec<Fault> {
-    let renamed = with_expressions(survey);
+    let renamed = with_role_names(survey);
     let mut tables = Tables::new(renamed.as_ref().unwrap_or(survey.language));
     let mut run = tables.run(&SCRIPT);
     let mut faults = Vec::<Fault>::new();
@@ -68,19 +69,24 @@ pub(crate) fn check(survey: &Survey, budget: &mut Budget) -> Vec<Fault> {
         faults.extend(findings.filter_map(|finding| (check.report)(&finding)));
     }
     // Several rows may have one cause, as when two constructors write through one type.
-    let mut seen = rustc_hash::FxHashSet::default();
+    let mut seen = FxHashSet::default();
     faults.retain(|fault| seen.insert((fault.code, fault.at)));
     faults
 }
 
-/// The queries say `Expression`, which a language may call `Term` or anything else.
-fn with_expressions(survey: &Survey) -> Option<Language> {
-    let own = survey.signature.programs?;
-    if survey.language.grammar.category(role::EXPRESSION).is_some() {
+/// The language with the names that the queries use, if it has others: `Term` for `Expression`,
+/// or `Frame` for contexts that a rule steps inside.
+fn with_role_names(survey: &Survey) -> Option<Language> {
+    let own = &survey.language.grammar;
+    let contexts = own.contexts().map_or(role::CONTEXTS[0].into(), |line| line.name);
+    let programs = survey.signature.programs.filter(|_| own.category(role::EXPRESSION).is_none());
+    let mut names: FxHashMap<Symbol, Symbol> = survey.entered.iter().map(|name| (*name, contexts)).collect();
+    names.extend(programs.map(|name| (name, role::EXPRESSION.into())));
+    if names.iter().all(|(old, new)| old == new) {
         return None;
     }
-    let mut grammar = Grammar::clone(&survey.language.grammar);
-    let rename = |name: &mut Symbol| *name = if *name == own { role::EXPRESSION.into() } else { *name };
+    let mut grammar = Grammar::clone(own);
+    let rename = |name: &mut Symbol| *name = *names.get(name).unwrap_or(name);
     for line in &mut grammar.categories {
         rename(&mut line.name);
         line.subset_of.iter_mut().for_each(rename);

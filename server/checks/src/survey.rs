@@ -16,6 +16,8 @@ pub(crate) struct Survey<'a> {
     forms: FxHashMap<Symbol, Vec<TypingRule<'a>>>,
     /// Type constructors that give different values different arguments, as `(vector N)` does.
     pub indexed: FxHashSet<Symbol>,
+    /// The categories of the contexts that steps happen inside.
+    pub entered: FxHashSet<Symbol>,
     /// Expressions that a step matches somewhere inside a state, as an abstract machine's do.
     pub driven: FxHashSet<Symbol>,
     /// Some rule may step any expression, in a way that cannot be followed.
@@ -49,6 +51,7 @@ impl<'a> Survey<'a> {
             reductions: FxHashMap::default(),
             forms: FxHashMap::default(),
             indexed: FxHashSet::default(),
+            entered: FxHashSet::default(),
             driven: FxHashSet::default(),
             steps_anything: false,
             types_anything: false,
@@ -89,11 +92,13 @@ impl<'a> Survey<'a> {
                     premise.as_judgment().and_then(|(name, _)| self.signature.grammar.judgment(&name));
                 judgment.is_some_and(|judgment| self.signature.typing_places(judgment).is_some())
             };
-            let is_general =
-                self.is_any_program(typing.subject) || self.signature.category(typing.subject).is_some_and(|sort| sort == role::VALUE);
+            let is_general = self.is_any_program(typing.subject)
+                || self.signature.category(typing.subject).is_some_and(|sort| sort == role::VALUE);
             self.types_anything |= is_general && !retypes && !rule.premises.iter().any(is_typing);
             // `Γ ⊢ b : Bool` is a rule for each production of the category of `b`.
-            if let Some(category) = self.signature.category(typing.subject).filter(|_| !is_general && !retypes) {
+            if let Some(category) =
+                self.signature.category(typing.subject).filter(|_| !is_general && !retypes)
+            {
                 let productions = self.signature.grammar.productions(category.as_str());
                 for constructor in productions.filter_map(|production| head(&production.term)) {
                     self.file_typing(TypingRule { rule, constructor, typing });
@@ -119,6 +124,13 @@ impl<'a> Survey<'a> {
     fn add_step(&mut self, rule: &'a Rule) -> Option<Symbol> {
         let signature = self.signature;
         let change = self.main_change(&rule.conclusion)?;
+        if !signature.is_classic() {
+            let targets = signature.transition(&rule.conclusion)?.changes;
+            self.entered.extend(targets.iter().filter_map(|part| match &part.after.kind {
+                TermKind::Plug { context, .. } => signature.category(context),
+                _ => None,
+            }));
+        }
         if self.is_any_program(change.before) {
             let handed = assertions(&rule.premises).into_iter().find(|premise| {
                 self.main_change(premise).is_some_and(|inner| alike(inner.before, change.before))
@@ -167,6 +179,13 @@ impl<'a> Survey<'a> {
         !self.language.incomplete && !self.signature.partial
     }
 
+    /// Whether the category holds evaluation contexts, and not just terms with a hole.
+    pub fn evaluates_in(&self, category: Symbol) -> bool {
+        // A `Context` line may be built from frames of another category.
+        let is_unclear = self.entered.is_empty() || self.signature.grammar.contexts().is_some();
+        self.signature.is_context(category) && (is_unclear || self.entered.contains(&category))
+    }
+
     pub fn typings(&self, constructor: Symbol) -> &[TypingRule<'a>] {
         self.typings.get(&constructor).map_or(&[], |found| found)
     }
@@ -184,7 +203,8 @@ impl<'a> Survey<'a> {
     pub fn steps_programs(&self) -> bool {
         let signature = self.signature;
         let has_step = signature.is_classic() || signature.grammar.judgment(role::STEP).is_some();
-        let is_begun = self.reductions.is_empty() && self.driven.is_empty() && !self.language.rules.is_empty();
+        let is_begun =
+            self.reductions.is_empty() && self.driven.is_empty() && !self.language.rules.is_empty();
         signature.grammar.category(role::VALUE).is_some()
             && (is_begun && has_step && signature.has_frames()
                 || self.reductions.values().any(|found| self.is_program(found[0].change.before)))
@@ -192,7 +212,8 @@ impl<'a> Survey<'a> {
 
     /// Whether there is an order of evaluation, and not just axioms that may apply anywhere.
     pub fn has_strategy(&self) -> bool {
-        let mut premises = self.reductions.values().flatten().flat_map(|found| assertions(&found.rule.premises));
+        let mut premises =
+            self.reductions.values().flatten().flat_map(|found| assertions(&found.rule.premises));
         self.signature.grammar.contexts().is_some()
             || self.signature.has_frames()
             || premises.any(|premise| self.signature.step(premise).is_some())

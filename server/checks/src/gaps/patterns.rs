@@ -63,7 +63,7 @@ pub(crate) fn cases<'a>(survey: &Survey<'a>, name: Symbol, slots: &[Term]) -> Op
     }
     for listed in signature.productions(name) {
         let (line, production) = (listed.line.name, listed.production);
-        if signature.is_context(line) {
+        if survey.evaluates_in(line) {
             add(&production.term, production.origin, CaseKind::Frame, &Conditions::default())?;
         } else if signature.holds_values(line) || signature.holds_errors(line) {
             add(&production.term, production.origin, CaseKind::Result, &Conditions::default())?;
@@ -105,7 +105,9 @@ fn arguments(
     signature: &Signature,
     slots: &[Term],
     args: &[Term],
-    conditions: &Conditions, depth: usize) -> Option<Vec<Pattern>> {
+    conditions: &Conditions,
+    depth: usize,
+) -> Option<Vec<Pattern>> {
     let argument = |(slot, arg)| match holds_program(signature, slot) {
         true if depth == DEEPEST => Some(Pattern::Any),
         true => pattern(signature, arg, conditions, depth + 1),

@@ -90,7 +90,9 @@ fn contexts(survey: &Survey) -> Option<Fault> {
         }
     }
     let clauses = survey.language.functions.iter().flat_map(|function| &function.clauses);
-    clauses.flat_map(|clause| clause.patterns.iter().chain([&clause.body])).for_each(|pattern| pattern.walk(&mut visit));
+    clauses
+        .flat_map(|clause| clause.patterns.iter().chain([&clause.body]))
+        .for_each(|pattern| pattern.walk(&mut visit));
 
     let context = signature.root(&line.name)?.name;
     let term = signature.root(&signature.programs?)?.name;

@@ -111,12 +111,7 @@ impl<'a> Sorts<'a> {
         };
         match (name.as_str(), args) {
             (role::TYPE_OF, [environment, subject, assigned]) => self.typing(environment, subject, assigned),
-            (role::SUBTYPE, [left, right]) => {
-                let category = self.evident_sort(left).or_else(|| self.evident_sort(right));
-                let slot = Slot::of(category).opened();
-                self.term(left, slot);
-                self.term(right, slot);
-            }
+            (role::SUBTYPE, _) => args.iter().for_each(|side| self.term(side, self.type_slot(side).opened())),
             (VALUE_JUDGMENT, [term]) => self.term(term, Slot::of(self.signature.programs).opened()),
             (role::STEP | NO_STEP_JUDGMENT, _) => self.step(formula, name, args, state),
             _ => self.predicate(formula, name, args),
@@ -124,19 +119,29 @@ impl<'a> Sorts<'a> {
     }
 
     fn typing(&mut self, environment: &'a Term, subject: &'a Term, assigned: &'a Term) {
-        let types = self.declared(role::TYPE);
         let extension = environment.as_cons().map(|(name, args)| (name.as_str(), args));
         if let Some((TERM_EXTENSION, [bound])) = extension {
-            self.term(bound, Slot::of(types));
+            self.term(bound, self.type_slot(bound));
         }
         // Statements, and types with their kinds, may use the same turnstile.
-        let sort = self.evident_sort(subject);
-        let is_program = sort.is_none_or(|sort| self.signature.holds_programs(sort));
-        let slots = (Slot::of(sort), Slot::of(types.filter(|_| is_program && sort.is_some())));
+        let slots = (Slot::of(self.evident_sort(subject)), self.type_slot(assigned));
         // An extension opens the subject, and the type too if that is a binder.
         let slots = if extension.is_some() { (slots.0.opened(), slots.1.opened()) } else { slots };
         self.term(subject, slots.0);
         self.term(assigned, slots.1);
+    }
+
+    /// Where a type is due, so may be a kind, a scheme or an effect: anything but an expression.
+    fn type_slot(&self, term: &Term) -> Slot<'a> {
+        let is_program = |sort| self.signature.holds_programs(sort);
+        let may_be_other = match term.as_cons() {
+            Some((name, _)) => self
+                .signature
+                .declarations(name)
+                .any(|found| !is_program(found.line.name) && found.line.name != role::TYPE),
+            None => self.evident_sort(term).is_none_or(|sort| !is_program(sort) && sort != role::TYPE),
+        };
+        Slot::of(self.declared(role::TYPE).filter(|_| !may_be_other))
     }
 
     fn step(

@@ -31,14 +31,18 @@ fn constructors(path: &Path, names: &[&str], expected: Expect) {
 
 #[test]
 fn types_list_their_forms() {
-    constructors(&sound("constants"), &["bool", "tt"], expect![[r#"
+    constructors(
+        &sound("constants"),
+        &["bool", "tt"],
+        expect![[r#"
         (bool) in Type: type constructor
           canonical (tt)
           canonical (ff)
           eliminated by (not E)
         (tt) in Boolean: value, a canonical form of `bool`
           typed by Gamma |- B : (bool)
-    "#]]);
+    "#]],
+    );
     let example = root().join("examples/faulty/references.lan");
     constructors(
         &example,

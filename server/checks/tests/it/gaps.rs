@@ -6,11 +6,15 @@ use crate::{harmless, planted};
 
 #[test]
 fn expressions_with_no_typing_rule() {
-    planted("configurations", &[("------------------ T-Unit\nΓ; Σ ⊢ unit : Unit\n", "")], expect![[r#"
+    planted(
+        "configurations",
+        &[("------------------ T-Unit\nΓ; Σ ⊢ unit : Unit\n", "")],
+        expect![[r#"
         no-typing-rule at `unit`
           `unit` has no typing rule, so no program that contains it has a type
           help: add a typing rule for it, or remove it from the grammar
-    "#]]);
+    "#]],
+    );
     planted(
         "functional",
         &[("Gamma |- (fst E) : T1 <== Gamma |- E : (times T1 T2).", "")],
@@ -61,14 +65,22 @@ fn expressions_with_no_typing_rule() {
 
 #[test]
 fn expressions_that_are_always_stuck() {
-    planted("vectors", &[("(head (cons V1 V2)) --> V1.", ""), ("(zip (nil) (nil)) --> (nil).", ""), ("(zip (cons V1 V2) (cons V3 V4)) --> (cons V1 (zip V2 V4)).", "")], expect![[r#"
+    planted(
+        "vectors",
+        &[
+            ("(head (cons V1 V2)) --> V1.", ""),
+            ("(zip (nil) (nil)) --> (nil).", ""),
+            ("(zip (cons V1 V2) (cons V3 V4)) --> (cons V1 (zip V2 V4)).", ""),
+        ],
+        expect![[r#"
         stuck-expression at `(head E)`
           `head` is never a value and never steps, so it is always stuck
           help: add a rule that steps it, or list it in `Value`
         stuck-expression at `(zip E E)`
           `zip` is never a value and never steps, so it is always stuck
           help: add a rule that steps it, or list it in `Value`
-    "#]]);
+    "#]],
+    );
     planted(
         "functional",
         &[("(fst (pair V1 V2)) --> V1.", "")],
@@ -110,11 +122,15 @@ fn expressions_that_are_always_stuck() {
 
 #[test]
 fn missing_cases() {
-    planted("constants", &[("(not (ff)) --> (tt).", "")], expect![[r#"
+    planted(
+        "constants",
+        &[("(not (ff)) --> (tt).", "")],
+        expect![[r#"
         missing-case at `(not (tt))`
           no rule steps `(not (ff))`, so a program can get stuck there
           help: add a rule for `(not (ff))`; if it has no result, step it to an error
-    "#]]);
+    "#]],
+    );
     planted(
         "functional",
         &[("(if (ff) E1 E2) --> E2.", "")],
@@ -212,6 +228,15 @@ fn a_subtype_brings_its_canonical_forms() {
 #[test]
 fn missing_contexts() {
     planted(
+        "frames",
+        &[(" | v []", "")],
+        expect![[r#"
+        missing-context at `v`
+          `t2` in `t1 t2` must be a value here, but no context evaluates it
+          help: add a rule that steps this argument, or a context with its hole there
+    "#]],
+    );
+    planted(
         "functional",
         &[("(app C e) | ", "")],
         expect![[r#"
@@ -284,7 +309,10 @@ fn missing_contexts() {
 fn axioms_alone_need_no_contexts() {
     let contexts = "Context C ::= [] | (cons C e) | (cons v C) | (head C) | (zip C e) | (zip v C)";
     harmless("vectors", &[(contexts, "")]);
-    planted("vectors", &[(contexts, "Context C ::= []")], expect![[r#"
+    planted(
+        "vectors",
+        &[(contexts, "Context C ::= []")],
+        expect![[r#"
         missing-context at `V`
           argument 1 of `cons` must be a value here, but no context evaluates it
           help: add `(cons C e)` to `Context`
@@ -300,7 +328,8 @@ fn axioms_alone_need_no_contexts() {
         missing-context at `(nil)`
           argument 2 of `zip` must be a value here, but no context evaluates it
           help: add `(zip v C)` to `Context`
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]

@@ -7,6 +7,15 @@ use crate::{harmless, planted};
 #[test]
 fn contexts_under_binders() {
     planted(
+        "frames",
+        &[("| v []", "| v [] | λx. []")],
+        expect![[r#"
+        evaluation-under-binder at `λx. []`
+          the context `λx. []` evaluates under a binder, where it can get stuck on the variable
+          help: remove this context, so that the body is evaluated only after substitution
+    "#]],
+    );
+    planted(
         "functional",
         &[("(let C e)", "(let C e) | (let v (x)C)")],
         expect![[r#"

@@ -85,15 +85,22 @@ fn deep_and_wide_patterns_get_an_answer() {
     let analyse = || {
         let deep = format!("(half {}V{}) --> (zero).", "(succ ".repeat(3000), ")".repeat(3000));
         let loaded = edited(&sound("functional"), &[("(half (succ (succ V))) --> (succ (half V)).", &deep)]);
-        assert_eq!(findings(&loaded).iter().map(|fault| fault.code.name).collect::<Vec<_>>(), ["missing-case"]);
+        assert_eq!(
+            findings(&loaded).iter().map(|fault| fault.code.name).collect::<Vec<_>>(),
+            ["missing-case"]
+        );
 
         // Splitting these rows in full would take 2^30 cases.
         let mut wide = format!("Expression E ::= (tt) | (ff) | (all{})\n", " E".repeat(60));
-        wide += "Type T ::= (bool)\nValue V ::= (tt) | (ff)\nGamma |- (tt) : (bool).\nGamma |- (ff) : (bool).\n";
+        wide +=
+            "Type T ::= (bool)\nValue V ::= (tt) | (ff)\nGamma |- (tt) : (bool).\nGamma |- (ff) : (bool).\n";
         let args = |arg: &dyn Fn(usize) -> String| (0..60).map(arg).collect::<Vec<_>>();
         let premises = args(&|i| format!("Gamma |- E{i} : (bool)")).join(" /\\ ");
-        wide += &format!("Gamma |- (all {}) : (bool) <== {premises}.\n", args(&|i| format!("E{i}")).join(" "));
-        for (first, forms) in (0..30).flat_map(|i| ["tt", "ff"].map(|one| ["tt", "ff"].map(|other| (i, [one, other]))).concat()) {
+        wide +=
+            &format!("Gamma |- (all {}) : (bool) <== {premises}.\n", args(&|i| format!("E{i}")).join(" "));
+        for (first, forms) in
+            (0..30).flat_map(|i| ["tt", "ff"].map(|one| ["tt", "ff"].map(|other| (i, [one, other]))).concat())
+        {
             let arg = |i| if i % 30 == first { format!("({})", forms[i / 30]) } else { format!("E{i}") };
             wide += &format!("(all {}) --> (tt).\n", args(&arg).join(" "));
         }
