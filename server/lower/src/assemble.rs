@@ -24,7 +24,8 @@ pub fn assemble<'a>(
     let (mut functions, mut tests) = (List::new("function"), List::new("test"));
     let usable = imports.iter().filter_map(|Import { by, found }| {
         let imported = found.as_ref().ok()?;
-        let same_style = imported.grammar.lexicon.declared == scope.grammar.lexicon.declared;
+        let declared = scope.grammar.lexicon.declared;
+        let same_style = imported.grammar.lexicon.declared == declared && (declared || by.alias.is_none());
         (same_style || by.target() == Target::Functions).then_some((by, &**imported))
     });
     let usable: Vec<(&Use, &Language)> = usable.collect();

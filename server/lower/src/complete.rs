@@ -11,8 +11,8 @@ mod implicit;
 use std::sync::Arc;
 
 use model::{
-    Claim, Clause, Code, Fault, Formula, FormulaKind, Function, Grammar, ItemId, Language, Rule, Symbol,
-    Term, TermKind, Test, Var, code,
+    Category, Claim, Clause, Code, Fault, Formula, FormulaKind, Function, Grammar, ItemId, Language, Rule,
+    Symbol, Term, TermKind, Test, Var, code, role,
 };
 use rustc_hash::FxHashSet;
 
@@ -78,6 +78,11 @@ impl Completion<'_> {
             faults.extend(written.rules.iter().flat_map(|rule| meanings.undefined(rule)));
         }
         grammar.judgments = meanings.judgments();
+        if grammar.category(role::VALUE).is_none()
+            && let Some(rule) = rules.iter().find(|rule| asks_for_values(rule))
+        {
+            grammar.categories.push(Category::new(rule.id, role::VALUE.into(), Vec::new()));
+        }
         let grammar = Arc::new(grammar);
         (Language { grammar, rules, functions, properties, tests, incomplete, ..written.clone() }, faults)
     }
@@ -134,6 +139,18 @@ pub fn complete_formula(written: &Language, mut formula: Formula) -> Formula {
         Meanings::new(written, &grammar).question(&mut formula);
     }
     formula
+}
+
+/// With no `Value` line, such a rule must find that nothing is a value.
+fn asks_for_values(rule: &Rule) -> bool {
+    let (values, mut asks) = (Symbol::new(role::VALUE), false);
+    for formula in rule.formulas() {
+        formula.walk(&mut |part| {
+            asks |= matches!(part.kind, FormulaKind::Is(_, category) if category == values)
+        });
+        formula.walk_terms(&mut |term| asks |= term.as_var().is_some_and(|var| var.category == Some(values)));
+    }
+    asks
 }
 
 fn var(name: &str, category: Option<Symbol>) -> Term {

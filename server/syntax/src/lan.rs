@@ -120,7 +120,11 @@ pub fn parse(style: Style, kind: ItemKind, text: &str) -> Parse<Kind> {
         ItemKind::Rule if classic => _ = classic::rule(&mut parser),
         _ => declaration::item(&mut parser, style, kind),
     }
-    parser.build(Kind::Item)
+    let mut parse = parser.build(Kind::Item);
+    for fault in parse.faults.iter_mut().filter(|fault| classic && fault.help.is_none()) {
+        fault.help = classic::foreign(&text[fault.at]).map(String::from);
+    }
+    parse
 }
 
 /// Whether [`parse`] reads the item down to its terms. If not, [`ast::Item`] describes its tree.

@@ -154,6 +154,7 @@ fn the_tests_of_classic_files_pass_on_the_machine() {
         include_str!("../../../../test-data/classic/priorities.lan"),
         include_str!("../../../../test-data/classic/recursive.lan"),
         include_str!("../../../../test-data/classic/stores.lan"),
+        "Expression E ::= (z) | (s E)\n(s E) --> E <== value E.\ntest nothing_is_a_value: stuck (s (z))",
     ];
     for text in files {
         let language = complete(&load(text).language);

@@ -58,6 +58,19 @@ fn at_production(p: &Parser) -> bool {
     !p.at_line_start()
 }
 
+/// Help for a token that belongs to another format.
+pub(super) fn foreign(token: &str) -> Option<&'static str> {
+    match token {
+        "#" | "%" => Some("a comment starts with `//`"),
+        _ if matches!(token, "@" | "\\" | "{")
+            || token.starts_with(|first: char| first.is_alphabetic() && !first.is_ascii()) =>
+        {
+            Some("this file is classic; for your own notation, start it with `language Name`")
+        }
+        _ => None,
+    }
+}
+
 pub(super) fn starts_formula(kind: Kind) -> bool {
     matches!(kind, OpenParen | Upper | Placeholder | Anonymous | GammaWord | ValueWord)
 }

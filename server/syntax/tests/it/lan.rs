@@ -305,3 +305,10 @@ fn no_text_makes_the_parser_panic_or_lose_a_byte() {
         assert!(is_trivia(&text[read..]), "lost text in {text:?}");
     }
 }
+
+#[test]
+fn another_formats_syntax_gets_a_hint() {
+    let help = |text| lan::parse(Style::Classic, ItemKind::Rule, text).faults[0].help.clone().unwrap();
+    assert!(help("T1 → T2 @arrow").contains("`language Name`"));
+    assert!(help("# a comment").contains("`//`"));
+}
