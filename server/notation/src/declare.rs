@@ -76,6 +76,7 @@ struct Body<'t> {
     span: Span<'t>,
     pieces: Vec<Piece<'t>>,
     named: bool,
+    is_hole: bool,
 }
 
 /// Adds a file's declarations to what it inherits. A category or judgment that is stated again
@@ -93,7 +94,10 @@ pub fn declare(inherited: &Grammar, entries: &mut [Entry]) -> Grammar {
         let outcome = match entry.declaration.clone() {
             Declaration::Category { given, name, roots, extends, productions } => {
                 head(&grammar, inherited, entry, name, &roots, extends).map(|category| {
-                    let category = Category { given: given || category.given, ..category };
+                    let mut category = Category { given: given || category.given, ..category };
+                    if given && category.roots.is_empty() {
+                        category.roots.push(category.name);
+                    }
                     let place = grammar.categories.len();
                     lines.push(Line {
                         entry: index,
@@ -125,7 +129,7 @@ pub fn declare(inherited: &Grammar, entries: &mut [Entry]) -> Grammar {
     }
     syntax::productions(&mut grammar, &mut lines, entries, &roots);
     syntax::judgments(&mut grammar, inherited, entries, &roots);
-    subsets::find(&mut grammar, &lines);
+    subsets::find(&mut grammar, &mut lines);
     syntax::name_constructors(&mut grammar, &mut lines, entries);
     subsets::read(&mut grammar, &mut lines, entries);
     for line in lines {
@@ -182,7 +186,7 @@ fn head(
     };
     let known = earlier.or(inherited.category(name.text));
     if roots.is_empty() {
-        category.roots = known.map_or_else(|| vec![category.name], |known| known.roots.clone());
+        category.roots = known.map_or_else(Vec::new, |known| known.roots.clone());
     }
     for root in roots {
         let text = Symbol::new(root.text);

@@ -1,22 +1,46 @@
 //! Categories whose productions already parse in an earlier one, as those of `Value` and `Context` do.
 
-use model::{Element, Grammar, SourceMap, Symbol, Term, TermKind, role};
+use model::{Element, Grammar, Production, SourceMap, Symbol, Term, TermKind, role};
 use rustc_hash::FxHashSet;
 
 use super::tokens::Kind;
-use super::{Entry, Line};
+use super::{Body, Entry, Line};
+use crate::levels::solid;
 use crate::sorts::Sorts;
 use crate::{Context, Mode, Parser, Read, Span};
 
-const HOLES: [&str; 2] = ["[]", "□"];
-
-fn is_hole(span: Span) -> bool {
-    HOLES.contains(&span.text.split_whitespace().collect::<String>().as_str())
+/// Marks the productions that are the hole. Where `[]` is the empty list too, only a category with
+/// the role of contexts has it as its hole.
+fn mark_holes(grammar: &Grammar, lines: &mut [Line]) {
+    let brackets = [Element::Token("[".into()), Element::Token("]".into())];
+    let is_nil = |production: &Production| {
+        production.notation.as_ref().is_some_and(|it| solid(&it.elements).eq(&brackets))
+    };
+    let terms = grammar.categories.iter().filter(|category| category.productions.iter().any(is_nil));
+    let has_nil = terms
+        .into_iter()
+        .any(|category| [role::EXPRESSION, role::TYPE, role::VALUE].contains(&&*category.name));
+    for line in lines {
+        let is_context = role::CONTEXTS.contains(&&*grammar.categories[line.category].name);
+        for body in &mut line.bodies {
+            body.is_hole = match body.span.text.split_whitespace().collect::<String>().as_str() {
+                "□" => true,
+                "[]" => is_context || !has_nil,
+                "[·]" | "[•]" | "[.]" | "[_]" | "•" => is_context,
+                _ => false,
+            };
+        }
+    }
 }
 
 /// Quotes mean nothing to the parser of rules, so they become blanks.
-fn pattern(parser: &Parser, parent: Symbol, span: Span, map: &mut SourceMap) -> Read<Term> {
-    if is_hole(span) {
+fn pattern(
+    parser: &Parser,
+    parent: Symbol,
+    &Body { span, is_hole, .. }: &Body,
+    map: &mut SourceMap,
+) -> Read<Term> {
+    if is_hole {
         return Ok(Term { node: map.add(span.range), kind: TermKind::Hole });
     }
     let context = Context::new(Mode::Rule);
@@ -69,18 +93,20 @@ fn has_slots(grammar: &Grammar, name: Symbol) -> bool {
 }
 
 /// Decides which of the new categories are subsets, and of what.
-pub fn find(grammar: &mut Grammar, lines: &[Line]) {
+pub fn find(grammar: &mut Grammar, lines: &mut [Line]) {
+    mark_holes(grammar, lines);
     let mut known: FxHashSet<Symbol> = ["(", ")", "[", "]", "□"].into_iter().map(Symbol::new).collect();
     let mut candidates = Vec::new();
     for (index, category) in grammar.categories.iter().enumerate() {
         let is_first = grammar.category(&category.name).is_some_and(|first| std::ptr::eq(first, category));
         let line = lines.iter().find(|line| line.category == index && is_first && category.builtin.is_none());
-        if let Some(line) = line.filter(|line| !category.environment && !line.bodies.is_empty()) {
+        let is_whole = category.environment || [role::EXPRESSION, role::TYPE].contains(&&*category.name);
+        if let Some(line) = line.filter(|line| !is_whole && !line.bodies.is_empty()) {
             let mut pieces = line.bodies.iter().flat_map(|body| &body.pieces);
             let is_spelt =
                 |token: Symbol| known.contains(&token) || token.chars().all(|c| c.is_ascii_digit());
             let familiar = pieces.all(|piece| !matches!(piece.kind, Kind::Token(token) if !is_spelt(token)));
-            if familiar || has_role(category.name) || line.bodies.iter().any(|body| is_hole(body.span)) {
+            if familiar || has_role(category.name) || line.bodies.iter().any(|body| body.is_hole) {
                 candidates.push((category.name, line));
             }
         }
@@ -89,6 +115,8 @@ pub fn find(grammar: &mut Grammar, lines: &[Line]) {
         }
     }
     candidates.iter().for_each(|&(name, _)| set_parent(grammar, name, Some(name)));
+    // The parent of a role may be among the other candidates.
+    candidates.sort_by_key(|&(name, _)| has_role(name));
     for (name, line) in candidates {
         let parent = parent(grammar, name, line);
         set_parent(grammar, name, parent);
@@ -101,7 +129,7 @@ fn has_role(name: Symbol) -> bool {
 
 fn parent(grammar: &Grammar, name: Symbol, line: &Line) -> Option<Symbol> {
     let is_context =
-        line.bodies.iter().any(|body| is_hole(body.span)) && line.bodies.iter().all(|body| !body.named);
+        line.bodies.iter().any(|body| body.is_hole) && line.bodies.iter().all(|body| !body.named);
     let is_context = is_context && (has_role(name) || line.bodies.len() > 1);
     // A role says that it is a subset, wherever its parent is declared.
     let earlier =
@@ -115,12 +143,12 @@ fn parent(grammar: &Grammar, name: Symbol, line: &Line) -> Option<Symbol> {
     parents.sort_by_key(|parent| *parent != role::EXPRESSION);
     let (parser, sorts) = (Parser::of_patterns(grammar), Sorts::new(grammar));
     let mut scratch = SourceMap::new(Default::default());
-    let forms = || line.bodies.iter().filter(|body| !is_hole(body.span));
+    let forms = || line.bodies.iter().filter(|body| !body.is_hole);
     let mut best: Option<(usize, Symbol)> = None;
     for parent in parents {
         // An ambiguous production still belongs here. It is reported when it is read.
         let fits = |read: Read<Term>| !read.is_err_and(|fault| fault.code == crate::NO_PARSE);
-        let fitting = forms().filter(|body| fits(pattern(&parser, parent, body.span, &mut scratch))).count();
+        let fitting = forms().filter(|body| fits(pattern(&parser, parent, body, &mut scratch))).count();
         let is_least = |known| sorts.within(sorts.of(parent), sorts.of(known));
         if best.is_none_or(|(most, known)| fitting > most || (fitting == most && is_least(known))) {
             best = Some((fitting, parent));
@@ -144,15 +172,10 @@ pub fn read(grammar: &mut Grammar, lines: &mut [Line], entries: &mut [Entry]) {
         line.faults.clear();
         let mut productions = Vec::new();
         for body in &line.bodies {
-            match pattern(parser, parent, body.span, entry.map) {
+            match pattern(parser, parent, body, entry.map) {
                 Ok(term) => {
                     let origin = entry.id.at(entry.map.add(body.span.range));
-                    productions.push(model::Production {
-                        origin,
-                        term,
-                        distinct: Vec::new(),
-                        notation: None,
-                    });
+                    productions.push(Production { origin, term, distinct: Vec::new(), notation: None });
                 }
                 Err(fault) => {
                     let name = grammar.categories[line.category].name;

@@ -27,13 +27,14 @@ pub fn productions(grammar: &mut Grammar, lines: &mut [Line], entries: &mut [Ent
             let mut faults = Vec::new();
             let marks = Marks::of(form, false, &mut faults);
             faults.into_iter().for_each(|fault| entries[line.entry].report(fault));
-            let read = pieces(form.body, roots).and_then(|pieces| {
-                line.faults.extend(stray_metavariable(&pieces));
-                let written = written(&pieces, &all_roots);
-                line.bodies.push(Body { span: form.body, pieces, named: marks.name.is_some() });
-                written
-            });
-            match read {
+            let Ok(pieces) = pieces(form.body, roots).map_err(|fault| entries[line.entry].report(fault))
+            else {
+                continue;
+            };
+            line.faults.extend(stray_metavariable(&pieces));
+            let (written, named) = (written(&pieces, &all_roots), marks.name.is_some());
+            line.bodies.push(Body { span: form.body, pieces, named, is_hole: false });
+            match written {
                 Ok(written) => drafts.push((index, form.body.range, marks, written)),
                 Err(fault) => line.faults.push(fault),
             }
@@ -81,6 +82,7 @@ pub fn productions(grammar: &mut Grammar, lines: &mut [Line], entries: &mut [Ent
             .filter(|category| category.name == name)
             .for_each(|category| category.environment = true);
     }
+    drop_bound_keywords(grammar);
     // Until `name_constructors`, each needs only a name of its own.
     let productions = grammar.categories.iter_mut().flat_map(|category| &mut category.productions);
     for (count, production) in productions.enumerate() {
@@ -88,6 +90,30 @@ pub fn productions(grammar: &mut Grammar, lines: &mut [Line], entries: &mut [Ent
             && name.is_empty()
         {
             *name = format!("{UNNAMED}{count}").as_str().into();
+        }
+    }
+}
+
+/// After `@bind(this in e)`, `this` is a name. A production `this` would make it a keyword too.
+fn drop_bound_keywords(grammar: &mut Grammar) {
+    let mut bound = Vec::new();
+    for production in grammar.categories.iter().flat_map(|category| &category.productions) {
+        production.term.walk(&mut |term| {
+            if let (TermKind::Name { sort, text }, Some(_)) = (&term.kind, &production.notation) {
+                bound.push((*sort, [Element::Token(*text)]));
+            }
+        });
+    }
+    for (sort, keyword) in bound {
+        for category in &mut grammar.categories {
+            let includes = |production: &Production| {
+                production.term.as_var().is_some_and(|var| var.category == Some(sort))
+            };
+            if category.productions.iter().any(includes) {
+                category.productions.retain(|production| {
+                    production.notation.as_ref().is_none_or(|it| it.elements != keyword)
+                });
+            }
         }
     }
 }

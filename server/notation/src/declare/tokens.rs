@@ -32,6 +32,19 @@ fn clusters(c: char) -> bool {
     c.is_ascii_punctuation() && !"()[]{},;\"_".contains(c)
 }
 
+/// Angle brackets stay apart from the symbols beside them, as in `<e,s>--><e',s'>`.
+fn cluster_len(text: &str, before: &[Piece]) -> usize {
+    let run = &text[..prefix_len(text, clusters)];
+    let run = &run[..run.find(DOTS).unwrap_or(run.len())];
+    let count = |bracket| before.iter().filter(|piece| piece.span.text == bracket).count();
+    let after = &text[run.len()..];
+    match run.len() {
+        _ if run.starts_with('>') && count("<") > count(">") => 1,
+        len @ 3.. if run.ends_with('<') && word_len(after) > 0 && after.contains('>') => len - 1,
+        len => len,
+    }
+}
+
 pub fn pieces<'t>(span: Span<'t>, roots: &Roots) -> Result<Vec<Piece<'t>>, Fault<TextRange>> {
     let mut pieces = Vec::new();
     let mut at = 0;
@@ -57,10 +70,7 @@ pub fn pieces<'t>(span: Span<'t>, roots: &Roots) -> Result<Vec<Piece<'t>>, Fault
             _ if let Some(found) = roots.scan(rest) => (found.len, Some(Kind::Metavariable(found))),
             _ if is_greek(first) => plain(first.len_utf8()),
             _ if continues_word(first) => plain(prefix_len(rest, continues_word)),
-            _ if clusters(first) => {
-                let run = &rest[..prefix_len(rest, clusters)];
-                plain(run.find(DOTS).unwrap_or(run.len()))
-            }
+            _ if clusters(first) => plain(cluster_len(rest, &pieces)),
             // An arrow with a star is one token, as `-->*` is.
             '←'..='⇿' | '⟰'..='⟿' if rest[first.len_utf8()..].starts_with('*') => {
                 plain(first.len_utf8() + 1)

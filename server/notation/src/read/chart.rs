@@ -17,8 +17,9 @@ use model::MAX_DEPTH;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Mode;
+use super::index::{Reach, Start};
 use super::lexer::{Edge, Lattice, Reading};
-use super::table::{Action, Cost, Part, Reach, RuleId, Slot, Sorting, Start, Table};
+use super::table::{Action, Cost, Part, RuleId, Slot, Sorting, Table};
 use crate::levels::{CLOSED, Level, POSTFIX};
 use crate::sorts::{Kind, Sort};
 
@@ -218,7 +219,7 @@ impl<'a> Chart<'a> {
                         self.settle(Item { dot: item.dot + 1, ..item }, NONE);
                     }
                 }
-                for &start in &table.by_terminal[terminal as usize] {
+                for &start in &table.index.by_terminal[terminal as usize] {
                     let rule = &table.rules[start.0 as usize];
                     let groups_formula =
                         rule.sorting == Sorting::Carried && self.wanted(edge.from, Sort::FORMULA, CLOSED);
@@ -511,7 +512,7 @@ impl<'a> Chart<'a> {
         }
         // `f - x` subtracts, and does not apply `f` to `- x`.
         if matches!(rule.parts[..item.dot as usize], [.., Part::Slot(_)]) && rule.fixity.opens_right() {
-            let is_infix = |edge: &Edge| matches!(edge.reading, Reading::Terminal(first) if self.table.infix[first as usize]);
+            let is_infix = |edge: &Edge| matches!(edge.reading, Reading::Terminal(first) if self.table.index.infix[first as usize]);
             item.cost += if self.lattice.from(node.from).iter().any(is_infix) { APPLIED_OPERATOR } else { 0 };
         }
         if rule.injects {

@@ -170,15 +170,19 @@ impl Forms<'_> {
                 let comparison = self.add(Sort::BOOL, &shape, &[int; 2], Action::Prim(Prim::Test(relation)));
                 comparison.fixity(left(COMPARISON)).cost(LAST_RESORT);
             }
-            for (prim, token, level) in [(Prim::And, "∧", AND), (Prim::Or, "∨", OR)] {
+            for (prim, token, level) in
+                [(Prim::And, "∧", AND), (Prim::And, "and", AND), (Prim::Or, "∨", OR), (Prim::Or, "or", OR)]
+            {
                 let shape = format!("_ {token} _");
                 self.add(Sort::BOOL, &shape, &[boolean; 2], Action::Prim(prim))
                     .fixity(left(level))
                     .cost(LAST_RESORT);
             }
-            self.add(Sort::BOOL, "¬ _", &[boolean], Action::Prim(Prim::Not))
-                .fixity(Fixity::prefix(NOT))
-                .cost(YIELDS);
+            for shape in ["¬ _", "not _"] {
+                self.add(Sort::BOOL, shape, &[boolean], Action::Prim(Prim::Not))
+                    .fixity(Fixity::prefix(NOT))
+                    .cost(YIELDS);
+            }
         }
     }
 
@@ -249,7 +253,7 @@ impl Forms<'_> {
 
     fn map(&mut self, sort: Sort, key: Slot, value: Slot) {
         let map = self.sort_slot(sort);
-        let entries = self.list(&["_ ↦ _", "_ : _"], &[key, value]);
+        let entries = self.list(&["_ ↦ _", "_ : _", "_ := _"], &[key, value]);
         self.collection(sort, key, entries);
         self.lookup(sort, key, value);
         let keys = self.set_of(key.sort);

@@ -323,9 +323,10 @@ impl Lexer {
                 LOCAL,
             );
         }
-        let definition =
-            context.definitions.iter().zip(0..).filter(|(definition, _)| definition.name == word).last();
-        if let Some((definition, index)) = definition.filter(|_| reserved < word.len()) {
+        let name = (reserved < word.len() && !context.definitions.is_empty()).then(|| Symbol::new(word));
+        if let Some(index) = name.and_then(|name| context.definitions.iter().rposition(|it| it.name == name))
+        {
+            let (definition, index) = (&context.definitions[index], index as u32);
             let cost = if context.mode == Mode::Rule { INDEX } else { DEFINITION };
             leaf(
                 word.len(),

@@ -1,10 +1,9 @@
 //! A grammar compiled for the chart parser: rules over terminals and sorts.
 
-use std::sync::OnceLock;
-
 use model::{Element, Grammar, Prim, Relation, Sequence, Symbol, Term, TermKind};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
+use super::index::Index;
 use super::{Mode, Signature};
 use crate::levels::{CLOSED, FREE, Fixity, Level, fixities, solid};
 use crate::sorts::{Kind, Sort, Sorts};
@@ -173,34 +172,6 @@ pub enum Owner {
     Production,
 }
 
-/// How far the start of a slot admits a sort. A later one admits more.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Reach {
-    No,
-    /// Only where no operator is open on the left.
-    Closed,
-    /// Within the slot's limit on the left edge.
-    Limited,
-    Free,
-}
-
-/// What can start the operand of a slot.
-#[derive(Debug)]
-pub struct Opening {
-    pub sorts: Vec<Reach>,
-    pub terminals: Vec<bool>,
-}
-
-/// A rule, and its part that is read first.
-pub type Start = (RuleId, u32);
-
-/// The rules that a finished reading can start.
-#[derive(Debug, Default)]
-pub struct Sequels {
-    pub by_next: FxHashMap<Terminal, Vec<Start>>,
-    pub others: Vec<Start>,
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Goal {
     Sort(Sort),
@@ -219,12 +190,7 @@ pub struct Table {
     pub empty: FxHashMap<Sort, RuleId>,
     /// The names that productions bind by themselves, as `this`, with their categories.
     pub constants: FxHashMap<&'static str, Symbol>,
-    pub by_terminal: Vec<Vec<Start>>,
-    /// Whether each terminal is a binary operator of the language.
-    pub infix: Vec<bool>,
-    by_sort: Vec<Vec<RuleId>>,
-    openings: Vec<[OnceLock<Opening>; MODES]>,
-    sequels: Vec<OnceLock<Sequels>>,
+    pub index: Index,
 }
 
 impl Table {
@@ -238,11 +204,7 @@ impl Table {
             goals: FxHashMap::default(),
             empty: FxHashMap::default(),
             constants: FxHashMap::default(),
-            by_terminal: Vec::new(),
-            infix: Vec::new(),
-            by_sort: Vec::new(),
-            openings: Vec::new(),
-            sequels: Vec::new(),
+            index: Index::default(),
         };
         table.add_productions(grammar);
         table.mark_dangling();
@@ -255,7 +217,7 @@ impl Table {
         }
         table.yield_to_separators();
         table.find_empty();
-        table.index();
+        table.index = Index::new(&table);
         table
     }
 
@@ -462,116 +424,6 @@ impl Table {
                 slot.optional |= self.empty.contains_key(&slot.sort);
             }
         }
-    }
-
-    fn index(&mut self) {
-        self.by_terminal = vec![Vec::new(); self.terminals.len()];
-        self.by_sort = vec![Vec::new(); self.sorts.len()];
-        self.infix = vec![false; self.terminals.len()];
-        for (rule, id) in self.rules.iter().zip(0..).filter(|(rule, _)| rule.sort != Sort::GOAL) {
-            self.by_sort[rule.sort.index()].push(id);
-            if let [Part::Slot(_), Part::Token(operator), Part::Slot(_)] = rule.parts[..] {
-                self.infix[operator as usize] |= rule.declared && rule.fixity.opens_left();
-            }
-            for (place, part) in rule.leading() {
-                if let Part::Token(terminal) = part {
-                    self.by_terminal[*terminal as usize].push((id, place as u32));
-                }
-            }
-        }
-        self.openings = self.sorts.all().map(|_| Default::default()).collect();
-        self.sequels = self.sorts.all().map(|_| OnceLock::new()).collect();
-    }
-
-    #[inline]
-    pub fn opening(&self, sort: Sort, mode: Mode) -> &Opening {
-        self.openings[sort.index()][mode as usize].get_or_init(|| self.find_opening(sort, mode))
-    }
-
-    fn find_opening(&self, slot: Sort, mode: Mode) -> Opening {
-        let mut opening = Opening {
-            sorts: vec![Reach::No; self.sorts.len()],
-            terminals: vec![false; self.terminals.len()],
-        };
-        let mut seen = FxHashSet::default();
-        let mut open = vec![(slot, Reach::Limited)];
-        while let Some((upper, reach)) = open.pop() {
-            if !seen.insert((upper, reach as u8)) {
-                continue;
-            }
-            for sort in self.sorts.all().filter(|&sort| self.sorts.within(sort, upper)) {
-                if opening.sorts[sort.index()] >= reach {
-                    continue;
-                }
-                opening.sorts[sort.index()] = reach;
-                let rules = self.by_sort[sort.index()].iter().map(|&id| &self.rules[id as usize]);
-                for rule in rules.filter(|rule| rule.costs[mode as usize].is_some()) {
-                    for (place, part) in rule.leading() {
-                        match part {
-                            Part::Token(terminal) => opening.terminals[*terminal as usize] = true,
-                            Part::Slot(_) if rule.sorting == Sorting::Carried => {}
-                            Part::Slot(slot) => open.push((
-                                slot.sort,
-                                match place {
-                                    _ if rule.injects && mode != Mode::Rule => Reach::Closed,
-                                    0 if rule.fixity.opens_left() => reach,
-                                    _ => Reach::Free,
-                                },
-                            )),
-                        }
-                    }
-                }
-            }
-        }
-        if opening.sorts[Sort::FORMULA.index()] != Reach::No {
-            opening.sorts[Sort::ANY.index()] = Reach::Free;
-        }
-        opening
-    }
-
-    #[inline]
-    pub fn sequels(&self, sort: Sort) -> &Sequels {
-        self.sequels[sort.index()].get_or_init(|| {
-            let mut sequels = Sequels::default();
-            for (rule, id) in self.rules.iter().zip(0..).filter(|(rule, _)| rule.sort != Sort::GOAL) {
-                for (place, part) in rule.leading() {
-                    if !matches!(part, Part::Slot(slot) if self.sorts.within(sort, slot.sort)) {
-                        continue;
-                    }
-                    match rule.parts.get(place + 1) {
-                        Some(Part::Token(next)) => sequels.by_next.entry(*next).or_default(),
-                        _ => &mut sequels.others,
-                    }
-                    .push((id, place as u32));
-                }
-            }
-            sequels
-        })
-    }
-
-    /// The terminals that a program of the sort can hold. The others are no keywords in it.
-    pub fn program_terminals(&self, goal: Sort) -> Vec<bool> {
-        let mut terminals = vec![false; self.terminals.len()];
-        let mut reached = vec![false; self.sorts.len()];
-        let mut open = vec![goal];
-        while let Some(upper) = open.pop() {
-            for sort in self.sorts.all().filter(|&sort| self.sorts.within(sort, upper)) {
-                if std::mem::replace(&mut reached[sort.index()], true) {
-                    continue;
-                }
-                let rules = self.by_sort[sort.index()].iter().map(|&id| &self.rules[id as usize]);
-                for rule in rules.filter(|rule| rule.costs[Mode::Program as usize].is_some()) {
-                    for part in &rule.parts {
-                        match part {
-                            Part::Token(terminal) => terminals[*terminal as usize] = true,
-                            Part::Slot(slot) if rule.sorting != Sorting::Carried => open.push(slot.sort),
-                            Part::Slot(_) => {}
-                        }
-                    }
-                }
-            }
-        }
-        terminals
     }
 }
 

@@ -92,7 +92,7 @@ judgment T ok @kinded
         pair a b c ok
             ambiguous at «pair a b c»: `pair a b c` can be read in two ways: as `pair (a b) c` and as `pair a (b c)` (add parentheses, or give the production `@left` or `@right`)
         # ok
-            ambiguous at «# ok»: `# ok` can be read in two ways: as `(fine (hash))` and as `(kinded (hash))` (two forms are written alike: change one, or name an unknown after its category)
+            ambiguous at «# ok»: `# ok` can be read in two ways: as `(fine (hash))` and as `(kinded (any))` (two forms are written alike: change one, or name an unknown after its category)
     "#]]);
 }
 

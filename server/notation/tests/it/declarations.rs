@@ -286,3 +286,49 @@ fn a_slip_in_a_subset_is_no_new_syntax() {
     "#]]
     .assert_eq(&language.faults);
 }
+
+#[test]
+fn the_empty_list_is_no_hole() {
+    let language = Language::new(STLC).extend(
+        "Expression e ::= ... | [] @nil | e1 :: e2 @cons @right\nValue v ::= ... | []\nContext E ::= [] | E :: []",
+    );
+    expect![[r#"
+        Value ⊆ Expression
+            true  =  (true)
+            false  =  (false)
+            λx:T. e  =  (abs T (x)e)
+        Value ⊆ Expression
+            []  =  (nil)
+        Context ⊆ Expression
+            []  =  []
+            E :: []  =  (cons E (nil))
+    "#]].assert_eq(&language.outline(&["Value", "Context"]));
+}
+
+#[test]
+fn values_may_be_declared_before_their_parent() {
+    let language =
+        Language::new("Value v ::= λx. e\nTerm e ::= x | λx. e @bind(x in e) | e e @left\nName x ::= name");
+    expect![[r#"
+        Value ⊆ Term
+            λx. e  =  (lambda (x)e)
+    "#]].assert_eq(&language.outline(&["Value"]));
+}
+
+#[test]
+fn a_bound_keyword_is_a_name() {
+    let language = Language::new(&JAVA.replace("e ::= x |", "e ::= x | this |"));
+    let body = language.term(Mode::Program, "Method", "C get() { return this; }").unwrap();
+    expect!["(method C get () (this)(())this)"].assert_eq(&language.structure().term(&body));
+}
+
+#[test]
+fn angle_brackets_stay_apart_from_arrows() {
+    let language =
+        Language::new("Command c ::= skip\nTruth t ::= bool\njudgment <c,t>--><c',t'> @step @out(c', t')");
+    language.check(Mode::Rule, "<skip, t> --> <skip, not t && t'>", expect![[r#"
+        <skip, t> --> <skip, not t && t'>
+            (skip) ; t --> (skip) ; ¬t ∧ t'
+            printed: <skip,t>--><skip,¬t ∧ t'>
+    "#]]);
+}
