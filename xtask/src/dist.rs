@@ -1,7 +1,10 @@
 //! Packing and installing the VS Code extension.
 
 use std::{
-    env::{self, consts::{ARCH, EXE_SUFFIX, OS}},
+    env::{
+        self,
+        consts::{ARCH, EXE_SUFFIX, OS},
+    },
     fs,
     path::{Path, PathBuf},
     process::Command,

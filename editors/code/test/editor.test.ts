@@ -55,7 +55,7 @@ const errors = () => editor.main.locator(".squiggly-error");
 scene("the three mistakes have squiggles", async () => {
   await editor.open("references.lan");
   await warnings().nth(2).waitFor({ state: "attached" });
-  const [context, error, variance, ...others] = await editor.squiggledLines("warning");
+  const [context, error, variance, ...others] = await editor.linesWith(".squiggly-warning");
   assert.match(context ?? "", /^Context C ::= \[\] \| \(abs T \(x\)C\)/);
   assert.match(error ?? "", /\(raise E\) : \(nat\) <==/);
   assert.equal(variance, "(refType T1) <: (refType T2) <== T1 <: T2.");
@@ -80,9 +80,12 @@ scene("Run test shows the offending rows", async () => {
 
 scene("a row jumps to its source", async () => {
   await editor.results.locator("tbody tr").click();
-  await editor.main.locator(".tab.active", { hasText: "references.lan" }).waitFor();
-  await editor.page.locator(".statusbar-item", { hasText: /Ln 13, Col \d+ \(\d+ selected\)/ }).waitFor();
-  await editor.hover("refType T1) <:", "reference-variance");
+  await editor.main.locator('.monaco-editor[data-uri$="/references.lan"] .selected-text').first().waitFor();
+  assert.match((await editor.linesWith(".selected-text")).join(), /^Context C ::=/);
+});
+
+scene("a squiggle says how to mend the rule", async () => {
+  assert.match(await editor.hover("refType T1) <:", "reference-variance"), /T2 <: T1/);
 });
 
 scene("each mend removes its squiggle", async () => {

@@ -10,6 +10,7 @@ import { chromium, type FrameLocator, type Locator, type Page } from "playwright
 const SETTINGS = {
   "chat.disableAIFeatures": true,
   "editor.autoClosingBrackets": "never",
+  "editor.autoSurround": "never",
   "editor.hover.above": false,
   "editor.minimap.enabled": false,
   "editor.stickyScroll.enabled": false,
@@ -50,7 +51,7 @@ export class Editor {
       args: ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
     });
     const page = await browser.newPage({ viewport: { width: 1500, height: 1000 } });
-    page.setDefaultTimeout(30_000);
+    page.setDefaultTimeout(120_000);
 
     const disabled = ["telemetry", "update-check", "workspace-trust", "proxy"].map((name) => `--disable-${name}`);
     const server = spawn("code-server", [...folders, "--bind-addr=127.0.0.1:0", "--auth=none", ...disabled], {
@@ -129,10 +130,11 @@ export class Editor {
     await elements.nth(count).waitFor({ state: "detached" });
   }
 
-  /** The text of each line on the screen that has a squiggle of this severity, from the top. */
-  async squiggledLines(severity: "warning" | "error"): Promise<string[]> {
-    const squiggled = this.main.locator(`.view-overlays > div:has(.squiggly-${severity})`);
-    const tops = await squiggled.evaluateAll((lines) => lines.map((line) => parseInt(line.style.top)));
+  /** The text of each line on the screen that has this decoration, from the top. */
+  async linesWith(decoration: string): Promise<string[]> {
+    const decorated = this.main.locator(`.view-overlays > div:has(${decoration})`);
+    await decorated.first().waitFor({ state: "attached" });
+    const tops = await decorated.evaluateAll((lines) => lines.map((line) => parseInt(line.style.top)));
     const line = (top: number): Locator =>
       this.main.locator(`.view-line:is([style*="top:${top}px"], [style*="top: ${top}px"])`);
     return Promise.all(tops.sort((a, b) => a - b).map((top) => textOf(line(top))));

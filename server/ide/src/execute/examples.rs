@@ -9,8 +9,8 @@ use text_size::{TextRange, TextSize};
 
 use super::{finding::Finding, layout::Page, painter::Painter, runner::WORK};
 use crate::{
-    Analysis, Block, Command, Depth, Diagnostic, Hover, Job, Keyed, Lens, Location, Report, Row, Section, Tools, Verdict,
-    features::Feature,
+    Analysis, Block, Command, Depth, Diagnostic, Hover, Job, Keyed, Lens, Location, Report, Row, Section,
+    Tools, Verdict, features::Feature,
 };
 
 const FAILED: Code = code!(Error, "failed-example");
@@ -107,7 +107,8 @@ impl Feature for Examples {
         let example = own(analysis, file).find(|example| example.test.id == item)?;
         let result = analysis.demand(example)?;
         let finding = Painter::new(analysis, file, Page::PANEL).tested(&example.test, &result);
-        let mut sections = vec![Section { heading: finding.reason, text: Some(finding.drawing), ..Section::default() }];
+        let mut sections =
+            vec![Section { heading: finding.reason, text: Some(finding.drawing), ..Section::default() }];
         let row = |blame: super::Blame| {
             let at = analysis.locate(blame.at)?;
             let source = analysis.text(&at.path)[at.range].lines().last()?.trim().to_owned();
@@ -118,7 +119,11 @@ impl Feature for Examples {
             let columns = vec!["rule".into(), "at".into()];
             sections.push(Section { columns, total: rows.len(), rows, ..Section::default() });
         }
-        Some(Report { title: format!("test {}", example.test.name), verdict: Some(finding.verdict), sections })
+        Some(Report {
+            title: format!("test {}", example.test.name),
+            verdict: Some(finding.verdict),
+            sections,
+        })
     }
 }
 

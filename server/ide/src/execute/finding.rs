@@ -41,6 +41,11 @@ impl Finding {
 
 impl Painter<'_> {
     pub fn tested(&self, test: &Test, result: &TestResult) -> Finding {
+        let is_functional =
+            self.analysis.db().file_by_id(test.id.file).kind(self.analysis.db()) == db::Kind::Fun;
+        if let Some(finding) = is_functional.then(|| crate::refinement::tested(result)).flatten() {
+            return finding;
+        }
         match (result, &test.claim) {
             (TestResult::Passed(_), Claim::Stuck(state)) => {
                 Finding::passed(format!("{}\nis no value, is no error, and has no step", self.state(state)))
@@ -108,5 +113,10 @@ fn used_rules(proof: &Proof) -> Vec<Suspect> {
 
 /// The rules that did the work, from the last step back.
 fn rules_of_steps(path: &machine::Path) -> Vec<Suspect> {
-    path.steps.iter().rev().filter_map(|step| step.rules.last()).map(|rule| (*rule, rule.id.whole())).collect()
+    path.steps
+        .iter()
+        .rev()
+        .filter_map(|step| step.rules.last())
+        .map(|rule| (*rule, rule.id.whole()))
+        .collect()
 }

@@ -26,7 +26,8 @@ impl Page {
             return text;
         }
         let characters: Vec<char> = text.chars().collect();
-        let (head, tail) = (&characters[..self.longest / 2], &characters[characters.len() - self.longest / 2..]);
+        let (head, tail) =
+            (&characters[..self.longest / 2], &characters[characters.len() - self.longest / 2..]);
         format!("{} … {}", String::from_iter(head), String::from_iter(tail))
     }
 
@@ -34,12 +35,11 @@ impl Page {
     pub(super) fn labelled(self, rows: Vec<(String, Option<String>)>) -> Vec<String> {
         let widths = rows.iter().filter(|(_, label)| label.is_some()).map(|(text, _)| text.width());
         let column = widths.filter(|width| *width < self.columns).max().unwrap_or(0);
-        rows.into_iter().map(|row| label_at(column, row)).collect()
-    }
-
-    /// One line of a list whose later lines are not yet known.
-    pub(super) fn labelled_under(self, first: &str, row: (String, Option<String>)) -> String {
-        label_at(first.width().min(self.columns / 2), row)
+        let line = |(text, label): (String, Option<String>)| match label {
+            Some(label) => format!("{}   {label}", pad(&text, column)),
+            None => text,
+        };
+        rows.into_iter().map(line).collect()
     }
 
     pub(super) fn join(self, mut lines: Vec<String>) -> String {
@@ -83,7 +83,8 @@ impl Tree {
             return rows.push((format!("{rest}└─ ⋮"), None));
         }
         for (index, child) in self.children.iter().enumerate() {
-            let (branch, trunk) = if index + 1 == self.children.len() { ("└─ ", "   ") } else { ("├─ ", "│  ") };
+            let (branch, trunk) =
+                if index + 1 == self.children.len() { ("└─ ", "   ") } else { ("├─ ", "│  ") };
             child.branches(&format!("{rest}{branch}"), &format!("{rest}{trunk}"), depth + 1, rows);
         }
     }
@@ -157,11 +158,4 @@ impl Block {
 
 fn pad(text: &str, columns: usize) -> String {
     format!("{text}{}", " ".repeat(columns.saturating_sub(text.width())))
-}
-
-fn label_at(column: usize, (text, label): (String, Option<String>)) -> String {
-    match label {
-        Some(label) => format!("{}   {label}", pad(&text, column)),
-        None => text,
-    }
 }

@@ -1,5 +1,6 @@
 //! Definitions that run: derivations, programs and example tests, drawn in the user's notation.
 
+mod abbreviations;
 mod examples;
 mod finding;
 mod layout;

@@ -2,39 +2,48 @@
 
 use db::File;
 use machine::{Derivation, Path, Proof, Reason, RuleRef, Step, WhyNot};
-use model::{Formula, FormulaKind, Term, TermKind};
+use model::{Formula, FormulaKind, Prim, Term, TermKind};
 use notation::Printer;
 
-use super::layout::{Page, Tree};
+use super::{
+    abbreviations::Abbreviations,
+    layout::{Page, Tree},
+};
 use crate::{Analysis, counted};
 
 pub(super) struct Painter<'a> {
-    analysis: &'a Analysis,
+    pub analysis: &'a Analysis,
     file: File,
     printer: Printer,
+    abbreviations: Abbreviations,
     pub page: Page,
 }
 
 impl<'a> Painter<'a> {
     pub fn new(analysis: &'a Analysis, file: File, page: Page) -> Painter<'a> {
         let printer = Printer::new(&db::runnable(analysis.db(), file).grammar);
-        Painter { analysis, file, printer, page }
+        let abbreviations = Abbreviations::new(&db::scope(analysis.db(), file).definitions);
+        Painter { analysis, file, printer, abbreviations, page }
     }
 
     pub fn term(&self, term: &Term) -> String {
-        self.page.clip(self.whole_term(term))
+        self.page.clip(self.whole_term(&self.abbreviations.fold(term)))
     }
 
+    /// A result, which is neither abbreviated nor clipped.
     pub fn whole_term(&self, term: &Term) -> String {
         self.printer.term(term)
     }
 
     pub fn formula(&self, formula: &Formula) -> String {
-        self.page.clip(self.printer.formula(formula))
+        let mut formula = formula.clone();
+        formula.for_each_term_mut(&mut |term| *term = self.abbreviations.fold(term));
+        self.page.clip(self.printer.formula(&formula))
     }
 
     pub fn state(&self, state: &[Term]) -> String {
-        self.page.clip(self.whole_state(state))
+        let state: Vec<_> = state.iter().map(|term| self.abbreviations.fold(term)).collect();
+        self.page.clip(self.whole_state(&state))
     }
 
     /// Stores are left out while all are empty, as they may be in a program.
@@ -67,7 +76,9 @@ impl<'a> Painter<'a> {
         if !proof.unknowns.is_empty() {
             lines.push(String::new());
         }
-        lines.extend(proof.unknowns.iter().map(|(name, value)| format!("{name} = {}", self.whole_term(value))));
+        lines.extend(
+            proof.unknowns.iter().map(|(name, value)| format!("{name} = {}", self.whole_term(value))),
+        );
         lines
     }
 
@@ -76,7 +87,11 @@ impl<'a> Painter<'a> {
         if derivation.cut {
             children.push(Tree::leaf("⋮".into()));
         }
-        Tree { text: self.formula(&derivation.conclusion), rule: derivation.rule.map(|it| self.rule(it)), children }
+        Tree {
+            text: self.formula(&derivation.conclusion),
+            rule: derivation.rule.map(|it| self.rule(it)),
+            children,
+        }
     }
 
     fn path(&self, path: &Path) -> Vec<String> {
@@ -107,14 +122,15 @@ impl<'a> Painter<'a> {
     /// Why a judgment fails, in one line.
     pub fn reason(&self, why: &WhyNot) -> String {
         let goal = self.formula(&why.goal);
-        let rule = why.attempts.last().map(|attempt| format!(" ({})", self.rule(attempt.rule))).unwrap_or_default();
+        let rule =
+            why.attempts.last().map(|attempt| format!(" ({})", self.rule(attempt.rule))).unwrap_or_default();
         match &why.reason {
             Reason::NoRule => format!("no rule concludes `{goal}`"),
             Reason::Mismatch { expected, found } => {
                 format!("expected `{}`, found `{}`, in `{goal}`{rule}", self.term(expected), self.term(found))
             }
             Reason::False => format!("`{goal}` is false{rule}"),
-            Reason::Undefined(term) => format!("`{}` has no value{rule}", self.term(term)),
+            Reason::Undefined(term) => self.undefined(term, "`") + &rule,
             Reason::Holds(proof) => format!("`{}` holds{rule}", self.formula(&proof.derivation.conclusion)),
             Reason::Unreached { states, loops: true, .. } => {
                 format!("it loops through {}, and none fits", counted(*states as usize, "state"))
@@ -131,6 +147,16 @@ impl<'a> Painter<'a> {
         }
     }
 
+    pub fn undefined(&self, term: &Term, quote: &str) -> String {
+        let quoted = |term| format!("{quote}{}{quote}", self.term(term));
+        match &term.kind {
+            TermKind::Prim(Prim::Lookup, operands) if let [map, key] = &operands[..] => {
+                format!("{} has no entry in {}", quoted(key), quoted(map))
+            }
+            _ => format!("{} has no value", quoted(term)),
+        }
+    }
+
     /// The attempt that got furthest, from the question down to the premise that failed.
     pub fn why_not(&self, why: &WhyNot) -> Vec<String> {
         let (notes, evidence) = match &why.reason {
@@ -140,7 +166,7 @@ impl<'a> Painter<'a> {
                 (vec![format!("expected  {}", self.term(expected)), found], None)
             }
             Reason::False => (vec!["this is false".into()], None),
-            Reason::Undefined(term) => (vec![format!("{} has no value", self.term(term))], None),
+            Reason::Undefined(term) => (vec![self.undefined(term, "")], None),
             Reason::Holds(proof) => (Vec::new(), Some(self.proof(proof))),
             Reason::Unreached { path, .. } => (Vec::new(), Some(self.path(path))),
         };
@@ -151,7 +177,11 @@ impl<'a> Painter<'a> {
         let shown: Vec<_> = outer.iter().chain(inner).collect();
         for (index, attempt) in shown.into_iter().enumerate().rev() {
             if omitted > 0 && index + 1 == outer.len() {
-                tree = Tree { text: format!("⋮ {}", counted(omitted, "more rule")), rule: None, children: vec![tree] };
+                tree = Tree {
+                    text: format!("⋮ {}", counted(omitted, "more rule")),
+                    rule: None,
+                    children: vec![tree],
+                };
             }
             let held = attempt.held.iter().map(|premise| Tree::leaf(format!("✓ {}", self.formula(premise))));
             let children = held.chain([tree]).collect();

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use db::File;
 use lower::{Input, Read};
-use machine::{End, Failure, Program, RunOptions, Step};
+use machine::{Doubt, End, Failure, Program, RunOptions, Step};
 use model::{Budget, Fault, Formula, ItemId, Language, Symbol, Term, TermKind, Test};
 use text_size::TextRange;
 
@@ -13,6 +13,9 @@ use crate::{Analysis, Diagnostic, counted};
 
 /// The work that one question may take. The editor and the command line share it, and so agree.
 pub(super) const WORK: u64 = 20_000_000;
+
+/// A trace may have no end, so it is aligned and printed this many lines at a time.
+const ALIGNED_STEPS: usize = 100;
 
 /// What ends a search that does not end by itself.
 #[derive(Clone, Copy)]
@@ -80,7 +83,7 @@ impl<'a> Runner<'a> {
 
     /// What could not be read or cannot run, in the definition and in the files that it uses.
     pub fn obstacles(&self) -> Vec<Diagnostic> {
-        let unrunnable = lower::completion_faults(self.written); 
+        let unrunnable = lower::completion_faults(self.written);
         let mut found = self.analysis.reading_errors(self.file.path(self.analysis.db()));
         found.extend(unrunnable.iter().filter_map(|fault| self.analysis.place(fault)));
         crate::merge(found)
@@ -113,21 +116,36 @@ impl<'a> Runner<'a> {
 
     /// The tests and then the properties, inherited ones too.
     pub fn cases(&self) -> Vec<Case<'a>> {
-        let tests = self.language.tests.iter().map(|test| Case { id: test.id, name: test.name, test: Some(test) });
+        let tests =
+            self.language.tests.iter().map(|test| Case { id: test.id, name: test.name, test: Some(test) });
         let properties = self.language.properties.iter();
-        tests.chain(properties.filter_map(|it| Some(Case { id: it.id, name: it.name?, test: None }))).collect()
+        tests
+            .chain(properties.filter_map(|it| Some(Case { id: it.id, name: it.name?, test: None })))
+            .collect()
     }
 
     pub fn test(&self, case: Case, limit: Limit) -> Finding {
         match case.test {
-            Some(test) => self.painter.tested(test, &machine::test(&self.program, test, &mut limit.budget(WORK))),
+            Some(test) => {
+                self.painter.tested(test, &machine::test(&self.program, test, &mut limit.budget(WORK)))
+            }
             None => Finding::undecided("properties are not searched yet, so nothing was tested"),
         }
     }
 
     /// Runs a program to its end. `trace` gets the first state and each step, as lines.
-    pub fn run(&self, input: Input, steps: u64, limit: Limit, trace: Option<&mut dyn FnMut(String)>) -> Evaluation {
-        let mut budget = limit.budget(steps.max(Self::DEFAULT_STEPS).saturating_mul(Runner::WORK_PER_STEP));
+    pub fn run(
+        &self,
+        input: Input,
+        steps: u64,
+        limit: Limit,
+        trace: Option<&mut dyn FnMut(String)>,
+    ) -> Evaluation {
+        let mut budget = limit.budget(steps.max(Self::DEFAULT_STEPS).saturating_mul(Self::WORK_PER_STEP));
+        if has_unknowns(&input) {
+            let finding = Finding::undecided("a program cannot hold an unknown; `derive` solves for those");
+            return Evaluation { output: Vec::new(), finding };
+        }
         let started = match input {
             Input::Program(term) => machine::start(&self.program, &term, &mut budget),
             Input::State(state) => Ok((state, Vec::new())),
@@ -136,13 +154,25 @@ impl<'a> Runner<'a> {
             Ok(started) => started,
             Err(failure) => return Evaluation { output: Vec::new(), finding: self.failure(&failure) },
         };
-        let mut trace = trace.map(|line| {
-            let first = self.painter.first_state(&state);
-            line(first.clone());
-            move |step: Step| line(self.painter.page.labelled_under(&first, self.painter.step(&step)))
-        });
-        let options = RunOptions { max_steps: steps, trace: trace.as_mut().map(|trace| trace as _) };
-        let run = machine::run(&self.program, &state, &given, options, &mut budget);
+        let mut run = |trace: Option<&mut dyn FnMut(Step)>| {
+            let options = RunOptions { max_steps: steps, trace: trace.map(|it| it as _) };
+            machine::run(&self.program, &state, &given, options, &mut budget)
+        };
+        let run = match trace {
+            None => run(None),
+            Some(line) => {
+                let mut rows = vec![(self.painter.first_state(&state), None)];
+                let mut print = |rows| self.painter.page.labelled(rows).into_iter().for_each(&mut *line);
+                let run = run(Some(&mut |step| {
+                    rows.push(self.painter.step(&step));
+                    if rows.len() == ALIGNED_STEPS {
+                        print(std::mem::take(&mut rows));
+                    }
+                }));
+                print(rows);
+                run
+            }
+        };
 
         let printed = |term: &Term| match &term.kind {
             TermKind::Str(text) => text.clone(),
@@ -162,7 +192,12 @@ impl<'a> Runner<'a> {
             End::Error => Finding::failed(format!("the program ended in an error after {steps}")),
             End::Stuck(None) => Finding::failed(stuck),
             End::Stuck(Some(why)) => Finding { reason: Some(stuck), ..self.painter.refuted(why) },
-            End::OutOfSteps => Finding::undecided(format!("the program has not ended after {steps}; --steps allows more")),
+            End::OutOfSteps => {
+                Finding::undecided(format!("the program has not ended after {steps}; --steps allows more"))
+            }
+            End::Undecided(Doubt::Unrunnable(why)) => {
+                Finding::undecided(format!("the program cannot run: {why}"))
+            }
             End::Undecided(doubt) => {
                 let why = self.painter.doubted(doubt).reason.unwrap_or_default();
                 Finding::undecided(format!("the program stopped after {steps}: {why}"))
@@ -172,8 +207,20 @@ impl<'a> Runner<'a> {
 
     fn failure(&self, failure: &Failure) -> Finding {
         match failure {
-            Failure::Undefined(term) => Finding::failed(format!("`{}` has no value", self.painter.term(term))),
+            Failure::Undefined(term) => Finding::failed(self.painter.undefined(term, "`")),
             Failure::Undecided(doubt) => self.painter.doubted(doubt),
         }
     }
+}
+
+fn has_unknowns(input: &Input) -> bool {
+    let terms = match input {
+        Input::Program(term) => std::slice::from_ref(term),
+        Input::State(state) => state,
+    };
+    let mut found = false;
+    for term in terms {
+        term.walk(&mut |part| found |= matches!(part.kind, TermKind::Wildcard | TermKind::Var(_)));
+    }
+    found
 }

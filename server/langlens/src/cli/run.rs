@@ -37,9 +37,14 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Status> {
     let analysis = host::batch();
     if Kind::of(&args.language) == Kind::Fun {
-        ensure!(args.program.is_none() && !args.trace, "a .fun file runs with no PROGRAM and no --trace: use -e EXPR");
+        ensure!(
+            args.program.is_none() && !args.trace,
+            "a .fun file runs with no PROGRAM and no --trace: use -e EXPR"
+        );
         let (expression, work) = (args.term.as_deref(), args.steps.saturating_mul(Runner::WORK_PER_STEP));
-        return args.options.limited(|limit| refinement::run(&analysis, &args.language, expression, &mut limit.budget(work)));
+        return args.options.limited(|limit| {
+            refinement::run(&analysis, &args.language, expression, &mut limit.budget(work))
+        });
     }
     ensure!(args.program.is_some() || args.term.is_some(), "give a PROGRAM to run, or a term with -e");
     let runner = args.options.load_whole(&analysis, &args.language)?;

@@ -78,7 +78,8 @@ pub fn run(args: Args) -> Result<Status> {
         }
     }
     if let Some(name) = args.only.iter().find(|name| !names.contains(&name.as_str())) {
-        let guess = model::closest(name, names).map(|it| format!("; did you mean `{it}`?")).unwrap_or_default();
+        let guess =
+            model::closest(name, names).map(|it| format!("; did you mean `{it}`?")).unwrap_or_default();
         bail!("there is no test `{name}`{guess}");
     }
     if let Some(path) = &args.junit {
@@ -89,7 +90,8 @@ pub fn run(args: Args) -> Result<Status> {
         return Ok(if status == Status::Fine { Status::Open } else { status });
     };
     if !args.json {
-        let counts = [Verdict::Passed, Verdict::Failed, Verdict::Undecided].map(|it| format!("{} {}", count(&outcomes, it), it.word()));
+        let counts = [Verdict::Passed, Verdict::Failed, Verdict::Undecided]
+            .map(|it| format!("{} {}", count(&outcomes, it), it.word()));
         let broken = if status == Status::Fine { "" } else { "; some files have errors" };
         writeln!(out, "\n{}{broken}", counts.join(", "))?;
     }
@@ -145,7 +147,10 @@ impl Outcome<'_> {
         let account = |xml: &mut Xml| {
             let attributes = [("type", self.finding.verdict.word()), ("message", &render::printable(reason))];
             let text = running::account(&self.finding);
-            xml.create_element(tag).with_attributes(attributes).write_text_content(BytesText::new(&text)).map(drop)
+            xml.create_element(tag)
+                .with_attributes(attributes)
+                .write_text_content(BytesText::new(&text))
+                .map(drop)
         };
         case.write_inner_content(account).map(drop)
     }
@@ -161,12 +166,15 @@ fn junit(outcomes: &[Outcome]) -> io::Result<Vec<u8>> {
             ("failures", count(outcomes, Verdict::Failed).to_string()),
             ("errors", count(outcomes, Verdict::Undecided).to_string()),
         ];
-        let suite = xml.create_element("testsuite").with_attributes(attributes.iter().map(|(name, it)| (*name, &**it)));
+        let suite = xml
+            .create_element("testsuite")
+            .with_attributes(attributes.iter().map(|(name, it)| (*name, &**it)));
         suite.write_inner_content(|xml| outcomes.iter().try_for_each(|outcome| outcome.junit(xml))).map(drop)
     };
     let mut xml = Xml::new_with_indent(Vec::new(), ' ', 2);
-    xml.create_element("testsuites")
-        .write_inner_content(|xml| outcomes.chunk_by(|a, b| a.file == b.file).try_for_each(|it| suite(xml, it)))?;
+    xml.create_element("testsuites").write_inner_content(|xml| {
+        outcomes.chunk_by(|a, b| a.file == b.file).try_for_each(|it| suite(xml, it))
+    })?;
     Ok(xml.into_inner())
 }
 

@@ -46,7 +46,8 @@ fn with_tests(tests: &str) -> Project {
 #[track_caller]
 fn check_in(project: &Project, args: &[&str], expected: Expect) {
     let output = project.run(args);
-    let errors: String = output.stderr.lines().map(|line| format!("! {line}").trim_end().to_owned() + "\n").collect();
+    let errors: String =
+        output.stderr.lines().map(|line| format!("! {line}").trim_end().to_owned() + "\n").collect();
     expected.assert_eq(&format!("status {}\n{}{errors}", output.status, output.stdout));
 }
 
@@ -57,7 +58,9 @@ fn check(args: &[&str], expected: Expect) {
 
 #[test]
 fn a_derivation_is_a_tree_with_its_unknowns_solved() {
-    check(&["derive", "stlc.lan", "∅ |- (\\x:Bool. x) true : ?T"], expect![[r#"
+    check(
+        &["derive", "stlc.lan", "∅ |- (\\x:Bool. x) true : ?T"],
+        expect![[r#"
         status 0
             {x ↦ Bool}(x) = Bool
             ──────────────────── T-Var
@@ -68,27 +71,33 @@ fn a_derivation_is_a_tree_with_its_unknowns_solved() {
                     ∅ ⊢ (λx:Bool. x) true : Bool
 
         ?T = Bool
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn a_wide_derivation_is_an_outline() {
-    check(&["derive", "stlc.lan", "∅ ⊢ negate true : Bool", "--width", "70"], expect![[r#"
+    check(
+        &["derive", "stlc.lan", "∅ ⊢ negate true : Bool", "--width", "70"],
+        expect![[r#"
         status 0
-        ∅ ⊢ (λb:Bool. if b then false else true) true : Bool      T-App
-        ├─ ∅ ⊢ λb:Bool. if b then false else true : Bool → Bool   T-Abs
-        │  └─ b:Bool ⊢ if b then false else true : Bool           T-If
-        │     ├─ b:Bool ⊢ b : Bool                                T-Var
+        ∅ ⊢ negate true : Bool                            T-App
+        ├─ ∅ ⊢ negate : Bool → Bool                       T-Abs
+        │  └─ b:Bool ⊢ if b then false else true : Bool   T-If
+        │     ├─ b:Bool ⊢ b : Bool                        T-Var
         │     │  └─ {b ↦ Bool}(b) = Bool
-        │     ├─ b:Bool ⊢ false : Bool                            T-False
-        │     └─ b:Bool ⊢ true : Bool                             T-True
-        └─ ∅ ⊢ true : Bool                                        T-True
-    "#]]);
+        │     ├─ b:Bool ⊢ false : Bool                    T-False
+        │     └─ b:Bool ⊢ true : Bool                     T-True
+        └─ ∅ ⊢ true : Bool                                T-True
+    "#]],
+    );
 }
 
 #[test]
 fn unnamed_rules_go_by_their_line() {
-    check(&["derive", "unit.lan", "Gamma |- (app (abs (unitType) (x)x) (unit)) : ?T"], expect![[r#"
+    check(
+        &["derive", "unit.lan", "Gamma |- (app (abs (unitType) (x)x) (unit)) : ?T"],
+        expect![[r#"
         status 0
         Gamma |- (app (abs (unitType) (x)x) (unit)) : (unitType)            line 8
         ├─ Gamma |- (abs (unitType) (x)x) : (arrow (unitType) (unitType))   line 7
@@ -97,35 +106,41 @@ fn unnamed_rules_go_by_their_line() {
         └─ Gamma |- (unit) : (unitType)                                     line 6
 
         ?T = (unitType)
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn why_not_goes_down_to_the_premise_that_failed() {
-    check(&["derive", "stlc.lan", "∅ ⊢ λb:Bool. if b then b else negate : _"], expect![[r#"
+    check(
+        &["derive", "stlc.lan", "∅ ⊢ λb:Bool. if b then b else negate : _"],
+        expect![[r#"
         status 1
-        No derivation: expected `Bool`, found `Bool → Bool`, in `b:Bool ⊢ λb:Bool. if b then false else true : Bool` (T-If)
+        No derivation: expected `Bool`, found `Bool → Bool`, in `b:Bool ⊢ negate : Bool` (T-If)
 
-        ✗ ∅ ⊢ λb:Bool. if b then b else λb:Bool. if b then false else true : Bool → Bool   T-Abs
-        └─ ✗ b:Bool ⊢ if b then b else λb:Bool. if b then false else true : Bool           T-If
+        ✗ ∅ ⊢ λb:Bool. if b then b else negate : Bool → Bool   T-Abs
+        └─ ✗ b:Bool ⊢ if b then b else negate : Bool           T-If
            ├─ ✓ b:Bool ⊢ b : Bool
            ├─ ✓ b:Bool ⊢ b : Bool
-           └─ ✗ b:Bool ⊢ λb:Bool. if b then false else true : Bool
+           └─ ✗ b:Bool ⊢ negate : Bool
                 expected  Bool
                 found     Bool → Bool
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn why_not_names_each_kind_of_reason() {
-    check(&["derive", "stlc.lan", "∅ ⊢ λx:Bool. y : _"], expect![[r#"
+    check(
+        &["derive", "stlc.lan", "∅ ⊢ λx:Bool. y : _"],
+        expect![[r#"
         status 1
-        No derivation: `{x ↦ Bool}(y)` has no value (T-Var)
+        No derivation: `y` has no entry in `{x ↦ Bool}` (T-Var)
 
         ✗ ∅ ⊢ λx:Bool. y : Bool → ?T1   T-Abs
         └─ ✗ x:Bool ⊢ y : ?T1           T-Var
            └─ ✗ {x ↦ Bool}(y) = ?T1
-                {x ↦ Bool}(y) has no value
+                y has no entry in {x ↦ Bool}
         ! warning[free-name]: `y` is a free name
         !  --> FORMULA:1:14
         !   |
@@ -134,8 +149,11 @@ fn why_not_names_each_kind_of_reason() {
         !   |
         !   = help: bind it, or give it an entry in the environment
         !
-    "#]]);
-    check(&["derive", "stlc.lan", "not ∅ ⊢ true : _"], expect![[r#"
+    "#]],
+    );
+    check(
+        &["derive", "stlc.lan", "not ∅ ⊢ true : _"],
+        expect![[r#"
         status 1
         No derivation: `∅ ⊢ true : Bool` holds
 
@@ -143,44 +161,60 @@ fn why_not_names_each_kind_of_reason() {
 
         ─────────────── T-True
         ∅ ⊢ true : Bool
-    "#]]);
-    check(&["derive", "counter.lan", "up 3 ⟶ _"], expect![[r#"
+    "#]],
+    );
+    check(
+        &["derive", "counter.lan", "up 3 ⟶ _"],
+        expect![[r#"
         status 1
         No derivation: `3 < 3` is false (Up)
 
         ✗ up 3 ⟶ ?n1   Up
         └─ ✗ 3 < 3
              this is false
-    "#]]);
-    check(&["derive", "counter.lan", "1 ⟶ _"], expect![[r#"
+    "#]],
+    );
+    check(
+        &["derive", "counter.lan", "1 ⟶ _"],
+        expect![[r#"
         status 1
         No derivation: no rule concludes `1 ⟶ _`
 
         ✗ 1 ⟶ _
           no rule's conclusion fits
-    "#]]);
-    check(&["derive", "counter.lan", "up up 0 ⟶* 1 + 2"], expect![[r#"
-        status 2
-        ! error[no-parse]: expected the end, found `+`
-        !  --> FORMULA:1:14
-        !   |
-        ! 1 | up up 0 ⟶* 1 + 2
-        !   |              ^
-        !
-    "#]]);
-    check(&["derive", "counter.lan", "spin ⟶* 0"], expect![[r#"
+    "#]],
+    );
+    check(
+        &["derive", "counter.lan", "up up 0 ⟶* 3"],
+        expect![[r#"
+        status 1
+        No derivation: it stops at `2`, and never reaches `3`
+
+        ✗ up up 0 ⟶* 3
+
+           up up 0
+        ⟶  up 1   Up (in Inside)
+        ⟶  2      Up
+    "#]],
+    );
+    check(
+        &["derive", "counter.lan", "spin ⟶* 0"],
+        expect![[r#"
         status 1
         No derivation: it loops through 1 state, and none fits
 
         ✗ spin ⟶* 0
 
            spin
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn a_formula_that_cannot_be_read_is_shown() {
-    check(&["derive", "stlc.lan", "∅ ⊢ if true : Bool"], expect![[r#"
+    check(
+        &["derive", "stlc.lan", "∅ ⊢ if true : Bool"],
+        expect![[r#"
         status 2
         ! error[no-parse]: expected `then` or an Expression, found `:`
         !  --> FORMULA:1:13
@@ -188,7 +222,8 @@ fn a_formula_that_cannot_be_read_is_shown() {
         ! 1 | ∅ ⊢ if true : Bool
         !   |             ^
         !
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -201,16 +236,24 @@ fn a_broken_definition_does_not_run() {
 
 #[test]
 fn run_tells_its_four_ends_apart() {
-    check(&["run", "counter.lan", "-e", "up up 0"], expect![[r#"
+    check(
+        &["run", "counter.lan", "-e", "up up 0"],
+        expect![[r#"
         status 0
         2
-    "#]]);
-    check(&["run", "counter.lan", "-e", "fail"], expect![[r#"
+    "#]],
+    );
+    check(
+        &["run", "counter.lan", "-e", "fail"],
+        expect![[r#"
         status 1
         fail
         ! the program ended in an error after 0 steps
-    "#]]);
-    check(&["run", "counter.lan", "-e", "up up 2"], expect![[r#"
+    "#]],
+    );
+    check(
+        &["run", "counter.lan", "-e", "up up 2"],
+        expect![[r#"
         status 1
         up 3
         ! the program is stuck after 1 step
@@ -218,37 +261,75 @@ fn run_tells_its_four_ends_apart() {
         ! ✗ up 3 ⟶ ?n1   Up
         ! └─ ✗ 3 < 3
         !      this is false
-    "#]]);
-    check(&["run", "counter.lan", "-e", "spin", "--steps", "50"], expect![[r#"
+    "#]],
+    );
+    check(
+        &["run", "counter.lan", "-e", "spin", "--steps", "50"],
+        expect![[r#"
         status 2
         spin
         ! the program has not ended after 50 steps; --steps allows more
-    "#]]);
+    "#]],
+    );
+}
+
+#[test]
+fn a_program_holds_no_unknown() {
+    check(
+        &["run", "stlc.lan", "-e", "?e true"],
+        expect![[r#"
+        status 2
+        ! a program cannot hold an unknown; `derive` solves for those
+    "#]],
+    );
+}
+
+#[test]
+fn a_long_trace_has_every_step() {
+    let output = project().run(&["run", "counter.lan", "-e", "spin", "--steps", "250", "--trace"]);
+    assert_eq!(output.stdout.lines().filter(|line| *line == "⟶  spin   Spin").count(), 250);
+}
+
+#[test]
+fn two_names_for_one_term_are_not_folded_back() {
+    let project = with_tests("def three = up up up 0\ndef third = up up up 0\ndef four = up up up 1\n");
+    assert!(project.run(&["derive", "tests.lan", "four ⟶ _"]).stdout.contains(" four ⟶ up up 2"));
+    assert!(project.run(&["derive", "tests.lan", "third ⟶ _"]).stdout.contains("up up up 0 ⟶ up up 1"));
 }
 
 #[test]
 fn a_trace_names_each_rule() {
-    check(&["run", "stlc.lan", "--trace", "-e", "negate (negate true)"], expect![[r#"
+    check(
+        &["run", "stlc.lan", "--trace", "-e", "negate (negate true)"],
+        expect![[r#"
         status 0
-           (λb:Bool. if b then false else true) ((λb:Bool. if b then false else true) true)
-        ⟶  (λb:Bool. if b then false else true) if true then false else true   E-Beta (in E-Context)
-        ⟶  (λb:Bool. if b then false else true) false        E-IfTrue (in E-Context)
-        ⟶  if false then false else true                     E-Beta
-        ⟶  true                                              E-IfFalse
+           negate (negate true)
+        ⟶  negate if true then false else true   E-Beta (in E-Context)
+        ⟶  negate false                          E-IfTrue (in E-Context)
+        ⟶  if false then false else true         E-Beta
+        ⟶  true                                  E-IfFalse
         true
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn a_program_is_read_from_a_file_however_it_was_saved() {
     let project = project();
     project.write("program", "\u{feff}up\r\n\tup 1\r\n");
-    check_in(&project, &["run", "counter.lan", "program"], expect![[r#"
+    check_in(
+        &project,
+        &["run", "counter.lan", "program"],
+        expect![[r#"
         status 0
         3
-    "#]]);
+    "#]],
+    );
     project.write("program", "up\nup )");
-    check_in(&project, &["run", "counter.lan", "program"], expect![[r#"
+    check_in(
+        &project,
+        &["run", "counter.lan", "program"],
+        expect![[r#"
         status 2
         ! error[no-parse]: expected an Expression, found `)`
         !  --> program:2:4
@@ -256,11 +337,16 @@ fn a_program_is_read_from_a_file_however_it_was_saved() {
         ! 2 | up )
         !   |    ^
         !
-    "#]]);
-    check_in(&project, &["run", "counter.lan", "absent"], expect![[r#"
+    "#]],
+    );
+    check_in(
+        &project,
+        &["run", "counter.lan", "absent"],
+        expect![[r#"
         status 2
         ! error: cannot read `absent`: there is no such file
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -281,7 +367,10 @@ test done: stuck 1
 
 #[test]
 fn test_explains_each_failure() {
-    check_in(&with_tests(TESTS), &["test", "tests.lan"], expect![[r#"
+    check_in(
+        &with_tests(TESTS),
+        &["test", "tests.lan"],
+        expect![[r#"
         status 1
         tests.lan
           passed     counts
@@ -304,7 +393,8 @@ fn test_explains_each_failure() {
               it is not stuck, since it belongs to `Value`
 
         2 passed, 3 failed, 0 undecided
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -330,22 +420,33 @@ fn junit_counts_and_escapes() {
 
 #[test]
 fn nothing_passes_that_was_not_tested() {
-    check(&["test", "stlc.lan", "--only", "deterministic"], expect![[r#"
+    let property = with_tests("property deterministic:\n  e ⟶ e1\n  e ⟶ e2\n  ---\n  e1 = e2\n");
+    check_in(
+        &property,
+        &["test", "tests.lan"],
+        expect![[r#"
         status 2
-        stlc.lan
-          undecided  deterministic (stlc.lan:81)
+        tests.lan
+          undecided  deterministic (tests.lan:5)
               properties are not searched yet, so nothing was tested
 
         0 passed, 0 failed, 1 undecided
-    "#]]);
-    check(&["test", "stlc.lan", "--only", "double_negatoin"], expect![[r#"
+    "#]],
+    );
+    check(
+        &["test", "stlc.lan", "--only", "double_negatoin"],
+        expect![[r#"
         status 2
         ! error: there is no test `double_negatoin`; did you mean `double_negation`?
-    "#]]);
-    check(&["test", "counter.lan"], expect![[r#"
+    "#]],
+    );
+    check(
+        &["test", "counter.lan"],
+        expect![[r#"
         status 2
         ! error: there are no tests to run
-    "#]]);
+    "#]],
+    );
     let output = with_tests("test fine: up 0 ⟶ 1\ntest half_typed: up 0 ⟶\n").run(&["test", "tests.lan"]);
     assert_eq!(output.status, 1, "{output:?}");
 }
@@ -353,14 +454,18 @@ fn nothing_passes_that_was_not_tested() {
 #[test]
 fn a_time_limit_leaves_a_test_undecided() {
     let project = with_tests("----------- Up\nup e ⟶ up up e\n\ntest endless: up 0 ⟶* 0\n");
-    check_in(&project, &["test", "tests.lan", "--budget", "0"], expect![[r#"
+    check_in(
+        &project,
+        &["test", "tests.lan", "--budget", "0"],
+        expect![[r#"
         status 2
         tests.lan
           undecided  endless (tests.lan:8)
               the time ran out
 
         0 passed, 0 failed, 1 undecided
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -395,8 +500,11 @@ fn an_editor_rechecks_a_test_on_each_edit() {
         ✗ up up 0 ⟶* 2
 
            up up 0
-        ⟶  up 1   Up (in Inside)"#]].assert_eq(failure["message"].as_str().unwrap());
-    let lens = client.request("textDocument/codeLens", json!({ "textDocument": { "uri": uri } }))[0]["command"].take();
+        ⟶  up 1   Up (in Inside)"#]]
+    .assert_eq(failure["message"].as_str().unwrap());
+    let lens =
+        client.request("textDocument/codeLens", json!({ "textDocument": { "uri": uri } }))[0]["command"]
+            .take();
     assert_eq!(lens["title"], "Run test: failed");
 
     client.replace(&uri, "n1 < 1", "n1 < 2");
@@ -410,7 +518,8 @@ fn an_editor_rechecks_a_test_on_each_edit() {
            up up 0
         ⟶  up 1   Up (in Inside)
         ⟶  2      Up
-        ```"#]].assert_eq(client.request("textDocument/hover", at)["contents"]["value"].as_str().unwrap());
+        ```"#]]
+    .assert_eq(client.request("textDocument/hover", at)["contents"]["value"].as_str().unwrap());
 }
 
 #[test]
@@ -420,5 +529,6 @@ fn an_inherited_test_that_a_new_rule_breaks_is_marked_on_the_use() {
     let found = project.run(&["check", "--tests", "--json", "more.lan"]).json();
     let failure = found.iter().find(|it| it["code"] == "failed-example").unwrap();
     assert_eq!(json!([failure["file"], failure["line"]]), json!(["more.lan", 3]));
-    expect!["the inherited test `one_way` fails: `up 0 ⟶ 0` holds too"].assert_eq(failure["message"].as_str().unwrap());
+    expect!["the inherited test `one_way` fails: `up 0 ⟶ 0` holds too"]
+        .assert_eq(failure["message"].as_str().unwrap());
 }

@@ -25,7 +25,8 @@ fn each_transcript_is_what_the_binary_prints() {
             let args = shlex::split(command).unwrap();
             let output = Project::new(&[]).command().current_dir(repository()).args(args).output().unwrap();
             let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-            let (shown, lines): (Vec<_>, Vec<_>) = (shown.lines().collect(), printed.trim_end().lines().collect());
+            let (shown, lines): (Vec<_>, Vec<_>) =
+                (shown.lines().collect(), printed.trim_end().lines().collect());
             assert!(fits(&shown, &lines), "{page}: `langlens {command}` prints:\n{printed}");
         }
     }
