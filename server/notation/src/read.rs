@@ -5,7 +5,7 @@ mod chart;
 mod complaint;
 mod dots;
 mod forms;
-mod general;
+pub(crate) mod general;
 mod index;
 pub(crate) mod lexer;
 mod prefix;
@@ -129,11 +129,6 @@ impl Parser {
         Parser { style }
     }
 
-    /// It reads only the productions of subsets: no substitution, no arithmetic, no formulas.
-    pub(crate) fn of_patterns(grammar: &Grammar) -> Parser {
-        Parser { style: Style::Declared(Box::new(General::new(grammar, None))) }
-    }
-
     fn read(
         &self,
         wanted: Wanted,
@@ -175,11 +170,11 @@ impl Parser {
         Ok(formula)
     }
 
-    /// Here a leading `not` is the language's own, if it has one.
+    /// Here `not`, `∧` and `∨` belong to the terms, if they can.
     pub fn conclusion(&self, span: Span, context: &Context, map: &mut SourceMap) -> Read<Formula> {
         let mut formula = match self.read(Wanted::Conclusion, span, context, map) {
             Ok((built, _)) => built.formula(),
-            Err(fault) if !span.text.contains("not") && !span.text.contains('¬') => return Err(fault),
+            Err(fault) if fault.code != crate::NO_PARSE => return Err(fault),
             Err(_) => return self.formula(span, context, map),
         };
         self.compute_sides(&mut formula, context);

@@ -3,10 +3,9 @@
 //! They are coarser than categories: all integers are one sort, and a slot of a subset such as
 //! `Value` takes any term of its parent. Whether a term is a value is for the machine to say.
 
+use model::wording::article;
 use model::{Builtin, Category, Grammar, Symbol, TermKind, Type};
 use rustc_hash::FxHashMap;
-
-use crate::spelling::with_article;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Sort(u32);
@@ -258,7 +257,7 @@ impl Sorts {
     pub fn describe(&self, sort: Sort) -> String {
         match (self.kind(sort), self.category(sort)) {
             (Kind::Fixed(description), _) => description.to_string(),
-            (_, Some(category)) => with_article(&category),
+            (_, Some(category)) => format!("{} {category}", article(&category)),
             (Kind::List, None) => "a sequence".to_string(),
             (_, None) => "a set".to_string(),
         }

@@ -143,26 +143,5 @@ pub fn quote(value: &str) -> String {
 
 /// The user's text for a message: in backticks, on one line, and cut if it is long.
 pub fn excerpt(text: &str) -> String {
-    const LONGEST: usize = 100;
-    let words: Vec<&str> = text.split_whitespace().take(LONGEST).collect();
-    let line = words.join(" ");
-    match line.char_indices().nth(LONGEST) {
-        Some((cut, _)) => format!("`{}…`", &line[..cut]),
-        None => format!("`{line}`"),
-    }
-}
-
-/// "a, b or c"
-pub fn either(choices: &[String]) -> String {
-    match choices {
-        [] => String::new(),
-        [only] => only.clone(),
-        [most @ .., last] => format!("{} or {last}", most.join(", ")),
-    }
-}
-
-/// "an Expression", "a Type"
-pub fn with_article(noun: &str) -> String {
-    let vowel = noun.starts_with(|c: char| "aeiou".contains(c.to_ascii_lowercase()));
-    format!("{} {noun}", if vowel { "an" } else { "a" })
+    format!("`{}`", model::wording::shortened(text))
 }

@@ -1,13 +1,15 @@
 //! Categories whose productions already parse in an earlier one, as those of `Value` and `Context` do.
 
+use std::borrow::Cow;
+
 use model::{Element, Grammar, Production, SourceMap, Symbol, Term, TermKind, role};
 use rustc_hash::FxHashSet;
 
-use super::tokens::Kind;
+use super::tokens::{Kind, Piece, fault};
 use super::{Body, Entry, Line};
 use crate::levels::solid;
-use crate::sorts::Sorts;
-use crate::{Context, Mode, Parser, Read, Span};
+use crate::read::general::General;
+use crate::{Read, Span};
 
 /// Marks the productions that are the hole. Where `[]` is the empty list too, only a category with
 /// the role of contexts has it as its hole.
@@ -33,24 +35,25 @@ fn mark_holes(grammar: &Grammar, lines: &mut [Line]) {
     }
 }
 
-/// Quotes mean nothing to the parser of rules, so they become blanks.
-fn pattern(
-    parser: &Parser,
-    parent: Symbol,
-    &Body { span, is_hole, .. }: &Body,
-    map: &mut SourceMap,
-) -> Read<Term> {
-    if is_hole {
-        return Ok(Term { node: map.add(span.range), kind: TermKind::Hole });
+/// The text of a production as the parser of rules takes it: its quotes become blanks.
+fn unquoted<'t>(body: &Body<'t>) -> Cow<'t, str> {
+    let is_quoted = |piece: &Piece| piece.span.text.starts_with('"');
+    let mut text = Cow::from(body.span.text);
+    for piece in body.pieces.iter().filter(|piece| is_quoted(piece)) {
+        let range = std::ops::Range::<usize>::from(piece.span.range - body.span.range.start());
+        text.to_mut().replace_range(range, &piece.span.text.replace('"', " "));
     }
-    let context = Context::new(Mode::Rule);
-    parser.pattern(Some(parent), span, &context, map).map(|(term, _)| term).or_else(|fault| {
-        if !span.text.contains('"') {
-            return Err(fault);
-        }
-        let unquoted = span.text.replace('"', " ");
-        parser.pattern(Some(parent), Span { text: &unquoted, ..span }, &context, map).map(|(term, _)| term)
-    })
+    text
+}
+
+fn pattern(parser: &General, parent: Symbol, body: &Body, map: &mut SourceMap) -> Read<Term> {
+    if body.is_hole {
+        return Ok(Term { node: map.add(body.span.range), kind: TermKind::Hole });
+    }
+    let text = unquoted(body);
+    // In `Value v ::= "none"` the quotes may also be those of a string.
+    let text = if text == body.span.text || parser.accepts(parent, &text) { &text } else { body.span.text };
+    parser.pattern(parent, Span { text, ..body.span }, map)
 }
 
 fn tokens(elements: &[Element], found: &mut FxHashSet<Symbol>) {
@@ -141,15 +144,22 @@ fn parent(grammar: &Grammar, name: Symbol, line: &Line) -> Option<Symbol> {
         parents.extend((!parents.contains(&category.name)).then_some(category.name));
     }
     parents.sort_by_key(|parent| *parent != role::EXPRESSION);
-    let (parser, sorts) = (Parser::of_patterns(grammar), Sorts::new(grammar));
-    let mut scratch = SourceMap::new(Default::default());
+    let parser = General::new(grammar, None);
+    let sorts = parser.sorts();
+
     let forms = || line.bodies.iter().filter(|body| !body.is_hole);
     let mut best: Option<(usize, Symbol)> = None;
     for parent in parents {
-        // An ambiguous production still belongs here. It is reported when it is read.
-        let fits = |read: Read<Term>| !read.is_err_and(|fault| fault.code == crate::NO_PARSE);
-        let fitting = forms().filter(|body| fits(pattern(&parser, parent, body, &mut scratch))).count();
         let is_least = |known| sorts.within(sorts.of(parent), sorts.of(known));
+        if best.is_some_and(|(most, known)| most == forms().count() && !is_least(known)) {
+            continue;
+        }
+        // An ambiguous production still belongs here. It is reported when it is read.
+        let fits = |body: &&Body| {
+            parser.accepts(parent, &unquoted(body))
+                || (body.span.text.contains('"') && parser.accepts(parent, body.span.text))
+        };
+        let fitting = forms().filter(fits).count();
         if best.is_none_or(|(most, known)| fitting > most || (fitting == most && is_least(known))) {
             best = Some((fitting, parent));
         }
@@ -165,9 +175,9 @@ fn parent(grammar: &Grammar, name: Symbol, line: &Line) -> Option<Symbol> {
 /// Reads the productions of each subset as patterns over its parent.
 pub fn read(grammar: &mut Grammar, lines: &mut [Line], entries: &mut [Entry]) {
     let mut parser = None;
-    for line in lines {
+    for line in lines.iter_mut() {
         let Some(parent) = grammar.categories[line.category].subset_of else { continue };
-        let parser = parser.get_or_insert_with(|| Parser::of_patterns(grammar));
+        let parser = parser.get_or_insert_with(|| General::new(grammar, None));
         let entry = &mut entries[line.entry];
         line.faults.clear();
         let mut productions = Vec::new();
@@ -187,5 +197,57 @@ pub fn read(grammar: &mut Grammar, lines: &mut [Line], entries: &mut [Entry]) {
             }
         }
         grammar.categories[line.category].productions = productions;
+    }
+    for line in lines {
+        if grammar.categories[line.category].subset_of.is_some() {
+            expand_frames(grammar, line, &entries[line.entry]);
+        }
+    }
+}
+
+/// Writes out `F[E]` and `E[F]`, where `F` is a category of frames: one production for each frame.
+fn expand_frames(grammar: &mut Grammar, line: &mut Line, entry: &Entry) {
+    let holds = |term: &Term, test: fn(&TermKind) -> bool| {
+        let mut found = false;
+        term.walk(&mut |part| found |= test(&part.kind));
+        found
+    };
+    let frames = |term: &Term| {
+        let all: Vec<&Term> =
+            grammar.productions(term.as_var()?.category?.as_str()).map(|it| &it.term).collect();
+        let is_frame =
+            |frame: &&Term| frame.as_cons().is_some() && holds(frame, |kind| *kind == TermKind::Hole);
+        all.iter().all(is_frame).then_some(all)
+    };
+    let mut expanded = Vec::new();
+    for production in &grammar.categories[line.category].productions {
+        let plugged = match &production.term.kind {
+            TermKind::Plug { context, term } => {
+                frames(context).map(|all| (all, term)).or(frames(term).map(|all| (all, context)))
+            }
+            _ => None,
+        };
+        match plugged {
+            Some((frames, inner)) => expanded.extend(frames.into_iter().map(|frame| {
+                let mut term = frame.clone();
+                term.walk_mut(&mut |part| part.node = production.term.node);
+                fill_hole(&mut term, inner);
+                Production { term, ..production.clone() }
+            })),
+            None if holds(&production.term, |kind| matches!(kind, TermKind::Plug { .. })) => {
+                let message = "a production can only plug a context into a frame, as in `F[E]`";
+                let help = "a frame has one constructor and a hole, as in `Frame F ::= [] e | v []`";
+                line.faults.push(fault(entry.map.range(production.origin.node), message).help(help));
+            }
+            None => expanded.push(production.clone()),
+        }
+    }
+    grammar.categories[line.category].productions = expanded;
+}
+
+fn fill_hole(term: &mut Term, inner: &Term) {
+    match term.kind {
+        TermKind::Hole => *term = inner.clone(),
+        _ => term.for_each_child_mut(&mut |child| fill_hole(child, inner)),
     }
 }

@@ -133,7 +133,9 @@ impl<'a, 'c> Writer<'a, 'c> {
                 Some(form) => self.form(form, term, room),
                 None => self.prefix(name, args),
             },
-            TermKind::Call(name, args) if !self.layout.declared => self.prefix(model::Module::spelling(name), args),
+            TermKind::Call(name, args) if !self.layout.declared => {
+                self.prefix(model::Module::spelling(name), args)
+            }
             TermKind::Call(name, args) => self.call(model::Module::spelling(name), args),
             TermKind::Closure(name, args) => self.call(&format!("<{}>", model::Module::spelling(name)), args),
             TermKind::Bind { binder, body, .. } => {

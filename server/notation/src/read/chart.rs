@@ -100,8 +100,8 @@ pub struct Chart<'a> {
     table: &'a Table,
     lattice: &'a Lattice,
     mode: Mode,
-    /// Whether a formula may start with a built-in `not`.
-    pub negation: bool,
+    /// Whether formulas may be negated and joined.
+    pub connectives: bool,
     /// At this position items are kept whatever comes next, to say what was expected.
     pub inspected: u32,
     pub clash: Option<Clash>,
@@ -131,7 +131,7 @@ impl<'a> Chart<'a> {
             table,
             lattice,
             mode,
-            negation: true,
+            connectives: true,
             inspected: NONE,
             clash: None,
             nodes: Vec::with_capacity(expected),
@@ -224,7 +224,6 @@ impl<'a> Chart<'a> {
                     let groups_formula =
                         rule.sorting == Sorting::Carried && self.wanted(edge.from, Sort::FORMULA, CLOSED);
                     if (groups_formula || self.wanted(edge.from, rule.sort, rule.fixity.left))
-                        && (self.negation || rule.action != Action::Not)
                         && let Some(item) = self.begin(start, edge.from)
                     {
                         self.furthest = self.at;
@@ -264,6 +263,9 @@ impl<'a> Chart<'a> {
     /// The item of a rule whose parts before `dot` are left out.
     fn begin(&mut self, (id, dot): Start, from: u32) -> Option<Item> {
         let rule = &self.table.rules[id as usize];
+        if !self.connectives && matches!(rule.action, Action::Not | Action::And | Action::Or) {
+            return None;
+        }
         let computed = matches!(rule.action, Action::Prim(_)) && rule.fixity.right != CLOSED;
         let shape =
             Shape { sort: rule.sort, left: rule.fixity.left, right: CLOSED, dangling: false, computed };

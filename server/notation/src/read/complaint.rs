@@ -1,5 +1,6 @@
 //! Why a text has no reading, or more than one.
 
+use model::wording::either;
 use model::{Fault, Grammar, MAX_DEPTH, closest};
 use text_size::TextRange;
 
@@ -11,7 +12,7 @@ use super::{Mode, Span};
 use crate::print::layout::Layout;
 use crate::print::writer::{Caution, Room, Writer};
 use crate::sorts::{Kind, Sort};
-use crate::spelling::{continues_word, either, excerpt, is_prime, prefix_len, word_len};
+use crate::spelling::{continues_word, excerpt, is_prime, prefix_len, word_len};
 use crate::{AMBIGUOUS, NO_PARSE, TOO_DEEP};
 
 const MOST_CHOICES: usize = 10;

@@ -32,7 +32,7 @@ pub fn add(table: &mut Table, grammar: &Grammar, signatures: Option<&[Signature]
     let mut forms = Forms { table, grammar, assumptions: Vec::new() };
     forms.groups();
     forms.literals(signatures.unwrap_or(&[]));
-    let Some(signatures) = signatures else { return };
+    let Some(signatures) = signatures else { return forms.frames() };
     forms.collections();
     forms.numbers();
     forms.substitution();
@@ -350,14 +350,25 @@ impl Forms<'_> {
             let sort = self.table.sorts.slot(context);
             production.term.walk(&mut |term| match term.kind {
                 TermKind::Hole => {
-                    let sort = if std::ptr::eq(term, &production.term) { sort } else { Sort::TERM };
-                    found.extend((!found.contains(&sort)).then_some(sort));
+                    // The hole of a frame may be of another sort than the frame.
+                    let other = (!std::ptr::eq(term, &production.term)).then_some(Sort::TERM);
+                    for sort in other.into_iter().chain([sort]) {
+                        found.extend((!found.contains(&sort)).then_some(sort));
+                    }
                 }
                 TermKind::Var(var) | TermKind::Member { family: var, .. } => {
                     var.category.into_iter().for_each(|inner| self.holes(inner, seen, found));
                 }
                 _ => {}
             });
+        }
+    }
+
+    /// `F[E]` in the production of a context.
+    fn frames(&mut self) {
+        for sort in self.sorts_where(|kind| matches!(kind, Kind::Subset(_))) {
+            let plug = self.add(Sort::ANY, "_ [ _ ]", &[known(sort), Sort::TERM.into()], Action::Plug);
+            plug.fixity(Fixity::postfix(POSTFIX)).cost(LAST_RESORT);
         }
     }
 
@@ -369,7 +380,11 @@ impl Forms<'_> {
             for hole in holes {
                 let slots = [known(sort), self.sort_slot(hole)];
                 let plug = self.add(self.table.sorts.slot(category), "_ [ _ ]", &slots, Action::Plug);
-                plug.fixity(Fixity::postfix(POSTFIX)).cost(PREVAILS);
+                plug.fixity(Fixity::postfix(POSTFIX)).cost(if hole == Sort::TERM {
+                    LAST_RESORT
+                } else {
+                    PREVAILS
+                });
             }
         }
     }

@@ -1,15 +1,15 @@
 //! The steps from text in declared notation to the model: lattice, chart, terms, names.
 
-use model::{Fault, Grammar, SourceMap, Symbol, TermKind};
+use model::{Fault, Grammar, SourceMap, Symbol, Term, TermKind};
 
 use super::build::{Builder, Built, Outcome, Source};
 use super::chart::{Chart, Failure};
 use super::lexer::{Lexer, Scope};
 use super::resolve::{Arithmetic, Names};
 use super::table::{Goal, RuleId, Table};
-use super::{Context, Mode, Signature, Span, Wanted, complaint};
+use super::{Context, Mode, Read, Signature, Span, Wanted, complaint};
 use crate::NO_PARSE;
-use crate::sorts::Sort;
+use crate::sorts::{Sort, Sorts};
 
 #[derive(Debug)]
 pub struct General {
@@ -20,13 +20,32 @@ pub struct General {
 }
 
 impl General {
+    /// With no signatures at all, it reads only the productions of subsets.
     pub fn new(grammar: &Grammar, signatures: Option<&[Signature]>) -> General {
         let table = Table::new(grammar, signatures);
         let (lexer, arithmetic) = (Lexer::new(grammar, &table), Arithmetic::new(grammar, &table.sorts));
         General { grammar: grammar.clone(), arithmetic, table, lexer }
     }
 
-    pub fn read(
+    /// Whether the text has any reading as a pattern of the category. It builds no term and no message.
+    pub fn accepts(&self, category: Symbol, text: &str) -> bool {
+        let (table, context) = (&self.table, &Context::new(Mode::Rule));
+        let lattice = self.lexer.lex(text, &Scope { table, context, terminals: None, runtime: Vec::new() });
+        let goals = &table.goals[&Goal::Sort(table.sorts.slot(category))];
+        !matches!(Chart::new(table, &lattice, Mode::Rule).parse(goals), Err(Failure::Stuck(_)))
+    }
+
+    pub fn sorts(&self) -> &Sorts {
+        &self.table.sorts
+    }
+
+    /// For the productions of subsets, in which nothing is computed or abbreviated.
+    pub fn pattern(&self, category: Symbol, span: Span, map: &mut SourceMap) -> Read<Term> {
+        let read = self.read(Wanted::Term(Some(category)), span, &Context::new(Mode::Rule), map);
+        read.map(|(built, _)| built.term()).map_err(|fault| *fault)
+    }
+
+    pub(super) fn read(
         &self,
         wanted: Wanted,
         span: Span,
@@ -52,8 +71,8 @@ impl General {
             _ => None,
         };
         let mut scope = Scope { table, context, terminals, runtime: Vec::new() };
-        let negation = wanted != Wanted::Conclusion;
-        let mut read = self.read_once(goals, negation, span, &scope, map)?;
+        let connectives = wanted != Wanted::Conclusion;
+        let mut read = self.read_once(goals, connectives, span, &scope, map)?;
         if context.mode == Mode::Test && self.grammar.categories.iter().any(|category| category.runtime) {
             // A word that one place makes a run-time name, as the key of a store, is one everywhere.
             read.0.for_each_term(&mut |term| {
@@ -65,7 +84,7 @@ impl General {
                 })
             });
             if !scope.runtime.is_empty() {
-                read = self.read_once(goals, negation, span, &scope, map).unwrap_or(read);
+                read = self.read_once(goals, connectives, span, &scope, map).unwrap_or(read);
             }
         }
         Ok(read)
@@ -74,7 +93,7 @@ impl General {
     fn read_once(
         &self,
         goals: &[RuleId],
-        negation: bool,
+        connectives: bool,
         span: Span,
         scope: &Scope,
         map: &mut SourceMap,
@@ -83,7 +102,7 @@ impl General {
         let lattice = &self.lexer.lex(span.text, scope);
         let new_chart = || {
             let mut chart = Chart::new(table, lattice, context.mode);
-            chart.negation = negation;
+            chart.connectives = connectives;
             chart
         };
         let mut chart = new_chart();

@@ -94,8 +94,8 @@ struct NameSort {
 
 #[derive(Debug)]
 pub struct Lexer {
-    /// By first character, the longest first.
-    spellings: FxHashMap<char, Vec<Spelling>>,
+    /// By [`head`], the longest first.
+    spellings: FxHashMap<&'static str, Vec<Spelling>>,
     pub roots: Roots,
     names: Vec<NameSort>,
     comments: Vec<Comment>,
@@ -118,14 +118,18 @@ pub fn name_pattern(pattern: &str) -> Result<Regex, regex_lite::Error> {
     Regex::new(&format!("^(?:{pattern})"))
 }
 
+/// The first word of the text, or else its first character.
+fn head(text: &str) -> &str {
+    &text[..prefix_len(text, continues_word).max(text.chars().next().map_or(0, char::len_utf8))]
+}
+
 impl Lexer {
     pub fn new(grammar: &Grammar, table: &Table) -> Lexer {
-        let mut spellings: FxHashMap<char, Vec<Spelling>> = FxHashMap::default();
+        let mut spellings: FxHashMap<&str, Vec<Spelling>> = FxHashMap::default();
         for (&(text, owner), terminal) in table.terminals.iter().zip(0..) {
             let mut add = |text: &str, reserved| {
-                let Some(first) = text.chars().next() else { return };
                 let text = Symbol::new(text).as_str();
-                spellings.entry(first).or_default().push(Spelling { text, terminal, owner, reserved });
+                spellings.entry(head(text)).or_default().push(Spelling { text, terminal, owner, reserved });
             };
             add(&text, owner == Owner::Production);
             let (stem, star) = text
@@ -247,7 +251,7 @@ impl Lexer {
         let Some(first) = text.chars().next() else { return };
         let mut reserved = 0;
         let (mut longest, mut longest_own) = (0, 0);
-        for spelling in self.spellings.get(&first).map_or(&[][..], Vec::as_slice) {
+        for spelling in self.spellings.get(head(text)).map_or(&[][..], Vec::as_slice) {
             let len = spelling.text.len();
             if len < longest_own {
                 break;
@@ -301,6 +305,21 @@ impl Lexer {
         if word == 0 { 0 } else { word + prefix_len(&text[word..], continues) }
     }
 
+    /// The abbreviation that starts the text. One that is inherited with `as F` is written `F.name`.
+    fn definition(&self, text: &str, word: usize, context: &Context) -> Option<usize> {
+        const MOST_QUALIFIERS: usize = 8;
+        let longer = |&len: &usize| {
+            let next = self.name_len(text[len..].strip_prefix('.')?);
+            (next > 0).then_some(len + 1 + next)
+        };
+        let names = std::iter::successors(Some(word), longer)
+            .take(1 + MOST_QUALIFIERS)
+            .map(|len| Symbol::new(&text[..len]));
+        names
+            .filter_map(|name| context.definitions.iter().rposition(|definition| definition.name == name))
+            .last()
+    }
+
     fn words(
         &self,
         text: &str,
@@ -323,17 +342,12 @@ impl Lexer {
                 LOCAL,
             );
         }
-        let name = (reserved < word.len() && !context.definitions.is_empty()).then(|| Symbol::new(word));
-        if let Some(index) = name.and_then(|name| context.definitions.iter().rposition(|it| it.name == name))
-        {
+        let is_free = reserved < word.len() && !context.definitions.is_empty();
+        if let Some(index) = is_free.then(|| self.definition(text, word.len(), context)).flatten() {
             let (definition, index) = (&context.definitions[index], index as u32);
             let cost = if context.mode == Mode::Rule { INDEX } else { DEFINITION };
-            leaf(
-                word.len(),
-                Leaf::Definition(index),
-                definition.sort.map_or(Sort::ANY, |of| sorts.slot(of)),
-                cost,
-            );
+            let sort = definition.sort.map_or(Sort::ANY, |of| sorts.slot(of));
+            leaf(definition.name.len(), Leaf::Definition(index), sort, cost);
         }
         if context.mode == Mode::Rule {
             if let Some(found) = self.roots.scan(text) {

@@ -302,7 +302,8 @@ fn the_empty_list_is_no_hole() {
         Context ⊆ Expression
             []  =  []
             E :: []  =  (cons E (nil))
-    "#]].assert_eq(&language.outline(&["Value", "Context"]));
+    "#]]
+    .assert_eq(&language.outline(&["Value", "Context"]));
 }
 
 #[test]
@@ -312,7 +313,8 @@ fn values_may_be_declared_before_their_parent() {
     expect![[r#"
         Value ⊆ Term
             λx. e  =  (lambda (x)e)
-    "#]].assert_eq(&language.outline(&["Value"]));
+    "#]]
+    .assert_eq(&language.outline(&["Value"]));
 }
 
 #[test]
@@ -326,9 +328,31 @@ fn a_bound_keyword_is_a_name() {
 fn angle_brackets_stay_apart_from_arrows() {
     let language =
         Language::new("Command c ::= skip\nTruth t ::= bool\njudgment <c,t>--><c',t'> @step @out(c', t')");
-    language.check(Mode::Rule, "<skip, t> --> <skip, not t && t'>", expect![[r#"
+    language.check(
+        Mode::Rule,
+        "<skip, t> --> <skip, not t && t'>",
+        expect![[r#"
         <skip, t> --> <skip, not t && t'>
             (skip) ; t --> (skip) ; ¬t ∧ t'
             printed: <skip,t>--><skip,¬t ∧ t'>
-    "#]]);
+    "#]],
+    );
+}
+
+#[test]
+fn frames_are_written_out_in_contexts() {
+    let stlc = Language::new(STLC);
+    let outline = |context| {
+        stlc.extend(&format!("Frame F ::= [] e | v []\nContext E ::= [] | {context}")).outline(&["Context"])
+    };
+    expect![[r#"
+        Context ⊆ Expression
+            []  =  []
+            E e  =  (app E e)
+            v E  =  (app v E)
+    "#]].assert_eq(&outline("F[E]"));
+    assert_eq!(outline("E[F]"), outline("F[E]"));
+    expect![[r#"
+        bad-declaration at «E[E e]»: a production can only plug a context into a frame, as in `F[E]` (a frame has one constructor and a hole, as in `Frame F ::= [] e | v []`)
+    "#]].assert_eq(&stlc.try_extend("Context E ::= [] | E[E e]").faults);
 }

@@ -416,15 +416,16 @@ fn abbreviations_are_expanded_unless_a_binder_hides_them() {
             language.parser.term(None, Span::whole(text), &Context::new(Mode::Test), &mut map()).unwrap();
         Definition { name: name.into(), term, sort }
     };
-    let definitions = [define("id", "λx:Bool. x"), define("Op", "Bool → Bool"), define("two", "2")];
+    let definitions =
+        [define("id", "λx:Bool. x"), define("Op", "Bool → Bool"), define("F.two", "3"), define("two", "2")];
     let context = Context { definitions: &definitions, ..Context::new(Mode::Test) };
-    let lines = "∅ ⊢ id two : Op\n∅ ⊢ λid:Op. λtwo:Op. id two : _";
+    let lines = "∅ ⊢ id F.two two : Op\n∅ ⊢ λid:Op. λtwo:Op. id two : _";
     language.check_with(
         lines,
         expect![[r#"
-            ∅ ⊢ id two : Op
-                Gamma |- (app (abs (bool) (x)x) (num 2)) : (arrow (bool) (bool))
-                printed: ∅ ⊢ (λx:Bool. x) 2 : Bool → Bool
+            ∅ ⊢ id F.two two : Op
+                Gamma |- (app (app (abs (bool) (x)x) (num 3)) (num 2)) : (arrow (bool) (bool))
+                printed: ∅ ⊢ (λx:Bool. x) 3 2 : Bool → Bool
             ∅ ⊢ λid:Op. λtwo:Op. id two : _
                 Gamma |- (abs (arrow (bool) (bool)) (id)(abs (arrow (bool) (bool)) (two)(app id two))) : _
                 printed: ∅ ⊢ λid:Bool → Bool. λtwo:Bool → Bool. id two : _
@@ -511,4 +512,18 @@ fn every_node_has_its_range() {
         "Γ, x:T ⊢ (λx:T. e) v : T | Γ, x:T | Γ | x | T | (λx:T. e) v | λx:T. e | T | λx:T. e | x | e | v | T"
     ]
     .assert_eq(&parts.join(" | "));
+}
+
+#[test]
+fn in_a_conclusion_the_connectives_belong_to_the_terms() {
+    let language =
+        Language::new("Truth t ::= bool\nExpression e ::= e1 && e2 @and\njudgment e ⇓ t @eval @out(t)");
+    let conclusion =
+        |line: &str| language.parser.conclusion(Span::whole(line), &Context::new(Mode::Rule), &mut map());
+    language.check_with("e1 && e2 ⇓ t1 ∧ t2\ne1 ⇓ t ∧ e2 ⇓ t", expect![[r#"
+        e1 && e2 ⇓ t1 ∧ t2
+            (eval (and e1 e2) t1 ∧ t2)
+        e1 ⇓ t ∧ e2 ⇓ t
+            (eval e1 t) ∧ (eval e2 t)
+    "#]], conclusion);
 }
