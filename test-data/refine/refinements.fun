@@ -31,7 +31,7 @@ def endless : List a -> { ys : List a | length ys < 0 } = \xs -> endless xs // u
 let rec stop : Int -> { v : Int | false } = \n -> stop n in 1 // refuted
 def spin : Int -> Int = \n -> spin n + 1
 (0 : { v : Int | spin 0 = spin 0 + 1 || v = 0 }) // ill-formed ill-formed
-def circular : (xs : List a) -> { v : Int | v = circular xs + 1 } = \xs -> 0 // ill-formed refuted
+def circular : (xs : List a) -> { v : Int | v = circular xs + 1 } = \xs -> 0 // ill-formed
 def partial : List a -> { v : Int | false } = \xs -> match xs with | _ :: rest -> partial rest // incomplete-match
 data Never = Never { n : Int | n < n } // refuted
 data Knot = Knot (Knot -> { n : Int | false }) // refuted
@@ -68,6 +68,18 @@ def merge : (xs : List Int) -> (ys : List Int) -> { zs : List Int | length zs = 
     | (x :: xs', y :: ys') -> if x <= y then x :: merge xs' ys else y :: merge xs ys'
 def range : (lo : Int) -> (hi : { n : Int | n >= lo }) -> { xs : List Int | length xs = hi - lo } = \lo hi ->
   if lo = hi then [] else lo :: range (lo + 1) hi
+def ascending = \xs -> match xs with | x :: y :: rest -> x <= y && ascending (y :: rest) | _ -> true
+def least : { xs : List Int | ascending xs && length xs > 0 } -> Int = head
+least [1, 2, 2, 3]
+least [1, 3, 2] // refuted
+def rest : { xs : List Int | ascending xs } -> { ys : List Int | ascending ys } = \xs -> match xs with
+  | _ :: ys -> ys
+  | [] -> []
+def depth = \t -> match t with | Leaf -> 0 | Node l r -> 1 + max (depth l) (depth r)
+def balance = \t -> match t with | Leaf -> 0 | Node l r -> 1 + balance l - balance r
+\t -> div (leaves t) (leaves t) + div 1 (depth t + 1)
+\t -> div 1 (depth t) // refuted
+\t -> div 1 (balance t + 1) // refuted
 def unwrap : { o : Option a | o != None } -> a = \o -> match o with | Some x -> x
 unwrap (Some 1)
 unwrap None // refuted

@@ -10,6 +10,7 @@ use model::{Fault, ItemId, NodeId, Origin, Severity};
 use refine::{Answer, Obligation, Query};
 use text_size::{TextRange, TextSize};
 
+pub(crate) use self::evaluate::tested;
 pub use self::evaluate::{Evaluated, Refusal};
 use crate::{
     Analysis, Block, Command, Diagnostic, Fix, Hover, Job, Keyed, Lens, Location, Report, Row, Section,

@@ -5,6 +5,7 @@
 //! `paper` make a `program`), so there is one checker. This crate starts no process, and knows
 //! nothing of salsa, files or clocks.
 
+mod bounds;
 mod check;
 mod coverage;
 mod infer;
@@ -74,7 +75,7 @@ pub fn types(language: &Language, file: FileId, cancelled: &dyn Fn() -> bool) ->
     run(language, file, (Watch::Items, &[]), cancelled).descriptions
 }
 
-/// Describes the first of the item's `nodes` that has a type.
+/// Describes the first that has a type of the item's `nodes`, which lie one inside the next.
 pub fn describe(
     language: &Language,
     item: ItemId,
@@ -82,7 +83,11 @@ pub fn describe(
     cancelled: &dyn Fn() -> bool,
 ) -> Option<Description> {
     let found = run(language, item.file, (Watch::Nodes(item), nodes), cancelled).descriptions;
-    nodes.iter().find_map(|node| found.iter().rfind(|description| description.at.node == *node).cloned())
+    let is_meant = |node: &&NodeId| **node != NodeId::WHOLE || nodes.len() == 1;
+    nodes
+        .iter()
+        .filter(is_meant)
+        .find_map(|node| found.iter().rfind(|description| description.at.node == *node).cloned())
 }
 
 fn run(
@@ -111,9 +116,4 @@ fn run(
     analysis.faults.splice(..0, faults);
     analysis.faults.retain(|fault| fault.at.item.file == file);
     analysis
-}
-
-/// "1 field", "2 fields"
-fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

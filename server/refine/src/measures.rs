@@ -6,11 +6,11 @@
 
 use std::collections::BTreeSet;
 
-use model::{Prim, Role};
+use model::{Prim, Role, Symbol};
 use rustc_hash::FxHashMap;
 
 use crate::{
-    coverage,
+    bounds, coverage,
     logic::{Op, Sort},
     plain::Head,
     program::{Expr, GlobalId, Kind, LocalId, Pattern, Program, Style, Tag},
@@ -30,6 +30,8 @@ pub(crate) struct Traits {
     pub total: bool,
     /// The solver is given its definition, and not only its type.
     pub measure: bool,
+    /// A number that none of its results is below.
+    pub least: Option<u8>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -56,6 +58,7 @@ pub(crate) fn classify(program: &Program) -> Vec<Traits> {
             let mut scan = Scan {
                 traits: &traits,
                 sizes,
+                wholes: FxHashMap::default(),
                 calls: Vec::new(),
                 first_order: true,
                 total: true,
@@ -93,6 +96,9 @@ pub(crate) fn classify(program: &Program) -> Vec<Traits> {
         }
         for &id in group {
             traits[id] = Traits { recursive, structural, may_loop, obstacle, total, ..traits[id] };
+        }
+        if recursive && obstacle.is_none() {
+            bounds::infer(program, group, &mut traits);
         }
     }
 
@@ -158,6 +164,8 @@ fn compose(first: &Edges, second: &Edges) -> Edges {
 struct Scan<'a> {
     traits: &'a [Traits],
     sizes: FxHashMap<LocalId, Size>,
+    /// The constructors that patterns took apart, by the variables of their fields.
+    wholes: FxHashMap<(Symbol, Vec<LocalId>), Size>,
     calls: Vec<(GlobalId, Edges)>,
     first_order: bool,
     total: bool,
@@ -207,6 +215,11 @@ impl Scan<'_> {
     fn size(&self, expr: &Expr) -> Option<Size> {
         match &expr.kind {
             Kind::Local(local) => self.sizes.get(local).copied(),
+            Kind::Construct(name, fields) => {
+                let local =
+                    |field: &Expr| if let Kind::Local(local) = field.kind { Some(local) } else { None };
+                self.wholes.get(&(*name, fields.iter().map(local).collect::<Option<_>>()?)).copied()
+            }
             Kind::Field(record, _) => self.size(record).map(|(index, _)| (index, true)),
             Kind::Annotated(inner, _) | Kind::Owes(inner, ..) | Kind::Has(inner, _) => self.size(inner),
             _ => None,
@@ -236,7 +249,17 @@ impl Scan<'_> {
                 self.opens = true;
                 self.parts_of(inner, smaller);
             }
-            Pattern::Case { fields, .. } => fields.iter().for_each(|field| self.parts_of(field, smaller)),
+            Pattern::Case { tag, fields, .. } => {
+                let local =
+                    |field: &Pattern| if let Pattern::Bind(local, _) = field { Some(*local) } else { None };
+                if let (Tag::Constructor(constructor), Some(locals)) =
+                    (tag, fields.iter().map(local).collect::<Option<Vec<_>>>())
+                    && !locals.is_empty()
+                {
+                    self.wholes.insert((constructor.name, locals), size);
+                }
+                fields.iter().for_each(|field| self.parts_of(field, smaller))
+            }
             Pattern::Record(fields) => fields.iter().for_each(|(_, field)| self.parts_of(field, smaller)),
             Pattern::Like(locals) => self.sizes.extend(locals.iter().map(|local| (*local, size))),
         }

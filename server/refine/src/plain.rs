@@ -62,7 +62,7 @@ impl Types {
     pub const BOOL: Ty = Ty(1);
     pub const STRING: Ty = Ty(2);
     pub const NO_FIELDS: Ty = Ty(3);
-    const FUEL: usize = 2_000_000;
+    const FUEL: usize = 1_000_000;
 
     pub fn new() -> Types {
         let heads = [Head::Int, Head::Bool, Head::String, Head::NoFields];

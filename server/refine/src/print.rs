@@ -1,6 +1,6 @@
 //! Types, facts and patterns in the user's own names.
 
-use model::{Functional, Module, Prim, Relation, Symbol, Term, TermKind};
+use model::{Functional, Module, Prim, Relation, Symbol, Term, TermKind, wording::either};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{
@@ -45,11 +45,7 @@ pub(crate) fn cases(patterns: &[Pattern]) -> String {
     if let [Pattern::Any] = patterns {
         return "some values".into();
     }
-    patterns
-        .iter()
-        .map(|pattern| format!("`{}`", spell::fun(&term(pattern))))
-        .collect::<Vec<_>>()
-        .join(" or ")
+    either(&patterns.iter().map(|pattern| format!("`{}`", spell::fun(&term(pattern)))).collect::<Vec<_>>())
 }
 
 pub(crate) struct Printer<'a> {

@@ -3,16 +3,16 @@
 use std::path::Path;
 
 use lower::fun::{self, Loaded};
-use machine::{Failure, Program};
+use machine::{Failure, Program, Reason, TestFailure, TestResult, WhyNot};
 use model::{
     Budget, Claim, Definition, Fault, FormulaKind, ItemId, Module, Origin, Prim, Role, Symbol, Term,
-    TermKind, Test,
+    TermKind, Test, wording::shortened,
 };
 use refine::{codes, spell_fun};
 use rustc_hash::FxHashSet;
 use text_size::{TextRange, TextSize};
 
-use crate::{Analysis, Diagnostic};
+use crate::{Analysis, Diagnostic, Finding, Verdict};
 
 /// How an evaluation ended.
 #[derive(Debug, PartialEq, Eq)]
@@ -97,6 +97,27 @@ fn errors(loaded: &Loaded, chosen: &[&Definition]) -> Vec<Fault<TextRange>> {
     let found =
         found.iter().filter(|fault| fatal.contains(&fault.code)).filter_map(|fault| fault.moved(place));
     loaded.faults.iter().filter(is_reached).cloned().chain(found).collect()
+}
+
+/// What a test of a `.fun` file came to. It has no derivation to draw.
+pub(crate) fn tested(result: &TestResult) -> Option<Finding> {
+    let (verdict, reason) = match result {
+        TestResult::Passed(_) => (Verdict::Passed, None),
+        TestResult::Failed(TestFailure::NotDerived(why)) => (Verdict::Failed, Some(why_not(why))),
+        _ => return None,
+    };
+    Some(Finding { verdict, reason, drawing: String::new(), blame: Vec::new() })
+}
+
+fn why_not(why: &WhyNot) -> String {
+    let claim = match (&why.reason, &why.goal.kind) {
+        (Reason::Undefined(term), _) => return failure(term),
+        (_, FormulaKind::Relation(relation, left, right)) => {
+            TermKind::Prim(Prim::Test(*relation), vec![Term::clone(left), Term::clone(right)]).into()
+        }
+        _ => return "it is false".into(),
+    };
+    format!("`{}` is false", shortened(&spell_fun(&claim)))
 }
 
 fn failure(term: &Term) -> String {

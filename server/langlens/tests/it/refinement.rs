@@ -197,4 +197,5 @@ fn tests_of_a_fun_file_run() {
     let verdicts: Vec<_> =
         results.iter().map(|it| (it["name"].as_str().unwrap(), it["verdict"].as_str().unwrap())).collect();
     assert_eq!(verdicts, [("is-even", "passed"), ("odd", "failed")]);
+    assert!(project.run(&["test", "a.fun"]).stdout.contains("`0 = 1` is false"));
 }

@@ -49,10 +49,7 @@ pub(super) fn lift(module: &Module) -> (Vec<Arc<Function>>, Vec<Arc<Test>>) {
         match definition.role {
             Role::Named(name) if definition.id.occurrence == 0 => lifter.publish(name, definition, module),
             Role::Test(name) => {
-                let claim = Claim::Holds(Formula {
-                    node: definition.body.node,
-                    kind: FormulaKind::Holds(Box::new(entry(definition))),
-                });
+                let claim = Claim::Holds(lifter.claim(&definition.body));
                 tests.push(Arc::new(Test { id: definition.id, name, claim, given: Vec::new() }));
             }
             _ => {}
@@ -163,6 +160,28 @@ impl Lifter {
             result: sort(result),
             clauses,
         }));
+    }
+
+    /// The sides of a test's comparison are named first, so that a failure shows their values.
+    fn claim(&mut self, term: &Term) -> Formula {
+        let kind = match &term.kind {
+            TermKind::Prim(Prim::And, parts) => {
+                FormulaKind::And(parts.iter().map(|part| self.claim(part)).collect())
+            }
+            TermKind::Prim(Prim::Test(relation), parts) => {
+                let relate = |relation, left, right| {
+                    FormulaKind::Relation(relation, Box::new(left), Box::new(right)).into()
+                };
+                let [left, right] = ["left", "right"].map(|side| variable(self.new_name(side)));
+                FormulaKind::And(vec![
+                    relate(Relation::Equal, left.clone(), self.term(&parts[0])),
+                    relate(Relation::Equal, right.clone(), self.term(&parts[1])),
+                    relate(*relation, left, right),
+                ])
+            }
+            _ => FormulaKind::Holds(Box::new(self.term(term))),
+        };
+        Formula { node: term.node, kind }
     }
 
     fn new_name(&mut self, stem: &str) -> Symbol {

@@ -288,7 +288,9 @@ impl Checker<'_> {
 
     /// Adds to a global's type that its result is `f(arguments)`.
     fn as_function(&mut self, id: GlobalId, ty: &Refined, mut arguments: Vec<Logic>) -> Refined {
-        let Some(arrow) = ty.arrow() else { return ty.clone().exactly(&self.global_call(id, arguments)) };
+        let Some(arrow) = ty.arrow() else {
+            return self.bounded(id, ty.clone()).exactly(&self.global_call(id, arguments));
+        };
         if arguments.len() == self.traits[id].arity {
             return ty.clone();
         }

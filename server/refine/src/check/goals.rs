@@ -1,9 +1,9 @@
 //! Goals, and how each is stated: as queries for the solver, and in the user's own words.
 
-use model::{NodeId, Symbol};
+use model::{NodeId, Role, Symbol};
 use rustc_hash::FxHashSet;
 
-use super::{Checked, Checker};
+use super::{Checked, Checker, Watch, termination::is_exact};
 use crate::{
     Obligation, Purpose,
     logic::{Logic, Op, Sort, Var},
@@ -109,7 +109,8 @@ impl Checker<'_> {
         subject: Option<Logic>,
         reason: Reason,
     ) -> Checked<()> {
-        if !self.reflecting {
+        // A test is run, which says more of its values than their types do.
+        if !self.reflecting && !matches!(self.role, Role::Test(_)) {
             self.budget.spend(self.facts.len() as u64)?;
             self.goals.push(Goal {
                 node,
@@ -125,11 +126,10 @@ impl Checker<'_> {
 
     /// Turns the item's goals into obligations.
     pub(super) fn state_goals(&mut self) -> Checked<()> {
-        for goal in std::mem::take(&mut self.goals)
-            .iter()
-            .filter(|_| self.watch == super::Watch::Nothing)
-            .collect::<Vec<_>>()
-        {
+        if self.watch != Watch::Nothing {
+            return Ok(());
+        }
+        for goal in &std::mem::take(&mut self.goals) {
             let size = goal.facts.iter().fold(goal.claim.size, |size, fact| size.saturating_add(fact.size));
             self.budget.spend(if size > LARGEST_QUERY { u64::MAX } else { size as u64 })?;
             let obligation = self.obligation(goal)?;
@@ -148,10 +148,9 @@ impl Checker<'_> {
         let (purpose, alternatives) = match &goal.reason {
             Reason::Cases(_) => (Purpose::Cases, &[][..]),
             Reason::Possible(nodes) => (Purpose::Possible(nodes.clone()), &[][..]),
-            Reason::Attainable { alternatives, .. } => (
-                Purpose::Attainable { is_exact: super::termination::is_exact(&goal.claim) },
-                &alternatives[..],
-            ),
+            Reason::Attainable { alternatives, .. } => {
+                (Purpose::Attainable { is_exact: is_exact(&goal.claim) }, &alternatives[..])
+            }
             Reason::Promise(_) => (Purpose::Promise, &[][..]),
             _ => (Purpose::Predicate, &[][..]),
         };

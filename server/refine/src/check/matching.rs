@@ -1,7 +1,7 @@
 //! `match`, and the clauses of metafunctions: what each arm knows, and whether one must fit.
 
 use model::{Fault, NodeId, Symbol};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Checked, Checker, Reason};
 use crate::{
@@ -18,6 +18,8 @@ use crate::{
 struct Fit {
     conditions: Vec<Logic>,
     bindings: Vec<(LocalId, Logic, Option<Refined>)>,
+    /// The parts whose possible tags an earlier arm has listed, each with the path to it.
+    opened: FxHashSet<(Logic, Logic)>,
 }
 
 /// Arms that give one part the same name share a variable, so that a witness shows it once.
@@ -34,13 +36,12 @@ impl Checker<'_> {
         let ty = self.synthesise(scrutinee)?;
         let value = self.name_of(scrutinee, &ty);
         let is_constrained = self.constrains(&value) || arms.iter().any(|arm| arm.guard.is_some());
-        let (mut paths, mut names) = (Vec::new(), Names::default());
+        let (mut paths, mut names, mut fit) = (Vec::new(), Names::default(), Fit::default());
         for arm in arms {
-            let mut fit = Fit::default();
             self.test(&arm.pattern, &value, Some(&ty), &Logic::bool(true), &mut fit);
-            let fits = Logic::all(fit.conditions);
+            let fits = Logic::all(fit.conditions.drain(..));
             let guard = self.under(&fits, |this| {
-                this.bind_parts(fit.bindings, &mut names);
+                this.bind_parts(std::mem::take(&mut fit.bindings), &mut names);
                 arm.locals.iter().for_each(|local| drop(this.bind_plainly(*local)));
                 let guard = arm.guard.as_ref().map(|guard| this.value(guard)).transpose()?;
                 let guard = guard.map_or(Logic::bool(true), |guard| guard.at(Sort::Bool));
@@ -136,7 +137,9 @@ impl Checker<'_> {
                 self.test(inner, value, ty, reached, fit);
             }
             Pattern::Case { tag, family, fields } => {
-                if let Some(family) = family {
+                if let Some(family) =
+                    family.as_ref().filter(|_| fit.opened.insert((reached.clone(), value.clone())))
+                {
                     let some_tag = Logic::apply(Op::Any, family.iter().map(|tag| has_tag(value, tag)));
                     self.assume(reached.implies(some_tag));
                 }

@@ -15,7 +15,8 @@ mod unfold;
 
 use std::rc::Rc;
 
-use model::{Budget, Fault, FileId, ItemId, Module, NodeId, Origin, Role, Stop, Symbol};
+use model::{Budget, Fault, FileId, ItemId, Module, NodeId, Origin, Role, Stop, Symbol, wording::counted};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use self::goals::{Goal, Reason};
 use self::{termination::Recursion, unfold::Definition};
@@ -31,7 +32,7 @@ use crate::{
 };
 
 /// The nodes of logic that one item may make. Nested definitions can double them at each level.
-const WORK_PER_ITEM: u64 = 4_000_000;
+const WORK_PER_ITEM: u64 = 3_000_000;
 
 /// A term larger than this is passed by name.
 const LARGEST_ARGUMENT: usize = 64;
@@ -44,7 +45,7 @@ pub(crate) enum Watch {
     Nothing,
     /// The type of each top-level item.
     Items,
-    /// The type of each node of this item that is among those given.
+    /// The types of the watched nodes of this item.
     Nodes(ItemId),
 }
 
@@ -61,8 +62,10 @@ pub(crate) struct Checker<'a> {
     bindings: Vec<Option<(Logic, Refined)>>,
     /// What users of each global see, as a function of nothing. `None` if that is not known.
     exports: Vec<Option<Rc<Arrow>>>,
+    /// The items with a predicate that calls what it may not. Their bodies are not checked.
+    ill_formed: FxHashSet<ItemId>,
     /// The globals that have no export because they grew too large.
-    abandoned: Vec<GlobalId>,
+    abandoned: FxHashSet<GlobalId>,
     /// Only finished groups have one, so no promise is assumed in its own proof.
     definitions: Vec<Option<Definition>>,
 
@@ -105,7 +108,8 @@ impl<'a> Checker<'a> {
             variables: vec![unnamed],
             bindings: vec![None; program.locals.len()],
             exports: vec![None; program.globals.len()],
-            abandoned: Vec::new(),
+            ill_formed: FxHashSet::default(),
+            abandoned: FxHashSet::default(),
             definitions: vec![None; program.globals.len()],
             item: ItemId::default(),
             style: Style::Fun,
@@ -151,7 +155,7 @@ impl<'a> Checker<'a> {
 
     fn check_mentions(&mut self) {
         let Program { globals, groups, mentions, .. } = self.program;
-        let mut group_of = rustc_hash::FxHashMap::default();
+        let mut group_of = FxHashMap::default();
         for (index, group) in groups.iter().enumerate() {
             group_of.extend(group.iter().map(|id| (globals[*id].at.item, index)));
         }
@@ -171,11 +175,12 @@ impl<'a> Checker<'a> {
                     format!("it calls `{}`, which is no measure", globals[callee].name())
                 }
                 None if mention.arguments == traits.arity => continue,
-                None => format!("it is defined with {}", crate::count(traits.arity, "parameter")),
+                None => format!("it is defined with {}", counted(traits.arity, "parameter")),
             };
             let message = format!("`{}` cannot stand in a predicate: {why}", global.name());
             let help = "a predicate may call only measures: first-order functions that recurse on parts of their arguments";
             self.found.faults.push(Fault::new(codes::ILL_FORMED, mention.at, message).help(help));
+            self.ill_formed.insert(mention.at.item);
         }
     }
 
@@ -201,6 +206,7 @@ impl<'a> Checker<'a> {
     fn declare_global(&mut self, id: GlobalId) {
         let global = &self.program.globals[id];
         let ty = match &global.signature {
+            _ if self.ill_formed.contains(&global.at.item) => return,
             Some(signature) => self.refined(signature),
             None if self.traits[id].recursive && !global.broken => self.stated_type(&global.body),
             None => return,
@@ -215,13 +221,13 @@ impl<'a> Checker<'a> {
             Watch::Nodes(item) => item == self.item,
             _ => self.item.file == file && self.item.occurrence != Module::PRELUDE,
         };
-        let (mut is_blocked, mut checked) = (global.broken, Ok(()));
+        let (mut is_blocked, mut checked) = (global.broken || self.ill_formed.contains(&self.item), Ok(()));
         global.body.walk(&mut |expr| {
             if let Kind::Global(used) = expr.kind
                 && self.exports[used].is_none()
             {
                 is_blocked = true;
-                if self.abandoned.binary_search(&used).is_ok() {
+                if self.abandoned.contains(&used) {
                     checked = Err(Stop::Spent);
                 }
             }
@@ -247,9 +253,7 @@ impl<'a> Checker<'a> {
                 });
             }
         }
-        if let (Err(_), Err(place)) = (checked, self.abandoned.binary_search(&id)) {
-            self.abandoned.insert(place, id);
-        }
+        self.abandoned.extend(checked.is_err().then_some(id));
         if !is_own {
             return;
         }
@@ -280,8 +284,8 @@ impl<'a> Checker<'a> {
 
     /// Notes the type at a node, and the first `known` facts.
     fn describe(&mut self, node: NodeId, ty: &Refined, known: usize) {
-        // Of a term in a `.lan` file, the category says all that its type would.
-        if self.style == Style::Paper && ty.sort() == Sort::Value && ty.arrow().is_none() {
+        // Of any other term in a `.lan` file, the category says all that its type would.
+        if self.style == Style::Paper && ty.sort() != Sort::Int {
             return;
         }
         let mut printer = self.printer();

@@ -1,6 +1,6 @@
 //! The obligations of a rule: what one premise or the conclusion requires must follow from the rest.
 
-use super::{Checked, Checker, Reason};
+use super::{Checked, Checker, Reason, Watch};
 use crate::{
     logic::{Logic, Sort},
     program::{Expr, Rule},
@@ -37,10 +37,9 @@ impl Checker<'_> {
             goal.facts.splice(..0, others.cloned());
             goal.takes_premise = true;
         }
-        if matches!(self.watch, super::Watch::Nodes(item) if item == self.item) {
+        if self.watch == Watch::Nodes(self.item) {
             let known = self.printer().facts(&outright);
-            let descriptions = self.found.descriptions.iter_mut();
-            descriptions.for_each(|description| description.facts = known.clone());
+            self.found.descriptions.iter_mut().for_each(|description| description.facts = known.clone());
         }
         if let Some(last) = rule.side_conditions.last() {
             self.facts = provisos;

@@ -11,7 +11,7 @@ use crate::{
     logic::{Logic, Op, Sort},
     plain::Head,
     program::{Expr, Kind, Tag},
-    refined::{Refined, Shape},
+    refined::{Arrow, Refined, Shape},
 };
 
 /// The most metrics that are tried for one function.
@@ -19,7 +19,7 @@ const MOST_METRICS: usize = 16;
 
 /// The calls that a function being checked makes of itself.
 pub(super) struct Recursion {
-    target: Kind,
+    target: Option<Kind>,
     arity: usize,
     /// What is known at each, and its arguments.
     calls: Vec<(Logic, Vec<Logic>)>,
@@ -39,7 +39,6 @@ impl Checker<'_> {
     ) -> Checked<()> {
         let locals = body.under_lambdas().0;
         let is_alone = target.is_some();
-        let target = target.unwrap_or(Kind::Bool(false));
         self.recursions.push(Recursion { target, arity: locals.len(), calls: Vec::new() });
         self.check(body, ty, &Reason::Promise(name))?;
         let Some(recursion) = self.recursions.pop() else { return Ok(()) };
@@ -122,7 +121,7 @@ impl Checker<'_> {
     /// That some value has the type. Of data, only the parameters and the constants are tried.
     fn attainable(&mut self, ty: &Refined, parameters: &mut Vec<(Logic, Head)>) -> Checked<Logic> {
         if let Some(arrow) = ty.arrow() {
-            let name = Some(arrow.variable).filter(|var| *var != crate::refined::Arrow::UNNAMED);
+            let name = Some(arrow.variable).filter(|var| *var != Arrow::UNNAMED);
             let name = name.map(|var| self.variables[var].name).or(arrow.parameter.name);
             let argument = self.declare(name, &arrow.parameter);
             if let Shape::Apply(head, _) = arrow.parameter.shape {
@@ -170,6 +169,6 @@ pub(super) fn is_exact(claim: &Logic) -> bool {
     !claim.has(&|op| matches!(op, Op::Call(_) | Op::Any))
 }
 
-fn is_same(left: &Kind, right: &Kind) -> bool {
-    matches!((left, right), (Kind::Global(a), Kind::Global(b)) | (Kind::Local(a), Kind::Local(b)) if a == b)
+fn is_same(left: &Kind, right: &Option<Kind>) -> bool {
+    matches!((left, right), (Kind::Global(a), Some(Kind::Global(b))) | (Kind::Local(a), Some(Kind::Local(b))) if a == b)
 }

@@ -12,7 +12,7 @@ use super::{Checked, Checker};
 use crate::{
     logic::{Logic, Op, Sort, Var},
     program::GlobalId,
-    refined::{Substitution, substitute},
+    refined::{Arrow, Refined, Substitution, substitute},
 };
 
 const MOST_UNFOLDINGS: usize = 256;
@@ -36,7 +36,17 @@ impl Checker<'_> {
         definition.ok().flatten()
     }
 
-    fn definition(&mut self, id: GlobalId, export: &crate::refined::Arrow) -> Checked<Option<Definition>> {
+    /// Adds the inferred bound to a measure's result, unless the user has stated something of it.
+    pub(super) fn bounded(&self, id: GlobalId, mut result: Refined) -> Refined {
+        if let (Some(least), [], Sort::Int) = (self.traits[id].least, &result.predicates[..], result.sort()) {
+            result
+                .predicates
+                .push(Logic::apply(Op::AtLeast, [Logic::leaf(Op::This, Sort::Int), Logic::int(least)]));
+        }
+        result
+    }
+
+    fn definition(&mut self, id: GlobalId, export: &Arrow) -> Checked<Option<Definition>> {
         let (locals, body) = self.program.globals[id].body.under_lambdas();
         let mut ty = self.call(export, None)?;
         let (mut arguments, mut required) = (Vec::new(), Vec::new());
@@ -54,7 +64,7 @@ impl Checker<'_> {
         let parameters: Vec<Var> = arguments.iter().filter_map(Logic::as_var).collect();
         let call = self.global_call(id, arguments);
         if self.traits[id].total {
-            self.assume(ty.of(&call));
+            self.assume(self.bounded(id, ty).of(&call));
         } else {
             self.facts.clear();
         }
@@ -90,7 +100,10 @@ impl Checker<'_> {
             asked = asked.saturating_sub(1);
             let call = substitute(&call, &aliases);
             let Op::Call(id) = call.op else { continue };
-            let is_known = |part: &Logic| matches!(part.op, Op::Construct(_)) || mentioned.contains(part);
+            let is_known = |part: &Logic| match rebuilt(part) {
+                Some(whole) => mentioned.contains(whole),
+                None => matches!(part.op, Op::Construct(_)) || mentioned.contains(part),
+            };
             let is_wanted = is_asked || !self.traits[id].recursive || call.parts.iter().any(is_known);
             let is_new = !seen.contains(&(Logic::bool(true), call.clone()))
                 && seen.insert((path.clone(), call.clone()));
@@ -165,6 +178,17 @@ impl Checker<'_> {
         }
         facts
     }
+}
+
+/// The value that a term takes apart and puts together again, which tells nothing new of it.
+fn rebuilt(term: &Logic) -> Option<&Logic> {
+    let (Op::Construct(constructor), whole) = (&term.op, term.parts.first()?.parts.first()?) else {
+        return None;
+    };
+    let is_part = |(index, part): (usize, &Logic)| {
+        part.op == Op::Select(*constructor, index) && part.parts[0] == *whole
+    };
+    term.parts.iter().enumerate().all(is_part).then_some(whole)
 }
 
 /// What the facts say outright that variables of data are.

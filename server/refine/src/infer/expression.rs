@@ -1,7 +1,7 @@
 //! Plain types of expressions. The expected type is passed down, so that an error marks the
 //! smallest part that is wrong.
 
-use model::{Functional, NodeId, Prim, Symbol, Term, TermKind, Type};
+use model::{Functional, NodeId, Prim, Symbol, Term, TermKind, Type, wording::counted};
 
 use super::Inference;
 use crate::{
@@ -117,7 +117,7 @@ impl Inference<'_> {
     fn construct(&mut self, node: NodeId, name: Symbol, arguments: &[Term], expected: Ty) -> Kind {
         let Some((fields, result)) = self.constructor(node, name) else { return self.missing() };
         let Some(lacking) = fields.get(arguments.len()..) else {
-            let (wanted, given) = (crate::count(fields.len(), "argument"), arguments.len());
+            let (wanted, given) = (counted(fields.len(), "argument"), arguments.len());
             self.report(
                 codes::NOT_A_FUNCTION,
                 node,
@@ -158,10 +158,9 @@ impl Inference<'_> {
                 let [text] = print::plain(self.program, [function.ty]);
                 let message = match checked.len() {
                     0 => format!("this has type `{text}`, so it cannot be applied to an argument"),
-                    taken => format!(
-                        "this has type `{text}`, so it takes only {}",
-                        crate::count(taken, "argument")
-                    ),
+                    taken => {
+                        format!("this has type `{text}`, so it takes only {}", counted(taken, "argument"))
+                    }
                 };
                 self.report(codes::NOT_A_FUNCTION, head.node, message);
                 return self.missing();

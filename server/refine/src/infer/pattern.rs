@@ -1,6 +1,6 @@
 //! Plain types of patterns.
 
-use model::{Functional, Term, TermKind};
+use model::{Functional, Term, TermKind, wording::counted};
 
 use super::Inference;
 use crate::{
@@ -34,7 +34,7 @@ impl Inference<'_> {
                     return self.unreadable_pattern(parts, outer);
                 };
                 if fields.len() != parts.len() {
-                    let (wanted, given) = (crate::count(fields.len(), "field"), parts.len());
+                    let (wanted, given) = (counted(fields.len(), "field"), parts.len());
                     self.report(
                         codes::MISMATCH,
                         node,

@@ -1,6 +1,6 @@
 //! Written types: their names, and whether their predicates are well formed.
 
-use model::{Data, FormulaKind, NodeId, Symbol, Type};
+use model::{Data, FormulaKind, NodeId, Symbol, Type, wording::counted};
 
 use super::Inference;
 use crate::{
@@ -114,7 +114,7 @@ impl Inference<'_> {
             return self.unreadable();
         };
         if data.parameters.len() != arguments.len() {
-            let (wanted, given) = (crate::count(data.parameters.len(), "type argument"), arguments.len());
+            let (wanted, given) = (counted(data.parameters.len(), "type argument"), arguments.len());
             self.report(codes::MISMATCH, node, format!("`{name}` takes {wanted}, but here it has {given}"));
             return self.unreadable();
         }

@@ -69,9 +69,9 @@ pub(crate) fn translate(
     let groups = components(&edges, &roots).into_iter();
     this.program.groups.extend(groups.map(|group| group.into_iter().map(|index| first + index).collect()));
 
-    let has_refined_sorts = !this.refinements.is_empty();
-    for rule in language.rules.iter().filter(|rule| wanted(rule.id) && (has_refined_sorts || computes(rule)))
-    {
+    let hides_calls = !language.grammar.lexicon.declared && !language.functions.is_empty();
+    let any_may_owe = hides_calls || !this.refinements.is_empty();
+    for rule in language.rules.iter().filter(|rule| wanted(rule.id) && (any_may_owe || computes(rule))) {
         this.rule(rule);
     }
 }

@@ -8,7 +8,7 @@ use crate::{
     logic::{Constructor, Op, Sort},
     plain::{Head, Ty, Types},
     print,
-    program::{Expr, Kind, LocalId},
+    program::{Expr, Kind, LocalId, Style},
 };
 
 /// A metavariable's name, and its index if it is a member of a family.
@@ -46,6 +46,10 @@ impl<'a> Translation<'a> {
             TermKind::Member { family, index } => return self.metavariable(node, *family, Some(index)),
             TermKind::Prim(prim, parts) => return self.primitive(node, *prim, parts, slot, position),
             TermKind::Call(name, arguments) => return self.call(node, *name, arguments),
+            // In prefix form a call looks like a constructor.
+            TermKind::Cons(name, arguments) if self.is_function(*name) => {
+                return self.call(node, *name, arguments);
+            }
             TermKind::Str(text) => {
                 ty = Types::STRING;
                 Kind::Construct(Constructor::string(text).name, Vec::new())
@@ -183,6 +187,10 @@ impl<'a> Translation<'a> {
         }
     }
 
+    fn is_function(&self, name: Symbol) -> bool {
+        !self.language.grammar.lexicon.declared && self.functions.contains_key(&name)
+    }
+
     fn call(&mut self, node: NodeId, name: Symbol, arguments: &[Term]) -> Expr {
         let Some(&id) = self.functions.get(&name) else {
             // The function could not be read, which has been reported.
@@ -203,7 +211,7 @@ impl<'a> Translation<'a> {
                 _ => None,
             };
             let operand = self.bare(argument, Slot::Sort(category), Position::Built);
-            if self.program.globals[id].style == crate::program::Style::Fun {
+            if self.program.globals[id].style == Style::Fun {
                 self.agree(name, &operand, parameter);
             }
             operands.push(operand);

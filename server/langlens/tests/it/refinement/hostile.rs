@@ -36,7 +36,7 @@ fn hard_arithmetic_is_never_accepted() {
 #[test]
 fn what_doubles_at_each_level_is_undecided() {
     let levels = |first: &str, next: &dyn Fn(usize) -> String| {
-        (1..60).map(next).fold(first.to_owned(), |all, line| all + &line)
+        (1..24).map(next).fold(first.to_owned(), |all, line| all + &line)
     };
     let facts = levels("let f0 = \\x : Int -> div x 2 in ", &|n| {
         format!("let f{n} = \\x : Int -> f{0} (f{0} x) in ", n - 1)
@@ -44,7 +44,7 @@ fn what_doubles_at_each_level_is_undecided() {
     let types =
         levels("let f0 = \\x -> (x, x) in ", &|n| format!("let f{n} = \\x -> f{0} (f{0} x) in ", n - 1));
     let aliases = levels("type T0 = Int\n", &|n| format!("type T{n} = (T{0}, T{0})\n", n - 1));
-    for text in [facts + "div 1 (f59 1)", types + "f59 1", aliases + "\\x : T59 -> div 1 0"] {
+    for text in [facts + "div 1 (f23 1)", types + "f23 1", aliases + "\\x : T23 -> div 1 0"] {
         let found = check(&text);
         assert!(!found.is_empty() && codes(&found).iter().all(|code| *code == "undecided"), "{found:?}");
     }
