@@ -103,6 +103,7 @@ pub enum Action {
     Cons(Term, Term, Term),
     Commit,
     Once,
+    Measure,
     Fail,
 }
 

@@ -190,6 +190,8 @@ pub enum Instr {
     Once,
     /// Gives values to the unknowns that goals still wait for.
     Settle,
+    /// Gives lengths to the ranges that this call has left open.
+    Measure,
     /// Adds `[site, parent, values…]` to the log.
     Note {
         args: Span,

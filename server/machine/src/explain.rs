@@ -14,7 +14,7 @@ use crate::{
     heap::Ref,
     log::Log,
     search::{Inquiry, search},
-    variables::conjuncts,
+    variables::{Occurrences, conjuncts},
 };
 
 /// How many attempts are shown at each end of a long chain.
@@ -51,13 +51,15 @@ pub fn why_not(mut inquiry: Inquiry, question: &Formula, givens: &[Given], budge
                 goal = question.clone();
             }
             if let Ok((false, _)) = search(program, &goal, givens, Way::Passing, budget) {
-                let reason = diagnose(program, &goal, depth == 0, givens, budget);
+                let reason = diagnose(program, &mut goal, depth == 0, givens, budget);
                 let (attempts, omitted) = attempts(&mut log, &premises[depth..]);
                 return WhyNot { attempts, omitted, goal, reason };
             }
         }
     }
-    WhyNot::plainly(question.clone(), diagnose(program, question, false, givens, budget))
+    let mut goal = question.clone();
+    let reason = diagnose(program, &mut goal, false, givens, budget);
+    WhyNot::plainly(goal, reason)
 }
 
 /// The attempts that made these premises, which come innermost first.
@@ -86,10 +88,10 @@ fn attempts(log: &mut Log, premises: &[Ref]) -> (Vec<Attempt>, usize) {
     (attempts, omitted)
 }
 
-/// `innermost` says that no rule got as far as a premise on this goal.
+/// `innermost` says that no rule got as far as a premise on this goal. A judgment's terms are evaluated.
 fn diagnose(
     program: &Program,
-    goal: &Formula,
+    goal: &mut Formula,
     innermost: bool,
     givens: &[Given],
     budget: &mut Budget,
@@ -110,6 +112,12 @@ fn diagnose(
             Some(Err(Failure::Undefined(part))) => return Reason::Undefined(part),
             Some(Ok(mut value)) => values.push(value.pop()),
             _ => values.push(None),
+        }
+    }
+    if let FormulaKind::Judgment(_, args) = &mut goal.kind {
+        let closed = |(arg, _): &(&mut Term, _)| Occurrences::of_terms([&**arg]).all.is_empty();
+        for (arg, value) in args.iter_mut().zip(&values).filter(closed) {
+            *arg = value.clone().unwrap_or_else(|| arg.clone());
         }
     }
     match (&goal.kind, &values[..]) {

@@ -132,6 +132,12 @@ impl Stepper {
                 if is_stack { result } else { machine.resolve(result).map_err(|_| Doubt::OutOfMemory)? };
         }
         runner.steps += 1;
+        if machine.roots[runner.roots.start..runner.roots.end - 1]
+            .iter()
+            .any(|&term| machine.heap.is_open(term))
+        {
+            return Err(Doubt::Guess(None));
+        }
         self.pop(machine, runner, budget).map(|_| true)
     }
 

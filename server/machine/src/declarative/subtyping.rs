@@ -306,6 +306,10 @@ fn chain(program: &Program, order: &Order, way: Way, used: bool) -> Definition {
             Action::Cons(whole[lower].clone(), var("seen"), var("passed")),
             Action::Op(Op::Unseen, vec![middle.clone(), var("passed")], any()),
         ];
+        if part == Part::Unstructural {
+            // A record of unknown width would never look like one that the chain has passed.
+            actions.insert(1, Action::Measure);
+        }
         actions.extend(changes.into_iter().chain([call(name, Part::Chain(used), way, rest)]));
         shown(clause(actions), order.transitivity, name, whole.len(), Role::Plain)
     };

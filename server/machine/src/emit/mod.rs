@@ -97,7 +97,7 @@ fn count_variables(clause: &Clause) -> FxHashMap<Symbol, usize> {
             Action::Uncons(first, second, third) | Action::Cons(first, second, third) => {
                 [first, second, third].into_iter().for_each(|term| found.term(term));
             }
-            Action::Commit | Action::Once | Action::Fail => {}
+            Action::Commit | Action::Once | Action::Measure | Action::Fail => {}
         }
     }
     let mut counts = FxHashMap::default();
@@ -187,6 +187,7 @@ impl Emitter<'_, '_> {
                 }
                 Action::Commit => self.push(Instr::Commit),
                 Action::Once => self.push(Instr::Once),
+                Action::Measure => self.push(Instr::Measure),
                 Action::Fail => self.push(Instr::Fail),
             }
         }

@@ -1,10 +1,10 @@
 //! Building terms, and matching them.
 
-use model::{Item, Prim, Symbol, Term, TermKind, Var};
+use model::{Item, Prim, Relation, Symbol, Term, TermKind, Var};
 
 use super::{Emitter, Later};
 use crate::{
-    clause::Key,
+    clause::{Key, int},
     code::{Instr, Op, Opening, Operand},
     heap::{Head, Heap, Kind},
     signature::{ANY, INT, SortId},
@@ -138,6 +138,14 @@ impl Emitter<'_, '_> {
             (Prim::If | Prim::And | Prim::Or | Prim::Apply, _) => self.op(Op::Broken, &[]),
             _ => {
                 let values = self.build_all(args);
+                for (arg, &value) in args.iter().zip(&values) {
+                    // An index that is solved for is still a count.
+                    let is_index = |var: Var| var.category.is_none() && self.sort_of(var) == INT;
+                    if arg.as_var().is_some_and(is_index) && !self.is_known(arg) {
+                        let zero = self.build(&int(0), ANY);
+                        self.op(Op::Relation(Relation::AtLeast), &[value, zero]);
+                    }
+                }
                 self.op(Op::Prim(prim), &values)
             }
         }

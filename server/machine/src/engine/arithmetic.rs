@@ -2,12 +2,15 @@
 
 use std::cmp::Ordering;
 
-use model::Prim;
+use model::{Prim, Relation};
 use num_bigint::BigInt;
 use num_traits::{Euclid, Zero};
 
 use super::{Machine, Miss, Tried, require};
-use crate::heap::{Head, NONE, Ref};
+use crate::{
+    code::{Callee, Op},
+    heap::{Head, NONE, Ref},
+};
 
 /// The most words that an integer or a string may take.
 pub const MAX_LITERAL: u32 = 1 << 18;
@@ -85,6 +88,30 @@ impl Machine<'_> {
             }
             _ => Err(Miss::Fail),
         }
+    }
+
+    /// The most that the goals which wait for an unknown integer plainly allow it to be.
+    pub(super) fn upper_bound(&self, unknown: Ref) -> i64 {
+        let is_natural = |other: Ref| {
+            self.heap.is_unknown(other)
+                && self.watchers(other).any(|goal| {
+                    self.callee(goal) == Callee::Op(Op::Relation(Relation::AtLeast))
+                        && self.heap.as_int(self.held(goal)[1]) == Some(0)
+                })
+        };
+        let bound = |goal: Ref| {
+            let held = self.held(goal);
+            let Callee::Op(op) = self.callee(goal) else { return None };
+            match op {
+                Op::Relation(Relation::AtMost | Relation::Less) => self.heap.as_int(held[1]),
+                Op::Relation(Relation::AtLeast | Relation::Greater) => self.heap.as_int(held[0]),
+                Op::Prim(Prim::Add) if is_natural(held[0]) && is_natural(held[1]) => {
+                    self.heap.as_int(held[2])
+                }
+                _ => None,
+            }
+        };
+        self.watchers(unknown).filter_map(bound).min().unwrap_or(i64::MAX)
     }
 
     pub(super) fn index(&self, node: Ref) -> Tried<i64> {

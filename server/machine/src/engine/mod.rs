@@ -358,6 +358,7 @@ impl<'p> Machine<'p> {
                     continue;
                 }
                 Instr::Settle => self.settle(NONE).map(drop),
+                Instr::Measure => self.measure(),
                 Instr::Note { args: span, dst, premise } => {
                     self.gather(span, args);
                     if self.note(args, dst, premise) {
@@ -436,6 +437,7 @@ impl Instr {
                 | Commit
                 | Once
                 | Settle
+                | Measure
                 | Note { .. }
         )
     }

@@ -55,9 +55,10 @@ impl Machine<'_> {
                 done(self.bind(args[1], last))
             }
             Op::Ends => done(require(self.order(args[0], args[1])?.is_gt())),
-            Op::Continues => {
-                done(require(self.heap.is_unknown(args[1]) || self.order(args[0], args[1])?.is_le()))
+            Op::Continues if self.heap.is_unknown(args[1]) => {
+                done(require(self.index(args[0])? <= self.upper_bound(args[1])))
             }
+            Op::Continues => done(require(self.order(args[0], args[1])?.is_le())),
             Op::Other => done(require(args[0] != args[1])),
             Op::Identical => done(require(self.identical(args[0], args[1])?)),
             Op::Unseen => done(self.unseen(args[0], args[1])),

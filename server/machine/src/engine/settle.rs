@@ -43,7 +43,17 @@ impl Machine<'_> {
     /// Returns whether all is settled. If not, it has made a choice and the instruction runs again.
     #[inline]
     pub(super) fn settle(&mut self, since: Ref) -> Tried<bool> {
-        let Some(unknown) = self.unsettled(since) else { return Ok(true) };
+        self.unsettled(since).map_or(Ok(true), |unknown| self.guess(unknown).map(|()| false))
+    }
+
+    pub(super) fn measure(&mut self) -> Tried<()> {
+        let open = self.unsettled(self.frames[self.frame as usize].top);
+        open.filter(|&unknown| self.heap.head(unknown).id() == SPINE)
+            .map_or(Ok(()), |spine| self.guess(spine))
+    }
+
+    /// Makes a choice among the unknown's values, and fails into it.
+    fn guess(&mut self, unknown: Ref) -> Tried<()> {
         self.deepen()?;
         let values = self.values(unknown)?;
         let tuple = self.heap.raw(Head::TUPLE, 0, &values);

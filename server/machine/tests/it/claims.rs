@@ -30,6 +30,11 @@ fn declarative_subtyping() {
 }
 
 #[test]
+fn subtyping_through_records_of_unknown_width() {
+    all_pass("test-data/machine/prefixes.lan");
+}
+
+#[test]
 fn premises() {
     all_pass("test-data/machine/premises.lan");
 }

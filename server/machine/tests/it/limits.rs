@@ -31,6 +31,14 @@ fn a_run_that_loops_ends_at_its_limit() {
 }
 
 #[test]
+fn a_step_to_a_term_that_nothing_determines_ends_the_run() {
+    let rules = include_str!("../../../../test-data/machine/lambda.lan");
+    let definition = Definition::of(lower::load_text(&format!("{rules}\n--- Wild\n0 0 ⟶ e\n")));
+    let run = definition.run(&definition.term("1 + 0 0"), 1000);
+    assert_eq!((run.end, run.steps), (End::Undecided(Doubt::Guess(None)), 1));
+}
+
+#[test]
 fn a_context_grows_deep_and_unwinds() {
     let definition = Definition::open("test-data/machine/lambda.lan");
     let count = "(λk. λg. ifneg k + -1 then 0 else 1 + g (k + -1) g)";
