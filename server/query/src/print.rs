@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use model::Symbol;
+use model::{Symbol, wording::shortened};
 
 use crate::{Answer, Outcome, Table};
 
@@ -92,15 +92,7 @@ fn push_line(text: &mut String, fields: impl IntoIterator<Item = impl AsRef<str>
     text.push('\n');
 }
 
-/// At most `length` characters, for a message.
-pub(crate) fn abridged(text: &str, length: usize) -> String {
-    match text.char_indices().nth(length) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
-    }
-}
-
 pub(crate) fn listed(columns: &[Symbol]) -> String {
     let names: Vec<&str> = columns.iter().map(|column| column.as_str()).collect();
-    format!("`{}`", abridged(&names.join(", "), 200))
+    format!("`{}`", shortened(&names.join(", ")))
 }

@@ -5,13 +5,14 @@
 
 use std::sync::Arc;
 
+use model::wording::shortened;
 use model::{Code, Fault, FileId, ItemId, MAX_DEPTH, Origin, SourceMap, Symbol, closest, code};
 use rustc_hash::{FxHashMap, FxHashSet};
 use syntax::lsql::{Lsql, Node, Token};
 use syntax::{ItemIds, TOO_DEEP, TextRange};
 
 use super::{Document, child, has_word, one_line, token, tokens};
-use crate::print::{abridged, listed};
+use crate::print::listed;
 use crate::script::*;
 
 const COLUMN_MISMATCH: Code = code!(Error, "column-mismatch");
@@ -42,7 +43,7 @@ pub(super) fn plan(file: FileId, root: &Node) -> Document {
             id,
             kind,
             number,
-            text: abridged(&text, 120),
+            text: shortened(&text),
             body: Body::Invalid,
         });
     }
@@ -175,7 +176,7 @@ impl Planner {
             let cycle: Vec<&str> =
                 self.resolving[start..].iter().chain([&name]).map(|name| name.as_str()).collect();
             let message =
-                format!("`{name}` is defined in terms of itself: {}", abridged(&cycle.join(" → "), 200));
+                format!("`{name}` is defined in terms of itself: {}", shortened(&cycle.join(" → ")));
             let help = "a definition's names are looked up when it is used, so give this one a new name";
             return self.fail(Fault::new(RECURSIVE, at, message).help(help));
         }

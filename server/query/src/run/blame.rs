@@ -7,13 +7,13 @@
 //! 2. else a row of the query, a production or a rule that has the row's constructor or name;
 //! 3. else the grammar line, or the first rule, that the query reads.
 
+use model::wording::shortened;
 use model::{Budget, Fault, Origin, Stop};
 use rustc_hash::FxHashSet;
 
 use super::verdict::{Explanation, Finding};
 use super::{FAILED_TEST, Halt, Run};
 use crate::answer::{Evidence, Failure, Table};
-use crate::print::abridged;
 use crate::script::{Base, Plan, QueryId, Statement};
 use crate::tables::{Cell, Index, Rank, Relation, Value, ValueId};
 
@@ -112,7 +112,7 @@ impl Run<'_, '_> {
             }
             if (place.is_some() || index == 0) && marked.insert(place.map(|(_, origin)| origin)) {
                 let cells: Vec<String> = row.iter().map(|&cell| self.cell(cell).shown().to_owned()).collect();
-                let message = format!("{demand}, but {verb} the row `{}`", abridged(&cells.join(", "), 160));
+                let message = format!("{demand}, but {verb} the row `{}`", shortened(&cells.join(", ")));
                 marks.push(Mark { place, message, related: Vec::new() });
             }
             if marks.len() == MAX_MARKS {
