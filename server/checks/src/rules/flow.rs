@@ -9,6 +9,9 @@ use model::{
 };
 use rustc_hash::FxHashMap;
 
+/// The checks compare a rule's metavariables with each other. No rule that a person writes has more.
+const MOST_OCCURRENCES: usize = 400;
+
 /// A metavariable, or a whole family such as `e1, ..., en`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Meta {
@@ -72,7 +75,6 @@ pub(super) fn split_pattern(term: &Term, matched: &mut Vec<Occurrence>, needed: 
 
 /// An atomic premise.
 pub(super) struct Premise<'a> {
-    pub formula: &'a Formula,
     /// The terms that must be known.
     pub inputs: Vec<&'a Term>,
     /// The patterns that its results are matched with.
@@ -103,7 +105,7 @@ pub(super) struct Flow<'a> {
 }
 
 impl<'a> Flow<'a> {
-    /// `None` if a part of the rule could not be read.
+    /// `None` if a part of the rule could not be read, or the rule is too large to check.
     pub fn of_rule(grammar: &Grammar, rule: &'a Rule) -> Option<Flow<'a>> {
         let (name, terms) = rule.conclusion.as_judgment()?;
         let (inputs, outputs) = by_mode(grammar, name, terms)?;
@@ -132,10 +134,11 @@ impl<'a> Flow<'a> {
         for term in flow.terms() {
             term.walk(&mut |term| broken |= term.kind == TermKind::Missing);
         }
-        for (meta, _) in occurrences(flow.terms()) {
-            *flow.counts.entry(meta).or_default() += 1;
+        let all = occurrences(flow.terms());
+        for (meta, _) in &all {
+            *flow.counts.entry(*meta).or_default() += 1;
         }
-        (!broken).then_some(flow)
+        (!broken && all.len() <= MOST_OCCURRENCES).then_some(flow)
     }
 
     pub fn terms(&self) -> impl Iterator<Item = &'a Term> {
@@ -204,6 +207,6 @@ fn flatten<'a>(
             (PremiseKind::Condition, vec![&**term], Vec::new())
         }
     };
-    premises.push(Premise { formula, inputs, outputs, kind, negated });
+    premises.push(Premise { inputs, outputs, kind, negated });
     Some(())
 }

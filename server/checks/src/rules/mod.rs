@@ -10,7 +10,7 @@ mod scopes;
 mod singletons;
 mod sorts;
 
-use model::{Fault, Grammar, Language, Rule, Var};
+use model::{Fault, Grammar, Language, NodeId, Rule, Var};
 
 use flow::{Flow, Meta};
 pub(crate) use sorts::Sorts;
@@ -54,7 +54,8 @@ struct Findings {
 
 impl Findings {
     fn blame(&mut self, meta: Meta, fault: Fault) {
-        if !self.blamed.contains(&meta.name) {
+        // Nobody wrote the metavariables that thread an inherited rule, and nobody can mend them.
+        if fault.at.node != NodeId::WHOLE && !self.blamed.contains(&meta.name) {
             self.blamed.push(meta.name);
             self.faults.push(fault);
         }

@@ -88,7 +88,7 @@ fn calls(sorts: &Sorts, language: &Language) -> Vec<Call> {
     calls
 }
 
-fn for_each_call(formula: &Formula, negated: bool, visit: &mut dyn FnMut(&Formula, Symbol, &[Term], bool)) {
+fn for_each_call(formula: &Formula, negated: bool, visit: &mut impl FnMut(&Formula, Symbol, &[Term], bool)) {
     match &formula.kind {
         FormulaKind::Judgment(name, terms) | FormulaKind::Steps(name, terms) => {
             visit(formula, *name, terms, negated)

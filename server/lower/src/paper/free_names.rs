@@ -36,7 +36,7 @@ impl Vocabulary {
         let (mut bound, mut recursive, mut hosts) = (FxHashSet::default(), FxHashSet::default(), Vec::new());
         for category in &grammar.categories {
             for production in &category.productions {
-                for notation in &production.notation {
+                if let Some(notation) = &production.notation {
                     add_keywords(&notation.elements, &mut vocabulary.keywords);
                 }
                 if let Some(names) = production.term.as_var().and_then(|var| var.category) {

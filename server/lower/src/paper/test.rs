@@ -1,6 +1,6 @@
 //! Tests: what they claim, and the values that they give to `given` categories.
 
-use model::{Claim, Fault, Formula, FormulaKind, Given, Mode, Symbol, Term, Test, closest};
+use model::{Claim, Fault, Formula, FormulaKind, Given, Mode, Symbol, Term, Test, closest, role};
 use notation::Context;
 use syntax::lan::ast;
 
@@ -73,8 +73,8 @@ fn question(scope: &Scope, formula: &Formula) -> Option<(Symbol, bool, Vec<Term>
             let places = judgment.places.iter().zip(terms);
             places.filter(|(place, _)| place.mode != Mode::Out).map(|(_, term)| term.unplaced()).collect()
         }
-        // A classic file declares no modes. Each of its judgments has at least a subject.
-        None => terms.iter().take(1).map(Term::unplaced).collect(),
+        // A classic file declares no modes. A judgment has a subject, and typing an environment too.
+        None => terms.iter().take(if *name == role::TYPE_OF { 2 } else { 1 }).map(Term::unplaced).collect(),
     };
     (inputs.len() < terms.len()).then_some((*name, matches!(formula.kind, FormulaKind::Steps(..)), inputs))
 }
