@@ -9,6 +9,9 @@ use crate::spelling::{
 };
 use crate::{BAD_DECLARATION, Span};
 
+/// Of one production or judgment.
+const MAX_PIECES: usize = 250;
+
 #[derive(Clone, Copy, Debug)]
 pub enum Kind<'t> {
     Token(Symbol),
@@ -53,6 +56,10 @@ pub fn pieces<'t>(span: Span<'t>, roots: &Roots) -> Result<Vec<Piece<'t>>, Fault
         at += blank;
         let rest = &span.text[at..];
         let Some(first) = rest.chars().next() else { return Ok(pieces) };
+        if pieces.len() == MAX_PIECES {
+            return Err(fault(span.range, format!("this has more than {MAX_PIECES} tokens"))
+                .help("split it over several categories"));
+        }
         let plain = |len: usize| (len, Some(Kind::Token(rest[..len].into())));
         let (len, kind) = match first {
             '"' => {

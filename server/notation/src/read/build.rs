@@ -8,13 +8,14 @@ use text_size::TextRange;
 
 use super::chart::{Chart, NONE};
 use super::lexer::{Lattice, Leaf, Reading};
+use super::resolve::MAX_EXPANSION;
 use super::table::{Action, Rule, Slot, Table};
 use super::{Context, Span, dots};
-use crate::NO_PARSE;
 use crate::roots::Roots;
 use crate::sorts::{Kind, Sort};
 use crate::spelling::{excerpt, unquote};
 use crate::template::{Filling, Row};
+use crate::{NO_PARSE, TOO_DEEP};
 
 pub type Outcome<T> = Result<T, Box<Fault<TextRange>>>;
 
@@ -187,6 +188,12 @@ impl<'a> Builder<'a> {
             return self.rows(id).map(Built::Rows);
         }
         if id == NONE {
+            // Each empty operand may have several of its own.
+            if self.size > MAX_EXPANSION + chart.nodes.len() {
+                let message =
+                    format!("with its empty operands written out, this has more than {MAX_EXPANSION} parts");
+                return Err(Box::new(Fault::new(TOO_DEEP, self.source.span.range, message)));
+            }
             let rule = &table.rules[table.empty[&slot.sort] as usize];
             let operands = self.operands(rule, &vec![NONE; rule.parts.len()])?;
             return self.apply(rule, operands, NodeId::WHOLE, self.source.span.range);
@@ -458,12 +465,7 @@ fn term(action: &Action, mut operands: Operands, node: NodeId) -> Term {
         Action::Collection(_) => TermKind::Map(items(operands.rows())),
         Action::Entries(prim) => {
             let map = operands.term();
-            let rows = operands.rows();
-            // A long run of entries would nest too deep.
-            if rows.len() > 64 {
-                return placed(TermKind::Prim(Prim::Union, vec![map, placed(TermKind::Map(items(rows)))]));
-            }
-            return rows.into_iter().fold(map, |map, row| match row.bounds {
+            return operands.rows().into_iter().fold(map, |map, row| match row.bounds {
                 None => placed(TermKind::Prim(*prim, std::iter::once(map).chain(row.cells).collect())),
                 Some(_) => {
                     placed(TermKind::Prim(Prim::Union, vec![map, placed(TermKind::Map(items(vec![row])))]))

@@ -3,7 +3,7 @@
 use model::{Associativity, Grammar, Judgment, Prim, Relation, Symbol, TermKind, role};
 
 use super::Signature;
-use super::table::{Action, Cost, Goal, Owner, Part, Rule, Slot, Sorting, Table};
+use super::table::{Action, Cost, Goal, MODES, Owner, Part, Rule, Slot, Sorting, Table};
 use crate::levels::{
     AND, CLOSED, COMPARISON, EXISTS, EXTENSION, FOR, Fixity, INFIX, Level, NEGATION, NOT, OR, POSTFIX,
     relation_token,
@@ -18,6 +18,8 @@ const PREVAILS: Cost = -4;
 /// A leading `not` negates, whatever else it could mean.
 const NEGATES: Cost = -1000;
 const LAST_RESORT: Cost = 8;
+
+const NOT_IN_PROGRAMS: [Option<Cost>; MODES] = [Some(0), Some(0), None];
 
 const ORDERS: [Relation; 4] = [Relation::Less, Relation::AtMost, Relation::Greater, Relation::AtLeast];
 
@@ -69,17 +71,20 @@ impl Forms<'_> {
     /// Adds a form that rules and tests may use, but not programs.
     fn add(&mut self, sort: Sort, shape: &str, slots: &[Slot], action: Action) -> Added<'_> {
         let parts = self.parts(shape, slots);
-        self.table.rules.push(Rule { costs: [Some(0), Some(0), None], ..Rule::new(sort, parts, action) });
+        self.table.rules.push(Rule { costs: NOT_IN_PROGRAMS, ..Rule::new(sort, parts, action) });
         let last = self.table.rules.len() - 1;
         Added(&mut self.table.rules[last])
     }
 
-    fn list(&mut self, shapes: &[&str], slots: &[Slot]) -> Slot {
-        let rows: Vec<_> = shapes.iter().map(|shape| self.parts(shape, slots)).collect();
+    /// Rows between commas. Each makes the term `depth` deeper.
+    fn list_of(&mut self, rows: &[Vec<Part>], depth: u32) -> Slot {
         let comma = self.parts(",", &[]);
-        let model =
-            Rule { costs: [Some(0), Some(0), None], ..Rule::new(Sort::GOAL, Vec::new(), Action::Same) };
-        self.table.list(&rows, &comma, &model)
+        let model = Rule { costs: NOT_IN_PROGRAMS, depth, ..Rule::new(Sort::GOAL, Vec::new(), Action::Same) };
+        self.table.list(rows, &comma, &model)
+    }
+
+    fn list(&mut self, element: Slot) -> Slot {
+        self.list_of(&[vec![Part::Slot(element)]], 0)
     }
 
     fn sorts_where(&self, test: impl Fn(Kind) -> bool) -> Vec<Sort> {
@@ -200,7 +205,7 @@ impl Forms<'_> {
             match self.table.sorts.kind(sort) {
                 Kind::Set(element) | Kind::Bag(element) => {
                     let element = self.slot(element);
-                    let list = self.list(&["_"], &[element]);
+                    let list = self.list(element);
                     self.collection(sort, element, list);
                     self.infix(sort, Prim::Intersection, [sort; 2]);
                     self.infix(sort, Prim::Difference, [sort; 2]);
@@ -253,7 +258,8 @@ impl Forms<'_> {
 
     fn map(&mut self, sort: Sort, key: Slot, value: Slot) {
         let map = self.sort_slot(sort);
-        let entries = self.list(&["_ ↦ _", "_ : _", "_ := _"], &[key, value]);
+        let rows = ["_ ↦ _", "_ : _", "_ := _"].map(|shape| self.parts(shape, &[key, value]));
+        let (entries, additions) = (self.list_of(&rows, 0), self.list_of(&rows, 1));
         self.collection(sort, key, entries);
         self.lookup(sort, key, value);
         let keys = self.set_of(key.sort);
@@ -261,10 +267,10 @@ impl Forms<'_> {
         if keys != Sort::ANY {
             self.infix(sort, Prim::Difference, [sort, keys]);
         }
-        self.add(sort, "_ [ _ ]", &[map, entries], Action::Entries(Prim::Update))
+        self.add(sort, "_ [ _ ]", &[map, additions], Action::Entries(Prim::Update))
             .fixity(Fixity::postfix(POSTFIX));
         let extension = Fixity::infix(EXTENSION, Associativity::Right);
-        self.add(sort, "_ , _", &[map, entries], Action::Entries(Prim::Extend)).fixity(extension);
+        self.add(sort, "_ , _", &[map, additions], Action::Entries(Prim::Extend)).fixity(extension);
         let assumptions = self.table.sorts.assumptions(sort);
         self.assumptions.push((sort, assumptions));
         self.add(assumptions, "_", &[entries], Action::Collection(self.table.sorts.kind(sort)))
@@ -320,10 +326,7 @@ impl Forms<'_> {
         });
         let sequences: Vec<Sort> = sequences.collect();
         let rows: Vec<_> = pairs.iter().map(|pair| self.parts("_ / _", pair)).collect();
-        let comma = self.parts(",", &[]);
-        let model =
-            Rule { costs: [Some(0), Some(0), None], ..Rule::new(Sort::GOAL, Vec::new(), Action::Same) };
-        let list = self.table.list(&rows, &comma, &model);
+        let list = self.list_of(&rows, 0);
         let mut add = |shape, slots: &[Slot], costs| {
             let rule = self.add(Sort::ANY, shape, slots, Action::Subst);
             rule.fixity(Fixity::postfix(POSTFIX)).sorting(Sorting::Carried).0.costs = costs;
@@ -397,8 +400,9 @@ impl Forms<'_> {
             let call = [vec![self.table.token(name, Owner::BuiltIn)], arguments].concat();
             let result = self.table.slot(*result);
             let sort = if result.sort == Sort::TERM { Sort::ANY } else { result.sort };
-            let costs = [Some(0), Some(0), None];
-            self.table.rules.push(Rule { costs, ..Rule::new(sort, call.clone(), Action::Call(*name)) });
+            self.table
+                .rules
+                .push(Rule { costs: NOT_IN_PROGRAMS, ..Rule::new(sort, call.clone(), Action::Call(*name)) });
             for shape in ["= _", "= _ when _"] {
                 let parts = [call.clone(), self.parts(shape, &[result, Sort::FORMULA.into()])].concat();
                 self.table.add_goal(Goal::Clause(*name), parts, Action::Operands);
@@ -433,7 +437,7 @@ impl Forms<'_> {
         ] {
             self.add(Sort::FORMULA, shape, &[formula; 2], action).fixity(left(level));
         }
-        let variables = self.list(&["_"], &[Slot { left: CLOSED, right: CLOSED, ..term }]);
+        let variables = self.list(Slot { left: CLOSED, right: CLOSED, ..term });
         self.add(Sort::FORMULA, "∃ _ . _", &[variables, formula], Action::Exists)
             .fixity(Fixity::prefix(EXISTS));
         let int = Slot::from(Sort::INT);
@@ -456,7 +460,7 @@ impl Forms<'_> {
             }
             let action = Action::Judgment { name: judgment.name, steps };
             let rule = Rule::new(Sort::FORMULA, parts, action);
-            self.table.rules.push(Rule { declared: true, costs: [Some(0), Some(0), None], ..rule });
+            self.table.rules.push(Rule { declared: true, costs: NOT_IN_PROGRAMS, ..rule });
         };
         add(&notation.elements, false);
         if let Some(starred) = starred(self.grammar, judgment) {
@@ -502,7 +506,7 @@ impl Added<'_> {
     }
 
     fn in_programs(self) {
-        self.0.costs = [self.0.costs[0]; 3];
+        self.0.costs = [self.0.costs[0]; MODES];
     }
 
     fn fixity(self, fixity: Fixity) -> Self {

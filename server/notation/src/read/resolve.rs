@@ -11,7 +11,7 @@ use crate::levels::{INFIX, constructors, solid};
 use crate::sorts::{Sort, Sorts};
 
 /// How many nodes abbreviations may add to one text. Each can double the one before.
-const MAX_EXPANSION: usize = 1_000_000;
+pub const MAX_EXPANSION: usize = 1_000_000;
 
 /// Gives a bound name the sort of its binder, and expands each abbreviation that no binder hides.
 pub struct Names<'a> {

@@ -260,7 +260,7 @@ impl Table {
         let sort = self.sorts.list();
         let dots = self.token(DOTS, Owner::BuiltIn);
         let longer = |last: &[Part]| [&[Part::Slot(sort.into())], separator, last].concat();
-        let rule = |parts, action| Rule { sort, parts, action, depth: 0, ..model.clone() };
+        let rule = |parts, action| Rule { sort, parts, action, ..model.clone() };
         for row in rows {
             self.rules.push(rule(row.clone(), Action::Row { first: true }));
             self.rules.push(rule(longer(row), Action::Row { first: false }));
@@ -347,7 +347,7 @@ impl Table {
     fn sequence(&mut self, sequence: &Sequence, edge: Option<Fixity>, owner: &Rule) -> Slot {
         let mut row = self.plain_parts(&sequence.row, Owner::Production);
         let separator = self.plain_parts(&sequence.separator, Owner::Production);
-        let mut model = Rule { parts: Vec::new(), ..owner.clone() };
+        let mut model = Rule { parts: Vec::new(), depth: 0, ..owner.clone() };
         if let Some(fixity) = edge {
             let level = fixity.left.max(fixity.right);
             for place in [0, row.len() - 1] {

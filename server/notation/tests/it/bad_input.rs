@@ -228,3 +228,21 @@ fn mangled_declarations_give_a_grammar_that_can_be_used() {
         }
     }
 }
+
+#[test]
+fn empty_operands_cannot_blow_up() {
+    let level = |n: u8| {
+        let (own, inner) = (char::from(b'a' + n), char::from(b'a' + n - 1));
+        format!("Level{n} {own}x ::= {inner}x1 {inner}x2 | {own}{own}{own}\n")
+    };
+    let language =
+        Language::new(&format!("Level0 ax ::= \"\" | aaa\n{}", (1..25).map(level).collect::<String>()));
+    assert!(language.term(Mode::Program, "Level3", "").is_ok());
+    assert_eq!(language.term(Mode::Program, "Level24", "").unwrap_err().code, notation::TOO_DEEP);
+}
+
+#[test]
+fn an_endless_production_is_refused() {
+    let language = Language::new(STLC).try_extend(&format!("Expression e ::= ... | {}", "e ".repeat(5000)));
+    assert!(language.faults.contains("more than 250 tokens"), "{}", language.faults);
+}

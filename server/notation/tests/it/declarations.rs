@@ -350,7 +350,8 @@ fn frames_are_written_out_in_contexts() {
             []  =  []
             E e  =  (app E e)
             v E  =  (app v E)
-    "#]].assert_eq(&outline("F[E]"));
+    "#]]
+    .assert_eq(&outline("F[E]"));
     assert_eq!(outline("E[F]"), outline("F[E]"));
     expect![[r#"
         bad-declaration at «E[E e]»: a production can only plug a context into a frame, as in `F[E]` (a frame has one constructor and a hole, as in `Frame F ::= [] e | v []`)

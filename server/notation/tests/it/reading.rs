@@ -520,10 +520,14 @@ fn in_a_conclusion_the_connectives_belong_to_the_terms() {
         Language::new("Truth t ::= bool\nExpression e ::= e1 && e2 @and\njudgment e ⇓ t @eval @out(t)");
     let conclusion =
         |line: &str| language.parser.conclusion(Span::whole(line), &Context::new(Mode::Rule), &mut map());
-    language.check_with("e1 && e2 ⇓ t1 ∧ t2\ne1 ⇓ t ∧ e2 ⇓ t", expect![[r#"
+    language.check_with(
+        "e1 && e2 ⇓ t1 ∧ t2\ne1 ⇓ t ∧ e2 ⇓ t",
+        expect![[r#"
         e1 && e2 ⇓ t1 ∧ t2
             (eval (and e1 e2) t1 ∧ t2)
         e1 ⇓ t ∧ e2 ⇓ t
             (eval e1 t) ∧ (eval e2 t)
-    "#]], conclusion);
+    "#]],
+        conclusion,
+    );
 }
