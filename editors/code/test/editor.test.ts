@@ -36,6 +36,7 @@ before(async () => {
       'test markup: "<img src=x><b>bold</b>" ok',
     ].join("\n\n"),
   );
+  writeFileSync(path.join(workspace, "divide.fun"), "div 6 2\n\\x : Int -> div 1 x\n");
   editor = await Editor.start(home, workspace);
 });
 
@@ -127,4 +128,9 @@ scene("markup in a definition stays text", async () => {
   await editor.hover("markup:", "<img src=x><b>bold</b>");
   assert.equal(await editor.results.locator("img, b").count(), 0);
   assert.equal(await editor.page.locator(".monaco-hover").locator("img, b").count(), 0);
+});
+
+scene("the packed solver refutes a division", async () => {
+  await editor.open("divide.fun");
+  assert.deepEqual(await editor.linesWith(".squiggly-error"), ["\\x : Int -> div 1 x"]);
 });

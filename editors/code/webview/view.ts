@@ -18,7 +18,7 @@ send({ kind: "ready" });
 
 function drawSection({ heading, text, columns, rows, total }: Section, section: number): HTMLElement {
   const drawn = element("section");
-  if (heading) drawn.append(element("h2", heading));
+  if (heading) drawn.append(element("h2", ...withCode(heading)));
   if (text) drawn.append(element("pre", text));
   if (columns?.length) {
     const body = element("tbody");
@@ -42,6 +42,11 @@ function drawRow({ cells, location }: Row, jump: ViewMessage): HTMLElement {
     });
   }
   return row;
+}
+
+/** Backticks enclose code. */
+function withCode(text: string): (Node | string)[] {
+  return text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? element("code", part) : part));
 }
 
 function count(shown: number, total: number): string {

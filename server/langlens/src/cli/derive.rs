@@ -8,7 +8,7 @@ use std::{
 use anyhow::Result;
 use ide::Verdict;
 
-use super::{Status, render, running};
+use super::{Status, running};
 use crate::host;
 
 #[derive(clap::Args)]
