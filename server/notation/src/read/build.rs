@@ -406,6 +406,8 @@ impl<'a> Builder<'a> {
                     .map(|row| self.variable(&row.cells[0], range, "only metavariables after `∃`"));
                 FormulaKind::Exists(vars.collect::<Outcome<_>>()?, Box::new(operands.formula()))
             }
+            Action::Each => dots::each(operands.formula(), operands.formula(), self.source.roots)
+                .ok_or_else(|| self.bad_dots(range))?,
             Action::For => {
                 let inner = operands.formula();
                 let [index, from, to] = [(); 3].map(|()| self.index(operands.term()));

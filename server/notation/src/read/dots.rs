@@ -1,6 +1,6 @@
 //! `e1, ..., en`: the range that two ends describe.
 
-use model::{Bounds, NodeId, Symbol, Term, TermKind, Var};
+use model::{Bounds, Formula, FormulaKind, NodeId, Symbol, Term, TermKind, Var};
 
 use crate::roots::Roots;
 use crate::template::Row;
@@ -25,6 +25,30 @@ pub fn range(mut first: Row, mut last: Row, roots: &Roots) -> Option<Row> {
     let (from, to) = ends.found?;
     let alike = first.cells.iter().map(Term::unplaced).eq(last.cells.iter().map(Term::unplaced));
     alike.then_some(Row { bounds: Some(Bounds { index, from, to }), ..first })
+}
+
+/// `F1 ... Fn` as `Fi for i ∈ 1..n`.
+pub fn each(mut first: Formula, mut last: Formula, roots: &Roots) -> Option<FormulaKind> {
+    let [from, to] = [&mut first, &mut last].map(|formula| {
+        let mut cells = Vec::new();
+        formula.for_each_term_mut(&mut |term| cells.push(std::mem::replace(term, TermKind::Missing.into())));
+        Row { node: formula.node, cells, bounds: None }
+    });
+    if !same_frame(&first, &last) {
+        return None;
+    }
+    let Row { cells, bounds, .. } = range(from, to, roots)?;
+    let mut cells = cells.into_iter();
+    first.for_each_term_mut(&mut |term| cells.next().into_iter().for_each(|cell| *term = cell));
+    Some(FormulaKind::For(Box::new(first), Box::new(bounds?)))
+}
+
+/// Whether two formulas, whose terms are taken out, are the same.
+fn same_frame(first: &Formula, last: &Formula) -> bool {
+    match (&first.kind, &last.kind) {
+        (FormulaKind::Not(first), FormulaKind::Not(last)) => same_frame(first, last),
+        (first, last) => first == last,
+    }
 }
 
 struct Ends<'a> {

@@ -440,8 +440,12 @@ impl Forms<'_> {
         let variables = self.list(Slot { left: CLOSED, right: CLOSED, ..term });
         self.add(Sort::FORMULA, "∃ _ . _", &[variables, formula], Action::Exists)
             .fixity(Fixity::prefix(EXISTS));
+        for shape in ["_ ... _", "_ , ... , _", "_ ∧ ... ∧ _"] {
+            let end = Slot { left: NOT, right: NOT, ..formula };
+            self.add(Sort::FORMULA, shape, &[end; 2], Action::Each).0.costs = [Some(YIELDS), None, None];
+        }
         let int = Slot::from(Sort::INT);
-        for shape in ["_ for _ ∈ _ .. _", "_ for each _ ∈ _ .. _"] {
+        for shape in ["_ for _ ∈ _ .. _", "_ for each _ ∈ _ .. _", "_ for all _ ∈ _ .. _"] {
             self.add(Sort::FORMULA, shape, &[formula, int, int, int], Action::For)
                 .fixity(Fixity::postfix(FOR));
         }

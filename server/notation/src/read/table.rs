@@ -81,6 +81,8 @@ pub enum Action {
     Or,
     Exists,
     For,
+    /// `F1 ... Fn`
+    Each,
     /// Its operands, for the caller to sort out.
     Operands,
 }

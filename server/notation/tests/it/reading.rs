@@ -137,6 +137,9 @@ fn records_with_dots() {
     let language = Language::new(STLC).extend(RECORDS);
     let lines = "
         Γ ⊢ ei : Ti for i ∈ 1..n
+        Γ ⊢ e1 : T1  ...  Γ ⊢ en : Tn
+        l1 ≠ l, ..., lk ≠ l
+        T1 <: T ... Γ ⊢ e : Tn
         Γ ⊢ {l1=e1, ..., ln=en} : {l1:T1, …, ln:Tn}
         {l1=v1, ..., lk=vk, l=v, l1'=v1', ..., ln'=vn'}.l ⟶ v
         {l1=v1, ..., li-1=vi-1, li=e} ⟶ {l1=e1[v/x], ..., ln=en[v/x]}.lk
@@ -151,6 +154,14 @@ fn records_with_dots() {
     language.check(Mode::Rule, lines, expect![[r#"
         Γ ⊢ ei : Ti for i ∈ 1..n
             Γ |- ei : Ti for i ∈ 1..n
+        Γ ⊢ e1 : T1  ...  Γ ⊢ en : Tn
+            Γ |- ei : Ti for i ∈ 1..n
+            printed: Γ ⊢ ei : Ti for i ∈ 1..n
+        l1 ≠ l, ..., lk ≠ l
+            li ≠ l for i ∈ 1..k
+            printed: li ≠ l for i ∈ 1..k
+        T1 <: T ... Γ ⊢ e : Tn
+            no-parse at «T1 <: T ... Γ ⊢ e : Tn»: `T1 <: T ... Γ ⊢ e : Tn` is no range: its two ends must differ in one index only (write it as in `l1=e1, ..., ln=en`, after `index n`)
         Γ ⊢ {l1=e1, ..., ln=en} : {l1:T1, …, ln:Tn}
             Γ |- (record ((l1, e1), ..., (ln, en))) : (recordType ((l1, T1), ..., (ln, Tn)))
             printed: Γ ⊢ {l1=e1, ..., ln=en} : {l1:T1, ..., ln:Tn}
