@@ -4,8 +4,8 @@
 //! is settled when the language is completed.
 
 use model::{
-    Fault, Formula, FormulaKind, Grammar, MAX_DEPTH, NodeId, Relation, SourceMap, Symbol, Term, TermKind,
-    Var, role,
+    BigInt, Fault, Formula, FormulaKind, Grammar, MAX_DEPTH, NodeId, Prim, Relation, SourceMap, Symbol, Term,
+    TermKind, Var, role,
 };
 use rustc_hash::FxHashMap;
 
@@ -13,6 +13,7 @@ use super::build::{Built, Outcome, Word};
 use super::resolve::Names;
 use super::{Context, Mode, Signature, Span, Wanted, complaint};
 use crate::NO_PARSE;
+use crate::levels::{INFIX, Level, SUM};
 use crate::sorts::{Sort, Sorts};
 use crate::spelling::{excerpt, prefix_len, string_len, trivia_len, unquote};
 
@@ -261,8 +262,23 @@ impl<'a> Reader<'a> {
 
     fn atom(&mut self, sort: Symbol) -> Outcome<Term> {
         let (start, token, mode) = (self.at, self.peek(), self.context.mode);
+        if token == "-" && self.ahead::<2>()[1].starts_with(|c: char| c.is_ascii_digit()) {
+            self.bump();
+            let value: BigInt = self.peek().parse().map_err(|_| self.expected("a number"))?;
+            self.bump();
+            return Ok(self.placed(start, TermKind::Int(-value)));
+        }
         if token == "(" {
             self.bump();
+            // Parentheses group only arithmetic, which no constructor starts.
+            let [first, second] = self.ahead();
+            let is_number = first == "(" || first == "-" || first.starts_with(|c: char| c.is_ascii_digit());
+            let is_operand =
+                self.operator(second).is_some() && !self.prefix.arguments.contains_key(&first.into());
+            if mode != Mode::Program && (is_number || is_operand || self.at_call()) {
+                let inner = self.expression()?;
+                return self.expect(")").map(|()| inner);
+            }
             if !self.peek().starts_with(char::is_alphabetic) {
                 return Err(self.expected("a constructor"));
             }
@@ -331,8 +347,27 @@ impl<'a> Reader<'a> {
         Ok(self.placed(start, TermKind::Call(name, args)))
     }
 
+    /// A term, or arithmetic on terms.
     fn expression(&mut self) -> Outcome<Term> {
-        self.term(names_of(false))
+        self.arithmetic(SUM)
+    }
+
+    fn operator(&self, token: &str) -> Option<(Prim, Level)> {
+        let found = INFIX.iter().find(|(_, known, _)| *known == token && "+-*/%".contains(token));
+        found.filter(|_| self.context.mode != Mode::Program).map(|&(prim, _, level)| (prim, level))
+    }
+
+    fn arithmetic(&mut self, loosest: Level) -> Outcome<Term> {
+        let (start, depth) = (self.at, self.depth);
+        let mut term = self.term(names_of(false))?;
+        while let Some((prim, level)) = self.operator(self.peek()).filter(|(_, level)| *level <= loosest) {
+            self.bump();
+            self.deeper()?;
+            let operands = vec![term, self.arithmetic(level - 1)?];
+            term = self.placed(start, TermKind::Prim(prim, operands));
+        }
+        self.depth = depth;
+        Ok(term)
     }
 
     fn state(&mut self) -> Outcome<Vec<Term>> {

@@ -96,3 +96,18 @@ fn clauses_are_written_either_way() {
         assert_eq!(language.printer.formula(&clause.guard.unwrap()), "value E1");
     }
 }
+
+#[test]
+fn functions_can_do_arithmetic() {
+    let language = classic().with_functions(&[("size", &["Expression"], "int")]);
+    language.check(
+        Mode::Rule,
+        "size((app E1 E2)) = 1 + 2 * (size(E1) - -1) - (k + 1) % 3",
+        expect![[r#"
+        size((app E1 E2)) = 1 + 2 * (size(E1) - -1) - (k + 1) % 3
+            (size (app E1 E2)) = 1 + 2 * ((size E1) - -1) - (k + 1) % 3
+            printed: (size (app E1 E2)) = 1 + 2 * ((size E1) - -1) - (k + 1) % 3
+    "#]],
+    );
+    assert!(language.term(Mode::Program, "Expression", "1 + 2").is_err());
+}
