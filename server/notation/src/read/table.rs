@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::index::Index;
 use super::{Mode, Signature};
-use crate::levels::{CLOSED, FREE, Fixity, Level, fixities, solid};
+use crate::levels::{FREE, Fixity, Level, fixities, solid};
 use crate::sorts::{Kind, Sort, Sorts};
 use crate::spelling::DOTS;
 
@@ -305,9 +305,14 @@ impl Table {
             let part = match element {
                 Element::Sequence(sequence) => {
                     names.push(slot_names(&sequence.row));
-                    let at_edge =
-                        (place == 0 && fixity.opens_left()) || (place + 1 == count && fixity.opens_right());
-                    let list = self.sequence(sequence, at_edge.then_some(fixity), &rule);
+                    let edge = match place {
+                        0 if fixity.opens_left() => Some((fixity.left, fixity.left)),
+                        _ if place + 1 == count && fixity.opens_right() => {
+                            Some((fixity.right, fixity.right - 1))
+                        }
+                        _ => None,
+                    };
+                    let list = self.sequence(sequence, edge, &rule);
                     Part::Slot(Slot { optional: count > 1 || term.as_cons().is_none(), ..list })
                 }
                 _ => {
@@ -346,20 +351,20 @@ impl Table {
         self.rules.push(Rule { fixity, ..rule });
     }
 
-    fn sequence(&mut self, sequence: &Sequence, edge: Option<Fixity>, owner: &Rule) -> Slot {
+    /// At an edge, a sequence has the level of its production, and a left edge of its own.
+    fn sequence(&mut self, sequence: &Sequence, edge: Option<(Level, Level)>, owner: &Rule) -> Slot {
         let mut row = self.plain_parts(&sequence.row, Owner::Production);
         let separator = self.plain_parts(&sequence.separator, Owner::Production);
         let mut model = Rule { parts: Vec::new(), depth: 0, ..owner.clone() };
-        if let Some(fixity) = edge {
-            let level = fixity.left.max(fixity.right);
+        if let Some((level, left)) = edge {
             for place in [0, row.len() - 1] {
                 if let Part::Slot(slot) = &mut row[place] {
                     (slot.left, slot.right) = (level - 1, level - 1);
                 }
             }
-            model.fixity.left = if fixity.opens_left() { level } else { CLOSED };
+            model.fixity.left = left;
         }
-        self.list(&[row], &separator, &model)
+        Slot { left: edge.map_or(FREE, |(_, left)| left), ..self.list(&[row], &separator, &model) }
     }
 
     fn mark_dangling(&mut self) {

@@ -127,7 +127,12 @@ fn long_programs_stay_within_the_linear_budget() {
     on_big_stack(|| {
         let count = MAX_DEPTH / 2 - 10;
         let (stlc, imperative, java) = (Language::new(STLC), Language::new(WHILE), Language::new(JAVA));
+        let lists = Language::new(
+            "index n\nName x ::= name\nExpression e ::= x | e e1 ... en @call | e1; ...; en @all",
+        );
         for (language, category, text) in [
+            (&lists, "Expression", "f ".repeat(count) + "x"),
+            (&lists, "Expression", "f x; ".repeat(count) + "x"),
             (&stlc, "Expression", "f ".repeat(count) + "x"),
             (&stlc, "Expression", "λx:Bool. f ".repeat(count * 2 / 3) + "x"),
             (&stlc, "Expression", "f (".repeat(count) + "f x" + &")".repeat(count)),
