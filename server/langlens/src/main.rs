@@ -10,6 +10,10 @@ mod z3;
 
 use std::process::ExitCode;
 
+/// Reading a definition is mostly making small nodes, on which the system allocator is slow.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     #[cfg(target_os = "linux")]
     z3::become_z3_if_asked();
