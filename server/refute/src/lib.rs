@@ -1,0 +1,5 @@
+//! Counterexamples to properties, from the rules alone.
+
+mod report;
+
+pub use report::*;

@@ -1,0 +1,138 @@
+//! What a search answers, as model terms and formulas.
+
+use machine::{Derivation, Doubt, Path, WhyNot};
+use model::{Formula, Origin, Symbol, Term};
+use notation::Printer;
+
+/// A ground value for each variable that a property ranges over.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Case {
+    pub values: Vec<(Symbol, Term)>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub seed: u64,
+    /// An earlier counterexample, which is tried first. It may be of an older version of the language.
+    pub known: Option<Case>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Search {
+    pub verdict: Verdict,
+    pub effort: Effort,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// Some cases met the premises, and none broke the conclusion.
+    Passed,
+    /// The case has been checked again, on its own.
+    Failed(Case),
+    /// Nothing that was tried met the premises.
+    Vacuous,
+    Undecided(Doubt),
+}
+
+/// How much was tested.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Effort {
+    /// The cases that met the premises and were decided.
+    pub cases: u64,
+    /// Those of them that took a step.
+    pub stepped: u64,
+    /// The cases that ran out of fuel.
+    pub undecided: u64,
+    /// Every derivation of the premises up to this size was tried, with samples for what it leaves open.
+    pub size: u32,
+    /// There are no other cases.
+    pub complete: bool,
+    /// The rules and clauses that some case used.
+    pub used: Vec<Origin>,
+    /// Those that the property can reach, and that no case used.
+    pub unused: Vec<Unused>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Unused {
+    pub origin: Origin,
+    /// That of the rule, or of the clause's function.
+    pub name: Option<Symbol>,
+}
+
+/// What was added to a language that has no closed type, or no closed term.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Opaque {
+    pub base_type: Option<Symbol>,
+    /// A value of the base type.
+    pub constant: Option<Symbol>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Counterexample {
+    pub case: Case,
+    /// The property's premises, for this case.
+    pub premises: Vec<Formula>,
+    /// Those of the premises that are judgments: for soundness, the typing of the program.
+    pub derivations: Vec<Derivation>,
+    /// The steps that lead to the state at fault.
+    pub path: Option<Path>,
+    pub breach: Breach,
+    pub why_not: Option<WhyNot>,
+    /// Likeliest first.
+    pub blame: Vec<Suspect>,
+    /// Formulas that are false now, and true once the fault is mended, whichever way it is.
+    pub claims: Vec<Formula>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Breach {
+    /// The term has the type, and is neither a value nor an error, and takes no step.
+    Stuck { term: Term, ty: Term },
+    /// The first term has the type, and steps to the second, which has not.
+    IllTyped { before: Term, after: Term, ty: Term },
+    /// The property's conclusion, for this case.
+    Conclusion(Formula),
+}
+
+/// A rule, a function's clause or a grammar line.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Suspect {
+    pub origin: Origin,
+    pub name: Option<Symbol>,
+    pub evidence: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Sample {
+    pub term: Term,
+    pub ty: Term,
+}
+
+impl Counterexample {
+    /// One sentence, in the user's notation.
+    pub fn summary(&self, printer: &Printer) -> String {
+        let show = |term: &Term| format!("`{}`", printer.term(term));
+        let (last, story) = match &self.breach {
+            Breach::Stuck { term, ty } => {
+                (term, format!("has type {}, but is no value and takes no step", show(ty)))
+            }
+            Breach::IllTyped { before, after, ty } => {
+                (before, format!("has type {} and steps to {}, which does not", show(ty), show(after)))
+            }
+            Breach::Conclusion(conclusion) => {
+                let conclusion = printer.formula(conclusion);
+                let premises: Vec<String> =
+                    self.premises.iter().map(|premise| format!("`{}`", printer.formula(premise))).collect();
+                return match premises.is_empty() {
+                    true => format!("`{conclusion}` does not hold"),
+                    false => format!("{}, but not `{conclusion}`", premises.join(" and ")),
+                };
+            }
+        };
+        match self.case.values.first().map(|(_, program)| show(program)).filter(|first| *first != show(last)) {
+            Some(first) => format!("{first} reaches {}, which {story}", show(last)),
+            None => format!("{} {story}", show(last)),
+        }
+    }
+}
