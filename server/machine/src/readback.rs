@@ -238,9 +238,9 @@ impl<'m, 'p> Reader<'m, 'p> {
     }
 
     fn expand(&mut self, item: Item, values: &FxHashMap<Symbol, Ref>) -> Vec<Item> {
-        let elements = match &item {
-            Item::One(term) => vec![term.clone()],
-            Item::Range(element, bounds) => {
+        let elements = match item {
+            Item::One(term) => vec![term],
+            Item::Range(ref element, ref bounds) => {
                 let ends = [&bounds.from, &bounds.to].map(|end| {
                     let mut end = end.clone();
                     self.fill(&mut end, values);

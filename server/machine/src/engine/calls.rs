@@ -2,7 +2,7 @@
 
 use model::Budget;
 
-use super::{Alternative, Choice, Frame, Machine, Miss, Refs, Tried, require};
+use super::{Alternative, Choice, Frame, Machine, Miss, Refs, Tried, Undo, require};
 use crate::{
     Doubt,
     clause::{Key, Waits},
@@ -213,6 +213,7 @@ impl Machine<'_> {
             self.cut();
             return Ok(());
         }
+        self.work += (self.trail.len() - trail as usize) as u64;
         let mut touched: Refs = self.touched().collect();
         if touched.is_empty() {
             if self.settle(top)? {
@@ -233,11 +234,16 @@ impl Machine<'_> {
     }
 
     pub(super) fn once(&mut self) {
-        let Frame { top, choices, .. } = self.frames[self.frame as usize];
-        if self.choices.len() > choices as usize
-            && self.touched().next().is_none()
-            && self.unsettled(top).is_none()
-        {
+        let Frame { top, choices, trail, .. } = self.frames[self.frame as usize];
+        if self.choices.len() == choices as usize {
+            return;
+        }
+        // Outputs are bound first or last, so looking from both ends finds one at once.
+        let changes = &self.trail[trail as usize..];
+        let is_older = |undo: &Undo| undo.node < top && self.heap.is_unknown(undo.node);
+        let touched = changes.iter().zip(changes.iter().rev()).position(|(a, b)| is_older(a) || is_older(b));
+        self.work += touched.unwrap_or(changes.len()) as u64;
+        if touched.is_none() && self.unsettled(top).is_none() {
             self.cut();
         }
     }
