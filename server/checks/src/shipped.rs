@@ -107,11 +107,8 @@ impl Finding<'_, '_> {
         &self.row.cells[self.table.column(column).expect("the shipped query has this column")]
     }
 
-    /// The term in the column, as the user wrote it.
     fn shown(&self, column: &str) -> String {
-        let cell = self.cell(column);
-        let term = cell.origin.and_then(|at| term_at(self.survey.language, at));
-        term.map_or_else(|| cell.shown().to_owned(), |term| self.survey.signature.show(term))
+        model::wording::shortened(self.cell(column).shown())
     }
 
     fn name(&self, column: &str) -> Symbol {

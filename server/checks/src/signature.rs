@@ -26,6 +26,8 @@ pub struct Signature {
     includes: FxHashMap<Symbol, Inclusions>,
     /// The categories that have a production with an argument of their own.
     pub(crate) recursive: FxHashSet<Symbol>,
+    /// The categories of the usual classic metavariables, which would each take a search by prefix.
+    usual: FxHashMap<Symbol, Option<Symbol>>,
     contexts: FxHashSet<Symbol>,
     values: FxHashSet<Symbol>,
     errors: FxHashSet<Symbol>,
@@ -78,6 +80,7 @@ impl Signature {
             bases: FxHashMap::default(),
             includes: FxHashMap::default(),
             recursive: FxHashSet::default(),
+            usual: usual_names(&grammar),
             contexts: FxHashSet::default(),
             values: FxHashSet::default(),
             errors: FxHashSet::default(),
@@ -169,6 +172,9 @@ impl Signature {
 
     /// Whether a term of the category `inner` may stand where `outer` is due.
     pub(crate) fn fits(&self, inner: Symbol, outer: Symbol) -> bool {
+        if inner == outer {
+            return true;
+        }
         let (base, outer_base) = (self.base(inner), self.base(outer));
         let includes = |outer| {
             let bases = || self.included(outer).into_iter().map(|part| self.base(part)).collect();
@@ -240,7 +246,9 @@ impl Signature {
 
     /// The category of a term that is a metavariable.
     pub(crate) fn category(&self, term: &Term) -> Option<Symbol> {
-        self.grammar.category_of(metavariable(term)?)
+        let var = metavariable(term)?;
+        var.category
+            .or_else(|| self.usual.get(&var.name).copied().unwrap_or_else(|| self.grammar.category_of(var)))
     }
 
     /// The category of a metavariable, or the first that declares the term's constructor.
@@ -308,6 +316,14 @@ impl Signature {
         let line = self.grammar.category(category)?;
         Some(Var { name: *line.roots.first()?, category: Some(line.name) })
     }
+}
+
+fn usual_names(grammar: &Grammar) -> FxHashMap<Symbol, Option<Symbol>> {
+    let roots = grammar.categories.iter().flat_map(|line| &line.roots).map(|root| root.as_str());
+    let stems = ["v", "e", "R"].into_iter().chain(roots.take(16)).filter(|_| !grammar.lexicon.declared);
+    let names =
+        stems.flat_map(|stem| ["", "1", "2", "3", "4"].map(|index| Symbol::new(&format!("{stem}{index}"))));
+    names.map(|name| (name, grammar.category_of(Var::named(name)))).collect()
 }
 
 pub(crate) fn head(term: &Term) -> Option<Symbol> {
