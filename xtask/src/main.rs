@@ -43,5 +43,7 @@ fn main() -> ExitCode {
         Task::Dist => dist::release().map(|vsix| println!("{}", vsix.display())),
         Task::Install { editor } => dist::install(&editor),
     };
-    result.inspect_err(|error| eprintln!("error: {error:#}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+    result
+        .inspect_err(|error| eprintln!("error: {error:#}"))
+        .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }

@@ -10,7 +10,9 @@ use crate::{Analysis, Depth, Diagnostic, Location};
 
 pub(crate) const FEATURES: &[&dyn Feature] = &[
     &crate::names::Names,
-    &crate::queries::Queries, &crate::execute::Examples, &crate::refinement::Refinement,
+    &crate::queries::Queries,
+    &crate::execute::Examples,
+    &crate::refinement::Refinement,
 ];
 
 /// One module's share of the answers.

@@ -1,10 +1,10 @@
 //! `cargo xtask bench [SUITE]`: LangLens and its peers, timed in alternation.
 
 mod edit;
-mod query;
 mod lambda;
-mod refine;
 mod outline;
+mod query;
+mod refine;
 
 use std::{
     env,

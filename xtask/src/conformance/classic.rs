@@ -6,7 +6,7 @@ use std::{
 };
 
 use anyhow::{Result, bail, ensure};
-use machine::{End, Program, RunOptions, Verdict};
+use machine::{Doubt, End, Program, RunOptions, Verdict};
 use model::{Budget, FormulaKind, Grammar, Language, Symbol, Term, TermKind, role};
 use notation::Printer;
 
@@ -59,7 +59,9 @@ fn language(name: &str, path: &Path) -> Result<()> {
     ensure!(blamed == expected, "{blamed:?} cannot run, but {expected:?} was expected");
 
     let breaks_progress = name.starts_with("failing/no_");
-    let stuck = first_stuck(&language, &program, if breaks_progress { 2_000 } else { 30 })?;
+    let findings = checks::check_all(&loaded.language, &mut Budget::uncancellable(checks::BUDGET));
+    let open_target = findings.iter().any(|fault| fault.code.name == "unbound-metavariable");
+    let stuck = first_stuck(&language, &program, open_target, if breaks_progress { 2_000 } else { 30 })?;
     match stuck {
         Some(term) if name.contains("Lang-n-Check") => bail!("`{term}` has a type and gets stuck"),
         None if breaks_progress => bail!("no program gets stuck, but some should"),
@@ -68,7 +70,13 @@ fn language(name: &str, path: &Path) -> Result<()> {
 }
 
 /// Grows well-typed programs from smaller ones, runs each, and gives the first that gets stuck.
-fn first_stuck(language: &Language, program: &Program, tries_per_form: usize) -> Result<Option<String>> {
+/// A run may end undecided only if the checks found an `open_target`: one that nothing binds.
+fn first_stuck(
+    language: &Language,
+    program: &Program,
+    open_target: bool,
+    tries_per_form: usize,
+) -> Result<Option<String>> {
     const TYPE_DEPTH: usize = 2;
     const LARGEST_PART: usize = 12;
     let grammar = &*language.grammar;
@@ -108,6 +116,7 @@ fn first_stuck(language: &Language, program: &Program, tries_per_form: usize) ->
         match run.end {
             End::Stuck(_) => return Ok(Some(printer.term(&term))),
             End::Value | End::Error | End::OutOfSteps => {}
+            End::Undecided(Doubt::Guess(_)) if open_target => {}
             end => bail!("`{}` ends as {end:?}", printer.term(&term)),
         }
         let mut size = 0;
