@@ -15,12 +15,13 @@ let editor: Editor;
 
 before(async () => {
   mkdirSync(path.join(workspace, ".vscode"), { recursive: true });
-  for (const example of ["faulty/references.lan", "faulty/references.lsql", "stlc.lan"]) {
+  for (const example of ["faulty/references.lan", "faulty/references.lsql", "stlc.lan", "bytes.lan"]) {
     copyFileSync(inRepository("examples", example), path.join(workspace, path.basename(example)));
   }
   const planted = path.join(workspace, "server.sh");
   writeFileSync(planted, `#!/bin/sh\ntouch '${plantedServerRan}'\n`, { mode: 0o755 });
-  writeFileSync(path.join(workspace, ".vscode/settings.json"), JSON.stringify({ "langlens.server.path": planted }));
+  const settings = { "langlens.server.path": planted, "langlens.z3.path": planted };
+  writeFileSync(path.join(workspace, ".vscode/settings.json"), JSON.stringify(settings));
   writeFileSync(
     path.join(workspace, "added.lan"),
     'language Added\n\nuse "stlc.lan"\n\ntest mine: ∅ ⊢ (λy:Bool. y) true : Bool\n',
@@ -133,4 +134,23 @@ scene("markup in a definition stays text", async () => {
 scene("the packed solver refutes a division", async () => {
   await editor.open("divide.fun");
   assert.deepEqual(await editor.linesWith(".squiggly-error"), ["\\x : Int -> div 1 x"]);
+});
+
+scene("a rule that loses its premise shows its facts and its SMT-LIB", async () => {
+  await editor.open("bytes.lan");
+  await editor.replace("b2 ≠ 0", "b2 ≠ 1");
+  assert.match(await editor.hover("b2 ≠ 1", "Known here"), /b = b1 \/ b2/);
+  await editor.lens(/refuted/).click();
+  await editor.results.locator("pre", { hasText: "(check-sat)" }).first().waitFor();
+  assert.ok(!existsSync(plantedServerRan));
+});
+
+scene("the quick fix gives the premise back", async () => {
+  await editor.select("/ b2");
+  await editor.page.keyboard.press("ArrowRight");
+  await editor.command("Quick Fix...");
+  await editor.page.locator(".action-widget .monaco-list-row", { hasText: "Add the premise" }).first().waitFor();
+  await editor.page.keyboard.press("Enter");
+  await editor.settle(editor.lens(/refuted|Proving/), 0);
+  await editor.settle(errors(), 0);
 });

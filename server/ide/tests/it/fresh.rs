@@ -33,7 +33,7 @@ def size : Nat -> { n : Int | n >= 0 } = \\m -> match m with
   | Zero -> 0
   | Succ k -> 1 + size k
 
-test two: size (Succ (Succ Zero)) == 2
+test two: size (Succ (Succ Zero)) = 2
 ";
 
 /// Whole lines that change how the files depend on each other.

@@ -178,7 +178,7 @@ impl<'a> Checker<'a> {
                 None => format!("it is defined with {}", counted(traits.arity, "parameter")),
             };
             let message = format!("`{}` cannot stand in a predicate: {why}", global.name());
-            let help = "a predicate may call only measures: first-order functions that recurse on parts of their arguments";
+            let help = "a predicate may call only first-order functions whose recursion is structural";
             self.found.faults.push(Fault::new(codes::ILL_FORMED, mention.at, message).help(help));
             self.ill_formed.insert(mention.at.item);
         }

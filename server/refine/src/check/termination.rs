@@ -101,7 +101,8 @@ impl Checker<'_> {
         {
             let &[from, to] = plain.parts(global.scheme.ty) else { continue };
             for (index, ty) in types.iter().enumerate() {
-                if matches!(ty.shape, Shape::Apply(head @ (Head::Data(_) | Head::Sort(_)), _) if plain.head(from) == Some(head))
+                if let Shape::Apply(head @ (Head::Data(_) | Head::Sort(_)), _) = ty.shape
+                    && plain.head(from) == Some(head)
                     && Sort::of(plain, to) == Sort::Int
                 {
                     metrics.push(Box::new(move |values| self.global_call(id, vec![values[index].clone()])));
@@ -170,5 +171,8 @@ pub(super) fn is_exact(claim: &Logic) -> bool {
 }
 
 fn is_same(left: &Kind, right: &Option<Kind>) -> bool {
-    matches!((left, right), (Kind::Global(a), Some(Kind::Global(b))) | (Kind::Local(a), Some(Kind::Local(b))) if a == b)
+    match (left, right) {
+        (Kind::Global(a), Some(Kind::Global(b))) | (Kind::Local(a), Some(Kind::Local(b))) => a == b,
+        _ => false,
+    }
 }
