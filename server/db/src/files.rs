@@ -2,10 +2,11 @@
 
 use std::{
     fmt,
-    path::{Component, Path, PathBuf},
+    path::{Path, PathBuf},
     sync::{Arc, Mutex},
 };
 
+use lower::normalize;
 use model::FileId;
 use rustc_hash::FxHashMap;
 use salsa::Setter;
@@ -191,19 +192,6 @@ impl Db for Database {
     fn file_by_id(&self, id: FileId) -> File {
         self.files().by_id[id.0 as usize]
     }
-}
-
-/// The path without `.` and `..`, so that one file has one name.
-pub fn normalize(path: &Path) -> PathBuf {
-    let mut normal = PathBuf::new();
-    for component in path.components() {
-        match component {
-            Component::CurDir => {}
-            Component::ParentDir => drop(normal.pop()),
-            other => normal.push(other),
-        }
-    }
-    normal
 }
 
 /// Turns each carriage return that ends a line by itself into a line feed. No offset moves.

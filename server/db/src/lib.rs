@@ -20,9 +20,10 @@ mod places;
 mod queries;
 
 pub use definition::{language, runnable, scope};
-pub use files::{Contents, Database, Db, Disk, File, Kind, Unreadable, normalize, with_line_feeds};
+pub use files::{Contents, Database, Db, Disk, File, Kind, Unreadable, with_line_feeds};
 pub use findings::{faults, reading_faults, signature, sources};
 pub use imports::{attached_queries, queried_languages, use_of};
+pub use lower::normalize;
 pub use places::{Span, is_allowed, lines, origins_at, place};
 pub use queries::{Verdicts, answer_faults, document, script, verdicts};
 

@@ -2,10 +2,12 @@
 
 use std::path::Path;
 
-use db::Span;
+use db::{File, Span};
 use model::{Code, Fault, Severity};
 
 use crate::{Analysis, Diagnostic, features::FEATURES};
+
+const RULES_WORTH_A_THREAD: usize = 200;
 
 /// How much to look for. Each includes those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -22,15 +24,36 @@ impl Analysis {
     /// Some may lie in other files: those that this one uses, or that its tests are about.
     pub fn diagnostics(&self, path: &Path, depth: Depth) -> Vec<Diagnostic> {
         let file = self.file(path);
+        let quick = self.quick_faults(file);
         let features = FEATURES.iter().filter(|feature| feature.depth() <= depth);
         let from_jobs = features.flat_map(|feature| feature.diagnostics(self, file));
-        merge(self.unless_allowed(self.located(db::faults(self.db(), file)).chain(from_jobs)))
+        merge(self.unless_allowed(self.located(quick).chain(from_jobs)))
     }
 
     /// The errors that keep a file, or a definition that it uses, from being read in full.
     pub fn reading_errors(&self, path: &Path) -> Vec<Diagnostic> {
         let found = self.located(db::reading_faults(self.db(), self.file(path)));
         merge(found.filter(|diagnostic| diagnostic.code.severity == Severity::Error).collect())
+    }
+
+    /// The attached tests of a large definition run beside its built-in checks, on another core.
+    fn quick_faults(&self, file: File) -> &[Fault<Span>] {
+        let db = self.db();
+        let tested = file.is_definition(db) && !db::attached_queries(db, file).is_empty();
+        if !tested || db::language(db, file).rules.len() < RULES_WORTH_A_THREAD {
+            return db::faults(db, file);
+        }
+        let run_tests = move |analysis: &Analysis| {
+            for queries in db::attached_queries(analysis.db(), file) {
+                db::verdicts(analysis.db(), file, *queries);
+            }
+        };
+        std::thread::scope(|scope| {
+            let (other, thread) = (self.clone(), std::thread::Builder::new().stack_size(model::STACK_BYTES));
+            // If the thread does not start, this one runs the tests.
+            _ = thread.spawn_scoped(scope, move || other.catch(run_tests));
+            db::faults(db, file)
+        })
     }
 
     fn located(&self, faults: &[Fault<Span>]) -> impl Iterator<Item = Diagnostic> {

@@ -89,6 +89,7 @@ impl Host {
 }
 
 /// A snapshot of all files. Its methods unwind when it is cancelled: see [`Analysis::catch`].
+#[derive(Clone)]
 pub struct Analysis {
     db: Database,
     jobs: Arc<Jobs>,

@@ -31,8 +31,3 @@ pub struct Location {
 }
 
 pub type Diagnostic = model::Fault<Location>;
-
-/// `1 rule`, `2 rules`.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}

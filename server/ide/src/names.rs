@@ -2,10 +2,11 @@
 
 use checks::{ConstructorFacts, Excerpt};
 use db::File;
+use model::wording::counted;
 use model::{Origin, Term, TermKind, Var};
 use text_size::{TextRange, TextSize};
 
-use crate::{Analysis, Block, Hover, Location, counted, features::Feature};
+use crate::{Analysis, Block, Hover, Location, features::Feature};
 
 /// How many rules or forms one list shows.
 const LISTED: usize = 12;

@@ -4,11 +4,12 @@ use std::path::Path;
 
 use db::{File, Kind};
 use model::ItemId;
+use model::wording::counted;
 use query::{Answer, Outcome, Spelling, StatementKind, Subject, Table, Tables, Unanswered};
 use text_size::TextSize;
 
 use crate::{
-    Analysis, Block, Command, Diagnostic, Hover, Lens, Location, Report, Row, Section, Verdict, counted,
+    Analysis, Block, Command, Diagnostic, Hover, Lens, Location, Report, Row, Section, Verdict,
     features::Feature, names::word_at,
 };
 

@@ -6,6 +6,7 @@ mod fix;
 use std::{path::Path, sync::Arc};
 
 use db::{Db, File, Kind};
+use model::wording::counted;
 use model::{Fault, ItemId, NodeId, Origin, Severity};
 use refine::{Answer, Obligation, Query};
 use text_size::{TextRange, TextSize};
@@ -14,7 +15,7 @@ pub(crate) use self::evaluate::tested;
 pub use self::evaluate::{Evaluated, Refusal};
 use crate::{
     Analysis, Block, Command, Diagnostic, Fix, Hover, Job, Keyed, Lens, Location, Report, Row, Section,
-    Tools, Verdict, counted, features::Feature,
+    Tools, Verdict, features::Feature,
 };
 
 /// The queries of one item's obligations. They hold no names and no places.

@@ -76,7 +76,9 @@ pub fn files_under(folder: &Path, depth: usize, extensions: &[&str]) -> Vec<Path
     (walk.into_iter().filter_entry(searched).flatten())
         .filter(|entry| !entry.file_type().is_dir())
         .map(walkdir::DirEntry::into_path)
-        .filter(|path| path.extension().is_some_and(|found| extensions.iter().any(|it| found.eq_ignore_ascii_case(it))))
+        .filter(|path| {
+            path.extension().is_some_and(|found| extensions.iter().any(|it| found.eq_ignore_ascii_case(it)))
+        })
         .collect()
 }
 

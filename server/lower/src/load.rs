@@ -36,7 +36,7 @@ type Definition = (Arc<Scope>, Arc<Language>);
 pub fn load(path: &Path, text: &str, read: &mut dyn FnMut(&Path) -> io::Result<String>) -> Loaded {
     let (files, faults, places, done, open) = Default::default();
     let mut loader = Loader { read, files, faults, places, done, open };
-    let (scope, language) = loader.language(normal(path), text);
+    let (scope, language) = loader.language(normalize(path), text);
     let mut loaded =
         Loaded { language, scope, faults: Vec::new(), files: loader.files, places: loader.places };
     loader.faults.sort_by_key(|fault| (fault.at.item.file, loaded.range(fault.at).start()));
@@ -120,7 +120,7 @@ impl Loader<'_> {
         let importer = &mut self.files[file.0 as usize];
         let path = match by.target() {
             Target::Shipped => PathBuf::from(&by.path),
-            _ => normal(&importer.path.with_file_name(&by.path)),
+            _ => normalize(&importer.path.with_file_name(&by.path)),
         };
         if let Some(first) = self.open.iter().position(|open| *open == path) {
             let cycle = self.open[first..].iter().chain([&path]).filter_map(|path| path.file_name());
@@ -153,12 +153,13 @@ impl Loader<'_> {
 }
 
 /// The path without `.` and `..`, so that one file has one name.
-fn normal(path: &Path) -> PathBuf {
+pub fn normalize(path: &Path) -> PathBuf {
     let mut normal = PathBuf::new();
     for component in path.components() {
         match component {
             Component::CurDir => {}
             Component::ParentDir if normal.file_name().is_some() => _ = normal.pop(),
+            Component::ParentDir if normal.has_root() => {}
             _ => normal.push(component),
         }
     }

@@ -2,6 +2,7 @@
 
 use db::File;
 use machine::{Derivation, Path, Proof, Reason, RuleRef, Step, WhyNot};
+use model::wording::counted;
 use model::{Formula, FormulaKind, Prim, Term, TermKind};
 use notation::Printer;
 
@@ -9,7 +10,7 @@ use super::{
     abbreviations::Abbreviations,
     layout::{Page, Tree},
 };
-use crate::{Analysis, counted};
+use crate::Analysis;
 
 pub(super) struct Painter<'a> {
     pub analysis: &'a Analysis,

@@ -5,11 +5,12 @@ use std::path::Path;
 use db::File;
 use lower::{Input, Read};
 use machine::{Doubt, End, Failure, Program, RunOptions, Step};
+use model::wording::counted;
 use model::{Budget, Fault, Formula, ItemId, Language, Symbol, Term, TermKind, Test};
 use text_size::TextRange;
 
 use super::{finding::Finding, layout::Page, painter::Painter};
-use crate::{Analysis, Diagnostic, counted};
+use crate::{Analysis, Diagnostic};
 
 /// The work that one question may take. The editor and the command line share it, and so agree.
 pub(super) const WORK: u64 = 20_000_000;

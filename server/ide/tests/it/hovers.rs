@@ -27,7 +27,10 @@ fn check(file: &str, needle: &str, expected: Expect) {
 
 #[test]
 fn a_type_shows_its_canonical_and_elimination_forms() {
-    check("/classic.lan", "refType T1", expect![[r#"
+    check(
+        "/classic.lan",
+        "refType T1",
+        expect![[r#"
         [refType]
             Type ::= (refType T)
         Role: type constructor
@@ -36,8 +39,12 @@ fn a_type_shows_its_canonical_and_elimination_forms() {
         # 2 elimination forms
             (deref E)
             (assign E E)
-    "#]]);
-    check("/paper.lan", "→ T2\n", expect![[r#"
+    "#]],
+    );
+    check(
+        "/paper.lan",
+        "→ T2\n",
+        expect![[r#"
         [→]
             Type ::= T1 → T2
         Role: type constructor
@@ -45,12 +52,16 @@ fn a_type_shows_its_canonical_and_elimination_forms() {
             λx:T. e
         # 1 elimination form
             e1 e2
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn a_constructor_shows_its_signature_role_and_rules() {
-    check("/classic.lan", "app E E", expect![[r#"
+    check(
+        "/classic.lan",
+        "app E E",
+        expect![[r#"
         [app]
             Expression ::= (app E E)
         Role: elimination form of `arrow`
@@ -58,8 +69,12 @@ fn a_constructor_shows_its_signature_role_and_rules() {
             Gamma |- (app E1 E2) : T2 <== Gamma |- E1 : (arrow T1 T2) /\ Gamma |- E2 : T1
         # 1 reduction rule
             (app (abs T R) V) --> R[V/x]
-    "#]]);
-    check("/paper.lan", "if true then e1", expect![[r#"
+    "#]],
+    );
+    check(
+        "/paper.lan",
+        "if true then e1",
+        expect![[r#"
         [if]
             Expression ::= if e1 then e2 else e3
         Role: elimination form of `Bool`
@@ -68,28 +83,44 @@ fn a_constructor_shows_its_signature_role_and_rules() {
         # 2 reduction rules
             if true then e1 else e2 ⟶ e1
             if false then e1 else e2 ⟶ e2
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn a_metavariable_shows_its_category() {
-    check("/classic.lan", "T3 <: T1", expect![[r#"
+    check(
+        "/classic.lan",
+        "T3 <: T1",
+        expect![[r#"
         [T3]
         `T3`: a metavariable of `Type`
-    "#]]);
-    check("/classic.lan", "R) V)", expect![[r#"
+    "#]],
+    );
+    check(
+        "/classic.lan",
+        "R) V)",
+        expect![[r#"
         [R]
         `R`: a binder over `Expression`, going by where it stands
-    "#]]);
-    check("/paper.lan", "v ⟶ e[", expect![[r#"
+    "#]],
+    );
+    check(
+        "/paper.lan",
+        "v ⟶ e[",
+        expect![[r#"
         [v]
         `v`: a metavariable of `Value`
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn a_query_shows_its_table() {
-    check("/references.lsql", "SELECT GET-OPNAME(type)", expect![[r#"
+    check(
+        "/references.lsql",
+        "SELECT GET-OPNAME(type)",
+        expect![[r#"
         [SELECT]
         `SELECT columns FROM tables` computes columns for each row of the product of the tables.
         # classic.lan: 5 rows
@@ -100,8 +131,12 @@ fn a_query_shows_its_table() {
             nat       (zero)
             nat       (succ V)
             refType   (loc L)
-    "#]]);
-    check("/references.lsql", "TEST (SELECT opname, arg", expect![[r#"
+    "#]],
+    );
+    check(
+        "/references.lsql",
+        "TEST (SELECT opname, arg",
+        expect![[r#"
         [TEST]
         States what must hold of the language's tables.
         # classic.lan: failed (1 row)
@@ -109,7 +144,8 @@ fn a_query_shows_its_table() {
             opname  arg
             ------  ----
             abs     (x)C
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]

@@ -6,8 +6,8 @@ use std::{
 };
 
 use anyhow::Result;
-use ide::{Depth, Diagnostic, counted};
-use model::Severity;
+use ide::{Depth, Diagnostic};
+use model::{Severity, wording::counted};
 
 use super::{Status, could_not_run, paths, refinement, render};
 use crate::host;

@@ -22,7 +22,12 @@ pub fn expand(paths: &[PathBuf], extensions: &[&str]) -> Result<Vec<PathBuf>> {
         let path = absolute(path)?;
         if path.is_dir() {
             let found = host::files_under(&path, usize::MAX, extensions);
-            ensure!(!found.is_empty(), "`{}` holds no file to read (.{})", shown(&path), extensions.join(", ."));
+            ensure!(
+                !found.is_empty(),
+                "`{}` holds no file to read (.{})",
+                shown(&path),
+                extensions.join(", .")
+            );
             files.extend(found);
         } else {
             files.push(path);

@@ -8,6 +8,7 @@ use std::{
 
 use anyhow::{Context, Result, bail, ensure};
 use ide::{Analysis, Diagnostic, Kind};
+use model::wording::counted;
 use query::{Answer, Outcome, Spelling, Table};
 use serde_json::json;
 
@@ -178,7 +179,7 @@ fn print(
             }
             (Format::Csv, _) => write!(out, "{gap}{}", table.map(query::csv).unwrap_or_default())?,
             (_, Outcome::Rows(table)) => {
-                let (rows, text) = (ide::counted(table.total, "row"), query::aligned(table, spelling));
+                let (rows, text) = (counted(table.total, "row"), query::aligned(table, spelling));
                 writeln!(out, "{gap}Query {number}: {rows}\n{}", text.trim_end())?;
             }
             (_, Outcome::Passed(_)) => writeln!(out, "{gap}Test {number}: passed")?,

@@ -2,15 +2,12 @@
 
 use std::path::Path;
 
-use ide::{Analysis, Block, Command, Report};
+use ide::{Analysis, Block, Command, Report, TextRange, TextSize};
 use model::{FileId, ItemId, Severity};
 use serde_json::{Value, json};
 use tower_lsp_server::ls_types as lsp;
 
-use super::{
-    documents::Documents,
-    positions::{Encoding, Positions},
-};
+use super::{documents::Documents, positions::Encoding};
 
 pub const COMMANDS: [(Command, &str); 3] = [
     (Command::RunTest, "langlens.runTest"),
@@ -26,16 +23,16 @@ pub struct View<'a> {
 }
 
 impl View<'_> {
-    pub fn positions(&self, path: &Path) -> Positions<'_> {
-        Positions {
-            text: self.analysis.text(path),
-            lines: self.analysis.lines(path),
-            encoding: self.encoding,
-        }
+    pub fn offset(&self, path: &Path, position: lsp::Position) -> TextSize {
+        self.encoding.offset(self.analysis.text(path), position)
+    }
+
+    fn range(&self, path: &Path, range: TextRange) -> lsp::Range {
+        self.encoding.range(self.analysis.lines(path), range)
     }
 
     pub fn location(&self, at: &ide::Location) -> Option<lsp::Location> {
-        Some(lsp::Location::new(self.documents.uri(&at.path)?, self.positions(&at.path).range(at.range)))
+        Some(lsp::Location::new(self.documents.uri(&at.path)?, self.range(&at.path, at.range)))
     }
 
     pub fn diagnostic(&self, diagnostic: &ide::Diagnostic) -> lsp::Diagnostic {
@@ -43,7 +40,7 @@ impl View<'_> {
             Some(lsp::DiagnosticRelatedInformation { location: self.location(at)?, message: message.clone() })
         });
         lsp::Diagnostic {
-            range: self.positions(&diagnostic.at.path).range(diagnostic.at.range),
+            range: self.range(&diagnostic.at.path, diagnostic.at.range),
             severity: Some(match diagnostic.code.severity {
                 Severity::Error => lsp::DiagnosticSeverity::ERROR,
                 Severity::Warning => lsp::DiagnosticSeverity::WARNING,
@@ -67,7 +64,7 @@ impl View<'_> {
                 kind: lsp::MarkupKind::Markdown,
                 value,
             }),
-            range: Some(self.positions(path).range(hover.range)),
+            range: Some(self.range(path, hover.range)),
         }
     }
 
@@ -77,14 +74,14 @@ impl View<'_> {
         let item = format!("{:x}-{}", lens.item.key, lens.item.occurrence);
         let arguments = vec![json!(self.documents.uri(owner)?), json!(item)];
         Some(lsp::CodeLens {
-            range: self.positions(path).range(lens.range),
+            range: self.range(path, lens.range),
             command: Some(lsp::Command::new(lens.title, (*command).into(), Some(arguments))),
             data: None,
         })
     }
 
     pub fn fix(&self, path: &Path, fix: ide::Fix) -> Option<lsp::CodeActionOrCommand> {
-        let edit = |(range, text)| lsp::TextEdit::new(self.positions(path).range(range), text);
+        let edit = |(range, text)| lsp::TextEdit::new(self.range(path, range), text);
         let edits = (self.documents.uri(path)?, fix.edits.into_iter().map(edit).collect());
         Some(lsp::CodeActionOrCommand::CodeAction(lsp::CodeAction {
             title: fix.title,

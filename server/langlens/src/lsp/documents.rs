@@ -4,10 +4,9 @@ use std::path::{Path, PathBuf};
 
 use dashmap::DashMap;
 use ide::Kind;
-use line_index::LineIndex;
 use tower_lsp_server::ls_types::{TextDocumentContentChangeEvent, TextDocumentItem, Uri};
 
-use super::positions::{Encoding, Positions};
+use super::positions::Encoding;
 
 struct Document {
     path: PathBuf,
@@ -48,7 +47,7 @@ impl Documents {
                 continue;
             };
             let text = ide::with_line_feeds(document.text.as_str().into());
-            let range = Positions { text: &text, lines: &LineIndex::new(&text), encoding }.text_range(range);
+            let range = encoding.text_range(&text, range);
             document.text.replace_range(std::ops::Range::<usize>::from(range), &change.text);
         }
         Some((document.path.clone(), document.text.as_str().into()))

@@ -176,7 +176,7 @@ impl LanguageServer for Backend {
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
         let at = params.text_document_position_params;
         self.ask_about(&at.text_document.uri, move |view, path| {
-            Some(view.hover(path, view.analysis.hover(path, view.positions(path).offset(at.position))?))
+            Some(view.hover(path, view.analysis.hover(path, view.offset(path, at.position))?))
         })
         .await
     }
@@ -184,7 +184,7 @@ impl LanguageServer for Backend {
     async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
         let at = params.text_document_position_params;
         self.ask_about(&at.text_document.uri, move |view, path| {
-            let target = view.analysis.definition(path, view.positions(path).offset(at.position))?;
+            let target = view.analysis.definition(path, view.offset(path, at.position))?;
             view.location(&target).map(GotoDefinitionResponse::Scalar)
         })
         .await
@@ -199,7 +199,8 @@ impl LanguageServer for Backend {
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
         self.ask_about(&params.text_document.uri, move |view, path| {
-            let fixes = view.analysis.fixes(path, view.positions(path).text_range(params.range));
+            let fixes =
+                view.analysis.fixes(path, view.encoding.text_range(view.analysis.text(path), params.range));
             Some(fixes.into_iter().filter_map(|fix| view.fix(path, fix)).collect())
         })
         .await
@@ -227,7 +228,8 @@ impl LanguageServer for Backend {
                     if error.code == ErrorCode::ContentModified
                         && !self.shut_down.load(Ordering::Relaxed) => {}
                 answer => {
-                    break answer?.ok_or_else(|| Error::invalid_params("that item has changed or is gone"))?;
+                    break answer?
+                        .ok_or_else(|| Error::invalid_params("that item has changed or is gone"))?;
                 }
             }
         };

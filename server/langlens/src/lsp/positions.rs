@@ -11,20 +11,15 @@ pub enum Encoding {
     Utf16,
 }
 
-pub struct Positions<'a> {
-    pub text: &'a str,
-    pub lines: &'a LineIndex,
-    pub encoding: Encoding,
-}
-
-impl Positions<'_> {
+impl Encoding {
     /// A position past the end of a line or of the text means that end. One inside a character
     /// means its start.
-    pub fn offset(&self, position: Position) -> TextSize {
-        let Some(line) = self.lines.line(position.line) else { return TextSize::of(self.text) };
-        let (mut offset, mut column) = (line.start(), 0);
-        for character in self.text[line].trim_end_matches(['\n', '\r']).chars() {
-            column += match self.encoding {
+    pub fn offset(self, text: &str, position: Position) -> TextSize {
+        let mut lines = text.split_inclusive('\n');
+        let mut offset: TextSize = lines.by_ref().take(position.line as usize).map(TextSize::of).sum();
+        let mut column = 0;
+        for character in lines.next().unwrap_or_default().trim_end_matches(['\n', '\r']).chars() {
+            column += match self {
                 Encoding::Utf8 => character.len_utf8(),
                 Encoding::Utf16 => character.len_utf16(),
             };
@@ -36,18 +31,17 @@ impl Positions<'_> {
         offset
     }
 
-    pub fn text_range(&self, range: Range) -> TextRange {
-        TextRange::empty(self.offset(range.start)).cover_offset(self.offset(range.end))
+    pub fn text_range(self, text: &str, range: Range) -> TextRange {
+        TextRange::empty(self.offset(text, range.start)).cover_offset(self.offset(text, range.end))
     }
 
-    pub fn range(&self, range: TextRange) -> Range {
-        Range::new(self.position(range.start()), self.position(range.end()))
+    pub fn range(self, lines: &LineIndex, range: TextRange) -> Range {
+        Range::new(self.position(lines, range.start()), self.position(lines, range.end()))
     }
 
-    fn position(&self, offset: TextSize) -> Position {
-        let place = self.lines.line_col(offset);
-        let wide =
-            self.lines.to_wide(WideEncoding::Utf16, place).filter(|_| self.encoding == Encoding::Utf16);
+    fn position(self, lines: &LineIndex, offset: TextSize) -> Position {
+        let place = lines.line_col(offset);
+        let wide = lines.to_wide(WideEncoding::Utf16, place).filter(|_| self == Encoding::Utf16);
         Position::new(place.line, wide.map_or(place.col, |wide| wide.col))
     }
 }

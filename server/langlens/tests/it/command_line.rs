@@ -19,7 +19,8 @@ fn check_shows_an_excerpt_of_each_finding() {
           = help: did you mean `V`? If not, add a premise that computes `V2`
 
         Checked 1 file: 0 errors, 1 warning. To learn more: langlens explain unbound-metavariable
-    "#]].assert_eq(&output.stdout);
+    "#]]
+    .assert_eq(&output.stdout);
     assert_eq!(output.status, 0);
     assert_eq!(project.run(&["check", "--deny-warnings", "."]).status, 1);
 }
@@ -50,7 +51,8 @@ fn a_file_gives_the_same_findings_however_it_was_saved() {
 
 #[test]
 fn an_extension_may_be_in_capitals() {
-    let project = Project::new(&[("A.LAN", &format!("{UNIT}use \"Q.LSQL\"")), ("Q.LSQL", "TEST Value IS EMPTY")]);
+    let project =
+        Project::new(&[("A.LAN", &format!("{UNIT}use \"Q.LSQL\"")), ("Q.LSQL", "TEST Value IS EMPTY")]);
     assert_eq!(codes(&project.run(&["check", "--json", "."]).json()), ["failed-test"; 2]);
 }
 
@@ -76,7 +78,8 @@ fn query_prints_each_format() {
         (arrow T T)
 
         Test 2: passed
-    "#]].assert_eq(&printed("table"));
+    "#]]
+    .assert_eq(&printed("table"));
     expect![[r#"
         term
         (unitType)
@@ -85,7 +88,8 @@ fn query_prints_each_format() {
         term
         (unitType)
         (arrow T T)
-    "#]].assert_eq(&printed("csv"));
+    "#]]
+    .assert_eq(&printed("csv"));
     let first = &project.run(&["query", "--json", "-e", "Type", "unit.lan"]).json()[0];
     assert_eq!(
         (&first["columns"], &first["rows"]),
@@ -139,7 +143,8 @@ fn a_command_that_cannot_run_says_why() {
         error: cannot read `missing.lan`: there is no such file
         error: --write fills the answers/ of a folder: use `langlens query --write FOLDER`
         error: there is no code `eror-type`; did you mean `error-type`?
-    "#]].assert_eq(&outputs.map(|output| output.stderr).concat());
+    "#]]
+    .assert_eq(&outputs.map(|output| output.stderr).concat());
 }
 
 #[test]

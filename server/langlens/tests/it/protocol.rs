@@ -148,6 +148,38 @@ fn a_burst_of_edits_keeps_its_order() {
 }
 
 #[test]
+fn a_large_definitions_tests_follow_each_edit() {
+    let rules: String = (0..300).map(|it| format!("(fact{it} V).\n")).collect();
+    let queries = "TEST (SELECT * FROM rule WHERE predname = fact) IS EMPTY";
+    let project = Project::new(&[("large.lan", &format!("{UNIT}{rules}")), ("queries.lsql", queries)]);
+    let mut client = project.serve();
+    let uri = project.open(&mut client, "large.lan");
+    for _ in 0..10 {
+        client.replace(&uri, "(fact7 ", "(fact ");
+        client.replace(&uri, "(fact ", "(fact7 ");
+    }
+    assert!(client.diagnostics(&uri).is_empty());
+    client.replace(&uri, "(fact7 ", "(fact ");
+    assert_eq!(codes(&client.diagnostics(&uri)), ["failed-test"]);
+}
+
+#[test]
+fn a_test_that_loops_holds_up_neither_an_edit_nor_the_end() {
+    let omega = "(abs (unitType) (x)(app x x))";
+    let text =
+        format!("{UNIT}\ntest loops: (app {omega} {omega}) -->* (unit)\ntest wrong: (unit) --> (unit)\n");
+    let project = Project::new(&[("unit.lan", &text)]);
+    let mut client = project.serve();
+    let uri = project.open(&mut client, "unit.lan");
+    let wrong = client.find(&uri, "test wrong")["line"].clone();
+    let fails = |found: &[Value]| found.iter().any(|it| it["range"]["start"]["line"] == wrong);
+    client.diagnostics_when(&uri, fails);
+    client.replace(&uri, "wrong: (unit) -->", "wrong: (unit) -->*");
+    assert!(!fails(&client.diagnostics(&uri)), "the old verdict is not published for the new text");
+    assert!(client.shut_down().success());
+}
+
+#[test]
 fn a_document_that_was_never_saved_is_checked() {
     let mut client = Project::new(&[]).serve();
     client.open("untitled:Untitled-1", "lsql", "select * FROM rule");
