@@ -3,7 +3,7 @@
 //! Every name is generated, in order of first use. No text of the user's reaches the solver, and
 //! two obligations that differ only in their names are the same query.
 
-use std::fmt::Write;
+use std::{fmt::Write, hash::BuildHasher};
 
 use indexmap::{IndexMap, IndexSet};
 use model::BigInt;
@@ -31,14 +31,16 @@ pub(crate) fn query<'a>(
 
     let mut script = String::new();
     if writer.has_values {
-        script
-            .push_str("(declare-datatypes ((V 0)) (((other (id Int)) (int (int.0 Int)) (bool (bool.0 Bool))");
-        for (number, constructor) in writer.constructors.iter().enumerate() {
-            let fields: String =
-                (0..constructor.arity).map(|index| format!(" (c{number}.{index} V)")).collect();
+        // Z3 4.8 keeps a data type's first declaration after its scope ends, so each shape has its own name.
+        let arities: Vec<usize> = writer.constructors.iter().map(|constructor| constructor.arity).collect();
+        let name = format!("V{:x}", FxBuildHasher.hash_one(&arities));
+        let _ = write!(script, "(declare-datatypes (({name} 0)) (((other (id Int))");
+        script.push_str(" (int (int.0 Int)) (bool (bool.0 Bool))");
+        for (number, arity) in arities.into_iter().enumerate() {
+            let fields: String = (0..arity).map(|index| format!(" (c{number}.{index} {name})")).collect();
             let _ = write!(script, " (c{number}{fields})");
         }
-        script.push_str(")))\n");
+        let _ = writeln!(script, ")))\n(define-sort V () {name})");
     }
     for (number, ((_, parameters), result)) in writer.symbols.iter().enumerate() {
         let parameters: Vec<&str> = parameters.iter().map(|sort| sort_name(*sort)).collect();
