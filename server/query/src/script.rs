@@ -270,6 +270,9 @@ pub(crate) enum Role {
     Premise,
 }
 
+/// How many names of one script get a "did you mean". Each is compared with all the definitions.
+pub(crate) const MAX_SUGGESTIONS: usize = 200;
+
 /// A name that only a language can show to be misspelt.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Mention {

@@ -4,12 +4,13 @@
 
 use std::{
     fs,
-    path::Path,
+    path::{Path, PathBuf},
     process::{Command, Stdio},
     time::Duration,
 };
 
 use anyhow::{Result, ensure};
+use tempfile::TempDir;
 use wait4::Wait4;
 
 use super::{Bench, median};
@@ -36,33 +37,39 @@ struct Cost {
     bytes: u64,
 }
 
+/// A folder of its own, with the queries of a corpus folder and some languages.
+struct Workload {
+    source: PathBuf,
+    folder: TempDir,
+    answers: Vec<PathBuf>,
+}
+
 pub fn run(bench: &Bench) -> Result<()> {
     let corpus = bench.shared.join("lang-sql/corpus");
     for (name, recorded) in CORPUS {
-        let mut languages = Vec::new();
+        let mut workload = Workload::new(corpus.join(name))?;
         for entry in fs::read_dir(corpus.join(name).join("languages"))? {
             let entry = entry?;
-            languages
-                .push((entry.file_name().to_string_lossy().into_owned(), fs::read_to_string(entry.path())?));
+            workload.add(Path::new(&entry.file_name()), &fs::read_to_string(entry.path())?)?;
         }
-        let cost = measure(bench, &corpus.join(name), &languages)?;
-        bench.report(&format!("{name}, corpus"), cost.time, Some((PEER, Duration::from_millis(recorded))));
+        let time = measure(bench, &[workload])?[0].time;
+        bench.report(&format!("{name}, corpus"), time, Some((PEER, Duration::from_millis(recorded))));
     }
     for (name, recorded) in SYNTHETIC {
         let synthetic = |rules: usize| {
             let generator = bench.shared.join("lang-sql/synthetic.py");
             let text = shell::read(Command::new("python3").arg(generator).arg(rules.to_string()))?;
-            measure(bench, &corpus.join(name), &[("synthetic.lan".to_owned(), text)])
+            let mut workload = Workload::new(corpus.join(name))?;
+            workload.add(Path::new("synthetic.lan"), &text).map(|()| workload)
         };
-        let costs = SIZES.into_iter().map(synthetic).collect::<Result<Vec<Cost>>>()?;
+        let workloads =
+            SIZES.into_iter().chain([10 * SIZES[2]]).map(synthetic).collect::<Result<Vec<_>>>()?;
+        let costs = measure(bench, &workloads)?;
         for ((rules, cost), recorded) in SIZES.iter().zip(&costs).zip(recorded) {
-            bench.report(
-                &format!("{name}, {rules} rules"),
-                cost.time,
-                Some((PEER, Duration::from_millis(recorded))),
-            );
+            let peer = (PEER, Duration::from_millis(recorded));
+            bench.report(&format!("{name}, {rules} rules"), cost.time, Some(peer));
         }
-        let (small, large) = (&costs[2], synthetic(10 * SIZES[2])?);
+        let (small, large) = (&costs[2], &costs[3]);
         bench.figure(&format!("{name}, memory at 2000 rules"), small.bytes as f64 / 1e6, " MB");
         bench.figure(
             &format!("{name}, time for 10× the rules"),
@@ -78,27 +85,45 @@ pub fn run(bench: &Bench) -> Result<()> {
     Ok(())
 }
 
-/// Runs the queries of a corpus folder on these languages, in a folder of its own.
-fn measure(bench: &Bench, source: &Path, languages: &[(String, String)]) -> Result<Cost> {
-    let folder = tempfile::tempdir()?;
-    fs::copy(source.join("queries.lsql"), folder.path().join("queries.lsql"))?;
-    fs::create_dir(folder.path().join("languages"))?;
-    for (name, text) in languages {
-        fs::write(folder.path().join("languages").join(name), text)?;
+/// The median time and the peak memory of each. They take turns, so that a change of load falls on all.
+fn measure(bench: &Bench, workloads: &[Workload]) -> Result<Vec<Cost>> {
+    let round = |_| workloads.iter().map(|workload| workload.run(bench)).collect();
+    let rounds: Vec<Vec<Cost>> = (0..ROUNDS).map(round).collect::<Result<_>>()?;
+    let cost = |index: usize| Cost {
+        time: median(rounds.iter().map(|round| round[index].time).collect()),
+        bytes: rounds.iter().map(|round| round[index].bytes).fold(0, u64::max),
+    };
+    Ok((0..workloads.len()).map(cost).collect())
+}
+
+impl Workload {
+    fn new(source: PathBuf) -> Result<Workload> {
+        let folder = tempfile::tempdir()?;
+        fs::copy(source.join("queries.lsql"), folder.path().join("queries.lsql"))?;
+        fs::create_dir(folder.path().join("languages"))?;
+        Ok(Workload { source, folder, answers: Vec::new() })
     }
-    let (mut times, mut bytes) = (Vec::new(), 0);
-    for _ in 0..ROUNDS {
+
+    fn add(&mut self, name: &Path, text: &str) -> Result<()> {
+        if name.extension().is_some_and(|extension| extension == "lan") {
+            fs::write(self.folder.path().join("languages").join(name), text)?;
+            self.answers.push(self.folder.path().join("answers").join(name).with_extension("tbl"));
+        }
+        Ok(())
+    }
+
+    fn run(&self, bench: &Bench) -> Result<Cost> {
         let mut command = Command::new(&bench.langlens);
-        let used =
-            command.args(["query", "--write"]).arg(folder.path()).stderr(Stdio::null()).spawn()?.wait4()?;
+        command.args(["query", "--write"]).arg(self.folder.path()).stderr(Stdio::null());
+        let used = command.spawn()?.wait4()?;
         ensure!(used.status.success(), "{command:?} failed: {}", used.status);
-        times.push(used.rusage.utime + used.rusage.stime);
-        bytes = bytes.max(used.rusage.maxrss);
+        for answer in &self.answers {
+            check(&self.source, &fs::read_to_string(answer)?)?;
+            // Each round must write its own.
+            fs::remove_file(answer)?;
+        }
+        Ok(Cost { time: used.rusage.utime + used.rusage.stime, bytes: used.rusage.maxrss })
     }
-    for name in languages.iter().filter_map(|(name, _)| name.strip_suffix(".lan")) {
-        check(source, &fs::read_to_string(folder.path().join(format!("answers/{name}.tbl")))?)?;
-    }
-    Ok(Cost { time: median(times), bytes })
 }
 
 /// These languages are sound, so every statement has a result and the searches for faults find nothing.

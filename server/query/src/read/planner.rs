@@ -3,7 +3,7 @@
 //! A definition's body is resolved where its name is used, so one body can have several plans. A
 //! function here answers `None` when a fault has been reported, by it or before it.
 
-use std::sync::Arc;
+use std::{cell::Cell, sync::Arc};
 
 use model::wording::shortened;
 use model::{Code, Fault, FileId, ItemId, MAX_DEPTH, Origin, SourceMap, Symbol, closest, code};
@@ -98,6 +98,7 @@ pub(super) struct Planner {
     resolving: Vec<Symbol>,
     depth: usize,
     replanned: usize,
+    doubts: Cell<usize>,
     plans: FxHashMap<(Plan, Vec<Symbol>), QueryId>,
     literals: FxHashMap<Literal, usize>,
     origins: FxHashMap<TextRange, Origin>,
@@ -333,6 +334,9 @@ impl Planner {
 
     /// If one of the queries is read as a category but looks like a defined name, a line that says so.
     pub fn doubt(&self, queries: &[QueryId]) -> Option<String> {
+        if self.doubts.replace(self.doubts.get() + 1) >= MAX_SUGGESTIONS {
+            return None;
+        }
         queries.iter().find_map(|&query| {
             let Plan::Category(name) = self.script.query(query).plan else { return None };
             if self.names.contains(&name) {

@@ -29,6 +29,9 @@ const MAX_CELLS: usize = 4_000_000;
 /// The most memory that one statement's tables and computed values may take.
 const MAX_BYTES: usize = 256 << 20;
 
+/// The most offending rows that are shown, so that a test with very many still gets its verdict.
+const MAX_OFFENDING: usize = 50_000;
+
 /// Why a query was given up.
 enum Halt {
     Stop(Stop),
@@ -100,7 +103,7 @@ impl Run<'_, '_> {
     }
 
     pub fn answer(&mut self, subject: Subject, max_rows: usize, budget: &mut Budget) -> Answer {
-        self.answer_with(subject, Rows { result: max_rows, offending: max_rows }, budget)
+        self.answer_with(subject, Rows { result: max_rows, offending: max_rows.min(MAX_OFFENDING) }, budget)
     }
 
     /// The rows of a name that the script defines, as at its end.

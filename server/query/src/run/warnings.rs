@@ -6,7 +6,7 @@ use syntax::lsql::{Lsql, WORDS};
 
 use super::{Run, UNKNOWN_TABLE};
 use crate::read::NOT_A_COLUMN;
-use crate::script::{Base, Mention, MentionKind};
+use crate::script::{Base, MAX_SUGGESTIONS, Mention, MentionKind};
 
 /// The predicates that a script may ask for in a language that has no use for them.
 const PREDICATES: [&str; 5] = [role::TYPE_OF, role::STEP, role::SUBTYPE, "nstep", "value"];
@@ -14,7 +14,12 @@ const PREDICATES: [&str; 5] = [role::TYPE_OF, role::STEP, role::SUBTYPE, "nstep"
 impl Run<'_, '_> {
     /// Their origins are in the script.
     pub fn warnings(&mut self) -> Vec<Fault> {
-        self.script.mentions.iter().filter_map(|mention| self.warning(mention)).collect()
+        self.script
+            .mentions
+            .iter()
+            .filter_map(|mention| self.warning(mention))
+            .take(MAX_SUGGESTIONS)
+            .collect()
     }
 
     fn warning(&mut self, &Mention { name, at, kind }: &Mention) -> Option<Fault> {

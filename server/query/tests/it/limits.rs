@@ -23,6 +23,13 @@ fn a_product_that_would_fill_memory_is_refused() {
     );
 }
 
+#[test]
+fn a_test_with_more_offending_rows_than_are_shown_still_fails() {
+    let session = Session::new(PAIRS, "TEST (SELECT 1 FROM rule, rule, rule, grammar) IS EMPTY");
+    let Outcome::Failed(failure) = &session.answers[0].outcome else { panic!("no failure") };
+    assert_eq!((failure.offending.rows.len(), failure.offending.total), (50_000, 17 * 17 * 17 * 18));
+}
+
 /// A chain of definitions, each made from the one before by `step`, in which that is `@`.
 fn chain(length: usize, step: &str) -> String {
     let link =
