@@ -59,7 +59,7 @@ pub struct Run<'r, 'a> {
     current: Option<Origin>,
     /// Done but not yet paid for.
     work: u64,
-    /// The bytes of `results`.
+    /// The bytes of `results`, and of the rows that explain failures.
     held: usize,
     /// The bytes of the store when the statement began.
     store_before: usize,
@@ -171,7 +171,7 @@ impl Run<'_, '_> {
         for query in self.below(query, |query| self.results[query.0].is_some()) {
             self.current = Some(self.script.query(query).at);
             let relation = self.compute(query, budget)?;
-            self.held += size_of_val(relation.cells()) + relation.len() * size_of::<Lineage>();
+            self.held += relation.bytes();
             self.results[query.0] = Some(relation);
             self.pay(budget)?;
         }

@@ -25,7 +25,8 @@ impl Run<'_, '_> {
         let shown = relation.len().min(max_rows);
         let cells = &relation.cells()[..shown * relation.width()];
         let bytes = cells.iter().map(|cell| size_of::<answer::Cell>() + self.tables.store.size(cell.value));
-        if bytes.sum::<usize>() + shown * size_of::<Row>() > MAX_BYTES {
+        let bytes = bytes.sum::<usize>() + shown * size_of::<Row>();
+        if bytes > MAX_BYTES {
             return Err(Halt::TooLarge(format!(
                 "its {shown} rows would take over {} MB as text",
                 MAX_BYTES >> 20
@@ -33,7 +34,8 @@ impl Run<'_, '_> {
         }
         let mut rows = Vec::with_capacity(shown);
         for index in 0..shown {
-            budget.spend(relation.width() as u64)?;
+            // Answers pile up, so the budget bounds their memory too.
+            budget.spend((bytes / shown / 2) as u64)?;
             let source = self.source(relation, index).map(|(_, origin)| origin);
             let mut related = Vec::new();
             self.for_each_ancestor(relation.lineage(index), |_, origin| {

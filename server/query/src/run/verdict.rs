@@ -132,6 +132,9 @@ impl Run<'_, '_> {
         if violations.is_empty() == wanted {
             return Ok(None);
         }
+        self.held +=
+            if wanted { violations.iter().map(|found| found.rows.bytes()).sum() } else { left.bytes() };
+        self.pay(budget)?;
         if wanted {
             return Ok(Some(Explanation::All(violations.into_iter().map(Explanation::Finding).collect())));
         }

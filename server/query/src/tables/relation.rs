@@ -41,6 +41,10 @@ impl Relation {
         self.lineages.is_empty()
     }
 
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.cells[..]) + size_of_val(&self.lineages[..])
+    }
+
     pub fn cells(&self) -> &[Cell] {
         &self.cells
     }
