@@ -36,6 +36,8 @@ pub enum Subscript<'t> {
     Digits(&'t str),
     /// A declared index, plus an offset.
     Index(Symbol, i32),
+    /// Two indices, added or subtracted.
+    Both(Symbol, Prim, Symbol),
 }
 
 /// What a subscript character is on the line.
@@ -101,9 +103,16 @@ impl Roots {
     }
 
     fn subscript<'t>(&self, text: &'t str, numeric: bool) -> Option<(Subscript<'t>, &'t str)> {
-        if let Some(inner) = text.strip_prefix("_{") {
+        for (open, close) in [("_{", '}'), ("_(", ')')] {
+            let Some(inner) = text.strip_prefix(open) else { continue };
             let (subscript, after) = self.plain_subscript(inner, true)?;
-            return Some((subscript, after.strip_prefix('}')?));
+            if let (Subscript::Index(first, 0), Some(rest)) = (subscript, after.strip_prefix(['+', '-']))
+                && let Some((Subscript::Index(second, 0), past)) = self.plain_subscript(rest, false)
+            {
+                let sign = if after.starts_with('+') { Prim::Add } else { Prim::Sub };
+                return Some((Subscript::Both(first, sign, second), past.strip_prefix(close)?));
+            }
+            return Some((subscript, after.strip_prefix(close)?));
         }
         self.plain_subscript(text.strip_prefix('_').unwrap_or(text), !numeric)
     }
@@ -156,7 +165,7 @@ impl Metavariable<'_> {
         match self.subscript {
             Subscript::None => Some(self.named("")),
             Subscript::Digits(digits) => Some(self.named(digits)),
-            Subscript::Index(..) => None,
+            Subscript::Index(..) | Subscript::Both(..) => None,
         }
     }
 
@@ -168,6 +177,10 @@ impl Metavariable<'_> {
                 TermKind::Int(digits.chars().map(raised).collect::<String>().parse().ok()?)
             }
             Subscript::Index(index, 0) => TermKind::Var(Var::named(index)),
+            Subscript::Both(first, sign, second) => TermKind::Prim(
+                sign,
+                [first, second].map(|index| TermKind::Var(Var::named(index)).into()).into(),
+            ),
             Subscript::Index(index, offset) => TermKind::Prim(
                 if offset < 0 { Prim::Sub } else { Prim::Add },
                 vec![

@@ -29,7 +29,12 @@ pub(super) fn lower(scope: &Scope, written: &ast::Function, sink: &mut Sink) -> 
     let name = Symbol::new(written.name.text);
     let context = Context::new(Mode::Rule);
     let read = |clause: &ast::Span| sink.read(|map| scope.parser.clause(name, span(*clause), &context, map));
-    let clauses = written.clauses.iter().map(read).collect::<Vec<_>>().into_iter().collect::<Option<_>>()?;
+    let clauses: Vec<_> = written.clauses.iter().map(read).collect();
+    let mut clauses: Vec<model::Clause> = clauses.into_iter().collect::<Option<_>>()?;
+    for clause in &mut clauses {
+        let terms = clause.patterns.iter_mut().chain([&mut clause.body]);
+        super::first_member::identify(terms.collect(), clause.guard.iter_mut().collect());
+    }
     Some(Function { id: sink.id, name, parameters, result, clauses })
 }
 

@@ -1,26 +1,17 @@
 //! Text from outside the definition: a formula or a term on the command line, or a program.
 
-use model::{Fault, Formula, Language, SourceMap, Symbol, Term, role};
+use model::{Fault, Formula, Input, Language, Ltl, SourceMap, Symbol, Term, role};
 use notation::{Context, Mode, Span};
 use syntax::{TextRange, TextSize};
 
-use super::program::{read_state, step_inputs};
-use super::{Scope, free_names};
+use super::program::{read_state, state_pattern, step_inputs};
+use super::{Scope, free_names, temporal};
 
 /// What was read, with warnings about free names. Ranges are in the text that was given.
 #[derive(Debug)]
 pub struct Read<T> {
     pub value: T,
     pub warnings: Vec<Fault<TextRange>>,
-}
-
-/// What there is to run.
-#[derive(Debug, PartialEq, Eq)]
-pub enum Input {
-    /// The language's `start` makes a state of it.
-    Program(Term),
-    /// One term for each input of `step`.
-    State(Vec<Term>),
 }
 
 /// Reads a formula as a test would: with unknowns, `def`s and calls.
@@ -34,31 +25,51 @@ pub fn read_formula(scope: &Scope, text: &str) -> Result<Read<Formula>, Fault<Te
 
 /// Reads a program, or else a whole state such as `e | μ`, as a test would.
 pub fn read_term(scope: &Scope, language: &Language, text: &str) -> Result<Read<Input>, Fault<TextRange>> {
-    let (mut map, context) = (map_of(text), scope.test_context());
-    let value = match scope.parser.term(program_sort(scope, language), Span::whole(text), &context, &mut map)
-    {
-        Ok((program, _)) => Input::Program(program),
-        Err(fault) => match read_state(scope, Span::whole(text), &context, &mut map) {
-            Ok(state) => Input::State(state),
-            Err(other) => return Err(if other.at.start() > fault.at.start() { other } else { fault }),
-        },
-    };
+    let mut map = map_of(text);
+    let value = program_or_state(scope, stated_sort(language), Span::whole(text), &mut map)?;
     let mut names = free_names::Finder::new(scope);
-    match &value {
-        Input::Program(program) => names.term(program),
-        Input::State(state) => state.iter().for_each(|term| names.term(term)),
-    }
+    value.terms().iter().for_each(|term| names.term(term));
     Ok(Read { warnings: names.finish(&map), value })
+}
+
+/// `stated` is the category that `start` names.
+pub(super) fn program_or_state(
+    scope: &Scope,
+    stated: Option<Symbol>,
+    text: Span,
+    map: &mut SourceMap,
+) -> Result<Input, Fault<TextRange>> {
+    let context = scope.test_context();
+    match scope.parser.term(program_sort(scope, stated), text, &context, map) {
+        Ok((program, _)) => Ok(Input::Program(program)),
+        Err(fault) => read_state(scope, text, &context, map)
+            .map(Input::State)
+            .map_err(|other| if other.at.start() > fault.at.start() { other } else { fault }),
+    }
+}
+
+/// Reads a pattern of states as a test would.
+pub fn read_pattern(scope: &Scope, text: &str) -> Result<Vec<Term>, Fault<TextRange>> {
+    state_pattern(scope, Span::whole(text), &scope.test_context(), &mut map_of(text))
+}
+
+/// Reads a formula of linear temporal logic over the language's propositions.
+pub fn read_ltl(scope: &Scope, text: &str) -> Result<Ltl, Fault<TextRange>> {
+    let written = syntax::lan::ast::Span { text, range: Span::whole(text).range };
+    temporal::read(scope, written, &mut map_of(text))
 }
 
 /// Reads a program's file: the language's own syntax and comments, and nothing of ours.
 pub fn read_program(scope: &Scope, language: &Language, text: &str) -> Result<Term, Fault<TextRange>> {
-    let (sort, context) = (program_sort(scope, language), Context::new(Mode::Program));
+    let (sort, context) = (program_sort(scope, stated_sort(language)), Context::new(Mode::Program));
     Ok(scope.parser.term(sort, Span::whole(text), &context, &mut map_of(text))?.0)
 }
 
-fn program_sort(scope: &Scope, language: &Language) -> Option<Symbol> {
-    let stated = language.start.as_ref().map(|start| start.sort);
+fn stated_sort(language: &Language) -> Option<Symbol> {
+    language.start.as_ref().map(|start| start.sort)
+}
+
+fn program_sort(scope: &Scope, stated: Option<Symbol>) -> Option<Symbol> {
     let expressions = || scope.grammar.category(role::EXPRESSION).map(|category| category.name);
     stated.or_else(|| step_inputs(scope).next()?.category).or_else(expressions)
 }

@@ -1,13 +1,18 @@
 //! Lowers the items whose formulas are read with the language's own grammar: all of a paper-style
 //! file, and the tests, functions and properties of a classic one.
 
+mod first_member;
+mod behaviour;
 mod free_names;
 mod function;
 mod input;
+mod pieces;
 mod program;
 mod qualify;
 mod restated;
+mod rewriting;
 mod scope;
+mod temporal;
 mod test;
 mod threading;
 
@@ -19,7 +24,8 @@ use syntax::TextRange;
 use syntax::lan::ast;
 
 use crate::{Item, Sink, UNSUPPORTED, Use};
-pub use input::{Input, Read, read_formula, read_program, read_term};
+pub use model::Input;
+pub use input::{Read, read_formula, read_ltl, read_pattern, read_program, read_term};
 pub use scope::Scope;
 pub(crate) use scope::declare;
 
@@ -36,6 +42,12 @@ pub(crate) fn item(scope: &Scope, item: &ast::Item, sink: &mut Sink) -> Item {
         ast::Item::Test(written) => test::lower(scope, written, sink).map(|test| Item::Test(Arc::new(test))),
         ast::Item::Start { equation, annotations, given } => {
             program::start(scope, *equation, annotations, given, sink).map(|it| Item::Start(Arc::new(it)))
+        }
+        ast::Item::Equation(written) => {
+            rewriting::equation(scope, *written, sink).map(|it| Item::Equation(Arc::new(it)))
+        }
+        ast::Item::Proposition(written) => {
+            rewriting::proposition(scope, written, sink).map(|it| Item::Proposition(Arc::new(it)))
         }
         ast::Item::Output(equation) => {
             program::output(scope, *equation, sink).map(|it| Item::Output(Arc::new(it)))
@@ -61,37 +73,60 @@ pub(crate) fn inherit(scope: &Scope, by: &Use, imported: &Language) -> Language 
 
 fn rule(scope: &Scope, written: &ast::Rule, sink: &mut Sink) -> Option<Rule> {
     let context = Context::new(Mode::Rule);
-    let premises = formulas(scope, &written.premises, sink);
+    let premises = premises(scope, &written.premises, sink);
     let conclusion = sink.read(|map| scope.parser.conclusion(span(written.conclusion), &context, map))?;
     if !matches!(conclusion.kind, FormulaKind::Judgment(..)) {
         let fault = Fault::new(MALFORMED_ITEM, written.conclusion.range, "a rule must conclude a judgment");
         sink.report(fault.help("to claim that this follows from the premises, write a `property`"));
         return None;
     }
-    Some(Rule {
-        id: sink.id,
-        name: written.name.map(|name| name.text.into()),
-        premises: premises?,
-        conclusion,
-    })
+    Some(assemble(written, premises?, conclusion, sink))
 }
 
 fn property(scope: &Scope, written: &ast::Rule, sink: &mut Sink) -> Option<Rule> {
-    let premises = formulas(scope, &written.premises, sink);
-    let conclusion = formulas(scope, &[written.conclusion], sink)?.pop()?;
-    Some(Rule {
-        id: sink.id,
-        name: written.name.map(|name| name.text.into()),
-        premises: premises?,
-        conclusion,
-    })
+    let premises = premises(scope, &written.premises, sink);
+    let context = Context::new(Mode::Rule);
+    let conclusion = sink.read(|map| scope.parser.formula(span(written.conclusion), &context, map))?;
+    Some(assemble(written, premises?, conclusion, sink))
 }
 
-/// Reports every formula that cannot be read, and not only the first.
-fn formulas(scope: &Scope, written: &[ast::Span], sink: &mut Sink) -> Option<Vec<Formula>> {
+fn assemble(written: &ast::Rule, mut premises: Vec<Formula>, mut conclusion: Formula, sink: &Sink) -> Rule {
+    first_member::identify(Vec::new(), premises.iter_mut().chain([&mut conclusion]).collect());
+    Rule { id: sink.id, name: written.name.map(|name| name.text.into()), premises, conclusion }
+}
+
+/// Reports every line that cannot be read, and not only the first.
+fn premises(scope: &Scope, lines: &[ast::Span], sink: &mut Sink) -> Option<Vec<Formula>> {
+    let read = |line: &ast::Span| sink.read(|map| side_by_side(scope, *line, map));
+    let lines: Vec<_> = lines.iter().map(read).collect();
+    Some(lines.into_iter().collect::<Option<Vec<_>>>()?.into_iter().flatten().collect())
+}
+
+/// The premises of a line. Where it is not one formula, a tab or two blanks may end one.
+fn side_by_side(scope: &Scope, mut line: ast::Span, map: &mut SourceMap) -> notation::Read<Vec<Formula>> {
+    const MOST_ON_A_LINE: usize = 32;
+    const GAPS_TRIED: usize = 4;
     let context = Context::new(Mode::Rule);
-    let read = |text: &ast::Span| sink.read(|map| scope.parser.formula(span(*text), &context, map));
-    written.iter().map(read).collect::<Vec<_>>().into_iter().collect()
+    let mut premises = Vec::new();
+    loop {
+        let fault = match scope.parser.formula(span(line), &context, map) {
+            Ok(last) => return Ok(premises.into_iter().chain([last]).collect()),
+            Err(fault) if premises.len() == MOST_ON_A_LINE => return Err(fault),
+            Err(fault) => fault,
+        };
+        let read = usize::from(fault.at.end() - line.range.start()).min(line.text.len());
+        let is_gap = |&at: &usize| {
+            let (before, after) = line.text.split_at(at);
+            !before.ends_with(char::is_whitespace) && (after.starts_with("  ") || after.starts_with('\t'))
+        };
+        let gaps = line.text[..read].char_indices().rev().map(|(at, _)| at).filter(is_gap);
+        let first = gaps
+            .take(GAPS_TRIED)
+            .find_map(|gap| Some((scope.parser.formula(span(part(line, 0, gap)), &context, map).ok()?, gap)));
+        let (first, gap) = first.ok_or(fault)?;
+        premises.push(first);
+        line = part(line, gap, line.text.len());
+    }
 }
 
 fn span(written: ast::Span) -> notation::Span {

@@ -5,10 +5,10 @@ use notation::{Context, Mode};
 use syntax::TextRange;
 use syntax::lan::ast;
 
-use super::{MALFORMED_ITEM, Scope, part, span, test, threading};
+use super::{MALFORMED_ITEM, Scope, pieces, span, test, threading};
 use crate::Sink;
 
-type Reading<T> = Result<T, Fault<TextRange>>;
+pub(super) type Reading<T> = Result<T, Fault<TextRange>>;
 
 pub(super) fn start(
     scope: &Scope,
@@ -50,11 +50,10 @@ fn extension(annotation: &ast::Annotation, sink: &mut Sink) -> Option<Symbol> {
 
 pub(super) fn output(scope: &Scope, written: ast::Span, sink: &mut Sink) -> Option<Function> {
     let context = Context::new(Mode::Rule);
-    let state = |text, map: &mut SourceMap| scope.parser.state(text, &context, map);
+    let state = |text, map: &mut SourceMap| state_pattern(scope, text, &context, map);
     let result = |text, map: &mut SourceMap| scope.parser.term(None, text, &context, map);
-    let (mut patterns, (body, _)) =
+    let (patterns, (body, _)) =
         sink.read(|map| equation(written, "output STATE = RESULT", state, result, map))?;
-    patterns.resize(patterns.len().max(step_inputs(scope).count()), TermKind::Wildcard.into());
     check_bound(scope, &patterns, [&body], sink);
     let parameters = vec![Type::Unstated; patterns.len()];
     let clause = Clause { node: sink.map.add(written.range), patterns, guard: None, body };
@@ -80,6 +79,24 @@ pub(super) fn read_state(
     Ok(state)
 }
 
+/// The inputs of `step`. Those that are left out after the first may be anything.
+pub(super) fn state_pattern(
+    scope: &Scope,
+    text: notation::Span,
+    context: &Context,
+    map: &mut SourceMap,
+) -> Reading<Vec<Term>> {
+    let mut patterns = scope.parser.state(text, context, map)?;
+    patterns.resize(patterns.len().max(step_inputs(scope).count()), TermKind::Wildcard.into());
+    Ok(patterns)
+}
+
+/// The category that a `start` reads programs in. A fault in it is reported by [`start`].
+pub(super) fn start_sort(scope: &Scope, written: ast::Span, map: &mut SourceMap) -> Option<Symbol> {
+    let program = |(text, _), map: &mut SourceMap| scope.parser.pattern(None, span(text), &Context::new(Mode::Rule), map);
+    pieces::first_reading(pieces::cuts(written, &["="]), program, map)?.ok()?.1
+}
+
 pub(super) fn step_inputs(scope: &Scope) -> impl Iterator<Item = Var> {
     let places = scope.grammar.judgment(role::STEP).into_iter().flat_map(|step| &step.places);
     places.filter(|place| place.mode != model::Mode::Out).map(|place| place.var)
@@ -93,29 +110,13 @@ fn equation<'t, L, R>(
     right: impl Fn(notation::Span<'t>, &mut SourceMap) -> Reading<R>,
     map: &mut SourceMap,
 ) -> Reading<(L, R)> {
-    /// Each attempt reads the whole item, so their number must not grow with its length.
-    const MOST_SIGNS: usize = 32;
-    let mut furthest = None::<Fault<TextRange>>;
-    for (sign, _) in written.text.match_indices('=').take(MOST_SIGNS) {
-        let mut attempt = map.clone();
-        let (before, after) = (part(written, 0, sign), part(written, sign + 1, written.text.len()));
-        match left(span(before), &mut attempt).and_then(|left| Ok((left, right(span(after), &mut attempt)?)))
-        {
-            Ok(sides) => {
-                *map = attempt;
-                return Ok(sides);
-            }
-            Err(fault) if furthest.as_ref().is_none_or(|it| it.at.start() < fault.at.start()) => {
-                furthest = Some(fault)
-            }
-            Err(_) => {}
-        }
-    }
-    Err(furthest.unwrap_or_else(|| Fault::new(MALFORMED_ITEM, written.range, format!("expected `{shape}`"))))
+    let sides = |(before, after), map: &mut SourceMap| Ok((left(span(before), map)?, right(span(after), map)?));
+    pieces::first_reading(pieces::cuts(written, &["="]), sides, map)
+        .unwrap_or_else(|| Err(Fault::new(MALFORMED_ITEM, written.range, format!("expected `{shape}`"))))
 }
 
 /// Reports the first metavariable of the results that the patterns lack.
-fn check_bound<'a>(
+pub(super) fn check_bound<'a>(
     scope: &Scope,
     patterns: &[Term],
     results: impl IntoIterator<Item = &'a Term>,

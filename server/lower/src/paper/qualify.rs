@@ -13,6 +13,7 @@ pub(super) fn language(imported: &Language, prefix: Symbol) -> Language {
         grammar: Arc::new(notation::qualify(&imported.grammar, &prefix)),
         rules: imported.rules.iter().map(|rule| Arc::new(renaming.rule(rule))).collect(),
         functions: imported.functions.iter().map(|function| Arc::new(renaming.function(function))).collect(),
+        equations: imported.equations.iter().map(|equation| Arc::new(renaming.function(equation))).collect(),
         incomplete: imported.incomplete,
         ..Language::default()
     }

@@ -80,10 +80,19 @@ impl Restated {
                 Claim::Holds(formula) => self.formula(formula),
                 Claim::Only(formulas) => formulas.iter_mut().all(|formula| self.formula(formula)),
                 Claim::Stuck(state) => state.iter_mut().all(|term| self.term(term, None)),
+                Claim::Behaves(program, claimed) => {
+                    program.terms_mut().iter_mut().chain(claimed.terms_mut()).all(|term| self.term(term, None))
+                }
             };
             claimed && test.given.iter_mut().all(|given| self.term(&mut given.value, Some(given.category)))
         });
-        for function in language.functions.iter_mut().chain(&mut language.output).map(Arc::make_mut) {
+        language.propositions.retain_mut(|proposition| {
+            let model::Proposition { parameters, state, guard, .. } = Arc::make_mut(proposition);
+            parameters.iter_mut().chain(state).all(|term| self.term(term, None))
+                && guard.iter_mut().all(|guard| self.formula(guard))
+        });
+        let functions = language.functions.iter_mut().chain(&mut language.equations);
+        for function in functions.chain(&mut language.output).map(Arc::make_mut) {
             function.clauses.retain_mut(|clause| {
                 let mut patterns = clause.patterns.iter_mut().zip(&function.parameters);
                 patterns.all(|(pattern, parameter)| self.term(pattern, parameter.sort()))

@@ -10,7 +10,7 @@ use syntax::lan::ast;
 
 use super::free_names::Vocabulary;
 use super::restated::Restated;
-use super::{UNKNOWN_CATEGORY, function, qualify, span, threading};
+use super::{UNKNOWN_CATEGORY, function, program, qualify, rewriting, span, threading};
 use crate::{DUPLICATE_NAME, Sink, Use};
 
 /// All that the reading of one item depends on. It holds no offsets.
@@ -22,6 +22,9 @@ pub struct Scope {
     pub incomplete: bool,
     pub(super) signatures: Vec<Signature>,
     pub definitions: Vec<Definition>,
+    pub(super) propositions: Vec<rewriting::Heading>,
+    /// The category that `start` reads programs in.
+    pub(super) programs: Option<Symbol>,
     pub(super) vocabulary: Vocabulary,
     pub(super) parser: Parser,
 }
@@ -44,6 +47,8 @@ impl Scope {
             incomplete: false,
             signatures,
             definitions: Vec::new(),
+            propositions: Vec::new(),
+            programs: None,
         }
     }
 
@@ -92,7 +97,28 @@ pub(crate) fn declare(
     let mut scope = Scope::new(name, grammar, signatures);
     scope.definitions = last_of_each(definitions, |definition| definition.name);
     define(&mut scope, declarations);
+    observe(&mut scope, imports, declarations);
     scope
+}
+
+/// Notes what a test needs to speak of a program's runs.
+fn observe(scope: &mut Scope, imports: &[(&Use, &Scope)], declarations: &mut [(ast::Item, Sink)]) {
+    for (_, imported) in imports.iter().filter(|(by, _)| by.alias.is_none()) {
+        add_new(&mut scope.propositions, imported.propositions.clone());
+        scope.programs = imported.programs.or(scope.programs);
+    }
+    for (item, sink) in declarations {
+        match item {
+            ast::Item::Proposition(written) => {
+                let heading = rewriting::heading(scope, written, &mut sink.map);
+                add_new(&mut scope.propositions, Vec::from_iter(heading));
+            }
+            ast::Item::Start { equation, .. } => {
+                scope.programs = program::start_sort(scope, *equation, &mut sink.map);
+            }
+            _ => {}
+        }
+    }
 }
 
 fn last_of_each<T>(mut items: Vec<T>, name: impl Fn(&T) -> Symbol) -> Vec<T> {

@@ -4,14 +4,14 @@ use model::{Claim, Fault, Formula, FormulaKind, Given, Mode, Symbol, Term, Test,
 use notation::Context;
 use syntax::lan::ast;
 
-use super::{MALFORMED_ITEM, Scope, UNKNOWN_CATEGORY, free_names, program, span};
+use super::{MALFORMED_ITEM, Scope, UNKNOWN_CATEGORY, behaviour, free_names, program, span};
 use crate::{DUPLICATE_NAME, Sink};
 
 pub(super) fn lower(scope: &Scope, written: &ast::Test, sink: &mut Sink) -> Option<Test> {
     let context = scope.test_context();
     let formula = |text, sink: &mut Sink| sink.read(|map| scope.parser.formula(span(text), &context, map));
     let claim = match written.claim {
-        ast::Claim::Holds(text) => formula(text, sink).map(Claim::Holds),
+        ast::Claim::Holds(text) => sink.read(|map| behaviour::claim(scope, text, map)),
         ast::Claim::Only(text) => formula(text, sink).and_then(|all| only(scope, all, sink)),
         ast::Claim::Stuck(text) => {
             sink.read(|map| program::read_state(scope, span(text), &context, map)).map(Claim::Stuck)
@@ -25,6 +25,7 @@ pub(super) fn lower(scope: &Scope, written: &ast::Test, sink: &mut Sink) -> Opti
         Claim::Holds(formula) => names.formula(formula),
         Claim::Only(formulas) => formulas.iter().for_each(|formula| names.formula(formula)),
         Claim::Stuck(state) => state.iter().for_each(|term| names.term(term)),
+        Claim::Behaves(program, _) => program.terms().iter().for_each(|term| names.term(term)),
     }
     given.iter().for_each(|given| names.term(&given.value));
     for fault in names.finish(&sink.map) {

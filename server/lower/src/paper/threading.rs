@@ -51,7 +51,12 @@ pub(super) fn thread(mut language: Language, grammar: &Grammar) -> Language {
     for property in &mut language.properties {
         threading.property(Arc::make_mut(property));
     }
-    for clause in language.functions.iter_mut().flat_map(|function| &mut Arc::make_mut(function).clauses) {
+    for proposition in language.propositions.iter_mut().map(Arc::make_mut) {
+        threading.state(&language.grammar, &mut proposition.state, |_| TermKind::Wildcard.into());
+        proposition.guard.iter_mut().for_each(|guard| Weaver::new(&threading, []).aside(guard));
+    }
+    let functions = language.functions.iter_mut().chain(&mut language.equations);
+    for clause in functions.flat_map(|function| &mut Arc::make_mut(function).clauses) {
         clause.guard.iter_mut().for_each(|guard| Weaver::new(&threading, []).aside(guard));
     }
     let initial = |var| initial(grammar, var);
@@ -60,6 +65,14 @@ pub(super) fn thread(mut language: Language, grammar: &Grammar) -> Language {
             Claim::Holds(formula) => Weaver::new(&threading, []).aside(formula),
             Claim::Only(formulas) => formulas.iter_mut().for_each(|it| Weaver::new(&threading, []).aside(it)),
             Claim::Stuck(state) => threading.state(&language.grammar, state, initial),
+            Claim::Behaves(program, claimed) => {
+                if let model::Input::State(state) = program {
+                    threading.state(&language.grammar, state, initial);
+                }
+                if let model::Behaviour::Reaches(state) = claimed {
+                    threading.state(&language.grammar, state, |_| TermKind::Wildcard.into());
+                }
+            }
         }
     }
     if let Some(start) = &mut language.start {

@@ -305,3 +305,56 @@ fn inherited_items_follow_a_restated_category() {
     "#]],
     );
 }
+
+#[test]
+fn premises_stand_side_by_side() {
+    let rule = "Γ ⊢ e1 : T1  →  T2    Γ ⊢ ei : Ti  for i ∈ 1..n\tT1 ≠ T2  // all three\n--- Wide\n\
+                Γ ⊢ e1 {l1=e1', ..., ln=en'} : T2";
+    shows(
+        &extending("records.lan", rule),
+        &["Wide"],
+        expect![[r#"
+        Wide: Γ ⊢ e1 {l1=e1', ..., ln=en'} : T2  if  Γ ⊢ e1 : T1 → T2  and  Γ ⊢ ei : Ti for i ∈ 1..n  and  T1 ≠ T2
+    "#]],
+    );
+    reports(
+        "stlc.lan",
+        "e ⟶ e1    e1 ⟶ T\n--- Twice\ne ⟶ e1",
+        expect![[r#"
+        no-parse at `T`: expected an Expression, found `T`, a Type
+    "#]],
+    );
+    reports(
+        "stlc.lan",
+        "e ⟶ e1 e1 ⟶ e2\n--- Twice\ne ⟶ e2",
+        expect![[r#"
+        no-parse at `⟶`: expected the end or an Expression, found `⟶`
+    "#]],
+    );
+}
+
+#[test]
+fn forms_that_cannot_be_read_say_what_to_write() {
+    reports(
+        "records.lan",
+        "--- Flip\n{l1=e1, ..., ln=en} ⟶ {ln=en, ..., l1=e1}",
+        expect![[r#"
+        no-parse at `ln=en, ..., l1=e1`: `ln=en, ..., l1=e1` counts down, but dots count up (to reverse a sequence, define a function)
+    "#]],
+    );
+    reports(
+        "stlc.lan",
+        "x fresh\n--- Eta\ne ⟶ λx:Bool. e x",
+        expect![[r#"
+        no-parse at `fresh`: `fresh` is neither a keyword nor a metavariable (say what the name must avoid: `x # e`, or `x ∉ dom(Γ)`)
+    "#]],
+    );
+    let rule = "index n\n\nΓ, x1:T1, ..., xn:Tn ⊢ e : T\n--- Many\nΓ ⊢ e : T";
+    reports(
+        "system-f.lan",
+        rule,
+        expect![[r#"
+        no-parse at `...`: expected a Name or a TypeName, found `...` (dots stand in a map, a set, a substitution, or where the production has them; to add several entries to an `@env`, define a function)
+    "#]],
+    );
+}

@@ -255,6 +255,9 @@ impl<'a> Builder<'a> {
             let row = Row { node: self.place(self.source.range(first, node.end)), cells, bounds: None };
             match dotted.take().and_then(|_| rows.pop()) {
                 Some(before) => match dots::range(before, row, roots) {
+                    Some(range) if range.bounds.as_ref().is_some_and(dots::descends) => {
+                        return Err(self.descending_dots(self.source.range(start, node.end)));
+                    }
                     Some(range) => rows.push(range),
                     None => return Err(self.bad_dots(self.source.range(start, node.end))),
                 },
@@ -275,6 +278,12 @@ impl<'a> Builder<'a> {
         Box::new(
             Fault::new(NO_PARSE, range, message).help("write it as in `l1=e1, ..., ln=en`, after `index n`"),
         )
+    }
+
+    fn descending_dots(&self, range: TextRange) -> Box<Fault<TextRange>> {
+        let message = format!("{} counts down, but dots count up", excerpt(self.source.text(range)));
+        let help = "to reverse a sequence, define a function";
+        Box::new(Fault::new(NO_PARSE, range, message).help(help))
     }
 
     fn leaf(&mut self, edge: u32, slot: Slot, range: TextRange) -> Term {
@@ -474,15 +483,17 @@ fn term(action: &Action, mut operands: Operands, node: NodeId) -> Term {
                 }
             });
         }
-        Action::Subst => {
+        &Action::Subst { name_first } => {
             let body = Box::new(operands.term());
             let [new, old] = match operands.0.next() {
-                Some(Built::Rows(rows)) => [0, 1].map(|side| match &rows[..] {
-                    [Row { cells, bounds: None, .. }] => cells[side].clone(),
-                    _ => placed(TermKind::Seq(
-                        rows.iter().map(|row| row.item(row.cells[side].clone())).collect(),
-                    )),
-                }),
+                Some(Built::Rows(rows)) => {
+                    [name_first, !name_first].map(usize::from).map(|side| match &rows[..] {
+                        [Row { cells, bounds: None, .. }] => cells[side].clone(),
+                        _ => placed(TermKind::Seq(
+                            rows.iter().map(|row| row.item(row.cells[side].clone())).collect(),
+                        )),
+                    })
+                }
                 new => [new.map_or(TermKind::Missing.into(), Built::term), operands.term()],
             };
             TermKind::Subst { body, new: Box::new(new), old: Box::new(old) }

@@ -12,7 +12,7 @@ use super::{Mode, Span};
 use crate::print::layout::Layout;
 use crate::print::writer::{Caution, Room, Writer};
 use crate::sorts::{Kind, Sort};
-use crate::spelling::{continues_word, excerpt, is_prime, prefix_len, word_len};
+use crate::spelling::{DOTS, continues_word, excerpt, is_prime, prefix_len, word_len};
 use crate::{AMBIGUOUS, NO_PARSE, TOO_DEEP};
 
 const MOST_CHOICES: usize = 10;
@@ -140,6 +140,10 @@ pub fn stuck(source: &Source, lexer: &Lexer, grammar: &Grammar, position: u32) -
     let is_word = readings().any(|reading| matches!(reading, Reading::Leaf(Leaf::Name, ..)));
     match closest(found.text, keywords(source)).filter(|_| is_word && found.text.len() > 2) {
         Some(keyword) => fault.help(format!("did you mean `{keyword}`?")),
+        None if found.text == DOTS && source.context.mode == Mode::Rule => fault.help(
+            "dots stand in a map, a set, a substitution, or where the production has them; \
+             to add several entries to an `@env`, define a function",
+        ),
         None if wanted == describe(Sort::FORMULA) && !grammar.judgments.is_empty() => {
             let printer = crate::Printer::new(grammar);
             let forms: Vec<_> = grammar
@@ -205,6 +209,9 @@ fn unreadable(
         index.filter(|_| is_rule),
         closest(word.text, keywords(source)).or(closest(stem, roots).filter(|_| is_rule)),
     ) {
+        _ if is_rule && word.text == "fresh" => {
+            fault.help("say what the name must avoid: `x # e`, or `x ∉ dom(Γ)`")
+        }
         (Some(index), _) => fault.help(format!("if `{index}` is an index, declare it: `index {index}`")),
         (None, Some(meant)) => fault.help(format!("did you mean `{meant}`?")),
         (None, None) if is_rule => fault.help(format!("expected {wanted}")),

@@ -27,6 +27,15 @@ pub fn range(mut first: Row, mut last: Row, roots: &Roots) -> Option<Row> {
     alike.then_some(Row { bounds: Some(Bounds { index, from, to }), ..first })
 }
 
+/// Whether the ends are those of `en, ..., e1`, which would be empty where a paper means it reversed.
+pub fn descends(bounds: &Bounds) -> bool {
+    match (&bounds.from.kind, &bounds.to.kind) {
+        (TermKind::Int(from), TermKind::Int(to)) => from > to,
+        (_, TermKind::Int(to)) => *to <= 1.into(),
+        _ => false,
+    }
+}
+
 /// `F1 ... Fn` as `Fi for i ∈ 1..n`.
 pub fn each(mut first: Formula, mut last: Formula, roots: &Roots) -> Option<FormulaKind> {
     let [from, to] = [&mut first, &mut last].map(|formula| {
@@ -38,9 +47,14 @@ pub fn each(mut first: Formula, mut last: Formula, roots: &Roots) -> Option<Form
         return None;
     }
     let Row { cells, bounds, .. } = range(from, to, roots)?;
+    let mut bounds = bounds?;
+    // Premises have no order.
+    if descends(&bounds) {
+        std::mem::swap(&mut bounds.from, &mut bounds.to);
+    }
     let mut cells = cells.into_iter();
     first.for_each_term_mut(&mut |term| cells.next().into_iter().for_each(|cell| *term = cell));
-    Some(FormulaKind::For(Box::new(first), Box::new(bounds?)))
+    Some(FormulaKind::For(Box::new(first), Box::new(bounds)))
 }
 
 /// Whether two formulas, whose terms are taken out, are the same.

@@ -327,8 +327,18 @@ impl Forms<'_> {
         let sequences: Vec<Sort> = sequences.collect();
         let rows: Vec<_> = pairs.iter().map(|pair| self.parts("_ / _", pair)).collect();
         let list = self.list_of(&rows, 0);
+        let mut assigned = Vec::new();
+        for &[new, old] in &pairs {
+            assigned.extend(["_ := _", "_ ↦ _"].map(|shape| self.parts(shape, &[old, new])));
+        }
+        let assigned = self.list_of(&assigned, 0);
+        // Any form of the language's own that is written alike wins.
+        self.add(Sort::ANY, "_ [ _ ]", &[Sort::SYNTAX.into(), assigned], Action::Subst { name_first: true })
+            .fixity(Fixity::postfix(POSTFIX))
+            .sorting(Sorting::Carried)
+            .cost(LAST_RESORT);
         let mut add = |shape, slots: &[Slot], costs| {
-            let rule = self.add(Sort::ANY, shape, slots, Action::Subst);
+            let rule = self.add(Sort::ANY, shape, slots, Action::Subst { name_first: false });
             rule.fixity(Fixity::postfix(POSTFIX)).sorting(Sorting::Carried).0.costs = costs;
         };
         // In a test, `a[i/j]` is more likely the language's own indexing and division.

@@ -58,7 +58,10 @@ pub enum Action {
     Constant(TermKind),
     Prim(Prim),
     Call(Symbol),
-    Subst,
+    /// `e[v/x]`, or `e[x := v]`.
+    Subst {
+        name_first: bool,
+    },
     Plug,
     /// A map, a set or a bag.
     Collection(Kind),
