@@ -121,6 +121,8 @@ pub struct Clause {
     pub shown: Option<Shown>,
     /// For each family that an enclosing clause ranged over: its spine and its bounds.
     pub ranges: Vec<(Symbol, Symbol, Bounds)>,
+    /// Those of the enclosing clause, if there is one.
+    pub extents: Option<Vec<crate::emit::Extent>>,
     /// The rule that its premises are written in.
     pub rule: Option<RuleRef>,
     /// For a clause that runs a part of one premise: which.

@@ -1,6 +1,6 @@
 //! From the heap back to terms of the model.
 
-use model::{Formula, Item, MAX_DEPTH, Symbol, Term, TermKind, Var};
+use model::{Formula, FormulaKind, Item, MAX_DEPTH, Symbol, Term, TermKind, Var};
 use num_traits::ToPrimitive;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -161,15 +161,43 @@ impl<'m, 'p> Reader<'m, 'p> {
         kind.into()
     }
 
+    fn untaken(&mut self, stem: Symbol) -> Symbol {
+        let number = self.next_number.entry(stem).or_insert(1);
+        while !self.taken.insert(numbered(stem, *number)) {
+            *number += 1;
+        }
+        numbered(stem, *number)
+    }
+
+    /// Makes an unknown of each metavariable that the premise was yet to determine.
+    fn name_undetermined(&mut self, instance: &mut Formula) {
+        let mut bound: Vec<Var> = Vec::new();
+        instance.walk(&mut |part| {
+            if let FormulaKind::Exists(variables, _) = &part.kind {
+                bound.extend(variables);
+            }
+        });
+        let mut renamed: FxHashMap<Symbol, Symbol> = FxHashMap::default();
+        let machine = self.machine;
+        let mut rename = |term: &mut Term| match &mut term.kind {
+            TermKind::Var(var) if var.category.is_some() && !var.name.starts_with('?') => {
+                if !bound.contains(var) && machine.program.given(var.name).is_none() {
+                    let root = machine.program.root_of(machine.signature.named(var.category));
+                    let fresh = || self.untaken(Symbol::new(&format!("?{root}")));
+                    var.name = *renamed.entry(var.name).or_insert_with(fresh);
+                }
+            }
+            _ => {}
+        };
+        instance.for_each_term_mut(&mut |term| term.walk_mut(&mut rename));
+    }
+
     fn unknown(&mut self, node: Ref) -> Var {
         let sort = self.machine.heap.head(node).id();
         if !self.unknowns.contains_key(&node) {
             let stem = Symbol::new(&format!("?{}", self.machine.program.root_of(sort)));
-            let number = self.next_number.entry(stem).or_insert(1);
-            while !self.taken.insert(numbered(stem, *number)) {
-                *number += 1;
-            }
-            self.unknowns.insert(node, numbered(stem, *number));
+            let name = self.untaken(stem);
+            self.unknowns.insert(node, name);
         }
         Var { name: self.unknowns[&node], category: self.machine.signature.sort(sort).name }
     }
@@ -212,6 +240,7 @@ impl<'m, 'p> Reader<'m, 'p> {
         let values: FxHashMap<Symbol, Ref> = names.iter().copied().zip(values.iter().copied()).collect();
         let mut instance = formula.clone();
         instance.for_each_term_mut(&mut |term| self.fill(term, &values));
+        self.name_undetermined(&mut instance);
         instance
     }
 

@@ -1,12 +1,14 @@
 //! Running a program: one step after another, each the first that applies near the last.
 
+mod stuck;
+
 use model::{Budget, Formula, FormulaKind, Given, Symbol, Term, TermKind, role};
 
 use crate::{
-    Doubt, End, Failure, Program, Run, RunOptions, Step, Verdict,
+    Doubt, End, Failure, Program, Run, RunOptions, Step,
     clause::{Action, Clause, Key, Way, any, var},
     code::ProcId,
-    derive::{derive, evaluate_all},
+    derive::evaluate_all,
     engine::{Machine, Refs},
     heap::{Head, Heap, Ref},
     log::Log,
@@ -14,6 +16,7 @@ use crate::{
     readback::Reader,
     signature::ANY,
 };
+use stuck::why_stuck;
 
 /// The steps of one judgment. A state is a tuple, kept in a root of the machine.
 pub(crate) struct Stepper {
@@ -283,12 +286,9 @@ fn run_into(
         Some(_) => Ok(End::Error),
         None if program.language.incomplete => Err(Doubt::Incomplete),
         None if program.signature.named(Some(role::VALUE.into())) == ANY => Ok(End::Normal),
-        None => Ok(End::Stuck(
-            match derive(program, &step_formula(program, stepper.judgment, &run.state, &[]), givens, budget) {
-                Verdict::Refuted(why) => Some(Box::new(why)),
-                _ => None,
-            },
-        )),
+        None => {
+            Ok(End::Stuck(why_stuck(program, stepper.judgment, &run.state, givens, budget).map(Box::new)))
+        }
     }
 }
 

@@ -21,6 +21,11 @@ impl Page {
         Page { columns, lines: 10_000, longest: 10_000 }
     }
 
+    /// For a why-not, which repeats much of one term on every line.
+    pub(super) fn brief(self) -> Page {
+        Page { longest: self.longest.min(1_000), ..self }
+    }
+
     pub(super) fn clip(self, text: String) -> String {
         if text.chars().nth(self.longest).is_none() {
             return text;

@@ -122,6 +122,10 @@ impl<'a> Painter<'a> {
 
     /// Why a judgment fails, in one line.
     pub fn reason(&self, why: &WhyNot) -> String {
+        self.page.brief().clip(self.whole_reason(why))
+    }
+
+    fn whole_reason(&self, why: &WhyNot) -> String {
         let goal = self.formula(&why.goal);
         let rule =
             why.attempts.last().map(|attempt| format!(" ({})", self.rule(attempt.rule))).unwrap_or_default();
@@ -171,7 +175,9 @@ impl<'a> Painter<'a> {
             Reason::Holds(proof) => (Vec::new(), Some(self.proof(proof))),
             Reason::Unreached { path, .. } => (Vec::new(), Some(self.path(path))),
         };
-        let failed = |goal| format!("✗ {}", self.formula(goal));
+        let brief = self.page.brief();
+        let failed = |goal| format!("✗ {}", brief.clip(self.formula(goal)));
+        let passed = |premise| Tree::leaf(format!("✓ {}", brief.clip(self.formula(premise))));
         let mut tree = Tree::leaf(failed(&why.goal));
         let (outer, inner) = ends(&why.attempts, self.page.lines.min(100) / 4);
         let omitted = why.omitted + why.attempts.len() - outer.len() - inner.len();
@@ -184,13 +190,12 @@ impl<'a> Painter<'a> {
                     children: vec![tree],
                 };
             }
-            let held = attempt.held.iter().map(|premise| Tree::leaf(format!("✓ {}", self.formula(premise))));
-            let children = held.chain([tree]).collect();
+            let children = attempt.held.iter().map(passed).chain([tree]).collect();
             tree = Tree { text: failed(&attempt.goal), rule: Some(self.rule(attempt.rule)), children };
         }
         let mut lines = tree.outline(self.page);
         let margin = lines.last().and_then(|line| line.chars().position(|it| it == '✗')).unwrap_or(0) + 2;
-        lines.extend(notes.iter().map(|note| format!("{:margin$}{note}", "")));
+        lines.extend(notes.into_iter().map(|note| format!("{:margin$}{}", "", brief.clip(note))));
         if let Some(evidence) = evidence {
             lines.push(String::new());
             lines.extend(evidence);

@@ -33,7 +33,9 @@ impl Emitter<'_, '_> {
         let starts = Occurrences::of_terms(self.ranges.iter().map(|(_, _, bounds)| &bounds.from)).distinct();
         let spines: Vec<Symbol> =
             self.spines.iter().copied().chain(self.ranges.iter().map(|range| range.1)).collect();
-        for extra in starts.into_iter().chain(spines.into_iter().map(Var::named)) {
+        let ends = self.extents.iter().filter_map(|extent| extent.bounds.to.as_var());
+        let ends: Vec<Var> = ends.filter(|end| self.values.contains_key(&end.name)).collect();
+        for extra in starts.into_iter().chain(ends).chain(spines.into_iter().map(Var::named)) {
             if !variables.iter().any(|var| var.name == extra.name) {
                 variables.push(extra);
             }
@@ -59,6 +61,7 @@ impl Emitter<'_, '_> {
             },
             binders: if self.clause.binders == Binders::Raw { Binders::Raw } else { Binders::Fresh },
             ranges: self.ranges.clone(),
+            extents: Some(self.extents.clone()),
             rule: self.clause.rule,
             position: Some(self.position),
             ..Clause::default()

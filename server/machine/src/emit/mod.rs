@@ -1,12 +1,14 @@
 //! Compiles one clause to instructions.
 
 mod collections;
+mod extents;
 mod formulas;
 mod helpers;
 mod ranges;
 mod schedule;
 mod terms;
 
+pub use extents::Extent;
 pub use formulas::computes;
 use model::{Bounds, Formula, Symbol, Term, Var};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -50,6 +52,7 @@ struct Emitter<'m, 'p> {
     computed: Vec<Later>,
     ranges: Vec<(Symbol, Symbol, Bounds)>,
     spines: Vec<Symbol>,
+    extents: Vec<Extent>,
     /// The entry of the log that notes go under.
     parent: Option<Operand>,
     position: usize,
@@ -76,6 +79,7 @@ pub fn emit(machine: &mut Machine, own: ProcId, clause: &Clause) -> u32 {
         computed: Vec::new(),
         ranges: clause.ranges.clone(),
         spines: Vec::new(),
+        extents: clause.extents.clone().unwrap_or_else(|| extents::extents(clause)),
         parent: records.then_some(Operand::reg(arity)),
         position: clause.position.unwrap_or(0),
     };

@@ -47,6 +47,7 @@ impl Emitter<'_, '_> {
             self.pick(free.name, spine, &bounds.from);
         }
         let args = [self.variable(Var::named(family_name(family)), ANY), self.build(index, INT)];
+        self.require_member(family.name, index, args[1]);
         self.op(Op::Slot(self.machine.signature.named(family.category)), &args)
     }
 

@@ -35,6 +35,11 @@ fn subtyping_through_records_of_unknown_width() {
 }
 
 #[test]
+fn members_lie_within_their_sequence() {
+    all_pass("test-data/machine/members.lan");
+}
+
+#[test]
 fn premises() {
     all_pass("test-data/machine/premises.lan");
 }

@@ -185,3 +185,25 @@ fn guessed_types_and_side_conditions() {
     "#]],
     );
 }
+
+#[test]
+fn what_a_premise_was_yet_to_determine_is_an_unknown() {
+    check(
+        "examples/records.lan",
+        &["∅ ⊢ true true : _"],
+        expect![[r#"
+        > ∅ ⊢ true true : _
+        T-App for ∅ ⊢ true true : ?T1
+        ∅ ⊢ true : ?T2 → ?T1: expected ?T2 → ?T1, found Bool
+    "#]],
+    );
+}
+
+#[test]
+fn a_value_is_not_blamed_for_having_no_step() {
+    let definition = Definition::open("examples/stlc.lan");
+    let run = definition.run(&definition.term("if true false then true else true"), 10);
+    let machine::End::Stuck(Some(why)) = run.end else { panic!("{:?}", run.end) };
+    assert_eq!(definition.printer.formula(&why.goal), "true false ⟶ _");
+    assert_eq!(why.attempts.len(), 1);
+}
