@@ -22,6 +22,7 @@ pub fn assemble<'a>(
         Language { name: scope.name, grammar, incomplete: scope.incomplete, ..Language::default() };
     let (mut rules, mut properties) = (List::new("rule"), List::new("property"));
     let (mut functions, mut tests) = (List::new("function"), List::new("test"));
+    let (mut equations, mut propositions) = (Vec::new(), List::new("proposition"));
     let usable = imports.iter().filter_map(|Import { by, found }| {
         let imported = found.as_ref().ok()?;
         let declared = scope.grammar.lexicon.declared;
@@ -38,6 +39,11 @@ pub fn assemble<'a>(
         properties.inherit(inherited.properties, by.alias, kept);
         functions.inherit(inherited.functions, by.alias, kept);
         tests.inherit(inherited.tests, by.alias, kept);
+        // An import that extends an earlier one goes before it, as this file goes before them all.
+        let is_new = |equation: &Arc<Function>| kept(equation.id) && !language.equations.contains(equation);
+        let new: Vec<_> = inherited.equations.into_iter().filter(is_new).collect();
+        language.equations.splice(..0, new);
+        propositions.inherit(inherited.propositions, by.alias, kept);
         language.start = inherited.start.or(language.start);
         language.output = inherited.output.or(language.output);
         language.incomplete |= inherited.incomplete;
@@ -69,6 +75,14 @@ pub fn assemble<'a>(
                     .replace(new.id)
                     .map(|first| duplicate("there is already an `output`".into(), first, new.id))
             }
+            Item::Equation(equation) => {
+                equations.push(equation.clone());
+                None
+            }
+            Item::Proposition(proposition) => {
+                propositions.add_alternative(proposition);
+                None
+            }
             Item::Remove(names) => {
                 removals.extend(names);
                 None
@@ -83,13 +97,15 @@ pub fn assemble<'a>(
     for &(name, origin) in removals {
         let removed =
             rules.remove(name) | properties.remove(name) | functions.remove(name) | tests.remove(name);
-        if !removed && !language.incomplete {
+        if !(removed | propositions.remove(name) | language.incomplete) {
             let names = [&rules.inherited, &properties.inherited, &functions.inherited, &tests.inherited];
             faults.push(not_inherited(name, origin, names.into_iter().flat_map(FxHashMap::keys)));
         }
     }
     (language.rules, language.properties) = (rules.finish(), properties.finish());
     (language.functions, language.tests) = (functions.finish(), tests.finish());
+    language.equations.splice(..0, equations);
+    language.propositions = propositions.finish();
     (language, faults)
 }
 
@@ -116,6 +132,8 @@ impl Contents {
         let items: FxHashSet<ItemId> =
             (language.rules.iter().chain(&language.properties).map(|rule| rule.id))
                 .chain(language.functions.iter().map(|function| function.id))
+                .chain(language.equations.iter().map(|equation| equation.id))
+                .chain(language.propositions.iter().map(|proposition| proposition.id))
                 .chain(language.tests.iter().map(|test| test.id))
                 .chain(language.grammar.categories.iter().map(|category| category.id))
                 .collect();
@@ -146,7 +164,7 @@ macro_rules! named {
     )*};
 }
 
-named!(Rule, Function, Test);
+named!(Rule, Function, model::Proposition, Test);
 
 /// The items of one kind. A removed item leaves a gap, so that positions hold.
 struct List<T> {
@@ -199,6 +217,11 @@ impl<T: Named> List<T> {
             None => self.items.push(Some(item.clone())),
         }
         fault
+    }
+
+    /// It stands beside the others of its name.
+    fn add_alternative(&mut self, item: &Arc<T>) {
+        self.items.push(Some(item.clone()));
     }
 
     fn remove(&mut self, name: Symbol) -> bool {

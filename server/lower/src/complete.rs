@@ -126,7 +126,8 @@ impl Completion<'_> {
         match &mut test.claim {
             Claim::Holds(formula) => self.meanings.question(formula),
             Claim::Only(formulas) => formulas.iter_mut().for_each(|formula| self.meanings.question(formula)),
-            Claim::Stuck(state) => self.meanings.state(state),
+            Claim::Stuck(state) | Claim::Behaves(model::Input::State(state), _) => self.meanings.state(state),
+            Claim::Behaves(model::Input::Program(_), _) => {}
         }
         Arc::new(test)
     }

@@ -36,8 +36,8 @@ pub fn declare(style: Style, declarations: &[Source], imports: &[Import<Arc<Scop
     for (index, source) in declarations.iter().enumerate() {
         let (tree, mut sink) = source.parse();
         let is_line = source.kind == ItemKind::Grammar;
-        if source.kind == ItemKind::Function {
-            incomplete |= sink.has_error();
+        if source.kind.is_read_twice() {
+            incomplete |= sink.has_error() && source.kind == ItemKind::Function;
             functions.push(source.id);
         }
         if let Some(fault) = misplaced(source, index) {

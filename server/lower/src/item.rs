@@ -53,6 +53,8 @@ pub enum Item {
     Test(Arc<Test>),
     Start(Arc<Start>),
     Output(Arc<Function>),
+    Equation(Arc<Function>),
+    Proposition(Arc<model::Proposition>),
     /// The names of inherited items to leave out.
     Remove(Vec<(Symbol, Origin)>),
     /// Also a broken test or property, whose absence misleads no analysis.
@@ -99,10 +101,13 @@ pub fn lower_item<'a>(
         ItemKind::Rule if source.style == Style::Classic => {
             classic::rule(&tree, source.text, functions(), &mut sink)
         }
-        ItemKind::Equation | ItemKind::Proposition => {
+        ItemKind::Equation | ItemKind::Proposition if source.style == Style::Classic => {
             let keyword = tree.first_token().map_or(tree.text_range(), |token| token.text_range());
-            let message = format!("`{}` is not supported yet", &source.text[keyword]);
-            sink.report(Fault::new(UNSUPPORTED, keyword, message).help("say it with rules or a function"));
+            let message =
+                format!("`{}` needs declared notation, and this file is classic", &source.text[keyword]);
+            sink.report(
+                Fault::new(crate::MISPLACED, keyword, message).help("start the file with `language Name`"),
+            );
             Item::Broken
         }
         _ => match source.read(&tree) {

@@ -14,6 +14,7 @@ mod import;
 mod item;
 mod load;
 mod paper;
+pub mod shipped;
 
 pub use assemble::{DUPLICATE_NAME, NOT_INHERITED, assemble};
 pub use classic::Functions;

@@ -9,7 +9,8 @@ use rustc_hash::FxHashMap;
 use syntax::{TextRange, TextSize};
 
 use crate::{
-    Functions, Import, Scope, Source, Target, Unavailable, Use, assemble, declare, lower_item, outline, uses,
+    Functions, Import, Scope, Source, Target, Unavailable, Use, assemble, declare, lower_item, outline,
+    shipped, uses,
 };
 
 pub struct Loaded {
@@ -32,7 +33,7 @@ pub struct LoadedFile {
 type Places = FxHashMap<ItemId, (TextSize, SourceMap)>;
 type Definition = (Arc<Scope>, Arc<Language>);
 
-/// `read` is asked for each file that is used, and for a shipped definition by its bare name.
+/// `read` is asked for each file that is used, unless it is a shipped one.
 pub fn load(path: &Path, text: &str, read: &mut dyn FnMut(&Path) -> io::Result<String>) -> Loaded {
     let (files, faults, places, done, open) = Default::default();
     let mut loader = Loader { read, files, faults, places, done, open };
@@ -119,7 +120,7 @@ impl Loader<'_> {
     fn import(&mut self, file: FileId, by: &Use) -> Result<Option<Definition>, Unavailable> {
         let importer = &mut self.files[file.0 as usize];
         let path = match by.target() {
-            Target::Shipped => PathBuf::from(&by.path),
+            Target::Shipped => shipped::path(&by.path),
             _ => normalize(&importer.path.with_file_name(&by.path)),
         };
         if let Some(first) = self.open.iter().position(|open| *open == path) {
@@ -129,7 +130,8 @@ impl Loader<'_> {
         if let Some(done) = self.done.get(&path) {
             return Ok(Some(done.clone()));
         }
-        let text = (self.read)(&path).map_err(|error| match error.kind() {
+        let text = shipped::text(&path).map_or_else(|| (self.read)(&path), |text| Ok(text.into()));
+        let text = text.map_err(|error| match error.kind() {
             io::ErrorKind::NotFound => Unavailable::Missing,
             _ => Unavailable::Unreadable(error.to_string()),
         })?;

@@ -40,6 +40,11 @@ pub enum Key {
     /// Puts a term back into such a frame.
     Unfocus(Symbol),
     Function(Symbol),
+    /// From the arguments of a constructor that has equations to its normal form.
+    Normal(crate::heap::Head),
+    NormalCollection,
+    /// Normalises the result of a substitution or a plugging.
+    Renew,
     /// It takes the term twice: once to match, and once to mark with what was found.
     Member(SortId),
     /// From a term to a context of this sort and the term in its hole.

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use crate::{
     clause::{Definition, Key, Site},
+    engine::decision::{Decision, Switch},
     heap::Head,
     signature::SortId,
 };
@@ -98,8 +99,18 @@ pub enum Op {
     /// Fails unless the head of the term shows that it is in the sort.
     Fits(SortId),
     Given(SortId),
+    /// Builds a node, whatever equations its head has.
+    Construct(Head),
+    /// `[term, first, second]`: fails if a node of the term that is newer than the others has equations.
+    Settled,
+    /// The subterms of a node, as a list.
+    Children,
+    /// `[node, list]`: a node of that head with these subterms.
+    Rebuilt,
     /// `[closure]`: fails, and records the call as the one that had no value.
     Undefined,
+    /// Only a machine that generates cases has these.
+    Hook(crate::lab::Hook),
     /// Fails, and leaves the search in doubt.
     Broken,
 }
@@ -224,6 +235,9 @@ pub struct Proc {
     pub starts: Vec<Option<u32>>,
     /// Where the candidates for a head start in [`Code::candidates`].
     pub index: FxHashMap<Head, u32>,
+    /// Whether a decision tree may select them instead, and the tree once it has a root.
+    pub decides: bool,
+    pub tree: Option<Decision>,
     /// The code that calls it as a question.
     pub driver: Option<u32>,
 }
@@ -237,6 +251,7 @@ pub struct Code {
     pub live: Vec<u32>,
     pub operands: Vec<Operand>,
     pub candidates: Vec<u32>,
+    pub switches: Vec<Switch>,
     pub procs: Vec<Proc>,
     pub by_key: FxHashMap<Key, ProcId>,
     pub stubs: Vec<Stub>,

@@ -26,6 +26,7 @@ mod testing;
 mod variables;
 
 pub use derive::{derive, evaluate};
+pub use engine::lab;
 pub use program::Program;
 pub use report::*;
 pub use run::{run, start};

@@ -7,7 +7,7 @@ use crate::{
     Program, RuleRef,
     clause::*,
     code::{NO_MORE, Op, Proc, ProcId},
-    declarative::{contexts, focus, subtyping},
+    declarative::{contexts, equations, focus, subtyping},
     emit::emit,
     engine::Machine,
     heap::{Head, Kind},
@@ -33,6 +33,9 @@ impl Machine<'_> {
             Key::Focus(name) => focus::step(program, name),
             Key::Unfocus(name) => focus::refill(program, name),
             Key::Function(name) => function(program, name, self.explains),
+            Key::Normal(head) => equations::constructor(program, head),
+            Key::NormalCollection => equations::collection(program),
+            Key::Renew => equations::renewal(program),
             Key::Member(sort) => contexts::membership(program, sort),
             Key::Split(sort) => contexts::split(program, sort),
             Key::Span => span(),
@@ -62,6 +65,8 @@ impl Machine<'_> {
             principal,
             starts,
             index: FxHashMap::default(),
+            decides: matches!(key, Some(Key::Normal(_) | Key::Function(_))),
+            tree: None,
             driver: None,
         });
         self.code.procs.len() as ProcId - 1
@@ -85,27 +90,39 @@ impl Machine<'_> {
     /// Compiles the clauses that a principal argument with this head may fit, and lists them.
     #[cold]
     pub fn select(&mut self, proc: ProcId, head: Head) -> u32 {
+        let all = 0..self.code.procs[proc as usize].starts.len();
+        let first = self.list(proc, all.filter(|&at| self.may_fit(proc, at, head)).collect());
+        self.code.procs[proc as usize].index.insert(head, first);
+        first
+    }
+
+    /// Compiles the clauses, and returns where their list starts among the candidates.
+    pub fn list(&mut self, proc: ProcId, clauses: Vec<usize>) -> u32 {
         let mut starts = Vec::new();
-        for at in 0..self.code.procs[proc as usize].starts.len() {
-            if self.may_fit(proc, at, head) {
-                let start = self.code.procs[proc as usize].starts[at].unwrap_or_else(|| {
-                    let clause = self.code.procs[proc as usize].definition.clauses[at].clone();
-                    emit(self, proc, &clause)
-                });
-                self.code.procs[proc as usize].starts[at] = Some(start);
-                starts.push(start);
-            }
+        for at in clauses {
+            let start = self.code.procs[proc as usize].starts[at].unwrap_or_else(|| {
+                let mut clause = self.code.procs[proc as usize].definition.clauses[at].clone();
+                if self.steering.is_on() {
+                    self.watch(proc, at, &mut clause);
+                }
+                emit(self, proc, &clause)
+            });
+            self.code.procs[proc as usize].starts[at] = Some(start);
+            starts.push(start);
         }
         let first = self.code.candidates.len() as u32;
         self.code.candidates.extend(starts.into_iter().chain([NO_MORE]));
-        self.code.procs[proc as usize].index.insert(head, first);
         first
     }
 
     fn may_fit(&self, proc: ProcId, clause: usize, head: Head) -> bool {
         let proc = &self.code.procs[proc as usize];
-        let Some(place) = proc.principal.filter(|_| !head.is(Kind::Unknown)) else { return true };
-        match &proc.definition.clauses[clause].inputs[place].kind {
+        let place = proc.principal.filter(|_| !head.is(Kind::Unknown));
+        place.is_none_or(|place| self.may_match(&proc.definition.clauses[clause].inputs[place], head))
+    }
+
+    pub fn may_match(&self, pattern: &Term, head: Head) -> bool {
+        match &pattern.kind {
             TermKind::Cons(name, _) => self.constructor(head) == Some(*name),
             TermKind::Bool(truth) => head == if *truth { Head::TRUE } else { Head::FALSE },
             TermKind::Var(var) => {

@@ -5,7 +5,10 @@ use std::sync::Arc;
 use model::{Function, Language, Mode, Rule, Symbol, role};
 use rustc_hash::FxHashMap;
 
-use crate::signature::{ANY, Signature, SortId};
+use crate::{
+    declarative::equations::Equations,
+    signature::{ANY, Signature, SortId},
+};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Place {
@@ -23,6 +26,7 @@ struct Relation {
 pub struct Program {
     pub(crate) language: Language,
     pub(crate) signature: Signature,
+    pub(crate) equations: Equations,
     relations: FxHashMap<Symbol, Relation>,
     functions: FxHashMap<Symbol, Arc<Function>>,
     /// The sort of each root that stands for a given value.
@@ -53,7 +57,8 @@ impl Program {
                 (*category.roots.first().unwrap_or(&category.name), signature.named(Some(category.name)))
             })
             .collect();
-        Program { language: language.clone(), signature, relations, functions, given }
+        let equations = Equations::new(language, &signature);
+        Program { language: language.clone(), signature, equations, relations, functions, given }
     }
 
     pub(crate) fn places(&self, judgment: Symbol) -> &[Place] {

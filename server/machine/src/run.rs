@@ -191,6 +191,11 @@ pub(crate) fn read_state(machine: &Machine, state: Ref) -> Vec<Term> {
     Reader::new(machine).terms(machine.heap.payload(state))
 }
 
+/// Whether the language has equations and no steps, so that a program's result is its normal form.
+fn only_rewrites(program: &Program) -> bool {
+    !program.equations.is_empty() && program.places(role::STEP.into()).is_empty()
+}
+
 /// The first state of a program, and the values that it gives.
 pub fn start(
     program: &Program,
@@ -214,6 +219,9 @@ pub fn start(
         ));
     }
     let step = role::STEP.into();
+    if only_rewrites(program) {
+        return Ok((vec![term.clone()], Vec::new()));
+    }
     let empty = |(at, (input, _)): (usize, (usize, Option<usize>))| {
         let sort = program.signature.sort(program.places(step)[input].sort);
         let nullary = sort.forms.iter().find(|form| form.slots.is_empty() || form.head.is_collection());
@@ -256,6 +264,11 @@ fn run_into(
     budget: &mut Budget,
 ) -> Result<End, Doubt> {
     let mut machine = Machine::with_givens(program, givens, budget)?;
+    if only_rewrites(program) {
+        let normal = machine.load(&run.state, budget)?;
+        run.state = Reader::new(&machine).terms(&normal);
+        return Ok(End::Normal);
+    }
     let stepper = Stepper::new(&mut machine, role::STEP.into(), run.state.len())?;
     let first = machine.load(&run.state, budget)?;
     let mut runner = stepper.start(&mut machine, &first);

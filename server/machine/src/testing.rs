@@ -21,6 +21,7 @@ pub fn test(program: &Program, test: &Test, budget: &mut Budget) -> TestResult {
         Claim::Holds(formula) => all_hold(program, std::slice::from_ref(formula), &test.given, budget),
         Claim::Only(formulas) => only(program, formulas, &test.given, budget),
         Claim::Stuck(state) => stuck(program, state, &test.given, budget),
+        Claim::Behaves(..) => Err(Doubt::Incomplete),
     };
     result.unwrap_or_else(TestResult::Undecided)
 }
@@ -150,6 +151,13 @@ impl Reached {
         });
     }
 
+    fn function(&mut self, function: &model::Function) {
+        for clause in &function.clauses {
+            clause.patterns.iter().chain([&clause.body]).for_each(|term| self.term(term));
+            clause.guard.iter().for_each(|guard| self.formula(guard));
+        }
+    }
+
     fn formula(&mut self, formula: &Formula) {
         formula.walk(&mut |part| {
             if let FormulaKind::Judgment(name, _) | FormulaKind::Steps(name, _) = part.kind {
@@ -166,12 +174,16 @@ pub fn reach(language: &Language, test: &Test) -> Language {
     match &test.claim {
         Claim::Holds(formula) => reached.formula(formula),
         Claim::Only(formulas) => formulas.iter().for_each(|formula| reached.formula(formula)),
+        Claim::Behaves(..) => {
+            return Language { tests: Vec::new(), properties: Vec::new(), ..language.clone() };
+        }
         Claim::Stuck(state) => {
             reached.judgment(role::STEP.into());
             state.iter().for_each(|term| reached.term(term));
         }
     }
     test.given.iter().for_each(|given| reached.term(&given.value));
+    language.equations.iter().for_each(|equation| reached.function(equation));
     let concluded = |rule: &model::Rule| rule.conclusion.as_judgment().map(|(name, _)| name);
     let mut rules: FxHashMap<Option<Symbol>, Vec<&model::Rule>> = FxHashMap::default();
     language.rules.iter().for_each(|rule| rules.entry(concluded(rule)).or_default().push(rule));
@@ -186,10 +198,7 @@ pub fn reach(language: &Language, test: &Test) -> Language {
                 .flat_map(|rule| rule.formulas())
                 .for_each(|part| reached.formula(part));
         } else if let Some(function) = functions.get(&name) {
-            for clause in &function.clauses {
-                clause.patterns.iter().chain([&clause.body]).for_each(|term| reached.term(term));
-                clause.guard.iter().for_each(|guard| reached.formula(guard));
-            }
+            reached.function(function);
         }
     }
     let needed =
@@ -203,6 +212,7 @@ pub fn reach(language: &Language, test: &Test) -> Language {
             .filter(|function| reached.functions.contains(&function.name))
             .cloned()
             .collect(),
+        equations: language.equations.clone(),
         incomplete: language.incomplete,
         ..Language::default()
     }

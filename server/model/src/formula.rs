@@ -48,6 +48,15 @@ pub enum Relation {
     Fresh,
 }
 
+impl Relation {
+    /// The comparison that holds where this one does not.
+    pub fn opposite(self) -> Option<Relation> {
+        use Relation::*;
+        let pairs = [(Equal, Unequal), (Less, AtLeast), (Greater, AtMost)];
+        pairs.into_iter().flat_map(|(a, b)| [(a, b), (b, a)]).find(|pair| pair.0 == self).map(|pair| pair.1)
+    }
+}
+
 impl From<FormulaKind> for Formula {
     fn from(kind: FormulaKind) -> Formula {
         Formula { node: NodeId::WHOLE, kind }

@@ -118,6 +118,29 @@ pub struct Data {
     pub broken: bool,
 }
 
+impl Data {
+    /// One of its fields, or what it is an alias of, with these types for its parameters.
+    pub fn instance(&self, ty: &Type, arguments: &[Type]) -> Type {
+        let each = |ty: &Type| self.instance(ty, arguments);
+        match ty {
+            Type::Variable(_, name) => {
+                let place = self.parameters.iter().position(|parameter| parameter == name);
+                place.and_then(|place| arguments.get(place)).unwrap_or(ty).clone()
+            }
+            Type::Data(_, name, parts) => Type::Data(NodeId::WHOLE, *name, parts.iter().map(each).collect()),
+            Type::Tuple(parts) => Type::Tuple(parts.iter().map(each).collect()),
+            Type::Record(fields) => Type::Record(fields.iter().map(|(name, ty)| (*name, each(ty))).collect()),
+            Type::Arrow { name, parameter, result } => {
+                Type::Arrow { name: *name, parameter: each(parameter).into(), result: each(result).into() }
+            }
+            Type::Refined { variable, base, predicate } => {
+                Type::Refined { variable: *variable, base: each(base).into(), predicate: predicate.clone() }
+            }
+            Type::Unstated | Type::Named(_) => ty.clone(),
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Constructor {
     pub node: NodeId,

@@ -12,6 +12,9 @@ pub struct Language {
     /// In file order, inherited ones first.
     pub rules: Vec<Arc<Rule>>,
     pub functions: Vec<Arc<Function>>,
+    /// Each has one clause of one pattern. The first that fits applies, and a file's own come first.
+    pub equations: Vec<Arc<Function>>,
+    pub propositions: Vec<Arc<crate::Proposition>>,
     pub tests: Vec<Arc<Test>>,
     /// A property has the shape of a rule: its conclusion must follow from its premises.
     pub properties: Vec<Arc<Rule>>,
@@ -76,6 +79,8 @@ pub enum Claim {
     Only(Vec<Formula>),
     /// `stuck`: the state, one term for each input of `step`, is no value, is no error and has no step.
     Stuck(Vec<Term>),
+    /// A claim about all the runs of a program.
+    Behaves(crate::Input, crate::Behaviour),
 }
 
 /// The value of a `given` category.

@@ -13,6 +13,7 @@ mod language;
 mod notation;
 mod origin;
 mod symbol;
+mod temporal;
 mod term;
 pub mod wording;
 
@@ -26,6 +27,7 @@ pub use notation::*;
 pub use num_bigint::BigInt;
 pub use origin::{FileId, ItemId, NodeId, Origin, SourceMap};
 pub use symbol::Symbol;
+pub use temporal::{Behaviour, Connective, Input, Ltl, Modality, Proposition};
 pub use term::{Bounds, Item, Prim, Term, TermKind, Var};
 
 /// How deep a term may nest. Readers refuse more, so that passes over the model may recurse.

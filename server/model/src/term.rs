@@ -226,6 +226,14 @@ impl Term {
         copy
     }
 
+    /// Replaces each variable that `value` gives a term for. It knows nothing of binders.
+    pub fn substitute(&mut self, value: &dyn Fn(Symbol) -> Option<Term>) {
+        match self.as_var().and_then(|var| value(var.name)) {
+            Some(term) => *self = term,
+            None => self.for_each_child_mut(&mut |child| child.substitute(value)),
+        }
+    }
+
     pub fn as_var(&self) -> Option<Var> {
         match self.kind {
             TermKind::Var(var) => Some(var),

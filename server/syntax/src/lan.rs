@@ -74,12 +74,18 @@ impl ItemKind {
     /// Whether other items are read differently because of it.
     pub fn declares(self) -> bool {
         use ItemKind::*;
-        matches!(self, Language | Use | Index | Grammar | Judgment | Function | Def | Comment | Token)
+        matches!(self, Language | Use | Index | Grammar | Judgment | Def | Comment | Token)
+            || self.is_read_twice()
+    }
+
+    /// Whether it both declares something and has a body.
+    pub fn is_read_twice(self) -> bool {
+        matches!(self, ItemKind::Function | ItemKind::Proposition | ItemKind::Start)
     }
 
     /// Whether it has a part that is read only when all the declarations are known.
     pub fn has_body(self) -> bool {
-        self == ItemKind::Function || !self.declares()
+        self.is_read_twice() || !self.declares()
     }
 }
 

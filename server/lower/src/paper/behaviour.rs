@@ -34,7 +34,8 @@ pub(super) fn claim(scope: &Scope, written: Span, map: &mut SourceMap) -> Readin
         notation.elements.iter().any(|it| matches!(it, model::Element::Token(token) if is_verb(token)))
     });
     let (first, last) = (is_its_own.then_some(None), [None]);
-    pieces::first_reading(first.into_iter().chain(cuts).chain(last), read, map).expect("there is a last reading")
+    pieces::first_reading(first.into_iter().chain(cuts).chain(last), read, map)
+        .expect("there is a last reading")
 }
 
 fn outputs(scope: &Scope, written: Span, map: &mut SourceMap) -> Reading<Behaviour> {

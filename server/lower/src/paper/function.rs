@@ -27,7 +27,7 @@ pub(super) fn lower(scope: &Scope, written: &ast::Function, sink: &mut Sink) -> 
     let result = parameters.pop()?;
 
     let name = Symbol::new(written.name.text);
-    let context = Context::new(Mode::Rule);
+    let context = scope.rule_context();
     let read = |clause: &ast::Span| sink.read(|map| scope.parser.clause(name, span(*clause), &context, map));
     let clauses: Vec<_> = written.clauses.iter().map(read).collect();
     let mut clauses: Vec<model::Clause> = clauses.into_iter().collect::<Option<_>>()?;

@@ -1,8 +1,8 @@
 //! Lowers the items whose formulas are read with the language's own grammar: all of a paper-style
 //! file, and the tests, functions and properties of a classic one.
 
-mod first_member;
 mod behaviour;
+mod first_member;
 mod free_names;
 mod function;
 mod input;
@@ -19,13 +19,12 @@ mod threading;
 use std::sync::Arc;
 
 use model::{Code, Fault, Formula, FormulaKind, Language, Rule, SourceMap, code};
-use notation::{Context, Mode};
 use syntax::TextRange;
 use syntax::lan::ast;
 
 use crate::{Item, Sink, UNSUPPORTED, Use};
-pub use model::Input;
 pub use input::{Read, read_formula, read_ltl, read_pattern, read_program, read_term};
+pub use model::Input;
 pub use scope::Scope;
 pub(crate) use scope::declare;
 
@@ -72,7 +71,7 @@ pub(crate) fn inherit(scope: &Scope, by: &Use, imported: &Language) -> Language 
 }
 
 fn rule(scope: &Scope, written: &ast::Rule, sink: &mut Sink) -> Option<Rule> {
-    let context = Context::new(Mode::Rule);
+    let context = scope.rule_context();
     let premises = premises(scope, &written.premises, sink);
     let conclusion = sink.read(|map| scope.parser.conclusion(span(written.conclusion), &context, map))?;
     if !matches!(conclusion.kind, FormulaKind::Judgment(..)) {
@@ -85,7 +84,7 @@ fn rule(scope: &Scope, written: &ast::Rule, sink: &mut Sink) -> Option<Rule> {
 
 fn property(scope: &Scope, written: &ast::Rule, sink: &mut Sink) -> Option<Rule> {
     let premises = premises(scope, &written.premises, sink);
-    let context = Context::new(Mode::Rule);
+    let context = scope.rule_context();
     let conclusion = sink.read(|map| scope.parser.formula(span(written.conclusion), &context, map))?;
     Some(assemble(written, premises?, conclusion, sink))
 }
@@ -106,7 +105,7 @@ fn premises(scope: &Scope, lines: &[ast::Span], sink: &mut Sink) -> Option<Vec<F
 fn side_by_side(scope: &Scope, mut line: ast::Span, map: &mut SourceMap) -> notation::Read<Vec<Formula>> {
     const MOST_ON_A_LINE: usize = 32;
     const GAPS_TRIED: usize = 4;
-    let context = Context::new(Mode::Rule);
+    let context = scope.rule_context();
     let mut premises = Vec::new();
     loop {
         let fault = match scope.parser.formula(span(line), &context, map) {

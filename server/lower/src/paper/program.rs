@@ -17,7 +17,7 @@ pub(super) fn start(
     given: &[ast::Given],
     sink: &mut Sink,
 ) -> Option<Start> {
-    let context = Context::new(Mode::Rule);
+    let context = scope.rule_context();
     let program = |text, map: &mut SourceMap| scope.parser.pattern(None, text, &context, map);
     let state = |text, map: &mut SourceMap| read_state(scope, text, &context, map);
     let ((program, sort), state) =
@@ -49,7 +49,7 @@ fn extension(annotation: &ast::Annotation, sink: &mut Sink) -> Option<Symbol> {
 }
 
 pub(super) fn output(scope: &Scope, written: ast::Span, sink: &mut Sink) -> Option<Function> {
-    let context = Context::new(Mode::Rule);
+    let context = scope.rule_context();
     let state = |text, map: &mut SourceMap| state_pattern(scope, text, &context, map);
     let result = |text, map: &mut SourceMap| scope.parser.term(None, text, &context, map);
     let (patterns, (body, _)) =
@@ -93,7 +93,9 @@ pub(super) fn state_pattern(
 
 /// The category that a `start` reads programs in. A fault in it is reported by [`start`].
 pub(super) fn start_sort(scope: &Scope, written: ast::Span, map: &mut SourceMap) -> Option<Symbol> {
-    let program = |(text, _), map: &mut SourceMap| scope.parser.pattern(None, span(text), &Context::new(Mode::Rule), map);
+    let program = |(text, _), map: &mut SourceMap| {
+        scope.parser.pattern(None, span(text), &Context::new(Mode::Rule), map)
+    };
     pieces::first_reading(pieces::cuts(written, &["="]), program, map)?.ok()?.1
 }
 
@@ -110,7 +112,8 @@ fn equation<'t, L, R>(
     right: impl Fn(notation::Span<'t>, &mut SourceMap) -> Reading<R>,
     map: &mut SourceMap,
 ) -> Reading<(L, R)> {
-    let sides = |(before, after), map: &mut SourceMap| Ok((left(span(before), map)?, right(span(after), map)?));
+    let sides =
+        |(before, after), map: &mut SourceMap| Ok((left(span(before), map)?, right(span(after), map)?));
     pieces::first_reading(pieces::cuts(written, &["="]), sides, map)
         .unwrap_or_else(|| Err(Fault::new(MALFORMED_ITEM, written.range, format!("expected `{shape}`"))))
 }

@@ -80,9 +80,11 @@ impl Restated {
                 Claim::Holds(formula) => self.formula(formula),
                 Claim::Only(formulas) => formulas.iter_mut().all(|formula| self.formula(formula)),
                 Claim::Stuck(state) => state.iter_mut().all(|term| self.term(term, None)),
-                Claim::Behaves(program, claimed) => {
-                    program.terms_mut().iter_mut().chain(claimed.terms_mut()).all(|term| self.term(term, None))
-                }
+                Claim::Behaves(program, claimed) => program
+                    .terms_mut()
+                    .iter_mut()
+                    .chain(claimed.terms_mut())
+                    .all(|term| self.term(term, None)),
             };
             claimed && test.given.iter_mut().all(|given| self.term(&mut given.value, Some(given.category)))
         });
@@ -153,7 +155,7 @@ impl Restated {
 /// The category of the metavariable that `Γ, x:T1, y:T2` starts from.
 fn extended_sort(term: &Term) -> Option<Symbol> {
     match &term.kind {
-        TermKind::Prim(Prim::Extend | Prim::Update, parts) | TermKind::Cons(_, parts) => {
+        TermKind::Prim(Prim::Extend | Prim::Update | Prim::Union, parts) | TermKind::Cons(_, parts) => {
             extended_sort(parts.first()?)
         }
         _ => term.as_var()?.category,
@@ -186,6 +188,13 @@ impl Environment {
                 let [older, key, value] = &mut parts[..] else { return };
                 self.rewrite(older);
                 term.kind = extended([older, key, value]);
+            }
+            TermKind::Prim(Prim::Union, parts) => {
+                parts.iter_mut().take(1).for_each(|older| self.rewrite(older))
+            }
+            TermKind::Map(entries) if matches!(entries[..], [Item::Range(..)]) => {
+                let empty = TermKind::Cons(self.empty, Vec::new()).into();
+                term.kind = TermKind::Prim(Prim::Union, vec![empty, term.clone()]);
             }
             TermKind::Map(entries) => {
                 let add = |older: TermKind, entry: &Item| match entry {

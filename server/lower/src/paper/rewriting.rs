@@ -12,7 +12,7 @@ use crate::Sink;
 pub(super) type Heading = (Symbol, Vec<Option<Symbol>>);
 
 pub(super) fn equation(scope: &Scope, written: ast::Span, sink: &mut Sink) -> Option<Function> {
-    let context = Context::new(Mode::Rule);
+    let context = scope.rule_context();
     let sides = |text: ast::Span, map: &mut SourceMap| {
         let missing = || Fault::new(MALFORMED_ITEM, text.range, "expected `equation LEFT = RIGHT`");
         let read = |(left, right), map: &mut SourceMap| {
@@ -90,8 +90,7 @@ pub(super) fn heading(scope: &Scope, written: &ast::Proposition, map: &mut Sourc
 
 pub(super) fn proposition(scope: &Scope, written: &ast::Proposition, sink: &mut Sink) -> Option<Proposition> {
     let parameters = sink.read(|map| parameters(scope, written, map))?;
-    let state =
-        |text, map: &mut SourceMap| state_pattern(scope, span(text), &Context::new(Mode::Rule), map);
+    let state = |text, map: &mut SourceMap| state_pattern(scope, span(text), &Context::new(Mode::Rule), map);
     let (state, guard) = sink.read(|map| guarded(scope, written.body, state, map))?;
     for annotation in written.annotations.iter().filter(|it| !matches!(it.name.text, "final" | "error")) {
         let message = "a proposition takes only the annotations `@final` and `@error`";

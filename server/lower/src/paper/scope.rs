@@ -56,6 +56,11 @@ impl Scope {
         self.signatures.iter().map(|signature| (signature.name, signature.parameters.len()))
     }
 
+    /// For rules, functions and whatever else has metavariables.
+    pub(super) fn rule_context(&self) -> Context<'_> {
+        Context { definitions: &self.definitions, ..Context::new(Mode::Rule) }
+    }
+
     /// For tests, `def`s and the command line.
     pub(super) fn test_context(&self) -> Context<'_> {
         Context { definitions: &self.definitions, ..Context::new(Mode::Test) }

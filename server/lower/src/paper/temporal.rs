@@ -60,7 +60,8 @@ impl<'t> Reader<'_, 't> {
     fn word(&self) -> &'t str {
         let text = self.rest.text;
         let is_letter = |letter: char| letter.is_alphanumeric() || matches!(letter, '_' | '\'');
-        let joins = |at: usize| text[at..].strip_prefix('-').is_some_and(|after| after.starts_with(is_letter));
+        let joins =
+            |at: usize| text[at..].strip_prefix('-').is_some_and(|after| after.starts_with(is_letter));
         let end = text.char_indices().find(|&(at, letter)| !is_letter(letter) && !joins(at));
         &text[..end.map_or(text.len(), |(at, _)| at)]
     }
@@ -145,7 +146,11 @@ impl<'t> Reader<'_, 't> {
         }
         if let Some((_, sorts)) = named().next() {
             let (wanted, given) = (model::wording::counted(sorts.len(), "argument"), arguments.len());
-            return Err(Fault::new(BAD_LTL, written.range, format!("`{name}` takes {wanted}, and has {given}")));
+            return Err(Fault::new(
+                BAD_LTL,
+                written.range,
+                format!("`{name}` takes {wanted}, and has {given}"),
+            ));
         }
         let fault = Fault::new(BAD_LTL, written.range, format!("there is no proposition `{name}`"));
         Err(match closest(&name, scope.propositions.iter().map(|heading| heading.0.as_str())) {

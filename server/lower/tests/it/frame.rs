@@ -115,7 +115,7 @@ fn items_that_cannot_stand_are_reported() {
         syntax at `(f)`: a relation's argument must be the name of a category
         misplaced-item at `language L`: `language` must be the first item of its file, and come only once
         misplaced-item at `judgment e`: `judgment` needs declared notation, and this file is classic
-        unsupported at `equation`: `equation` is not supported yet
+        misplaced-item at `equation`: `equation` needs declared notation, and this file is classic
         duplicate-name at `--- A
         (b) --> (a).`: there is already a rule named `A`
         syntax at `E = E`: only a premise can be a comparison or a negation

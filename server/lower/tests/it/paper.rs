@@ -349,12 +349,4 @@ fn forms_that_cannot_be_read_say_what_to_write() {
         no-parse at `fresh`: `fresh` is neither a keyword nor a metavariable (say what the name must avoid: `x # e`, or `x ∉ dom(Γ)`)
     "#]],
     );
-    let rule = "index n\n\nΓ, x1:T1, ..., xn:Tn ⊢ e : T\n--- Many\nΓ ⊢ e : T";
-    reports(
-        "system-f.lan",
-        rule,
-        expect![[r#"
-        no-parse at `...`: expected a Name or a TypeName, found `...` (dots stand in a map, a set, a substitution, or where the production has them; to add several entries to an `@env`, define a function)
-    "#]],
-    );
 }

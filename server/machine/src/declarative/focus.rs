@@ -27,7 +27,8 @@ struct Congruence<'r> {
 }
 
 fn congruence<'r>(program: &Program, rule: &'r Rule, number: usize) -> Option<Congruence<'r>> {
-    let (name, outer) = rule.conclusion.as_judgment()?;
+    // An equation may apply to a frame once its part has stepped, so none can be set aside.
+    let (name, outer) = rule.conclusion.as_judgment().filter(|_| program.equations.is_empty())?;
     let &(input, output) = program.transition(name).get(program.subject(name))?;
     let output = output?;
     let all = Occurrences::of_formulas(rule.formulas());

@@ -2,5 +2,6 @@
 //! shape, and give clauses with the same meaning that do.
 
 pub mod contexts;
+pub mod equations;
 pub mod focus;
 pub mod subtyping;

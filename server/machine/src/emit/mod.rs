@@ -1,6 +1,7 @@
 //! Compiles one clause to instructions.
 
 mod collections;
+mod environments;
 mod extents;
 mod formulas;
 mod helpers;

@@ -60,11 +60,44 @@ impl Emitter<'_, '_> {
         {
             self.op(Op::Distinct(place), &[parts[slot as usize]]);
         }
-        self.node(head, &parts)
+        match self.machine.program.equations.rewrite(head) {
+            true => self.normalised(Key::Normal(head), &parts),
+            false => self.node(head, &parts),
+        }
+    }
+
+    fn normalised(&mut self, key: Key, args: &[Operand]) -> Operand {
+        let proc = self.machine.proc(key);
+        Operand::reg(self.call(proc, args, None))
+    }
+
+    /// An operation that puts its second argument inside its first, where equations may then apply.
+    fn insertion(&mut self, op: Op, args: &[Operand]) -> Operand {
+        let value = self.op(op, args);
+        match self.machine.program.equations.is_empty() {
+            true => value,
+            false => self.normalised(Key::Renew, &[value, args[0], args[1]]),
+        }
     }
 
     /// `sort` is that of the place where the term stands.
     pub(super) fn build(&mut self, term: &Term, sort: SortId) -> Operand {
+        use Prim::*;
+        let collects = match &term.kind {
+            TermKind::Map(items) | TermKind::Set(items) | TermKind::Bag(items) => !items.is_empty(),
+            kind => {
+                matches!(kind, TermKind::Prim(Sum | Union | Intersection | Difference | Update | Extend, _))
+            }
+        };
+        let value = self.assemble(term, sort);
+        match collects && self.machine.program.equations.rewrite(Head::BAG) {
+            true => self.normalised(Key::NormalCollection, &[value]),
+            false => value,
+        }
+    }
+
+    /// As `build`, but a collection is left as it is put together.
+    pub(super) fn assemble(&mut self, term: &Term, sort: SortId) -> Operand {
         match &term.kind {
             TermKind::Missing | TermKind::Functional(_) => self.op(Op::Broken, &[]),
             TermKind::Wildcard => self.fresh(sort),
@@ -97,17 +130,20 @@ impl Emitter<'_, '_> {
             }
             TermKind::Subst { body, new, old } => {
                 let args = [self.build(body, sort), self.build(new, ANY), self.build(old, ANY)];
-                self.op(Op::Subst, &args)
+                self.insertion(Op::Subst, &args)
             }
             TermKind::Plug { context, term } => {
                 let args = [self.build(context, ANY), self.build(term, ANY)];
-                self.op(Op::Plug, &args)
+                self.insertion(Op::Plug, &args)
             }
             TermKind::Seq(items) => self.build_list(items, sort),
             TermKind::Map(items) => self.build_collection(Head::MAP, items),
             TermKind::Set(items) => self.build_collection(Head::SET, items),
             TermKind::Bag(items) => self.build_collection(Head::BAG, items),
-            TermKind::Prim(prim, args) => self.primitive(*prim, args),
+            TermKind::Prim(prim, args) => match self.as_extension(term, sort) {
+                Some(extension) => self.extend(extension),
+                None => self.primitive(*prim, args),
+            },
             TermKind::Call(name, args) | TermKind::Closure(name, args) => {
                 let arity = self.machine.program.function(*name).map(crate::procs::arity);
                 let call = matches!(term.kind, TermKind::Call(..));
@@ -134,6 +170,10 @@ impl Emitter<'_, '_> {
                 let (closure, argument) = (self.build(closure, ANY), self.build(argument, ANY));
                 self.push(Instr::Apply { closure, argument, tail: false });
                 Operand::reg(self.receive(1))
+            }
+            (Prim::Sum, [left, right]) => {
+                let parts = [self.assemble(left, ANY), self.assemble(right, ANY)];
+                self.op(Op::Prim(prim), &parts)
             }
             (Prim::If | Prim::And | Prim::Or | Prim::Apply, _) => self.op(Op::Broken, &[]),
             _ => {
@@ -199,7 +239,10 @@ impl Emitter<'_, '_> {
             TermKind::Hole => self.match_node(value, Head::HOLE, &[], sort),
             TermKind::Cons(name, args) => {
                 let head = self.machine.head(*name, args.len());
-                self.match_node(value, head, args, sort);
+                match self.passed && self.machine.program.equations.rewrite(head) {
+                    true => self.computed.push(later(true)),
+                    false => self.match_node(value, head, args, sort),
+                }
             }
             TermKind::Tuple(parts) => self.match_node(value, Head::TUPLE, parts, sort),
             TermKind::Seq(items) => self.match_list(value, items, sort),
@@ -249,7 +292,7 @@ impl Emitter<'_, '_> {
                 true
             }
             TermKind::Prim(Prim::Concat, parts) => self.match_concatenation(value, parts),
-            _ => self.match_collection(value, term),
+            _ => self.as_extension(term, ANY).is_none() && self.match_collection(value, term),
         }
     }
 
@@ -272,7 +315,8 @@ impl Emitter<'_, '_> {
             let Later { value, pattern, sort, passed } = self.computed.remove(at);
             self.log_conclusion(value, &pattern);
             if self.is_known(&pattern) || !self.destructure(value, &pattern) {
-                self.same(value, &pattern, sort);
+                let built = if passed { self.build(&pattern, sort) } else { self.assemble(&pattern, sort) };
+                self.push(Instr::Unify(value, built));
             }
             if !passed {
                 self.learn(&Occurrences::of_terms([&pattern]));

@@ -75,17 +75,20 @@ impl Machine<'_> {
             return Ok(());
         }
         let proc = &self.code.procs[id as usize];
-        let head =
-            proc.principal.map(|place| self.heap.head(args[place])).filter(|head| !head.is(Kind::Unknown));
-        let head = head.unwrap_or(Head::new(Kind::Unknown, 0));
         let costs = self.cost_limit != u32::MAX && proc.definition.costs;
-        let first = match proc.index.get(&head) {
-            Some(&first) => first,
-            None => self.select(id, head),
+        let mut first = if proc.decides && !costs {
+            self.decide(id, args)
+        } else {
+            let head = proc.principal.map(|place| self.heap.head(args[place]));
+            let head = head.filter(|head| !head.is(Kind::Unknown)).unwrap_or(Head::new(Kind::Unknown, 0));
+            proc.index.get(&head).copied().unwrap_or_else(|| self.select(id, head))
         };
-        let start = self.code.candidates[first as usize];
+        let mut start = self.code.candidates[first as usize];
         require(start != NO_MORE)?;
-        if costs && smaller.is_none_or(|place| self.heap.is_open(args[place as usize])) {
+        if costs && self.steering.is_on() {
+            first = self.steer(id, args, first)?;
+            start = self.code.candidates[first as usize];
+        } else if costs && smaller.is_none_or(|place| self.heap.is_open(args[place as usize])) {
             self.deepen()?;
         }
         self.push_frame(id, args, tail);

@@ -37,6 +37,9 @@ impl Machine<'_> {
             self.change(unknown, WATCHERS, watchers);
         }
         self.branch.pending = self.heap.push_front(goal, self.branch.pending);
+        if self.steering.is_on() {
+            self.hurry(callee, held, on);
+        }
     }
 
     /// Puts off an operation, and returns the unknown that stands for its result.

@@ -3,7 +3,9 @@
 mod arithmetic;
 mod calls;
 mod collections;
+pub mod decision;
 mod goals;
+pub mod lab;
 mod memory;
 mod names;
 mod ops;
@@ -166,6 +168,7 @@ pub struct Machine<'p> {
     work: u64,
     collect_at: Ref,
     scratch: rewrite::Scratch,
+    pub steering: lab::Steering,
 }
 
 impl<'p> Machine<'p> {
@@ -203,6 +206,7 @@ impl<'p> Machine<'p> {
             work: 0,
             collect_at: memory::FIRST_COLLECTION,
             scratch: rewrite::Scratch::default(),
+            steering: lab::Steering::default(),
         }
     }
 

@@ -48,6 +48,13 @@ impl Machine<'_> {
                 rest.remove(at);
                 Ok(self.heap.node(self.heap.head(whole), &rest))
             }
+            Op::Construct(head) => Ok(self.build(head, args)),
+            Op::Settled => done(self.settled(args[0], args[1].max(args[2]))),
+            Op::Children => {
+                let children = self.heap.children(args[0]).to_vec();
+                Ok(self.heap.list(&children, Heap::NIL))
+            }
+            Op::Rebuilt => self.sequence(args[1]).and_then(|children| self.rebuild(args[0], &children)),
             Op::Slot(sort) => self.slot(args[0], args[1], sort),
             Op::Ends if self.heap.is_unknown(args[1]) => {
                 let last = self.index(args[0])? - 1;
@@ -89,6 +96,7 @@ impl Machine<'_> {
                     ))))
                 }
             },
+            Op::Hook(hook) => done(self.run_hook(hook, args)),
             Op::Undefined => Err(Miss::Fail),
             Op::Broken => Err(self.give_up(Doubt::Incomplete)),
         }

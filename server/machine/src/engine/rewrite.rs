@@ -58,7 +58,7 @@ impl Machine<'_> {
     }
 
     #[inline]
-    fn rebuild(&mut self, node: Ref, children: &[Ref]) -> Tried<Ref> {
+    pub(super) fn rebuild(&mut self, node: Ref, children: &[Ref]) -> Tried<Ref> {
         let head = self.heap.head(node);
         if self.heap.payload(node).iter().zip(children).all(|(old, new)| old == new) {
             Ok(node)
@@ -67,6 +67,20 @@ impl Machine<'_> {
         } else {
             Ok(self.build(head, children))
         }
+    }
+
+    /// Fails if an equation may apply to a node of the term that was made after `since`.
+    pub(super) fn settled(&mut self, term: Ref, since: Ref) -> Tried<()> {
+        let mut todo = Refs::from_slice(&[term]);
+        while let Some(node) = todo.pop() {
+            let node = self.heap.follow(node);
+            if node > since && !self.heap.is_unknown(node) {
+                self.visit()?;
+                super::require(!self.program.equations.rewrite(self.heap.head(node)))?;
+                todo.extend_from_slice(self.heap.children(node));
+            }
+        }
+        Ok(())
     }
 
     /// The term without the unknowns that have values.

@@ -29,15 +29,16 @@ impl Machine<'_> {
     /// The unknown to try next, for the goals put off since the heap was at `since`. The lengths of
     /// ranges go first, as they decide which other goals there are.
     pub(super) fn unsettled(&mut self, since: Ref) -> Option<Ref> {
-        let (mut oldest, mut spine, mut count) = (None, None, 0);
+        let (mut oldest, mut early, mut spine, mut count) = (None, None, None, 0);
         for goal in self.heap.links(self.branch.pending, since).inspect(|_| count += 1) {
             if self.is_waiting(goal) && !self.is_harmless(goal) {
                 oldest = Some(self.blocker(goal));
+                early = oldest.filter(|&unknown| self.is_guessed_early(unknown)).or(early);
                 spine = oldest.filter(|&unknown| self.heap.head(unknown).id() == SPINE).or(spine);
             }
         }
         self.work += count;
-        spine.or(oldest)
+        spine.or(early).or(oldest)
     }
 
     /// Returns whether all is settled. If not, it has made a choice and the instruction runs again.
@@ -54,6 +55,9 @@ impl Machine<'_> {
 
     /// Makes a choice among the unknown's values, and fails into it.
     fn guess(&mut self, unknown: Ref) -> Tried<()> {
+        if self.steering.is_on() {
+            return self.offer(unknown, NONE);
+        }
         self.deepen()?;
         let values = self.values(unknown)?;
         let tuple = self.heap.raw(Head::TUPLE, 0, &values);
@@ -75,6 +79,7 @@ impl Machine<'_> {
     /// [`NONE`] stands for all the values that are not tried.
     pub(super) fn try_value(&mut self, unknown: Ref, value: Ref) -> Tried<()> {
         let sort = self.heap.head(unknown).id();
+        let value = if self.steering.is_on() { self.pay(value)? } else { value };
         if value == NONE {
             return Err(self.give_up(Doubt::Guess(self.signature.sort(sort).name)));
         }
@@ -123,7 +128,7 @@ impl Machine<'_> {
     }
 
     /// What the goals that wait for the unknown relate it to: its bounds, say.
-    fn suggested(&self, unknown: Ref) -> Vec<Ref> {
+    pub(super) fn suggested(&self, unknown: Ref) -> Vec<Ref> {
         let mut values = Vec::new();
         for goal in self.watchers(unknown) {
             let held = self.held(goal);
@@ -148,7 +153,7 @@ impl Machine<'_> {
     }
 
     /// The nodes with this head in the waiting goals, and whether those are all.
-    fn mentioned(&mut self, head: Head) -> (Vec<Ref>, bool) {
+    pub(super) fn mentioned(&mut self, head: Head) -> (Vec<Ref>, bool) {
         let waiting = self.heap.links(self.branch.pending, NONE).filter(|&goal| self.is_waiting(goal));
         let mut todo: Vec<Ref> = waiting.flat_map(|goal| self.held(goal)).collect();
         let mut found = Vec::new();
@@ -177,7 +182,7 @@ impl Machine<'_> {
         names
     }
 
-    fn integers_to_try(&mut self) -> Vec<Ref> {
+    pub(super) fn integers_to_try(&mut self) -> Vec<Ref> {
         let mentioned = self.mentioned(Head::INT).0.into_iter().filter_map(|node| self.heap.as_int(node));
         let near = mentioned.flat_map(|value| [value.saturating_sub(1), value, value.saturating_add(1)]);
         let mut values: Vec<i64> = near.chain(-2..=2).collect();

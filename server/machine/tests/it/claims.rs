@@ -40,6 +40,13 @@ fn members_lie_within_their_sequence() {
 }
 
 #[test]
+fn dots_extend_an_ordered_environment() {
+    all_pass("test-data/machine/telescopes.lan");
+    all_pass("test-data/machine/parameters.lan");
+    all_pass("test-data/machine/ordered-parameters.lan");
+}
+
+#[test]
 fn premises() {
     all_pass("test-data/machine/premises.lan");
 }

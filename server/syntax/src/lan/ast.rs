@@ -37,6 +37,8 @@ pub enum Item<'t> {
         given: Vec<Given<'t>>,
     },
     Output(Span<'t>),
+    Equation(Span<'t>),
+    Proposition(Proposition<'t>),
     /// One or two delimiters, without their quotes.
     Comment {
         delimiters: Vec<Span<'t>>,
@@ -98,6 +100,15 @@ pub enum Type<'t> {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Proposition<'t> {
+    pub name: Span<'t>,
+    /// What is between the parentheses.
+    pub parameters: Option<Span<'t>>,
+    pub body: Span<'t>,
+    pub annotations: Vec<Annotation<'t>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Test<'t> {
     pub name: Span<'t>,
     pub claim: Claim<'t>,
@@ -138,8 +149,7 @@ pub fn rule_name<'t>(item: &Node, text: &'t str) -> Option<Span<'t>> {
 }
 
 impl<'t> Item<'t> {
-    /// Reads the tree of `text`. There is no item if a part that it needs is missing, nor for the
-    /// kinds that have no meaning yet.
+    /// Reads the tree of `text`. There is no item if a part that it needs is missing.
     pub fn read(style: Style, kind: ItemKind, tree: &Node, text: &'t str) -> Option<Item<'t>> {
         let item = View { node: tree.clone(), text, style };
         let names = item.spans(Kind::Name);
@@ -188,7 +198,13 @@ impl<'t> Item<'t> {
             },
             ItemKind::Token => Item::Token { sort: name?, pattern: item.span(Kind::Regex)?.trimmed(1, 1) },
             ItemKind::Tabulate => Item::Tabulate(item.formula()?),
-            ItemKind::Equation | ItemKind::Proposition => return None,
+            ItemKind::Equation => Item::Equation(item.formula()?),
+            ItemKind::Proposition => Item::Proposition(Proposition {
+                name: name?,
+                parameters: item.each(Kind::Parameter, |view| Some(view.span(Kind::Span)))?.pop().flatten(),
+                body: item.formula()?,
+                annotations: item.annotations()?,
+            }),
         })
     }
 }

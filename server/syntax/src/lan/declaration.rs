@@ -43,7 +43,9 @@ pub(super) fn item(p: &mut Parser, style: Style, kind: ItemKind) {
             _ = name(p, "a sort") && p.expect(Equals, "`=`") && p.expect(Regex, "a pattern between slashes");
         }
         ItemKind::Output => _ = span(p, "`state = output`", never),
-        ItemKind::Tabulate | ItemKind::Equation | ItemKind::Proposition => _ = span(p, "a formula", never),
+        ItemKind::Tabulate => _ = span(p, "a formula", never),
+        ItemKind::Equation => _ = span(p, "`left = right`", never),
+        ItemKind::Proposition => proposition(p),
     }
     if style == Style::Classic {
         p.eat(Dot);
@@ -216,6 +218,19 @@ fn property(p: &mut Parser) {
         if p.at_end() {
             return;
         }
+    }
+}
+
+fn proposition(p: &mut Parser) {
+    if !name(p, "the proposition's name") {
+        return;
+    }
+    if p.eat(OpenParen) {
+        p.node(Parameter, |p| enclosed(p, OpenParen, CloseParen, |_| false));
+        p.expect(CloseParen, "`)`");
+    }
+    if p.expect(Colon, "`:`") {
+        form(p, "a pattern of states", |_| false);
     }
 }
 

@@ -296,8 +296,7 @@ fn no_text_makes_the_parser_panic_or_lose_a_byte() {
             assert!(
                 parse.faults.iter().all(|fault| item.get(std::ops::Range::<usize>::from(fault.at)).is_some())
             );
-            let meaningless = matches!(piece.kind, ItemKind::Equation | ItemKind::Proposition);
-            if !lan::is_classic(style, piece.kind) && !meaningless {
+            if !lan::is_classic(style, piece.kind) {
                 let read = ast::Item::read(style, piece.kind, &parse.tree(), item);
                 assert!(read.is_some() || !parse.faults.is_empty(), "dropped in silence: {item:?}");
             }

@@ -1,0 +1,389 @@
+//! The hooks by which a tactic steers the machine: what a call costs, the order of its clauses, and
+//! which unknowns are chosen at once.
+
+use model::{Prim, Relation};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::{Part, sorts::Sorts};
+use crate::{
+    Doubt, Program,
+    clause::{Action, Clause, Key, any},
+    code::{Callee, Code, Instr, NO_MORE, Op, Operand, ProcId, Span},
+    engine::{Alternative, Machine, Miss, Refs, Tried},
+    heap::{Head, Heap, Kind, NONE, Ref},
+    signature::ANY,
+};
+
+/// The room for the shuffled clauses of one random derivation.
+const SHUFFLED: usize = 1 << 12;
+/// How many calls one derivation may make while it is generated. It ends rules that loop.
+const MAX_CALLS: u32 = 4096;
+
+/// The size of a solution is the number of rules and productions that it chose for unknowns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tactic {
+    /// Every solution up to this size, the likeliest first.
+    Decide(u32),
+    /// Every solution up to this size.
+    Enumerate(u32),
+    /// Solutions of about this size, in a random order.
+    Random(u32),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Hook {
+    /// Logs that this part was used.
+    Used(u32),
+    /// `[unknown, table]`: tries each value, or each key of the table if it is known.
+    Choose,
+    /// `[map, key, value]`: a map that is still unknown has one value for a key.
+    Agree,
+}
+
+pub struct Steering {
+    pub(super) tactic: Option<Tactic>,
+    pub(super) rng: fastrand::Rng,
+    pub(super) sorts: Sorts,
+    pub(super) parts: Vec<Part>,
+    /// The case at hand.
+    pub(super) root: Ref,
+    /// Whether a rule counts the entries of a collection, so that one new key cannot stand for several.
+    pub(super) counts: bool,
+    /// Picks the rules that one random derivation favours.
+    salt: u32,
+    /// Where in the candidates the room for shuffles starts, and how much is taken.
+    shuffled: (usize, usize),
+    /// For the start of a clause: how many judgments it calls, and whether it matches a constructor.
+    profiles: FxHashMap<u32, (u32, bool)>,
+}
+
+impl Default for Steering {
+    fn default() -> Steering {
+        Steering {
+            tactic: None,
+            rng: fastrand::Rng::with_seed(0),
+            sorts: Sorts::default(),
+            parts: Vec::new(),
+            root: Heap::NIL,
+            counts: false,
+            salt: 0,
+            shuffled: (0, 0),
+            profiles: FxHashMap::default(),
+        }
+    }
+}
+
+impl Steering {
+    pub(super) fn new(program: &Program, code: &mut Code, seed: u64) -> Steering {
+        let shuffled = (code.candidates.len(), 0);
+        code.candidates.resize(shuffled.0 + SHUFFLED, NO_MORE);
+        let (language, mut counts) = (&program.language, false);
+        let mut look =
+            |term: &model::Term| counts |= matches!(term.kind, model::TermKind::Prim(Prim::Size, _));
+        let clauses = || language.functions.iter().flat_map(|function| &function.clauses);
+        let formulas = language.rules.iter().chain(&language.properties).flat_map(|rule| rule.formulas());
+        formulas
+            .chain(clauses().flat_map(|clause| &clause.guard))
+            .for_each(|formula| formula.walk_terms(&mut look));
+        clauses().for_each(|clause| clause.body.walk(&mut look));
+        Steering {
+            tactic: Some(Tactic::Decide(0)),
+            rng: fastrand::Rng::with_seed(seed),
+            sorts: Sorts::new(program),
+            counts,
+            shuffled,
+            ..Steering::default()
+        }
+    }
+
+    #[inline]
+    pub fn is_on(&self) -> bool {
+        self.tactic.is_some()
+    }
+
+    /// Returns the limit on cost.
+    pub(super) fn adopt(&mut self, tactic: Tactic) -> u32 {
+        self.tactic = Some(tactic);
+        match tactic {
+            Tactic::Decide(size) | Tactic::Enumerate(size) => size,
+            Tactic::Random(size) => {
+                (self.salt, self.shuffled.1) = (self.rng.u32(..), 0);
+                2 * size + 8
+            }
+        }
+    }
+
+    /// Orders weighted things at random, the heavier likelier first.
+    pub(super) fn shuffle<T>(&mut self, weighted: &mut [(f32, T)]) {
+        weighted.iter_mut().for_each(|(weight, _)| *weight = -self.rng.f32().ln() / *weight);
+        weighted.sort_unstable_by(|first, second| first.0.total_cmp(&second.0));
+    }
+
+    /// The weight of a choice with this many parts, where `room` is the size that it should come to.
+    /// Each derivation favours some choices and shuns others, which makes rare mixtures less rare.
+    pub(super) fn weight(&self, choice: u32, parts: u32, room: f32) -> f32 {
+        let favour = [0.15, 1.0, 1.0, 3.0][((choice ^ self.salt).wrapping_mul(0x9E37_79B9) >> 30) as usize];
+        favour
+            * match parts {
+                0 => 1.0,
+                _ if room < parts as f32 => 0.02 / parts as f32,
+                _ => 0.5 * room * parts.min(2) as f32,
+            }
+    }
+}
+
+impl Machine<'_> {
+    /// Makes a rule or a function's clause log its uses.
+    pub fn watch(&mut self, proc: ProcId, at: usize, clause: &mut Clause) {
+        let part = match (self.code.procs[proc as usize].key, clause.rule) {
+            (Some(Key::Function(name)), _) => self.program.function(name).and_then(|function| {
+                Some(Part { origin: function.id.at(function.clauses.get(at)?.node), name: Some(name) })
+            }),
+            (_, Some(rule)) if clause.shown.is_some() => {
+                Some(Part { origin: rule.id.whole(), name: rule.name })
+            }
+            _ => None,
+        };
+        let Some(part) = part else { return };
+        let parts = &mut self.steering.parts;
+        let id = parts.iter().position(|&known| known == part).unwrap_or_else(|| {
+            parts.push(part);
+            parts.len() - 1
+        });
+        clause.actions.push(Action::Op(Op::Hook(Hook::Used(id as u32)), Vec::new(), any()));
+    }
+
+    /// Charges for a call that is about to try the candidates from `first`. Returns those to try.
+    pub(in crate::engine) fn steer(&mut self, id: ProcId, args: &[Ref], first: u32) -> Tried<u32> {
+        self.branch.progress += 1;
+        if self.branch.progress > MAX_CALLS && !matches!(self.steering.tactic, Some(Tactic::Decide(_))) {
+            return Err(self.give_up(Doubt::Guess(None)));
+        }
+        let proc = &self.code.procs[id as usize];
+        if proc.definition.exclusive {
+            return Ok(first);
+        }
+        let subject = match proc.principal {
+            Some(place) => args[place],
+            None => args.iter().copied().find(|&arg| self.heap.is_unknown(arg)).unwrap_or(Heap::NIL),
+        };
+        let caller = &self.frames[self.frame as usize];
+        // A rule that asks about its own subject again could do so for ever.
+        let circles = |place: usize| {
+            caller.proc == id
+                && caller.arity as usize == args.len()
+                && self.get(Operand::reg(place as u32)) == subject
+        };
+        if !self.heap.is_unknown(subject) {
+            if proc.principal.is_some_and(circles) {
+                self.deepen()?;
+                return Ok(self.order_clauses(first, 0));
+            }
+            return Ok(first);
+        } else if proc.principal.is_none()
+            && self.code.candidates[first as usize + 1] == NO_MORE
+            && caller.proc != id
+        {
+            return Ok(first);
+        }
+        let source = self.source(subject);
+        if source != subject {
+            return self.offer(source, NONE).map(|()| first);
+        }
+        let owed = self.owed(subject);
+        self.charge(1, owed)?;
+        Ok(self.order_clauses(first, owed))
+    }
+
+    /// Adds to the cost, and fails unless `owed` more would fit too.
+    pub(super) fn charge(&mut self, price: u32, owed: u32) -> Tried<()> {
+        self.branch.cost += price;
+        if self.branch.cost + owed > self.cost_limit {
+            self.doubts += 1;
+            self.cut_short = true;
+            return Err(Miss::Fail);
+        }
+        Ok(())
+    }
+
+    /// The unknown that this one is a substitution into, or itself. Choosing that one makes both known.
+    pub(super) fn source(&self, mut unknown: Ref) -> Ref {
+        for goal in self.heap.links(self.branch.pending, NONE) {
+            if self.is_waiting(goal)
+                && matches!(self.callee(goal), Callee::Op(Op::Subst))
+                && self.heap.child(goal, 5) == unknown
+                && self.heap.is_unknown(self.heap.child(goal, 2))
+            {
+                unknown = self.heap.child(goal, 2);
+            }
+        }
+        unknown
+    }
+
+    /// How many other unknowns like this one the premises that are still to run will have to generate.
+    pub(super) fn owed(&self, subject: Ref) -> u32 {
+        let base = |unknown: Ref| self.signature.sort(self.heap.head(unknown).id()).base;
+        let mut found = Refs::new();
+        let (mut frame, mut pc) = (self.frame as usize, self.pc as usize);
+        while frame != 0 {
+            let (live, regs) =
+                (self.code.live.get(pc).map_or(0, |&live| live as usize), self.frames[frame].base as usize);
+            for instr in &self.code.instrs[pc..] {
+                let (args, place): (Span, u8) = match *instr {
+                    Instr::Call { proc, args, smaller: Some(place), .. } if self.is_judgment(proc) => {
+                        (args, place)
+                    }
+                    Instr::Op { op: Op::Subst, args, .. } => (args, 0),
+                    Instr::Enter(_) | Instr::Return(_) => break,
+                    _ => continue,
+                };
+                let operand = self.code.operands[args.start as usize + place as usize];
+                if !operand.is_constant() && operand.index() < live {
+                    let node = self.heap.follow(self.regs[regs + operand.index()]);
+                    if self.heap.is_unknown(node)
+                        && base(node) == base(subject)
+                        && node != subject
+                        && !found.contains(&node)
+                    {
+                        found.push(node);
+                    }
+                }
+            }
+            (frame, pc) = (self.frames[frame].parent as usize, self.frames[frame].resume as usize);
+        }
+        found.len() as u32
+    }
+
+    fn is_judgment(&self, proc: ProcId) -> bool {
+        matches!(self.code.procs[proc as usize].key, Some(Key::Judgment(..)))
+    }
+
+    /// The size that the next choice should come to, in a random derivation.
+    pub(super) fn room(&self, owed: u32) -> Option<f32> {
+        let Some(Tactic::Random(size)) = self.steering.tactic else { return None };
+        Some((size as f32 - (self.branch.cost + owed) as f32) / (1.0 + 0.5 * owed as f32))
+    }
+
+    fn order_clauses(&mut self, first: u32, owed: u32) -> u32 {
+        let Some(room) = self.room(owed) else { return first };
+        let starts = self.code.candidates[first as usize..].iter().take_while(|&&start| start != NO_MORE);
+        let mut weighted: SmallVec<[(f32, u32); 32]> = starts.map(|&start| (0.0, start)).collect();
+        let (ring, taken) = self.steering.shuffled;
+        if taken + weighted.len() >= SHUFFLED {
+            return first;
+        }
+        for (weight, start) in &mut weighted {
+            let (premises, constructs) = self.profile(*start);
+            // A rule with no constructor and no premise stands for every variable, or every constant.
+            *weight = self.steering.weight(*start, premises, room)
+                * if constructs || premises > 0 { 1.0 } else { 4.0 };
+        }
+        self.steering.shuffle(&mut weighted);
+        self.steering.shuffled.1 += weighted.len() + 1;
+        let order = weighted.into_iter().map(|(_, start)| start).chain([NO_MORE]);
+        self.code.candidates[ring + taken..].iter_mut().zip(order).for_each(|(slot, start)| *slot = start);
+        (ring + taken) as u32
+    }
+
+    fn profile(&mut self, start: u32) -> (u32, bool) {
+        if let Some(&profile) = self.steering.profiles.get(&start) {
+            return profile;
+        }
+        let body = self.code.instrs[start as usize + 1..].iter();
+        let (mut premises, mut constructs) = (0, false);
+        for instr in body.take_while(|instr| !matches!(instr, Instr::Enter(_))) {
+            premises += u32::from(matches!(instr, Instr::Call { proc, .. } if self.is_judgment(*proc)));
+            constructs |= matches!(instr, Instr::Match { .. });
+        }
+        self.steering.profiles.insert(start, (premises, constructs));
+        (premises, constructs)
+    }
+
+    /// A goal has been put off. If it waits for one of a few values, trying them now prunes sooner.
+    pub(in crate::engine) fn hurry(&mut self, callee: Callee, held: &[Ref], on: &[Ref]) {
+        let (unknowns, table) = match callee {
+            Callee::Op(Op::Prim(Prim::Lookup)) => {
+                if self.heap.is_unknown(held[0]) {
+                    self.put_off(
+                        Callee::Op(Op::Hook(Hook::Agree)),
+                        &[held[0], held[1], held[2], Heap::TRUE],
+                        &[],
+                    );
+                }
+                (&held[1..2], held[0])
+            }
+            Callee::Op(Op::Relation(Relation::In)) => (&held[..1], held[1]),
+            Callee::Op(Op::Prim(Prim::Update | Prim::Extend)) => (&held[1..2], Heap::FALSE),
+            Callee::Op(Op::Relation(Relation::Unequal | Relation::NotIn)) => (on, Heap::FALSE),
+            Callee::Proc(proc) if self.code.procs[proc as usize].definition.exclusive => (on, Heap::FALSE),
+            _ => return,
+        };
+        for &unknown in unknowns.iter().rev() {
+            let sort = self.heap.head(unknown).id();
+            let listed = |form: &crate::signature::Form| matches!(form.head.kind(), Kind::Node | Kind::Atom);
+            if self.heap.is_unknown(unknown)
+                && self.steering.sorts.is_flat(sort)
+                && self.signature.sort(sort).forms.iter().all(listed)
+            {
+                self.put_off(Callee::Op(Op::Hook(Hook::Choose)), &[unknown, table, Heap::TRUE], &[]);
+            }
+        }
+    }
+
+    pub(in crate::engine) fn run_hook(&mut self, hook: Hook, args: &[Ref]) -> Tried<()> {
+        match hook {
+            Hook::Used(part) => {
+                let principal = self.code.procs[self.frames[self.frame as usize].proc as usize].principal;
+                let shape = principal.map_or(0, |place| self.shape(self.get(Operand::reg(place as u32))));
+                self.branch.log = self.heap.raw(Head::NOTE, 0, &[part, shape, self.branch.log]);
+                Ok(())
+            }
+            Hook::Choose if self.heap.is_unknown(args[0]) => self.offer(args[0], args[1]),
+            Hook::Agree if self.heap.is_unknown(args[0]) => self.agree(args[0], args[1], args[2]),
+            Hook::Choose | Hook::Agree => Ok(()),
+        }
+    }
+
+    fn shape(&self, node: Ref) -> u32 {
+        let code = |node: Ref| {
+            let head = self.heap.head(node);
+            if head.is(Kind::Node) { head.id() + 16 } else { head.kind() as u32 }
+        };
+        let children = if self.heap.is_unknown(node) { &[] } else { self.heap.children(node) };
+        children.iter().fold(code(node), |hash, &child| {
+            hash.wrapping_mul(251).wrapping_add(code(self.heap.follow(child)))
+        })
+    }
+
+    fn agree(&mut self, map: Ref, key: Ref, value: Ref) -> Tried<()> {
+        let is_lookup = |&goal: &Ref| self.callee(goal) == Callee::Op(Op::Prim(Prim::Lookup));
+        let lookups: Vec<Refs> = self.watchers(map).filter(is_lookup).map(|goal| self.held(goal)).collect();
+        for held in lookups {
+            if held[0] == map && self.identical(held[1], key)? {
+                self.unify(held[2], value)?;
+            }
+        }
+        let sort = self.signature.slots(self.heap.head(map).id(), Head::MAP).get(1).copied().unwrap_or(ANY);
+        let sorted = self.heap.unknown(sort);
+        self.unify(value, sorted)
+    }
+
+    /// Makes a choice among priced values, and fails into it. The instruction then runs again.
+    pub(super) fn choose_among(&mut self, unknown: Ref, offers: &[(Ref, u32)], owed: u32) -> Tried<()> {
+        let priced: Refs = offers
+            .iter()
+            .map(|&(value, price)| self.heap.raw(Head::CLOSURE, 0, &[value, price, owed]))
+            .collect();
+        let tuple = self.heap.raw(Head::TUPLE, 0, &priced);
+        self.push_choice(Alternative::Values { unknown, tuple, next: 0, pc: self.pc - 1 });
+        Err(Miss::Fail)
+    }
+
+    /// Charges for one of those values, and returns it.
+    pub(in crate::engine) fn pay(&mut self, offer: Ref) -> Tried<Ref> {
+        self.work += 4;
+        self.charge(self.heap.field(offer, 1), self.heap.field(offer, 2))?;
+        Ok(self.heap.field(offer, 0))
+    }
+}
