@@ -146,7 +146,7 @@ impl Database {
         let path = normalize(path);
         let known: Vec<_> = self.files().by_path.keys().filter(|it| it.starts_with(&path)).cloned().collect();
         for path in known.iter().filter(|path| !keep(path)) {
-            self.set_contents(path, self.disk.read(path));
+            self.set_contents(path, self.read(path));
         }
     }
 
@@ -160,6 +160,10 @@ impl Database {
         if self.definitions() != paths {
             Workspace::get(self).set_definitions(self).to(paths);
         }
+    }
+
+    fn read(&self, path: &Path) -> Contents {
+        lower::shipped::text(path).map_or_else(|| self.disk.read(path), |text| Ok(text.into()))
     }
 
     fn file_or(&self, path: &Path, contents: impl FnOnce() -> Contents) -> File {
@@ -186,7 +190,7 @@ impl salsa::Database for Database {}
 #[salsa::db]
 impl Db for Database {
     fn file(&self, path: &Path) -> File {
-        self.file_or(path, || self.disk.read(&normalize(path)).map(with_line_feeds))
+        self.file_or(path, || self.read(&normalize(path)).map(with_line_feeds))
     }
 
     fn file_by_id(&self, id: FileId) -> File {

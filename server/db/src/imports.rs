@@ -13,7 +13,10 @@ fn uses(db: &dyn Db, file: File) -> Vec<(Use, File)> {
         return Vec::new();
     }
     let resolve = |by: Use| {
-        let target = file.neighbour(db, &by.path);
+        let target = match by.target() {
+            Target::Shipped => db.file(&lower::shipped::path(&by.path)),
+            _ => file.neighbour(db, &by.path),
+        };
         (by, target)
     };
     lower::uses(&declarations(db, file).sources()).into_iter().map(resolve).collect()
@@ -23,15 +26,14 @@ fn uses(db: &dyn Db, file: File) -> Vec<(Use, File)> {
 /// that follows these can reach itself.
 #[salsa::tracked(returns(deref))]
 pub(crate) fn imports(db: &dyn Db, file: File) -> Vec<(Use, Result<File, Unavailable>)> {
-    let find = |by: &Use, target: File| match target.contents(db) {
-        _ if by.target() == Target::Shipped => Err(Unavailable::Missing),
+    let find = |target: File| match target.contents(db) {
         Err(Unreadable::Missing) => Err(Unavailable::Missing),
         Err(Unreadable::Because(reason)) => Err(Unavailable::Unreadable(reason.clone())),
         Ok(_) => route(db, target, file).map_or(Ok(target), |route| {
             Err(Unavailable::Cycle(std::iter::once(file).chain(route).map(|it| it.name(db)).collect()))
         }),
     };
-    uses(db, file).iter().map(|(by, target)| (by.clone(), find(by, *target))).collect()
+    uses(db, file).iter().map(|(by, target)| (by.clone(), find(*target))).collect()
 }
 
 /// The imports as lowering takes them, with `take` of each file that was found.

@@ -285,11 +285,11 @@ fn token(grammar: &mut Grammar, sort: Span, pattern: Span) -> Result<(), Fault<T
     let named = names
         .into_iter()
         .find(|category| category.name == sort.text || category.roots.contains(&sort.text.into()));
-    let Some(name) = named.map(|category| category.name).or((sort.text == "name").then(|| sort.text.into()))
-    else {
+    let built_in = ["name", crate::read::lexer::INTEGERS].contains(&sort.text);
+    let Some(name) = named.map(|category| category.name).or(built_in.then(|| sort.text.into())) else {
         return Err(fault(
             sort.range,
-            format!("expected `name` or a category of names, found `{}`", sort.text),
+            format!("expected `name`, `int` or a category of names, found `{}`", sort.text),
         ));
     };
     match name_pattern(pattern.text) {

@@ -50,6 +50,10 @@ pub fn readable(analysis: &Analysis, path: &Path) -> Result<PathBuf> {
 /// The absolute path of a definition that can be read.
 pub fn language(analysis: &Analysis, path: &Path) -> Result<PathBuf> {
     ensure!(Kind::of(path) != Kind::Lsql, "`{}` holds queries, and a definition is needed here", shown(path));
+    let shipped = ide::shipped::path(&path.to_string_lossy());
+    if path.components().count() == 1 && !path.is_file() && ide::shipped::text(&shipped).is_some() {
+        return Ok(shipped);
+    }
     readable(analysis, path)
 }
 

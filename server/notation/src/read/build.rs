@@ -118,6 +118,8 @@ pub struct Builder<'a> {
     swap: Option<Swap>,
     within: (u32, Slot),
     unknowns: FxHashMap<Symbol, Option<Symbol>>,
+    /// The sort of the first slot in which each unknown stands with no hint from its name.
+    unknown_slots: FxHashMap<Symbol, Sort>,
     pub forks: Vec<Fork>,
     pub words: FxHashMap<NodeId, Word>,
     pub size: usize,
@@ -132,6 +134,7 @@ impl<'a> Builder<'a> {
             swap,
             within,
             unknowns: FxHashMap::default(),
+            unknown_slots: FxHashMap::default(),
             forks: Vec::new(),
             words: FxHashMap::default(),
             size: 0,
@@ -202,7 +205,10 @@ impl<'a> Builder<'a> {
         let node = chart.nodes[self.choose(id) as usize];
         let range = self.source.range(node.from, node.end);
         let built = match table.rules.get(node.rule as usize) {
-            None => Built::Term(self.leaf(node.link, slot, range)),
+            None => {
+                self.keep_to_one_sort(node.link, slot.sort, range)?;
+                Built::Term(self.leaf(node.link, slot, range))
+            }
             Some(rule) => {
                 let children = self.children(node.link);
                 match (&rule.action, rule.slots().next()) {
@@ -231,7 +237,7 @@ impl<'a> Builder<'a> {
 
     /// A list is a chain of nodes as long as itself, so it is walked in a loop.
     fn rows(&mut self, mut id: u32) -> Outcome<Vec<Row>> {
-        let Source { table, chart, roots, .. } = self.source;
+        let Source { table, chart, .. } = self.source;
         let mut chain = Vec::new();
         while id != NONE {
             let node = chart.nodes[self.choose(id) as usize];
@@ -254,13 +260,7 @@ impl<'a> Builder<'a> {
             let cells = cells.collect::<Outcome<Vec<Term>>>()?;
             let row = Row { node: self.place(self.source.range(first, node.end)), cells, bounds: None };
             match dotted.take().and_then(|_| rows.pop()) {
-                Some(before) => match dots::range(before, row, roots) {
-                    Some(range) if range.bounds.as_ref().is_some_and(dots::descends) => {
-                        return Err(self.descending_dots(self.source.range(start, node.end)));
-                    }
-                    Some(range) => rows.push(range),
-                    None => return Err(self.bad_dots(self.source.range(start, node.end))),
-                },
+                Some(before) => rows.push(self.dotted(before, row, self.source.range(start, node.end))?),
                 None => {
                     start = first;
                     rows.push(row);
@@ -280,10 +280,30 @@ impl<'a> Builder<'a> {
         )
     }
 
-    fn descending_dots(&self, range: TextRange) -> Box<Fault<TextRange>> {
+    fn dotted(&self, first: Row, last: Row, range: TextRange) -> Outcome<Row> {
+        let row = dots::range(first, last, self.source.roots).ok_or_else(|| self.bad_dots(range))?;
+        if !row.bounds.as_ref().is_some_and(dots::descends) {
+            return Ok(row);
+        }
         let message = format!("{} counts down, but dots count up", excerpt(self.source.text(range)));
-        let help = "to reverse a sequence, define a function";
-        Box::new(Fault::new(NO_PARSE, range, message).help(help))
+        Err(Box::new(Fault::new(NO_PARSE, range, message).help("to reverse a sequence, define a function")))
+    }
+
+    /// No value fits an unknown that stands at two unrelated sorts, so its formula would just be false.
+    fn keep_to_one_sort(&mut self, edge: u32, slot: Sort, range: TextRange) -> Outcome<()> {
+        let (source, sorts) = (self.source, &self.source.table.sorts);
+        let reading = source.lattice.edges[edge as usize].reading;
+        if !matches!(reading, Reading::Leaf(Leaf::Unknown, Sort::ANY, _)) || sorts.category(slot).is_none() {
+            return Ok(());
+        }
+        let name = source.text(range);
+        let first = *self.unknown_slots.entry(name.into()).or_insert(slot);
+        if sorts.overlap(first, slot) {
+            return Ok(());
+        }
+        let message = format!("`{name}` is {} here, but was {}", sorts.describe(slot), sorts.describe(first));
+        let help = "name it after the metavariable of the narrower category, or use two unknowns";
+        Err(Box::new(Fault::new(NO_PARSE, range, message).help(help)))
     }
 
     fn leaf(&mut self, edge: u32, slot: Slot, range: TextRange) -> Term {
@@ -323,6 +343,8 @@ impl<'a> Builder<'a> {
                 if slot.sort != sort {
                     self.words.insert(node, Word { slot: slot.sort, definition: None });
                 }
+                let quoted = source.context.mode == super::Mode::Rule;
+                let text = if quoted { text.trim_matches(super::lexer::NAME_QUOTE) } else { text };
                 category.map_or(TermKind::Missing, |sort| TermKind::Name { sort, text: text.into() })
             }
         };
@@ -339,8 +361,19 @@ impl<'a> Builder<'a> {
             Sort::FORMULA => {
                 Built::Formula(Formula { node, kind: self.formula(&rule.action, operands, node, range)? })
             }
+            _ if rule.action == Action::EntryRange => Built::Term(self.entry_range(operands, node, range)?),
             _ => Built::Term(term(&rule.action, operands, node)),
         })
+    }
+
+    /// It has the shape that it would have on a map or, if its entries have no values, on a set.
+    fn entry_range(&self, mut operands: Operands, node: NodeId, range: TextRange) -> Outcome<Term> {
+        let (older, mut first) = (operands.term(), operands.terms());
+        let last = first.split_off(first.len() / 2);
+        let collection = if last.len() == 1 { TermKind::Set } else { TermKind::Map };
+        let [first, last] = [first, last].map(|cells| Row { node, cells, bounds: None });
+        let entries = Term { node, kind: collection(items(vec![self.dotted(first, last, range)?])) };
+        Ok(Term { node, kind: TermKind::Prim(Prim::Union, vec![older, entries]) })
     }
 
     /// In a bound, `n` is the index, even where it is also the root of a category.

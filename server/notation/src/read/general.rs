@@ -30,7 +30,8 @@ impl General {
     /// Whether the text has any reading as a pattern of the category. It builds no term and no message.
     pub fn accepts(&self, category: Symbol, text: &str) -> bool {
         let (table, context) = (&self.table, &Context::new(Mode::Rule));
-        let lattice = self.lexer.lex(text, &Scope { table, context, terminals: None, runtime: Vec::new() });
+        let scope = Scope { table, context, terminals: None, reserved: None, runtime: Vec::new() };
+        let lattice = self.lexer.lex(text, &scope);
         let goals = &table.goals[&Goal::Sort(table.sorts.slot(category))];
         !matches!(Chart::new(table, &lattice, Mode::Rule).parse(goals), Err(Failure::Stuck(_)))
     }
@@ -70,7 +71,11 @@ impl General {
             (Mode::Program, Goal::Sort(sort)) => Some(table.program_terminals(sort)),
             _ => None,
         };
-        let mut scope = Scope { table, context, terminals, runtime: Vec::new() };
+        let reserved = match (context.mode, wanted, goal) {
+            (Mode::Test, Wanted::Term(Some(_)), Goal::Sort(sort)) => Some(table.program_terminals(sort)),
+            _ => None,
+        };
+        let mut scope = Scope { table, context, terminals, reserved, runtime: Vec::new() };
         let connectives = wanted != Wanted::Conclusion;
         let mut read = self.read_once(goals, connectives, span, &scope, map)?;
         if context.mode == Mode::Test && self.grammar.categories.iter().any(|category| category.runtime) {

@@ -24,6 +24,12 @@ const INDEX: Cost = WORD + 1;
 const RUNTIME_NAME: Cost = 100 * WORD;
 const UNSORTED: Cost = 5;
 
+/// What `token int = …` is kept under.
+pub const INTEGERS: &str = "int";
+
+/// In a rule it encloses a name of the program.
+pub const NAME_QUOTE: char = '`';
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Leaf {
     Metavariable,
@@ -92,12 +98,21 @@ struct NameSort {
     pattern: Option<Regex>,
 }
 
+impl NameSort {
+    /// The length of the name that starts the text. With no pattern it is the first word's.
+    fn len_in(&self, text: &str, word: usize) -> usize {
+        self.pattern.as_ref().map_or(word, |pattern| pattern.find(text).map_or(0, |found| found.end()))
+    }
+}
+
 #[derive(Debug)]
 pub struct Lexer {
     /// By [`head`], the longest first.
     spellings: FxHashMap<&'static str, Vec<Spelling>>,
     pub roots: Roots,
     names: Vec<NameSort>,
+    /// Which numerals are the language's own.
+    integers: Option<Regex>,
     comments: Vec<Comment>,
     slashes_comment: bool,
     primes_in_names: bool,
@@ -109,6 +124,8 @@ pub struct Scope<'a> {
     pub context: &'a Context<'a>,
     /// The terminals in use, if not all are.
     pub terminals: Option<Vec<bool>>,
+    /// The terminals whose words are no names, if not all are.
+    pub reserved: Option<Vec<bool>>,
     /// The words that stand for run-time names.
     pub runtime: Vec<Symbol>,
 }
@@ -158,6 +175,7 @@ impl Lexer {
         let starts_token = |start: &str| table.terminals.iter().any(|(text, _)| text.starts_with(start));
         Lexer {
             names: names.collect(),
+            integers: pattern(INTEGERS).and_then(|(_, text)| name_pattern(text).ok()),
             roots: Roots::new(grammar),
             comments: grammar.lexicon.comments.clone(),
             slashes_comment: !starts_token("//"),
@@ -262,7 +280,8 @@ impl Lexer {
             {
                 longest = longest.max(len);
                 longest_own = if spelling.owner == Owner::BuiltIn { longest_own } else { len };
-                reserved = if spelling.reserved { len } else { reserved };
+                let reserves = scope.reserved.as_ref().is_none_or(|own| own[spelling.terminal as usize]);
+                reserved = if spelling.reserved && reserves { len } else { reserved };
                 readings.push((len, Reading::Terminal(spelling.terminal)));
             }
         }
@@ -271,7 +290,11 @@ impl Lexer {
         let mut leaf = |len, leaf, sort, cost| readings.push((len, Reading::Leaf(leaf, sort, cost)));
         let sign = usize::from(first == '-');
         let digits = prefix_len(&text[sign..], |c| c.is_ascii_digit());
-        if digits > 0 && longest <= sign + digits {
+        let is_own = |pattern: &Regex| {
+            let found = pattern.find(&text[..sign + digits]);
+            scope.context.mode == Mode::Rule || found.is_some_and(|found| found.end() == sign + digits)
+        };
+        if digits > 0 && longest <= sign + digits && self.integers.as_ref().is_none_or(is_own) {
             let cost = if sign == 0 {
                 0
             } else if ends_operand(&whole[..at]) {
@@ -359,6 +382,14 @@ impl Lexer {
             if let Some(&category) = scope.table.constants.get(word) {
                 leaf(word.len(), Leaf::Name, sorts.of(category), WORD);
             }
+            if let Some(rest) = text.strip_prefix(NAME_QUOTE).filter(|_| reserved == 0) {
+                for (name, rank) in self.names.iter().zip(0..) {
+                    let len = name.len_in(rest, self.name_len(rest));
+                    if len > 0 && rest[len..].starts_with(NAME_QUOTE) {
+                        leaf(len + 2, Leaf::Name, name.sort, WORD + rank);
+                    }
+                }
+            }
             return;
         }
         if let Some(rest) =
@@ -366,7 +397,8 @@ impl Lexer {
         {
             let name = &rest[..self.name_len(rest)];
             let hinted = self.roots.whole(name).map(|found| sorts.of(found.category));
-            if let Some(sort) = hinted.filter(|&sort| sorts.kind(sort) != Kind::Name) {
+            if let Some(sort) = hinted.filter(|&sort| sorts.kind(sort) != Kind::Name || self.is_runtime(sort))
+            {
                 leaf(1 + name.len(), Leaf::Unknown, sort, 0);
             }
             return leaf(1 + name.len(), Leaf::Unknown, Sort::ANY, UNSORTED);
@@ -376,10 +408,7 @@ impl Lexer {
         }
         let forced = scope.runtime.iter().any(|name| *name == word);
         for (name, rank) in self.names.iter().zip(0..) {
-            let len = name
-                .pattern
-                .as_ref()
-                .map_or(word.len(), |pattern| pattern.find(text).map_or(0, |found| found.end()));
+            let len = name.len_in(text, word.len());
             let cost = match (name.runtime, context.mode) {
                 (true, Mode::Program) => continue,
                 (false, _) if forced => continue,
