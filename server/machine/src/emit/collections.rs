@@ -16,6 +16,8 @@ struct Summands<'t> {
     listed: Vec<Item>,
     others: Vec<&'t Term>,
     is_map: bool,
+    is_set: bool,
+    is_sum: bool,
     /// Whether the parts may have elements in common.
     overlaps: bool,
 }
@@ -25,10 +27,12 @@ impl<'t> Summands<'t> {
         match &term.kind {
             TermKind::Map(items) | TermKind::Set(items) | TermKind::Bag(items) => {
                 self.is_map |= matches!(term.kind, TermKind::Map(_));
+                self.is_set |= matches!(term.kind, TermKind::Set(_));
                 self.listed.extend_from_slice(items);
             }
             TermKind::Prim(prim @ (Prim::Sum | Prim::Union), parts) => {
                 self.overlaps |= *prim == Prim::Union;
+                self.is_sum |= *prim == Prim::Sum;
                 parts.iter().for_each(|part| self.add(part));
             }
             TermKind::Prim(Prim::Extend | Prim::Update, parts) if parts.len() >= 2 => {
@@ -77,11 +81,14 @@ impl Emitter<'_, '_> {
             self.op(Op::Relation(Relation::Subset), &[part, value]);
             value = self.op(Op::Prim(Prim::Difference), &[value, part]);
         }
+        // `{a, b}` may be a set of one. Beside `⊎`, each element is taken out for good.
+        let repeats = summands.is_set && !summands.is_sum;
         for item in &summands.listed {
-            if let Item::One(element) = item {
-                let position = self.choose(value, element);
-                value = self.op(Op::Without, &[value, position]);
-            }
+            let Item::One(element) = item else { continue };
+            let from = if repeats { whole } else { value };
+            let position = self.choose(from, element);
+            let others = self.op(Op::Without, &[from, position]);
+            value = if repeats { self.op(Op::Prim(Prim::Intersection), &[value, others]) } else { others };
         }
         if parts == 0 {
             let (size, zero) = (self.op(Op::Prim(Prim::Size), &[value]), self.build(&int(0), ANY));

@@ -106,3 +106,9 @@ fn a_test_reaches_only_the_rules_that_it_can_use() {
         |rule: &&std::sync::Arc<model::Rule>| rule.conclusion.as_judgment().unwrap().0 == "typeOf";
     assert_eq!(reached.rules, language.rules.iter().filter(is_typing).cloned().collect::<Vec<_>>());
 }
+
+#[test]
+fn an_unknown_may_be_a_location_and_its_key() {
+    let definition = Definition::open("examples/ml.lan");
+    assert_eq!(definition.holds("ref true | ∅ ⟶ ?a | {?a ↦ true}"), Some(true));
+}

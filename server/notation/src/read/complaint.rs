@@ -12,7 +12,7 @@ use super::{Mode, Span};
 use crate::print::layout::Layout;
 use crate::print::writer::{Caution, Room, Writer};
 use crate::sorts::{Kind, Sort};
-use crate::spelling::{DOTS, continues_word, excerpt, is_prime, prefix_len, word_len};
+use crate::spelling::{continues_word, excerpt, is_prime, prefix_len, word_len};
 use crate::{AMBIGUOUS, NO_PARSE, TOO_DEEP};
 
 const MOST_CHOICES: usize = 10;
@@ -38,7 +38,9 @@ fn expected(source: &Source, position: u32) -> Vec<String> {
         let rule = &table.rules[item.rule as usize];
         let is_operator = item.dot == 1 && matches!(rule.parts[0], Part::Slot(_)) && rule.sort != Sort::GOAL;
         let rank = match (is_operator, rule.declared, &rule.action) {
-            (_, _, Action::Dots) | (true, _, Action::Judgment { steps: true, .. }) => continue,
+            (_, _, Action::Dots | Action::EntryRange) | (true, _, Action::Judgment { steps: true, .. }) => {
+                continue;
+            }
             (false, ..) | (true, _, Action::Judgment { .. } | Action::Row { .. }) => 0,
             (true, true, _) => 1,
             (true, false, Action::Relations(relations)) if relations[..] == [model::Relation::Equal] => 2,
@@ -140,10 +142,6 @@ pub fn stuck(source: &Source, lexer: &Lexer, grammar: &Grammar, position: u32) -
     let is_word = readings().any(|reading| matches!(reading, Reading::Leaf(Leaf::Name, ..)));
     match closest(found.text, keywords(source)).filter(|_| is_word && found.text.len() > 2) {
         Some(keyword) => fault.help(format!("did you mean `{keyword}`?")),
-        None if found.text == DOTS && source.context.mode == Mode::Rule => fault.help(
-            "dots stand in a map, a set, a substitution, or where the production has them; \
-             to add several entries to an `@env`, define a function",
-        ),
         None if wanted == describe(Sort::FORMULA) && !grammar.judgments.is_empty() => {
             let printer = crate::Printer::new(grammar);
             let forms: Vec<_> = grammar

@@ -10,6 +10,7 @@ use crate::levels::{
 };
 use crate::print::layout::{arrow, state};
 use crate::sorts::{Kind, Sort};
+use crate::spelling::DOTS;
 
 /// Makes a built-in form lose to a declared one that is written alike.
 const YIELDS: Cost = 1;
@@ -305,9 +306,28 @@ impl Forms<'_> {
                     self.membership(key, sort);
                 }
             }
+            self.entry_ranges(sort);
             let domain = if let [key] = keys[..] { self.set_of(key) } else { Sort::NAMES };
             self.builtin_call(domain, "dom", self.sort_slot(sort), Prim::Domain);
         }
+    }
+
+    /// `Γ, x1:T1, ..., xn:Tn`, for each production such as `Γ, x:T`.
+    fn entry_ranges(&mut self, sort: Sort) {
+        let dots = self.table.token(DOTS, Owner::BuiltIn);
+        let ranged = |rule: &Rule| match &rule.parts[..] {
+            [Part::Slot(older), separator @ Part::Token(_), ..]
+                if older.sort == sort && matches!(rule.slots().count(), 2 | 3) =>
+            {
+                let parts = [&rule.parts, &[*separator, dots][..], &rule.parts[1..]].concat();
+                let costs = [Some(0), None, None];
+                Some(Rule { parts, action: Action::EntryRange, costs, declared: false, ..rule.clone() })
+            }
+            _ => None,
+        };
+        let own = |rule: &&Rule| rule.sort == sort && matches!(rule.action, Action::Production(_));
+        let ranges: Vec<Rule> = self.table.rules.iter().filter(own).filter_map(ranged).collect();
+        self.table.rules.extend(ranges);
     }
 
     fn substitution(&mut self) {

@@ -67,6 +67,8 @@ pub enum Action {
     Collection(Kind),
     /// A map with more entries.
     Entries(Prim),
+    /// An ordered environment with a range of entries: the older one, and the cells of the two ends.
+    EntryRange,
     Judgment {
         name: Symbol,
         steps: bool,
