@@ -207,7 +207,8 @@ fn stuck_expression(finding: &Finding) -> Option<Fault> {
     // Tables show neither the categories that `Value` includes nor the inside of a machine's state.
     let is_result =
         signature.value_productions(name).chain(signature.error_productions(name)).next().is_some();
-    if is_result || survey.driven.contains(&name) || !survey.reductions(name).is_empty() {
+    let is_consumed = survey.driven.contains(&name) || survey.captured.contains(&name);
+    if is_result || is_consumed || !survey.reductions(name).is_empty() {
         return None;
     }
     let message =

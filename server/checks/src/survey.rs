@@ -20,6 +20,8 @@ pub(crate) struct Survey<'a> {
     pub entered: FxHashSet<Symbol>,
     /// Expressions that a step matches somewhere inside a state, as an abstract machine's do.
     pub driven: FxHashSet<Symbol>,
+    /// Expressions that a step finds under a context inside its redex, as in `reset F[shift k. e]`.
+    pub captured: FxHashSet<Symbol>,
     /// Some rule may step any expression, in a way that cannot be followed.
     pub steps_anything: bool,
     /// Likewise for typing.
@@ -53,6 +55,7 @@ impl<'a> Survey<'a> {
             indexed: FxHashSet::default(),
             entered: FxHashSet::default(),
             driven: FxHashSet::default(),
+            captured: FxHashSet::default(),
             steps_anything: false,
             types_anything: false,
             has_subsumption: false,
@@ -141,6 +144,11 @@ impl<'a> Survey<'a> {
         if let Some((constructor, _)) = change.before.as_cons() {
             self.reductions.entry(constructor).or_default().push(Reduction { rule, change });
         }
+        change.before.walk(&mut |part| {
+            if let TermKind::Plug { term, .. } = &part.kind {
+                self.captured.extend(term.as_cons().map(|(name, _)| name));
+            }
+        });
         if !self.is_program(change.before) {
             for part in signature.transition(&rule.conclusion)?.changes {
                 part.before.walk(&mut |term| self.driven.extend(term.as_cons().map(|(name, _)| name)));
