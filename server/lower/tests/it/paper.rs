@@ -52,6 +52,7 @@ fn shows(loaded: &Loaded, names: &[&str], expected: Expect) {
                 (_, Some(Claim::Holds(formula))) => printer.formula(formula),
                 (_, Some(Claim::Only(formulas))) => format!("only {}", printer.formula(&formulas[0])),
                 (_, Some(Claim::Stuck(state))) => format!("stuck {}", printer.state(state)),
+                (_, Some(Claim::Behaves(_, behaviour))) => format!("{behaviour:?}"),
                 (None, None) => "absent".into(),
             };
         writeln!(text, "{name}: {}", shown.trim_end_matches("  if  ")).unwrap();
@@ -347,6 +348,17 @@ fn forms_that_cannot_be_read_say_what_to_write() {
         "x fresh\n--- Eta\ne ⟶ λx:Bool. e x",
         expect![[r#"
         no-parse at `fresh`: `fresh` is neither a keyword nor a metavariable (say what the name must avoid: `x # e`, or `x ∉ dom(Γ)`)
+    "#]],
+    );
+}
+
+#[test]
+fn an_unknown_has_one_sort() {
+    reports(
+        "stlc.lan",
+        "test confused: not ∅ ⊢ ?it : ?it",
+        expect![[r#"
+        no-parse at `?it`: `?it` is a Type here, but was an Expression (name it after the metavariable of the narrower category, or use two unknowns)
     "#]],
     );
 }
