@@ -4,7 +4,7 @@ import type { Location } from "vscode-languageclient";
 
 export interface Report {
   title: string;
-  verdict?: "passed" | "failed" | "undecided" | null;
+  verdict?: "passed" | "failed" | "vacuous" | "undecided" | null;
   sections: Section[];
 }
 

@@ -18,6 +18,8 @@ pub enum Depth {
     Static,
     /// Example tests.
     Examples,
+    /// A short search for counterexamples.
+    Properties,
 }
 
 impl Analysis {

@@ -97,6 +97,8 @@ pub struct Report {
 pub enum Verdict {
     Passed,
     Undecided,
+    /// Nothing met the premises of a property.
+    Vacuous,
     Failed,
 }
 
@@ -105,6 +107,7 @@ impl Verdict {
         match self {
             Verdict::Passed => "passed",
             Verdict::Undecided => "undecided",
+            Verdict::Vacuous => "vacuous",
             Verdict::Failed => "failed",
         }
     }

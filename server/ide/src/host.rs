@@ -84,7 +84,7 @@ impl Host {
 
     pub fn analysis(&self) -> Analysis {
         let waits = self.workers.is_none();
-        Analysis { db: self.db.clone(), jobs: self.jobs.clone(), revision: self.revision, waits }
+        Analysis { db: self.db.clone(), jobs: self.jobs.clone(), revision: self.revision, waits, watcher: None }
     }
 }
 
@@ -96,6 +96,7 @@ pub struct Analysis {
     revision: u64,
     /// Whether a demanded job runs on this thread.
     waits: bool,
+    pub(crate) watcher: Option<Arc<dyn crate::Watcher>>,
 }
 
 impl Analysis {

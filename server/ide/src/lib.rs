@@ -11,9 +11,11 @@ mod jobs;
 mod names;
 mod queries;
 mod refinement;
+mod watch;
 
 use std::{path::Path, sync::Arc};
 
+pub use lower::shipped;
 pub use db::{Contents, Disk, File, Kind, Unreadable, normalize, with_line_feeds};
 pub use diagnostics::{Depth, leaves_open, merge};
 pub use execute::{Blame, Case, Evaluation, Finding, Limit, Page, Reading, Runner};
@@ -23,6 +25,7 @@ pub use jobs::{Job, Keyed, Tools};
 pub use refinement::{Evaluated, Refusal, Typed};
 pub use salsa::CancellationToken;
 pub use text_size::{TextRange, TextSize};
+pub use watch::Watcher;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Location {

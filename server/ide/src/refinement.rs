@@ -7,8 +7,9 @@ use std::{path::Path, sync::Arc};
 
 use db::{Db, File, Kind};
 use model::wording::counted;
-use model::{Fault, ItemId, NodeId, Origin, Severity};
-use refine::{Answer, Obligation, Query};
+use model::{Fault, FileId, ItemId, NodeId, Origin, Severity};
+use refine::{Answer, Obligation, Question};
+use rustc_hash::FxHashSet;
 use text_size::{TextRange, TextSize};
 
 pub(crate) use self::evaluate::tested;
@@ -18,15 +19,15 @@ use crate::{
     Tools, Verdict, features::Feature,
 };
 
-/// The queries of one item's obligations. They hold no names and no places.
+/// The questions of one item's obligations.
 #[derive(Debug, PartialEq, Eq, Hash)]
-struct Proof(Vec<Vec<Query>>);
+struct Proof(Vec<Question>);
 
 impl Job for Proof {
     type Output = Vec<Answer>;
 
     fn run(&self, tools: &Tools, cancelled: &dyn Fn() -> bool) -> Vec<Answer> {
-        self.0.iter().map(|queries| refine::decide(queries, &*tools.solver, cancelled)).collect()
+        self.0.iter().map(|question| question.decide(&*tools.solver, cancelled)).collect()
     }
 
     fn lasts(answers: &Vec<Answer>) -> bool {
@@ -38,6 +39,7 @@ impl Job for Proof {
 #[derive(PartialEq)]
 struct Debts {
     item: ItemId,
+    checked_in: FileId,
     obligations: Vec<Obligation>,
     proof: Keyed<Proof>,
 }
@@ -46,6 +48,8 @@ struct Debts {
 struct Refinements {
     faults: Vec<Fault>,
     items: Vec<Debts>,
+    /// What the items of the files that it extends owe, in this file's language.
+    inherited: Vec<Debts>,
 }
 
 /// Runs a part of the checker. An edit unwinds it, so that no cancelled result is memoised.
@@ -61,13 +65,13 @@ fn refinements(db: &dyn Db, file: File) -> Refinements {
     let found = cancellable(db, |cancelled| refine::analyse(db::language(db, file), file.id(db), cancelled));
     let debts = |obligations: &[Obligation]| Debts {
         item: obligations[0].at.item,
-        proof: Keyed::new(Proof(obligations.iter().map(|obligation| obligation.queries.clone()).collect())),
+        checked_in: file.id(db),
+        proof: Keyed::new(Proof(obligations.iter().map(|obligation| obligation.question.clone()).collect())),
         obligations: obligations.to_vec(),
     };
-    Refinements {
-        items: found.obligations.chunk_by(|a, b| a.at.item == b.at.item).map(debts).collect(),
-        faults: found.faults,
-    }
+    let all = found.obligations.chunk_by(|a, b| a.at.item == b.at.item).map(debts);
+    let (items, inherited) = all.partition(|debts| debts.item.file == file.id(db));
+    Refinements { faults: found.faults, items, inherited }
 }
 
 fn debts(analysis: &Analysis, item: ItemId) -> Option<&Debts> {
@@ -94,7 +98,7 @@ impl Settled<'_> {
         match self.verdict() {
             Verdict::Passed => "proved",
             Verdict::Failed => "refuted",
-            Verdict::Undecided => "undecided",
+            Verdict::Undecided | Verdict::Vacuous => "undecided",
         }
     }
 }
@@ -103,7 +107,7 @@ impl Debts {
     /// `None` while the solver is at work.
     fn settle(&self, analysis: &Analysis) -> Option<Vec<Settled<'_>>> {
         let answers: Arc<Vec<Answer>> = analysis.demand(&self.proof)?;
-        let grammar = &db::language(analysis.db(), analysis.db().file_by_id(self.item.file)).grammar;
+        let grammar = &db::language(analysis.db(), analysis.db().file_by_id(self.checked_in)).grammar;
         let settled = self.obligations.iter().zip(&*answers);
         Some(
             settled
@@ -138,17 +142,26 @@ pub(crate) struct Refinement;
 impl Feature for Refinement {
     /// Those of the files that it uses too, since it relies on their promises.
     fn diagnostics(&self, analysis: &Analysis, file: File) -> Vec<Diagnostic> {
-        let mut found = Vec::new();
+        let (mut found, mut broken_here) = (Vec::new(), Vec::new());
+        let unproved = |items: &[Debts]| -> Vec<Fault> {
+            let settled = items.iter().filter_map(|debts| debts.settle(analysis)).flatten();
+            settled.filter_map(|settled| settled.fault).collect()
+        };
         for source in db::sources(analysis.db(), file)
             .into_iter()
             .filter(|source| source.kind(analysis.db()) != Kind::Lsql)
         {
-            let Refinements { faults, items } = refinements(analysis.db(), source);
-            found.extend(faults.iter().filter_map(|fault| analysis.place(fault)));
-            let settled = items.iter().filter_map(|debts| debts.settle(analysis)).flatten();
-            found.extend(settled.filter_map(|settled| analysis.place(&settled.fault?)));
+            let Refinements { faults, items, inherited } = refinements(analysis.db(), source);
+            found.extend(faults.iter().cloned().chain(unproved(items)));
+            let name = db::language(analysis.db(), source).name;
+            broken_here.extend(unproved(inherited).into_iter().map(|fault| (fault, name)));
         }
-        found
+        let mut places: FxHashSet<Origin> = found.iter().map(|fault| fault.at).collect();
+        for (fault, name) in broken_here.into_iter().filter(|(fault, _)| places.insert(fault.at)) {
+            let heir = name.map_or("a file that uses this one".into(), |name| format!("`{name}`"));
+            found.push(Fault { message: format!("as {heir} inherits it, {}", fault.message), ..fault });
+        }
+        found.iter().filter_map(|fault| analysis.place(fault)).collect()
     }
 
     fn hover(&self, analysis: &Analysis, file: File, offset: TextSize) -> Option<Hover> {

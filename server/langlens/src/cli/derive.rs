@@ -33,7 +33,7 @@ pub fn run(args: Args) -> Result<Status> {
     let opening = match finding.verdict {
         Verdict::Passed => "",
         Verdict::Failed => "No derivation: ",
-        Verdict::Undecided => "Undecided: ",
+        Verdict::Undecided | Verdict::Vacuous => "Undecided: ",
     };
     writeln!(stdout(), "{opening}{}", running::account(&finding))?;
     Ok(finding.verdict.into())

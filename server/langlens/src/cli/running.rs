@@ -53,7 +53,7 @@ impl From<Verdict> for Status {
     fn from(verdict: Verdict) -> Status {
         match verdict {
             Verdict::Passed => Status::Fine,
-            Verdict::Failed => Status::Finding,
+            Verdict::Failed | Verdict::Vacuous => Status::Finding,
             Verdict::Undecided => Status::Open,
         }
     }

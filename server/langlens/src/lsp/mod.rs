@@ -6,6 +6,7 @@
 mod convert;
 mod documents;
 mod positions;
+mod progress;
 mod publish;
 mod session;
 
@@ -38,7 +39,9 @@ pub fn serve() -> anyhow::Result<Status> {
         tokio::runtime::Builder::new_current_thread().thread_stack_size(model::STACK_BYTES).build()?;
     let shut_down = Arc::new(AtomicBool::new(false));
     let (service, socket) =
-        LspService::new(|client| Backend { client, session: OnceLock::new(), shut_down: shut_down.clone() });
+        LspService::build(|client| Backend { client, session: OnceLock::new(), shut_down: shut_down.clone() })
+            .custom_method("window/workDoneProgress/cancel", Backend::stop_task)
+            .finish();
     let server = Server::new(tokio::io::stdin(), tokio::io::stdout(), socket);
     runtime.block_on(server.concurrency_level(CONCURRENT_MESSAGES).serve(service));
     // A read of standard input cannot be interrupted, so it is not waited for.
@@ -73,6 +76,10 @@ impl Backend {
         let session = self.session();
         let Some(path) = session.documents.path(uri) else { return Ok(None) };
         session.ask(session.analysis(), move |view| question(view, &path)).await
+    }
+
+    async fn stop_task(&self, params: WorkDoneProgressCancelParams) {
+        self.session().tasks.stop(&params.token);
     }
 
     /// Finds the definitions in these folders, without holding up the first diagnostics.
@@ -218,11 +225,14 @@ impl LanguageServer for Backend {
         // Someone asked for this, so an edit starts it again.
         let (report, summary) = loop {
             let (path, item) = (path.clone(), item.clone());
-            let answer = session.ask(session.analysis().waiting(), move |view| {
+            let execute = move |view: &View| {
                 let item = convert::item(view.analysis.file(&path).id(view.analysis.db()), &item)?;
                 let report = view.analysis.execute(command, item)?;
                 Some((view.report(&report), convert::summary(&report)))
-            });
+            };
+            let answer = session
+                .tasks
+                .run(|watcher| session.ask(session.analysis().waiting().with_watcher(watcher), execute));
             match answer.await {
                 Err(error)
                     if error.code == ErrorCode::ContentModified
@@ -233,6 +243,8 @@ impl LanguageServer for Backend {
                 }
             }
         };
+        // What a command found may be a diagnostic from now on.
+        session.changed.notify_one();
         if !session.settings.shows_reports {
             self.client.show_message(MessageType::INFO, summary).await;
         }

@@ -54,7 +54,7 @@ async fn update(session: &Arc<Session>, shown: &mut Findings) -> Result<()> {
     if !shown.from_jobs {
         pass(session, shown, Depth::Quick).await?;
     }
-    pass(session, shown, Depth::Examples).await?;
+    pass(session, shown, Depth::Properties).await?;
     if session.refreshes_lenses {
         let client = session.client.clone();
         tokio::spawn(async move { client.code_lens_refresh().await });

@@ -10,7 +10,7 @@ use tower_lsp_server::{
     ls_types::{InitializeParams, PositionEncodingKind},
 };
 
-use super::{convert::View, documents::Documents, positions::Encoding};
+use super::{convert::View, documents::Documents, positions::Encoding, progress::Tasks};
 use crate::host::{self, Settings};
 
 pub struct Session {
@@ -23,6 +23,7 @@ pub struct Session {
     pub refreshes_lenses: bool,
     /// Wakes the publisher after an edit, and after a job.
     pub changed: Arc<Notify>,
+    pub tasks: Arc<Tasks>,
     host: Mutex<Host>,
 }
 
@@ -45,6 +46,7 @@ impl Session {
             move || changed.notify_one()
         });
         Ok(Session {
+            tasks: Arc::new(Tasks::new(client.clone(), params)),
             client,
             documents: Documents::default(),
             encoding: if has_utf8 { Encoding::Utf8 } else { Encoding::Utf16 },
