@@ -206,11 +206,8 @@ impl Jobs {
         known.or_else(|| {
             let progress = key.job.finish(&self.tools, cancelled);
             let output = progress.output::<J>().filter(|_| !cancelled())?;
-            // A worker that has the job already must finish, since its end is awaited.
-            let mut state = self.state();
-            if !matches!(state.demand(&key, revision), Some(Progress::Pending(_))) {
-                state.put(key, progress, revision);
-            }
+            // This cancels a worker's copy of the job. That worker still announces its end.
+            self.state().put(key, progress, revision);
             Some(output)
         })
     }
@@ -226,15 +223,16 @@ impl Jobs {
             }
             keep
         });
-        state.queue.retain(|(_, cancelled)| !cancelled.load(Ordering::Relaxed));
     }
 
     fn work(&self, finished: &dyn Fn()) {
         while let Some((key, flag)) = self.next() {
             let cancelled = || flag.load(Ordering::Relaxed);
-            let progress = catch_unwind(AssertUnwindSafe(|| key.job.finish(&self.tools, &cancelled)));
-            if let Some(slot) = self.state().slots.get_mut(&key).filter(|_| !cancelled()) {
-                slot.progress = progress.unwrap_or(Progress::Panicked);
+            if !cancelled() {
+                let progress = catch_unwind(AssertUnwindSafe(|| key.job.finish(&self.tools, &cancelled)));
+                if let Some(slot) = self.state().slots.get_mut(&key).filter(|_| !cancelled()) {
+                    slot.progress = progress.unwrap_or(Progress::Panicked);
+                }
             }
             finished();
         }
@@ -354,6 +352,15 @@ mod tests {
             finished.recv().unwrap();
         }
         assert!(jobs.poll(&spin, 3).is_none(), "what a cancelled job returns is not kept");
+    }
+
+    #[test]
+    fn a_result_that_a_command_computed_serves_while_the_job_is_queued() {
+        let jobs = Jobs::new(Tools::default());
+        let answer = Keyed::new(Probe(4, Behaviour::Answer));
+        assert!(jobs.poll(&answer, 1).is_none());
+        assert!(jobs.complete(&answer, 1, &|| false).is_some());
+        assert!(jobs.poll(&answer, 1).is_some());
     }
 
     #[test]
