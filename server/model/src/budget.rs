@@ -36,6 +36,11 @@ impl<'a> Budget<'a> {
         Budget::new(work, &|| false)
     }
 
+    /// Another budget, which is cancelled with this one. What it spends is for the caller to charge.
+    pub fn part(&self, work: u64) -> Budget<'a> {
+        Budget::new(work, self.cancelled)
+    }
+
     pub fn left(&self) -> u64 {
         self.ready + self.reserve
     }

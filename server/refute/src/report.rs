@@ -130,7 +130,8 @@ impl Counterexample {
                 };
             }
         };
-        match self.case.values.first().map(|(_, program)| show(program)).filter(|first| *first != show(last)) {
+        match self.case.values.first().map(|(_, program)| show(program)).filter(|first| *first != show(last))
+        {
             Some(first) => format!("{first} reaches {}, which {story}", show(last)),
             None => format!("{} {story}", show(last)),
         }

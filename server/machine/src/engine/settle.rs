@@ -16,7 +16,7 @@ const MAX_HINTS: usize = 4096;
 
 impl Machine<'_> {
     /// Whether a goal holds for some values of its unknowns, whatever the other such goals ask.
-    fn is_harmless(&self, goal: Ref) -> bool {
+    pub(super) fn is_harmless(&self, goal: Ref) -> bool {
         let held = self.held(goal);
         match self.callee(goal) {
             Callee::Op(Op::Swap | Op::Distinct(_)) => true,
@@ -56,7 +56,7 @@ impl Machine<'_> {
     /// Makes a choice among the unknown's values, and fails into it.
     fn guess(&mut self, unknown: Ref) -> Tried<()> {
         if self.steering.is_on() {
-            return self.offer(unknown, NONE);
+            return self.try_offers(unknown, NONE);
         }
         self.deepen()?;
         let values = self.values(unknown)?;
@@ -98,7 +98,7 @@ impl Machine<'_> {
             .map_err(|miss| if miss == Miss::Fail { miss } else { self.give_up(Doubt::OutOfMemory) })
     }
 
-    fn values(&mut self, unknown: Ref) -> Tried<Vec<Ref>> {
+    pub(super) fn values(&mut self, unknown: Ref) -> Tried<Vec<Ref>> {
         let sort = self.heap.head(unknown).id();
         let mut values = self.suggested(unknown);
         let mut forms: Vec<_> = self.signature.sort(sort).forms.iter().enumerate().collect();

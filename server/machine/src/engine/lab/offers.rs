@@ -28,7 +28,7 @@ impl Machine<'_> {
     }
 
     /// Tries the keys of the table, if it is one, and otherwise the members of the unknown's sort.
-    pub(in crate::engine) fn offer(&mut self, unknown: Ref, table: Ref) -> Tried<()> {
+    pub(in crate::engine) fn try_offers(&mut self, unknown: Ref, table: Ref) -> Tried<()> {
         let unknown = self.source(unknown);
         let is_table = table != NONE && table != Heap::FALSE;
         let mut offers: Vec<Offer> = match is_table.then(|| self.members(table)) {

@@ -64,8 +64,8 @@ impl Packed {
         std::iter::successors(from(1), move |last| from(last.end))
     }
 
-    pub fn is_name(&self, at: usize) -> bool {
-        self.cells[at].head.is(Kind::Atom)
+    pub fn is_hole(&self, at: usize) -> bool {
+        self.cells[at].head.is(Kind::Unknown)
     }
 
     /// Whether a part stands where a member of a category does, and is no binder.
@@ -76,6 +76,11 @@ impl Packed {
 
     pub fn same_place(&self, at: usize, other: &Packed, from: usize) -> bool {
         self.cells[at].sort == other.cells[from].sort
+    }
+
+    /// Whether two parts are equal.
+    pub fn is_alike(&self, first: usize, second: usize) -> bool {
+        self.cells[second..].starts_with(&self.cells[self.extent(first)])
     }
 
     fn spliced(&self, at: usize, cells: impl IntoIterator<Item = Cell>) -> Packed {

@@ -189,7 +189,7 @@ impl Machine<'_> {
         }
         let source = self.source(subject);
         if source != subject {
-            return self.offer(source, NONE).map(|()| first);
+            return self.try_offers(source, NONE).map(|()| first);
         }
         let owed = self.owed(subject);
         self.charge(1, owed)?;
@@ -339,7 +339,7 @@ impl Machine<'_> {
                 self.branch.log = self.heap.raw(Head::NOTE, 0, &[part, shape, self.branch.log]);
                 Ok(())
             }
-            Hook::Choose if self.heap.is_unknown(args[0]) => self.offer(args[0], args[1]),
+            Hook::Choose if self.heap.is_unknown(args[0]) => self.try_offers(args[0], args[1]),
             Hook::Agree if self.heap.is_unknown(args[0]) => self.agree(args[0], args[1], args[2]),
             Hook::Choose | Hook::Agree => Ok(()),
         }

@@ -1,0 +1,368 @@
+//! The search: derivations by size, random derivations and mutations, in slices of work by turns.
+
+use std::{
+    hash::BuildHasher,
+    sync::atomic::{AtomicBool, AtomicU64, Ordering},
+};
+
+use machine::{
+    Doubt,
+    lab::{Answer, Filling, Node, Packed, Tactic},
+};
+use model::{Budget, ItemId, Stop};
+use rustc_hash::{FxBuildHasher, FxHashSet};
+
+use crate::{
+    Case, Effort, Options, Property, Search, Subject, Unused, Verdict, coverage,
+    plan::Plan,
+    tester::{FUEL, Finding, Tester},
+};
+
+/// The enumeration runs alone for this long, as most faults have a tiny witness.
+const HEAD_START: u64 = 4_000;
+const SLICE: u64 = 1 << 11;
+/// Past this much work each size takes too long to promise much, and sampling gets more of the time.
+const LONG_SEARCH: u64 = 20_000_000;
+/// A search that has not got this far cannot say that nothing meets the premises.
+const TELLING_SIZE: u32 = 4;
+const MAX_SIZE: u32 = 64;
+const MAX_CORPUS: usize = 1 << 15;
+/// A case with more nodes is not kept to be mutated.
+const MAX_KEPT_NODES: usize = 96;
+/// How many events in a row make one feature of a run.
+const WINDOW: usize = 3;
+
+/// Why a search ends early.
+pub enum End {
+    Found(Case),
+    Stopped(Stop),
+}
+
+impl From<Stop> for End {
+    fn from(stop: Stop) -> End {
+        End::Stopped(stop)
+    }
+}
+
+struct Cascade<'s> {
+    subject: &'s Subject,
+    tester: Tester<'s>,
+    effort: Effort,
+    /// For each part that the machine has compiled: whether a case used it.
+    used: Vec<bool>,
+    /// For each: whether it only passes a step on to a subterm.
+    passes_on: Vec<bool>,
+    congruences: FxHashSet<ItemId>,
+    features: FxHashSet<u64>,
+    corpus: Vec<Packed>,
+    /// The work that the enumeration has done, and that which sampling has.
+    enumerated: u64,
+    sampled: u64,
+    progress: &'s dyn Fn(u64),
+    reported: u64,
+}
+
+pub fn search(subject: &Subject, property: &Property, options: &Options, budget: &mut Budget) -> Search {
+    search_with(subject, property, options, true, &|_| {}, budget)
+}
+
+/// Searches on several threads, each with its own seed and `work` to spend. Only the first enumerates.
+/// `progress` is told the number of cases so far.
+pub fn search_deep(
+    subject: &Subject,
+    property: &Property,
+    options: &Options,
+    threads: usize,
+    work: u64,
+    cancelled: &(dyn Fn() -> bool + Sync),
+    progress: &(dyn Fn(u64) + Sync),
+) -> Search {
+    let (settled, cases) = (AtomicBool::new(false), AtomicU64::new(0));
+    let run = |thread: u64| {
+        let stop = || settled.load(Ordering::Relaxed) || cancelled();
+        let count = |more: u64| progress(cases.fetch_add(more, Ordering::Relaxed) + more);
+        let seed = options.seed.wrapping_add(thread.wrapping_mul(0x9E37_79B9_7F4A_7C15));
+        let options = Options { seed, known: options.known.clone().filter(|_| thread == 0) };
+        let found =
+            search_with(subject, property, &options, thread == 0, &count, &mut Budget::new(work, &stop));
+        if found.effort.complete || matches!(found.verdict, Verdict::Failed(_)) {
+            settled.store(true, Ordering::Relaxed);
+        }
+        found
+    };
+    std::thread::scope(|scope| {
+        let spawn = |thread: u64| {
+            std::thread::Builder::new()
+                .stack_size(model::STACK_BYTES)
+                .spawn_scoped(scope, move || run(thread))
+        };
+        let others: Vec<_> = (1..threads as u64).map(spawn).filter_map(Result::ok).collect();
+        let first = run(0);
+        let joined = others
+            .into_iter()
+            .map(|other| other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        joined.fold(first, merged)
+    })
+}
+
+fn merged(mut first: Search, other: Search) -> Search {
+    let rank = |verdict: &Verdict| match verdict {
+        Verdict::Failed(_) => 2,
+        Verdict::Passed => 1,
+        Verdict::Vacuous | Verdict::Undecided(_) => 0,
+    };
+    if rank(&other.verdict) > rank(&first.verdict) {
+        first.verdict = other.verdict;
+    }
+    let (effort, more) = (&mut first.effort, other.effort);
+    if !effort.complete {
+        effort.cases += more.cases;
+        effort.stepped += more.stepped;
+        effort.undecided += more.undecided;
+    }
+    effort.unused.retain(|part| more.unused.contains(part));
+    effort.used.extend(more.used);
+    effort.used.sort_unstable();
+    effort.used.dedup();
+    first
+}
+
+fn search_with(
+    subject: &Subject,
+    property: &Property,
+    options: &Options,
+    enumerates: bool,
+    progress: &dyn Fn(u64),
+    budget: &mut Budget,
+) -> Search {
+    let undecided = |doubt: Doubt| Search { verdict: Verdict::Undecided(doubt), effort: Effort::default() };
+    let plan = match &property.plan {
+        // The rule that could not be read may be the one that makes the property hold.
+        _ if subject.language().incomplete => return undecided(Doubt::Incomplete),
+        Err(why) => return undecided(Doubt::Unrunnable(why.clone())),
+        Ok(plan) => plan,
+    };
+    let mut cascade = Cascade::new(subject, plan, options.seed, progress);
+    let end = cascade.run(options.known.as_ref(), enumerates, budget);
+    let mut effort = cascade.effort;
+    let parts = cascade.tester.lab.parts().iter().zip(&cascade.used);
+    let used: FxHashSet<_> = parts.filter(|(_, used)| **used).map(|(part, _)| *part).collect();
+    for part in coverage::reachable(subject.language(), plan) {
+        match used.contains(&part) {
+            true => effort.used.push(part.origin),
+            false => effort.unused.push(Unused { origin: part.origin, name: part.name }),
+        }
+    }
+    let verdict = match end {
+        Err(End::Found(case)) => {
+            effort.cases += 1;
+            Verdict::Failed(case)
+        }
+        _ if effort.cases > 0 => Verdict::Passed,
+        _ if effort.undecided > 0 => {
+            Verdict::Undecided(Doubt::Unrunnable("no case could be decided within its fuel".into()))
+        }
+        Err(End::Stopped(stop)) if effort.size < TELLING_SIZE => Verdict::Undecided(Doubt::Stopped(stop)),
+        _ => Verdict::Vacuous,
+    };
+    Search { verdict, effort }
+}
+
+impl<'s> Cascade<'s> {
+    fn new(subject: &'s Subject, plan: &'s Plan, seed: u64, progress: &'s dyn Fn(u64)) -> Cascade<'s> {
+        let is_step = |formula: &model::Formula| {
+            formula.as_judgment().is_some_and(|(name, _)| name == model::role::STEP)
+        };
+        let rules = subject.language().rules.iter();
+        Cascade {
+            subject,
+            tester: Tester::new(&subject.program, plan, seed),
+            effort: Effort::default(),
+            used: Vec::new(),
+            passes_on: Vec::new(),
+            congruences: rules.filter(|rule| rule.premises.iter().any(is_step)).map(|rule| rule.id).collect(),
+            features: FxHashSet::default(),
+            corpus: Vec::new(),
+            enumerated: 0,
+            sampled: 0,
+            progress,
+            reported: 0,
+        }
+    }
+
+    fn run(&mut self, known: Option<&Case>, enumerates: bool, budget: &mut Budget) -> Result<(), End> {
+        if let Some(case) = known {
+            self.confirm(case.clone(), budget)?;
+        }
+        if enumerates && self.enumerate(budget)? {
+            self.effort.complete = true;
+            return Ok(());
+        }
+        loop {
+            self.sample(budget)?;
+        }
+    }
+
+    /// Ends the search if the case fails in a machine that has seen nothing else.
+    fn confirm(&self, case: Case, budget: &mut Budget) -> Result<(), End> {
+        match Tester::confirming(&self.subject.program, self.tester.plan, &case, budget)? {
+            Some(_) => Err(End::Found(case)),
+            None => Ok(()),
+        }
+    }
+
+    /// Returns whether it has tried every case that there is.
+    fn enumerate(&mut self, budget: &mut Budget) -> Result<bool, End> {
+        let mut exact = true;
+        for size in 0..=MAX_SIZE {
+            self.tester.lab.enter_apart();
+            let answer = self.enumerate_to(size, &mut exact, budget);
+            self.tester.lab.leave();
+            let answer = answer?;
+            self.effort.size = size;
+            if answer != Answer::CutShort {
+                self.effort.size = size.max(TELLING_SIZE);
+                return Ok(exact && answer == Answer::Exhausted);
+            }
+        }
+        Ok(false)
+    }
+
+    fn enumerate_to(&mut self, size: u32, exact: &mut bool, budget: &mut Budget) -> Result<Answer, End> {
+        let case = self.tester.blank();
+        self.tester.generate(case, Tactic::Enumerate(size));
+        loop {
+            let left = budget.left();
+            match self.tester.lab.next(SLICE, budget)? {
+                Answer::Solved => {
+                    let is_open = self.tester.lab.ground(case).is_none();
+                    *exact &= !is_open;
+                    // A smaller one has been tried, but with other values for its unknowns.
+                    if is_open || self.tester.lab.cost() == size {
+                        self.try_solution(case, budget)?;
+                    }
+                }
+                Answer::OutOfFuel => {}
+                answer => return Ok(answer),
+            }
+            self.enumerated += left - budget.left();
+            let share = if self.enumerated < LONG_SEARCH { 1 } else { 3 };
+            while self.sampled + HEAD_START
+                < self.enumerated.min(LONG_SEARCH) + share * self.enumerated.saturating_sub(LONG_SEARCH)
+            {
+                self.sample(budget)?;
+            }
+        }
+    }
+
+    /// Tries one random derivation, or one mutation of a case whose run showed something new.
+    fn sample(&mut self, budget: &mut Budget) -> Result<(), End> {
+        let left = budget.left();
+        budget.spend(4)?;
+        let (count, rng) = (self.corpus.len(), self.tester.lab.rng());
+        let mutates = count > 0 && rng.u8(0..10) < if self.sampled < 100_000 { 4 } else { 8 };
+        let (mut mutant, mut size) = (None, 0);
+        if mutates {
+            // The newer cases have been mutated less.
+            let (parent, donor) = (rng.usize(..count).max(rng.usize(..count)), rng.usize(..count));
+            size = 1 + rng.u32(0..4) * rng.u32(0..3);
+            mutant = self.tester.mutated(&self.corpus[parent], &self.corpus[donor]);
+        } else {
+            let largest = 4 + (self.sampled / 1024 + 1).ilog2() * 2;
+            size += 3 + rng.u32(0..largest.min(24));
+        }
+        if mutates == mutant.is_some() {
+            self.tester.lab.enter_apart();
+            let tried = self.tester.draw(mutant.as_ref(), size, budget).map_err(End::from);
+            let tried = tried.and_then(|case| case.map_or(Ok(()), |case| self.try_solution(case, budget)));
+            self.tester.lab.leave();
+            tried?;
+        }
+        self.sampled += left - budget.left();
+        Ok(())
+    }
+
+    /// The generator stands at a solution for this case.
+    fn try_solution(&mut self, case: Node, budget: &mut Budget) -> Result<(), End> {
+        let premises: Vec<u32> = self.tester.lab.events().map(|event| event.part).collect();
+        self.tester.lab.enter();
+        let tried = self.try_filled(case, premises, budget);
+        self.tester.lab.leave();
+        tried
+    }
+
+    fn try_filled(&mut self, case: Node, premises: Vec<u32>, budget: &mut Budget) -> Result<(), End> {
+        let Some(case) = self.tester.lab.fill(case, Filling::Varied, budget)? else { return Ok(()) };
+        // Where many cases never end, they must not take all the time.
+        self.tester.fuel = if self.effort.undecided * 32 > self.effort.cases + 32 { FUEL / 10 } else { FUEL };
+        match self.tester.judge(case, budget)? {
+            Finding::Held => {
+                self.effort.cases += 1;
+                self.effort.stepped += u64::from(!self.tester.run.is_empty());
+            }
+            Finding::Broken => {
+                self.confirm(self.tester.read(case), budget)?;
+                self.effort.undecided += 1;
+                return Ok(());
+            }
+            Finding::Undecided => self.effort.undecided += 1,
+            Finding::Unmet => return Ok(()),
+        }
+        if self.effort.cases >= self.reported + 1024 {
+            (self.progress)(self.effort.cases - std::mem::replace(&mut self.reported, self.effort.cases));
+        }
+        if self.is_new(&premises) && self.tester.lab.is_within(case, MAX_KEPT_NODES) {
+            let packed = self.tester.pack(case);
+            match self.corpus.len() < MAX_CORPUS {
+                true => self.corpus.push(packed),
+                false => self.corpus[self.tester.lab.rng().usize(..MAX_CORPUS)] = packed,
+            }
+        }
+        Ok(())
+    }
+
+    /// Records what the last case used. Returns whether it did something that none had done before.
+    fn is_new(&mut self, premises: &[u32]) -> bool {
+        let Tester { lab, run, checked, .. } = &self.tester;
+        let added = &lab.parts()[self.used.len()..];
+        self.passes_on.extend(added.iter().map(|part| self.congruences.contains(&part.origin.item)));
+        self.used.resize(lab.parts().len(), false);
+        let mut is_new = false;
+        for part in premises.iter().chain(checked).copied().chain(run.iter().map(|event| event.part)) {
+            is_new |= !std::mem::replace(&mut self.used[part as usize], true);
+        }
+        let mut window = [(0, 0); WINDOW];
+        for event in run.iter().filter(|event| !self.passes_on[event.part as usize]) {
+            window.rotate_left(1);
+            window[WINDOW - 1] = (event.part + 1, event.shape);
+            is_new |=
+                self.features.len() < 16 * MAX_CORPUS && self.features.insert(FxBuildHasher.hash_one(window));
+        }
+        is_new
+    }
+}
+
+impl Tester<'_> {
+    /// Completes a case with holes, or else makes a whole one, at random and in this level.
+    pub fn draw(
+        &mut self,
+        start: Option<&Packed>,
+        size: u32,
+        budget: &mut Budget,
+    ) -> Result<Option<Node>, Stop> {
+        let Some(case) = start.map_or(Some(self.blank()), |start| self.lab.unpack(start)) else {
+            return Ok(None);
+        };
+        let nodes = start.map_or(0, |start| start.extent(0).len() as u64);
+        self.generate(case, Tactic::Random(size));
+        let fuel = self.patience * (nodes + 2 * u64::from(size) + 8);
+        let answer = self.lab.next(fuel, budget)?;
+        // A type system that is an algorithm takes far more clauses for a node than one that is not.
+        match answer {
+            Answer::OutOfFuel if self.lab.rng().u8(0..8) == 0 => self.patience = (self.patience + 1).min(256),
+            Answer::Solved if self.lab.rng().u8(0..8) == 0 => self.patience = (self.patience - 1).max(6),
+            _ => {}
+        }
+        Ok((answer == Answer::Solved).then_some(case))
+    }
+}

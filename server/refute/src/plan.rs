@@ -1,0 +1,240 @@
+//! How a property is tested: which premises generate its cases, and what is asked of each.
+
+use model::{
+    Formula, FormulaKind, Grammar, Item, Language, Mode, Relation, Rule, Symbol, Term, TermKind, Var, role,
+};
+
+use crate::soundness::{Half, Soundness};
+
+#[derive(Clone, Debug)]
+pub struct Plan {
+    /// A case has a value for each. Those of the `given` categories come last.
+    pub variables: Vec<Var>,
+    pub categories: Vec<Option<Symbol>>,
+    /// Whether the premises compute each variable from the others.
+    pub computed: Vec<bool>,
+    pub given: Vec<Symbol>,
+    /// They run with unknowns for the variables.
+    pub premises: Vec<Formula>,
+    pub claim: Claim,
+}
+
+#[derive(Clone, Debug)]
+pub enum Claim {
+    Stated(Stated),
+    Sound(Box<Soundness>, Half),
+}
+
+#[derive(Clone, Debug)]
+pub struct Stated {
+    /// The premises that evaluate, and so run on ground cases.
+    pub later: Vec<Formula>,
+    /// The variables that those give values to.
+    pub results: Vec<Var>,
+    pub conclusion: Formula,
+}
+
+impl Plan {
+    pub fn new(language: &Language, mut variables: Vec<Var>, premises: Vec<Formula>, claim: Claim) -> Plan {
+        let grammar = &language.grammar;
+        let mut given = Vec::new();
+        for line in grammar.categories.iter().filter(|line| line.given) {
+            let name = *line.roots.first().unwrap_or(&line.name);
+            variables.retain(|var| var.name != name);
+            variables.push(Var { name, category: Some(line.name) });
+            given.push(line.name);
+        }
+        let (mut read, mut written) = (Vec::new(), Vec::new());
+        for premise in &premises {
+            outputs(premise, grammar, &mut written);
+            if let Some((name, args)) = premise.as_judgment() {
+                let inputs = placed(grammar, name, args).filter(|(_, mode)| *mode != Mode::Out);
+                inputs.for_each(|(arg, _)| add_variables(arg, &mut read));
+            }
+        }
+        let computed = variables.iter().map(|var| has(&written, var) && !has(&read, var)).collect();
+        let categories = variables.iter().map(|&var| category(grammar, var)).collect();
+        Plan { variables, categories, computed, given, premises, claim }
+    }
+
+    pub fn of(property: &Rule, language: &Language) -> Result<Plan, String> {
+        let grammar = &language.grammar;
+        let is_shared = shared(property);
+        let ranging = |formula: &Formula| {
+            let mut found = Vec::new();
+            formula.for_each_term(&mut |term| add_variables(term, &mut found));
+            found.retain(|var| is_shared(var) && (var.category.is_some() || !grammar.lexicon.declared));
+            found
+        };
+        let (mut variables, mut results) = (Vec::new(), Vec::new());
+        let (mut premises, mut later) = (Vec::new(), Vec::new());
+        for premise in property.premises.iter().flat_map(conjuncts) {
+            let mut own = ranging(premise);
+            let waits = own.iter().any(|var| has(&results, var)) || evaluates(premise, &variables, language);
+            own.retain(|var| !has(&variables, var) && !has(&results, var));
+            let mut made = Vec::new();
+            outputs(premise, grammar, &mut made);
+            for var in own {
+                if waits && has(&made, &var) { &mut results } else { &mut variables }.push(var);
+            }
+            if waits { &mut later } else { &mut premises }.push(premise.clone());
+        }
+        let mut witnesses = Vec::new();
+        property.conclusion.walk(&mut |part| match &part.kind {
+            FormulaKind::Exists(bound, _) => witnesses.extend(bound),
+            _ => outputs(part, grammar, &mut witnesses),
+        });
+        for var in ranging(&property.conclusion) {
+            if !has(&variables, &var) && !has(&results, &var) && !has(&witnesses, &var) {
+                variables.push(var);
+            }
+        }
+        let stages = [&premises[..], &later[..], std::slice::from_ref(&property.conclusion)].map(families);
+        let repeats = |(at, stage): (usize, &Vec<Symbol>)| {
+            stage.iter().copied().find(|family| stages[..at].iter().any(|earlier| earlier.contains(family)))
+        };
+        if let Some(family) = stages.iter().enumerate().find_map(repeats) {
+            return Err(format!(
+                "the members of `{family}` are shared between its formulas: name the whole term with one metavariable"
+            ));
+        }
+        let claim = Claim::Stated(Stated { later, results, conclusion: property.conclusion.clone() });
+        Ok(Plan::new(language, variables, premises, claim))
+    }
+}
+
+fn category(grammar: &Grammar, var: Var) -> Option<Symbol> {
+    let named = |name: &str| grammar.category(name).map(|line| line.name);
+    grammar.category_of(var).or_else(|| named(&var.name)).or_else(|| named(role::EXPRESSION))
+}
+
+fn has(variables: &[Var], var: &Var) -> bool {
+    variables.iter().any(|other| other.name == var.name)
+}
+
+fn add_variables(term: &Term, found: &mut Vec<Var>) {
+    term.walk(&mut |part| {
+        if let Some(var) = part.as_var().filter(|var| !has(found, var)) {
+            found.push(var);
+        }
+    });
+}
+
+fn families(formulas: &[Formula]) -> Vec<Symbol> {
+    let mut found = Vec::new();
+    for formula in formulas {
+        formula.walk_terms(&mut |term| {
+            if let TermKind::Member { family, .. } = term.kind {
+                found.push(family.name);
+            }
+        });
+    }
+    found
+}
+
+fn conjuncts(formula: &Formula) -> Vec<&Formula> {
+    match &formula.kind {
+        FormulaKind::And(parts) => parts.iter().flat_map(conjuncts).collect(),
+        FormulaKind::Exists(_, inner) => conjuncts(inner),
+        _ => vec![formula],
+    }
+}
+
+/// Whether a variable occurs outside all negations, or in more than one.
+fn shared(property: &Rule) -> impl Fn(&Var) -> bool {
+    fn scopes(formula: &Formula, found: &mut Vec<Vec<Var>>) {
+        match &formula.kind {
+            FormulaKind::And(parts) | FormulaKind::Or(parts) => {
+                parts.iter().for_each(|part| scopes(part, found))
+            }
+            FormulaKind::Exists(_, inner) | FormulaKind::For(inner, _) => scopes(inner, found),
+            kind => {
+                let at = if let FormulaKind::Not(_) = kind { found.len() } else { 0 };
+                found.resize(found.len().max(at + 1), Vec::new());
+                formula.for_each_term(&mut |term| add_variables(term, &mut found[at]));
+            }
+        }
+    }
+    let mut found = vec![Vec::new()];
+    property.formulas().for_each(|formula| scopes(formula, &mut found));
+    move |var| has(&found[0], var) || found.iter().filter(|scope| has(scope, var)).count() > 1
+}
+
+fn placed<'a>(
+    grammar: &'a Grammar,
+    name: Symbol,
+    args: &'a [Term],
+) -> impl Iterator<Item = (&'a Term, Mode)> {
+    let places = grammar.judgment(&name).map_or(&[][..], |judgment| &judgment.places);
+    args.iter().zip(places).map(|(arg, place)| (arg, place.mode))
+}
+
+fn computes(term: &Term) -> bool {
+    let mut found = false;
+    term.walk(&mut |part| {
+        found |= matches!(part.kind, TermKind::Call(..) | TermKind::Subst { .. } | TermKind::Prim(..));
+    });
+    found
+}
+
+/// Adds the variables that a formula gives values to, once its others have them.
+fn outputs(formula: &Formula, grammar: &Grammar, found: &mut Vec<Var>) {
+    match &formula.kind {
+        FormulaKind::Judgment(name, args) | FormulaKind::Steps(name, args) => {
+            let results = placed(grammar, *name, args).filter(|(_, mode)| *mode == Mode::Out);
+            results.for_each(|(arg, _)| add_variables(arg, found));
+        }
+        FormulaKind::Relation(Relation::Equal, left, right) => {
+            for (side, other) in [(left, right), (right, left)] {
+                if !computes(side) && computes(other) {
+                    add_variables(side, found);
+                }
+            }
+        }
+        FormulaKind::Or(parts) => parts.iter().for_each(|part| outputs(part, grammar, found)),
+        _ => {}
+    }
+}
+
+/// Whether the premise computes results from a term that earlier premises make.
+fn evaluates(premise: &Formula, made: &[Var], language: &Language) -> bool {
+    let is_made = |term: &Term, all: bool| {
+        let mut found = Vec::new();
+        add_variables(term, &mut found);
+        found.iter().any(|var| has(made, var)) && (!all || found.iter().all(|var| has(made, var)))
+    };
+    match &premise.kind {
+        FormulaKind::Steps(name, args) => {
+            placed(&language.grammar, *name, args).any(|(arg, mode)| mode != Mode::Out && is_made(arg, false))
+        }
+        FormulaKind::Judgment(name, args) => {
+            let modes: Vec<_> = placed(&language.grammar, *name, args).collect();
+            let is_new = |&(arg, mode): &(&Term, Mode)| mode == Mode::Out && !is_made(arg, true);
+            let inputs = (0..modes.len()).filter(|&at| modes[at].1 != Mode::Out);
+            let subject = inputs.rev().max_by_key(|&at| patterns(language, *name, at));
+            let is_typing = *name == role::TYPE_OF;
+            modes.iter().any(is_new) && subject.is_some_and(|at| is_made(&args[at], is_typing))
+        }
+        FormulaKind::Relation(Relation::Equal, left, right) => {
+            [(left, right), (right, left)].into_iter().any(|(side, other)| {
+                let is_result = side.as_var().is_some_and(|var| !has(made, &var));
+                is_result
+                    && matches!(other.kind, TermKind::Call(..) | TermKind::Subst { .. })
+                    && is_made(other, false)
+            })
+        }
+        _ => false,
+    }
+}
+
+/// How many rules of the judgment take this place apart.
+fn patterns(language: &Language, judgment: Symbol, place: usize) -> usize {
+    let conclusions = language.rules.iter().filter_map(|rule| rule.conclusion.as_judgment());
+    let terms = conclusions.filter(|(name, _)| *name == judgment).filter_map(|(_, args)| args.get(place));
+    terms
+        .filter(|term| match &term.kind {
+            TermKind::Seq(items) => matches!(items.first(), Some(Item::One(_))),
+            kind => matches!(kind, TermKind::Cons(..) | TermKind::Plug { .. }),
+        })
+        .count()
+}

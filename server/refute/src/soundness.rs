@@ -1,0 +1,326 @@
+//! Progress and preservation, for a language that gives `typeOf`, `step` and `Value` their roles.
+
+use machine::Program;
+use model::{
+    Builtin, Formula, FormulaKind, Grammar, Item, Language, Mode, Symbol, Term, TermKind, Var, role,
+};
+
+use crate::plan::{Claim, Plan};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Half {
+    Progress,
+    Preservation,
+}
+
+/// What stands in one place of `typeOf`, when a state is typed.
+#[derive(Clone, Debug)]
+pub enum Role {
+    /// The term, the type or another output.
+    Own,
+    /// An environment, with its empty value.
+    Empty(Term),
+    /// The typing of the store that is this term of the state.
+    Typing { store: usize, cells_too: bool },
+    /// This term of the state.
+    State(usize),
+    /// It is empty at first, and may then be anything.
+    Growing(Term),
+    /// It keeps the value that the case gives it.
+    Fixed(Var),
+}
+
+#[derive(Clone, Debug)]
+pub struct Soundness {
+    pub terms: Symbol,
+    pub types: Symbol,
+    pub term_place: usize,
+    pub type_place: usize,
+    pub roles: Vec<Role>,
+    /// The first state, with a wildcard for the program. Empty if programs do not run.
+    pub first: Vec<Term>,
+    /// Which term of a state is the program.
+    pub subject: usize,
+    /// For each term of a state: its place in `step`, and that of its next value.
+    state_places: Vec<(usize, Option<usize>)>,
+    step_places: usize,
+    /// Those of `Value` and `Error` that there are.
+    ends: Vec<Symbol>,
+    /// The errors that are final states and no terms: no rule types them.
+    pub untyped_errors: Vec<Symbol>,
+}
+
+pub fn variable(name: &str) -> Var {
+    Var::named(Symbol::new(name))
+}
+
+pub fn term(var: Var) -> Term {
+    TermKind::Var(var).into()
+}
+
+fn base(grammar: &Grammar, category: Option<Symbol>) -> Option<Symbol> {
+    Some(grammar.category(&category?)?.subset_of.unwrap_or(category?))
+}
+
+/// The member with nothing in it, of a category of collections or lists.
+fn empty(grammar: &Grammar, category: Option<Symbol>) -> Option<Term> {
+    let Some(category) = category else { return Some(TermKind::Map(Vec::new()).into()) };
+    let kind = match grammar.category(&category)?.builtin {
+        Some(Builtin::Map(..)) => TermKind::Map(Vec::new()),
+        Some(Builtin::Set(_)) => TermKind::Set(Vec::new()),
+        Some(Builtin::Bag(_)) => TermKind::Bag(Vec::new()),
+        Some(_) => return None,
+        None => {
+            let is_bare = |term: &Term| term.as_cons().is_some_and(|(_, args)| args.is_empty());
+            let terms = || grammar.productions(&category).map(|production| &production.term);
+            if terms().any(|term| matches!(term.kind, TermKind::Seq(_))) {
+                TermKind::Seq(Vec::new())
+            } else {
+                terms().find(|term| is_bare(term)).filter(|_| !terms().all(is_bare))?.kind.clone()
+            }
+        }
+    };
+    Some(kind.into())
+}
+
+fn map_of(grammar: &Grammar, category: Option<Symbol>) -> Option<(Symbol, Symbol)> {
+    match grammar.category(&category?)?.builtin? {
+        Builtin::Map(keys, values) => Some((keys, values)),
+        _ => None,
+    }
+}
+
+fn typing_conclusions(language: &Language) -> impl Iterator<Item = &[Term]> {
+    let conclusions = language.rules.iter().filter_map(|rule| rule.conclusion.as_judgment());
+    conclusions.filter(|(name, _)| *name == role::TYPE_OF).map(|(_, args)| args)
+}
+
+impl Soundness {
+    pub fn of(language: &Language, program: &Program) -> Option<Soundness> {
+        let grammar = &*language.grammar;
+        let places = &grammar.judgment(role::TYPE_OF)?.places;
+        typing_conclusions(language).next()?;
+        let sort = |at: usize| base(grammar, places[at].var.category);
+        let last = |fits: &dyn Fn(usize) -> bool| (0..places.len()).rev().find(|&at| fits(at));
+        let is_type = |at: usize| sort(at).is_some_and(|name| name == role::TYPE);
+        let is_output = |at: usize| places[at].mode == Mode::Out;
+        let type_place = last(&|at| is_type(at) && is_output(at))
+            .or_else(|| (0..places.len()).find(|&at| is_output(at)))
+            .or_else(|| last(&is_type))?;
+        let values = base(grammar, Some(role::VALUE.into()));
+        let is_input = |at: usize| at != type_place && !is_output(at);
+        let term_place = last(&|at| is_input(at) && sort(at).is_some() && sort(at) == values)
+            .or_else(|| last(&|at| is_input(at) && sort(at).is_some_and(|name| name == role::EXPRESSION)))
+            .or_else(|| last(&is_input))?;
+        let mut soundness = Soundness {
+            terms: sort(term_place)?,
+            types: sort(type_place)?,
+            term_place,
+            type_place,
+            roles: Vec::new(),
+            first: Vec::new(),
+            subject: program.program_place(role::STEP.into()),
+            state_places: program.state_places(role::STEP.into()),
+            step_places: grammar.judgment(role::STEP).map_or(0, |step| step.places.len()),
+            ends: [role::VALUE, role::ERROR]
+                .into_iter()
+                .filter_map(|name| Some(grammar.category(name)?.name))
+                .collect(),
+            untyped_errors: Vec::new(),
+        };
+        let step = grammar.judgment(role::STEP).map_or(&[][..], |step| &step.places);
+        let state: Vec<Option<Symbol>> =
+            soundness.state_places.iter().map(|&(at, _)| step[at].var.category).collect();
+        if values.is_some() {
+            soundness.first = soundness.first_state(grammar, &state).unwrap_or_default();
+        }
+        for (at, place) in places.iter().enumerate() {
+            let is_own = at == term_place || !is_input(at);
+            let role = if is_own { Role::Own } else { soundness.role(language, place.var, &state) };
+            soundness.roles.push(role);
+        }
+        if grammar.lexicon.declared {
+            let typed = |head: Symbol| {
+                typing_conclusions(language)
+                    .any(|args| args[term_place].as_cons().is_some_and(|(name, _)| name == head))
+            };
+            let errors = grammar.productions(role::ERROR).filter_map(|production| production.term.as_cons());
+            soundness.untyped_errors = errors.map(|(head, _)| head).filter(|&head| !typed(head)).collect();
+        }
+        Some(soundness)
+    }
+
+    fn first_state(&self, grammar: &Grammar, state: &[Option<Symbol>]) -> Option<Vec<Term>> {
+        self.state_places
+            .get(self.subject)?
+            .1
+            .filter(|_| base(grammar, state[self.subject]) == Some(self.terms))?;
+        let first = |(at, &category): (usize, &Option<Symbol>)| {
+            if at == self.subject { Some(TermKind::Wildcard.into()) } else { empty(grammar, category) }
+        };
+        state.iter().enumerate().map(first).collect()
+    }
+
+    fn role(&self, language: &Language, place: Var, state: &[Option<Symbol>]) -> Role {
+        let grammar = &*language.grammar;
+        let Some(nothing) = empty(grammar, place.category) else {
+            return Role::Fixed(Var {
+                name: Symbol::new(&format!("{}{}", place.name, self.roles.len())),
+                ..place
+            });
+        };
+        let others = || (0..self.first.len()).filter(|&at| at != self.subject);
+        if let Some(at) = others().find(|&at| state[at] == place.category) {
+            return Role::State(at);
+        }
+        let keys =
+            map_of(grammar, place.category).filter(|(_, values)| *values == self.types).map(|(keys, _)| keys);
+        let typed = |store: usize| {
+            let (locations, contents) = map_of(grammar, state[store])?;
+            // A classic file has one environment, for variables and for locations.
+            if keys? != locations && grammar.lexicon.declared {
+                return None;
+            }
+            // Where a location has the very type that the typing gives it, that is not the type of its contents.
+            let is_direct = |args: &[Term]| {
+                let held = args[self.term_place].as_cons().and_then(|(_, args)| args.first()?.as_var());
+                held.is_some_and(|var| var.category == Some(locations))
+                    && args[self.type_place].as_var().is_some()
+            };
+            let cells_too = base(grammar, Some(contents)) == Some(self.terms)
+                && !typing_conclusions(language).any(is_direct);
+            Some(Role::Typing { store, cells_too })
+        };
+        let is_first = self.roles.iter().all(|role| matches!(role, Role::Own | Role::Fixed(_)));
+        let is_runtime = |keys: Symbol| grammar.category(&keys).is_some_and(|line| line.runtime);
+        let is_environment =
+            is_first && !map_of(grammar, place.category).is_some_and(|(keys, _)| is_runtime(keys));
+        let is_constant = is_environment || others().next().is_none();
+        others().find_map(typed).unwrap_or(if is_constant {
+            Role::Empty(nothing)
+        } else {
+            Role::Growing(nothing)
+        })
+    }
+
+    pub fn runs(&self) -> bool {
+        !self.first.is_empty()
+    }
+
+    /// A case is a program, its type, and then the fixed places.
+    pub fn plan(&self, language: &Language, half: Half) -> Plan {
+        let program = Var { category: Some(self.terms), ..variable("the program") };
+        let ty = Var { category: Some(self.types), ..Soundness::ty() };
+        let mut variables = vec![program, ty];
+        let mut initial = |role: &Role| match role {
+            Role::Own => TermKind::Wildcard.into(),
+            Role::Empty(nothing) | Role::Growing(nothing) => nothing.clone(),
+            Role::Typing { .. } => TermKind::Map(Vec::new()).into(),
+            Role::State(at) => self.first[*at].clone(),
+            Role::Fixed(var) => {
+                variables.push(*var);
+                term(*var)
+            }
+        };
+        let places = self.roles.iter().map(&mut initial).collect();
+        let premise = self.typing(places, term(program), term(ty));
+        Plan::new(language, variables, vec![premise], Claim::Sound(Box::new(self.clone()), half))
+    }
+
+    fn ty() -> Var {
+        variable("its type")
+    }
+
+    fn typing(&self, mut places: Vec<Term>, subject: Term, ty: Term) -> Formula {
+        (places[self.term_place], places[self.type_place]) = (subject, ty);
+        FormulaKind::Judgment(role::TYPE_OF.into(), places).into()
+    }
+
+    /// The place of the program in `step`.
+    pub fn source_place(&self) -> usize {
+        self.state_places[self.subject].0
+    }
+
+    pub fn state(&self) -> Vec<Var> {
+        (0..self.first.len()).map(|at| variable(&format!("state {at}"))).collect()
+    }
+
+    /// A step from [`Soundness::state`], and the state that it leads to.
+    pub fn step(&self) -> (Formula, Vec<Term>) {
+        let mut args = vec![Term::from(TermKind::Wildcard); self.step_places];
+        let mut next = Vec::new();
+        for (&(input, output), var) in self.state_places.iter().zip(self.state()) {
+            args[input] = term(var);
+            if let Some(output) = output {
+                args[output] = term(variable(&format!("?next{}", "'".repeat(next.len()))));
+            }
+            next.push(args[output.unwrap_or(input)].clone());
+        }
+        (FormulaKind::Judgment(role::STEP.into(), args).into(), next)
+    }
+
+    /// The program of [`Soundness::state`] is a value or an error.
+    pub fn is_finished(&self) -> Formula {
+        FormulaKind::Or(self.ends_with(&term(self.state()[self.subject]))).into()
+    }
+
+    /// The ways in which a program can be at its end.
+    pub fn ends_with(&self, program: &Term) -> Vec<Formula> {
+        self.ends
+            .iter()
+            .map(|&category| FormulaKind::Is(Box::new(program.clone()), category).into())
+            .collect()
+    }
+
+    /// The first state reaches the program of the second.
+    pub fn steps(&self, from: &[Term], to: &[Term]) -> Formula {
+        let mut args = vec![Term::from(TermKind::Wildcard); self.step_places];
+        for (at, &(input, output)) in self.state_places.iter().enumerate() {
+            args[input] = from[at].clone();
+            if let Some(output) = output.filter(|_| at == self.subject) {
+                args[output] = to[at].clone();
+            }
+        }
+        FormulaKind::Steps(role::STEP.into(), args).into()
+    }
+
+    /// The terms of the state that are stores with a typing.
+    pub fn stores(&self) -> impl Iterator<Item = usize> + '_ {
+        self.roles
+            .iter()
+            .filter_map(|role| if let Role::Typing { store, .. } = role { Some(*store) } else { None })
+    }
+
+    /// [`Soundness::state`] has the case's type, under some typing of its stores, which have so many
+    /// cells. The variables are those of the cells: each location, and then its contents.
+    pub fn is_typed(&self, sizes: &[usize]) -> (Vec<Formula>, Vec<Var>) {
+        let (state, mut sizes) = (self.state(), sizes.iter());
+        let (mut cells, mut contents) = (Vec::new(), Vec::new());
+        let mut place = |(at, role): (usize, &Role)| match role {
+            Role::Own => TermKind::Wildcard.into(),
+            Role::Empty(nothing) => nothing.clone(),
+            Role::State(at) => term(state[*at]),
+            Role::Growing(_) => term(variable(&format!("?place{at}"))),
+            Role::Fixed(var) => term(*var),
+            Role::Typing { cells_too, .. } => {
+                let entry = |_| {
+                    let number = cells.len() / 2 + 1;
+                    let [location, content] =
+                        ["location", "content"].map(|part| variable(&format!("{part} {number}")));
+                    let ty = term(Var { category: Some(self.types), ..variable(&format!("?T{number}")) });
+                    cells.extend([location, content]);
+                    contents.extend(cells_too.then(|| (term(content), ty.clone())));
+                    Item::One(TermKind::Tuple(vec![term(location), ty]).into())
+                };
+                TermKind::Map((0..sizes.next().copied().unwrap_or(0)).map(entry).collect()).into()
+            }
+        };
+        let places: Vec<Term> = self.roles.iter().enumerate().map(&mut place).collect();
+        let program = (term(state[self.subject]), term(Soundness::ty()));
+        let typings = contents
+            .into_iter()
+            .chain([program])
+            .map(|(subject, ty)| self.typing(places.clone(), subject, ty));
+        (typings.collect(), cells)
+    }
+}

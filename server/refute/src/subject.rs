@@ -1,0 +1,147 @@
+//! A language under test, and its properties.
+
+use std::sync::Arc;
+
+use machine::{
+    Program,
+    lab::{Answer, Tactic},
+};
+use model::{
+    Budget, Element, FormulaKind, ItemId, Language, Notation, Production, Rule, Symbol, Term, TermKind, role,
+};
+
+use crate::{
+    Opaque,
+    plan::Plan,
+    soundness::{Half, Soundness},
+    tester::Tester,
+};
+
+/// A language with no well-typed term up to this size is taken to have none.
+const SMALLEST_TERM: u32 = 8;
+const SMALLEST_TERM_WORK: u64 = 50_000;
+
+pub struct Subject {
+    pub(crate) program: Program,
+    language: Language,
+    opaque: Opaque,
+    properties: Vec<Property>,
+    /// How to generate well-typed programs.
+    pub(crate) programs: Option<Plan>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Property {
+    pub name: Symbol,
+    /// `None` for one that nobody stated.
+    pub id: Option<ItemId>,
+    /// Or why it cannot be searched.
+    pub(crate) plan: Result<Plan, String>,
+}
+
+impl Subject {
+    /// The language must be one that the machine can run: a classic one, completed.
+    pub fn new(language: &Language) -> Subject {
+        let (mut language, mut opaque) = (language.clone(), Opaque::default());
+        let mut program = Program::compile(&language);
+        if let Some(soundness) = Soundness::of(&language, &program) {
+            if !program.has_closed_member(soundness.types) {
+                opaque.base_type = Some(add_constant(&mut language, &[soundness.types], "Opaque"));
+                program = Program::compile(&language);
+            }
+            if has_no_term(&program, &soundness.plan(&language, Half::Progress)) {
+                let ty = *(opaque.base_type)
+                    .get_or_insert_with(|| add_constant(&mut language, &[soundness.types], "Opaque"));
+                let constant = add_constant(&mut language, &[soundness.terms, role::VALUE.into()], "opaque");
+                language.rules.push(Arc::new(axiom(&soundness, constant, ty)));
+                opaque.constant = Some(constant);
+                program = Program::compile(&language);
+            }
+        }
+        let stated = |rule: &Arc<Rule>| Property {
+            name: rule.name.unwrap_or_else(|| "property".into()),
+            id: Some(rule.id),
+            plan: Plan::of(rule, &language),
+        };
+        let mut properties: Vec<Property> = language.properties.iter().map(stated).collect();
+        let soundness = Soundness::of(&language, &program);
+        for (name, half) in [("progress", Half::Progress), ("preservation", Half::Preservation)] {
+            if let Some(soundness) = soundness.as_ref().filter(|soundness| soundness.runs())
+                && properties.iter().all(|property| property.name != name)
+            {
+                properties.push(Property {
+                    name: name.into(),
+                    id: None,
+                    plan: Ok(soundness.plan(&language, half)),
+                });
+            }
+        }
+        let programs = soundness.map(|soundness| soundness.plan(&language, Half::Progress));
+        Subject { program, language, opaque, properties, programs }
+    }
+
+    pub fn properties(&self) -> &[Property] {
+        &self.properties
+    }
+
+    /// With the [opaque](Subject::opaque) additions.
+    pub fn language(&self) -> &Language {
+        &self.language
+    }
+
+    pub fn opaque(&self) -> Opaque {
+        self.opaque
+    }
+}
+
+fn has_no_term(program: &Program, plan: &Plan) -> bool {
+    let mut tester = Tester::new(program, plan, 0);
+    let mut budget = Budget::uncancellable(SMALLEST_TERM_WORK);
+    (1..=SMALLEST_TERM).all(|size| {
+        tester.lab.enter_apart();
+        let case = tester.blank();
+        tester.generate(case, Tactic::Enumerate(size));
+        let answer = tester.lab.next(u64::MAX, &mut budget);
+        tester.lab.leave();
+        matches!(answer, Ok(Answer::Exhausted | Answer::CutShort))
+    })
+}
+
+/// Adds a production with no arguments to each of the categories, and returns its name.
+fn add_constant(language: &mut Language, categories: &[Symbol], stem: &str) -> Symbol {
+    let grammar = Arc::make_mut(&mut language.grammar);
+    let stem = match (grammar.lexicon.declared, stem) {
+        (false, "Opaque") => "opaqueType",
+        _ => stem,
+    };
+    let is_taken = |name: &Symbol| {
+        let mut productions = grammar.categories.iter().flat_map(|category| &category.productions);
+        productions.any(|production| {
+            let mut elements = production.notation.iter().flat_map(|notation| &notation.elements);
+            production.term.as_cons().is_some_and(|(head, _)| head == *name)
+                || elements.any(|element| *element == Element::Token(*name))
+        })
+    };
+    let mut names = (0..).map(|primes| Symbol::new(&format!("{stem}{}", "_".repeat(primes))));
+    let name = names.find(|name| !is_taken(name)).expect("a grammar is finite");
+    let declared = grammar.lexicon.declared;
+    for &category in categories {
+        let Some(line) = grammar.categories.iter_mut().find(|line| line.name == category) else { continue };
+        let notation = || Notation { elements: vec![Element::Token(name)], ..Notation::default() };
+        line.productions.push(Production {
+            origin: line.id.whole(),
+            term: TermKind::Cons(name, Vec::new()).into(),
+            distinct: Vec::new(),
+            notation: (declared && line.subset_of.is_none()).then(notation),
+        });
+    }
+    name
+}
+
+fn axiom(soundness: &Soundness, constant: Symbol, ty: Symbol) -> Rule {
+    let mut args = vec![Term::from(TermKind::Wildcard); soundness.roles.len()];
+    args[soundness.term_place] = TermKind::Cons(constant, Vec::new()).into();
+    args[soundness.type_place] = TermKind::Cons(ty, Vec::new()).into();
+    let conclusion = FormulaKind::Judgment(role::TYPE_OF.into(), args).into();
+    Rule { id: ItemId::default(), name: Some(constant), premises: Vec::new(), conclusion }
+}
