@@ -179,15 +179,17 @@ impl<'m, 'p> Reader<'m, 'p> {
         });
         let mut renamed: FxHashMap<Symbol, Symbol> = FxHashMap::default();
         let machine = self.machine;
-        let mut rename = |term: &mut Term| match &mut term.kind {
-            TermKind::Var(var) if var.category.is_some() && !var.name.starts_with('?') => {
-                if !bound.contains(var) && machine.program.given(var.name).is_none() {
-                    let root = machine.program.root_of(machine.signature.named(var.category));
-                    let fresh = || self.untaken(Symbol::new(&format!("?{root}")));
-                    var.name = *renamed.entry(var.name).or_insert_with(fresh);
-                }
+        let mut rename = |term: &mut Term| {
+            if let TermKind::Var(var) = &mut term.kind
+                && var.category.is_some()
+                && !var.name.starts_with('?')
+                && !bound.contains(var)
+                && machine.program.given(var.name).is_none()
+            {
+                let root = machine.program.root_of(machine.signature.named(var.category));
+                let fresh = || self.untaken(Symbol::new(&format!("?{root}")));
+                var.name = *renamed.entry(var.name).or_insert_with(fresh);
             }
-            _ => {}
         };
         instance.for_each_term_mut(&mut |term| term.walk_mut(&mut rename));
     }
