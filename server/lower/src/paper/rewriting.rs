@@ -1,7 +1,6 @@
 //! Equations, which make no states, and propositions, which describe them.
 
 use model::{Clause, Fault, Formula, Function, Prim, Proposition, SourceMap, Symbol, Term, TermKind, Type};
-use notation::{Context, Mode};
 use syntax::lan::ast;
 
 use super::program::{Reading, check_bound, state_pattern};
@@ -66,7 +65,7 @@ fn guarded<'t, T>(
 ) -> Reading<(T, Option<Formula>)> {
     let read = |(text, guard): (_, Option<ast::Span>), map: &mut SourceMap| {
         let subject = subject(text, map)?;
-        let guard = guard.map(|guard| scope.parser.formula(span(guard), &Context::new(Mode::Rule), map));
+        let guard = guard.map(|guard| scope.parser.formula(span(guard), &scope.rule_context(), map));
         Ok((subject, guard.transpose()?))
     };
     let cuts = pieces::cuts(written, &["when"]).into_iter().map(|(text, guard)| (text, Some(guard)));
@@ -79,7 +78,7 @@ fn parameters(
     map: &mut SourceMap,
 ) -> Reading<Vec<(Term, Option<Symbol>)>> {
     let texts = written.parameters.into_iter().flat_map(|all| pieces::split(all, ","));
-    texts.map(|text| scope.parser.pattern(None, span(text), &Context::new(Mode::Rule), map)).collect()
+    texts.map(|text| scope.parser.pattern(None, span(text), &scope.rule_context(), map)).collect()
 }
 
 /// A fault in it is reported by [`proposition`].
@@ -90,7 +89,7 @@ pub(super) fn heading(scope: &Scope, written: &ast::Proposition, map: &mut Sourc
 
 pub(super) fn proposition(scope: &Scope, written: &ast::Proposition, sink: &mut Sink) -> Option<Proposition> {
     let parameters = sink.read(|map| parameters(scope, written, map))?;
-    let state = |text, map: &mut SourceMap| state_pattern(scope, span(text), &Context::new(Mode::Rule), map);
+    let state = |text, map: &mut SourceMap| state_pattern(scope, span(text), &scope.rule_context(), map);
     let (state, guard) = sink.read(|map| guarded(scope, written.body, state, map))?;
     for annotation in written.annotations.iter().filter(|it| !matches!(it.name.text, "final" | "error")) {
         let message = "a proposition takes only the annotations `@final` and `@error`";

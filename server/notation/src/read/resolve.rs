@@ -115,6 +115,9 @@ impl<'a> Names<'a> {
 #[derive(Debug, Default)]
 pub struct Arithmetic {
     operators: FxHashMap<Symbol, Prim>,
+    /// The productions such as `e1 op e2`, and those of a lone sign that can stand in their middle.
+    infixes: Vec<Symbol>,
+    signs: FxHashMap<Symbol, Prim>,
     numbers: Vec<Symbol>,
 }
 
@@ -128,14 +131,10 @@ impl Arithmetic {
                     arithmetic.numbers.push(name)
                 }
                 [Slot(_), Token(token), Slot(_)] => {
-                    let token = match token.as_str() {
-                        "×" => "*",
-                        "−" => "-",
-                        other => other,
-                    };
-                    let found = INFIX.iter().find(|(_, known, _)| *known == token && "+-*/%".contains(token));
-                    arithmetic.operators.extend(found.map(|&(prim, ..)| (name, prim)));
+                    arithmetic.operators.extend(operation(token).map(|prim| (name, prim)))
                 }
+                [Slot(_), Slot(_), Slot(_)] => arithmetic.infixes.push(name),
+                [Token(token)] => arithmetic.signs.extend(operation(token).map(|prim| (name, prim))),
                 _ => {}
             }
         }
@@ -146,7 +145,14 @@ impl Arithmetic {
     pub fn compute(&self, term: &mut Term) {
         term.for_each_child_mut(&mut |child| self.compute(child));
         let TermKind::Cons(name, operands) = &term.kind else { return };
-        let (Some(&prim), [left, right]) = (self.operators.get(name), &operands[..]) else { return };
+        let (prim, left, right) = match &operands[..] {
+            [left, right] => (self.operators.get(name), left, right),
+            [left, sign, right] if self.infixes.contains(name) => {
+                (sign.as_cons().and_then(|(sign, _)| self.signs.get(&sign)), left, right)
+            }
+            _ => return,
+        };
+        let Some(&prim) = prim else { return };
         let (Some((number, [left])), Some((other, [right]))) = (left.as_cons(), right.as_cons()) else {
             return;
         };
@@ -156,4 +162,13 @@ impl Arithmetic {
             term.kind = TermKind::Cons(number, vec![sum]);
         }
     }
+}
+
+fn operation(token: &str) -> Option<Prim> {
+    let token = match token {
+        "×" => "*",
+        "−" => "-",
+        other => other,
+    };
+    INFIX.iter().find(|(_, known, _)| *known == token && "+-*/%".contains(token)).map(|&(prim, ..)| prim)
 }
