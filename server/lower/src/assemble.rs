@@ -87,6 +87,10 @@ pub fn assemble<'a>(
                 removals.extend(names);
                 None
             }
+            Item::Tabulation(tabulation) => {
+                language.tabulations.push(tabulation.clone());
+                None
+            }
             Item::Nothing => None,
             Item::Broken => {
                 language.incomplete = true;

@@ -34,6 +34,13 @@ pub fn load_with(file: FileId, text: &str, expression: &str) -> Loaded {
     reader.finish()
 }
 
+/// Loads more items after those of a module. Its `items` and `faults` are those of `text` alone.
+pub fn extend(file: FileId, module: &Module, text: &str) -> Loaded {
+    let mut reader = Reader { module: module.clone(), ..Reader::new(file) };
+    reader.read_file(text);
+    reader.finish()
+}
+
 struct Reader {
     file: FileId,
     ids: ItemIds,

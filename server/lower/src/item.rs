@@ -51,6 +51,7 @@ pub enum Item {
     Property(Arc<Rule>),
     Function(Arc<Function>),
     Test(Arc<Test>),
+    Tabulation(Arc<model::Tabulation>),
     Start(Arc<Start>),
     Output(Arc<Function>),
     Equation(Arc<Function>),

@@ -209,6 +209,7 @@ pub enum Instr {
         dst: Reg,
         premise: bool,
     },
+    Lazy(crate::engine::lazy::Lazy),
     Fail,
     Halt(Span),
 }

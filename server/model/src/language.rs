@@ -18,6 +18,8 @@ pub struct Language {
     pub tests: Vec<Arc<Test>>,
     /// A property has the shape of a rule: its conclusion must follow from its premises.
     pub properties: Vec<Arc<Rule>>,
+    /// The file's own: they are not inherited.
+    pub tabulations: Vec<Arc<Tabulation>>,
     pub start: Option<Arc<Start>>,
     /// `output S ⊎ {out(w)} = w`: the one pattern is a final state, the body what it printed.
     pub output: Option<Arc<Function>>,
@@ -81,6 +83,20 @@ pub enum Claim {
     Stuck(Vec<Term>),
     /// A claim about all the runs of a program.
     Behaves(crate::Input, crate::Behaviour),
+}
+
+/// A `tabulate` item of a `.lan` file.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Tabulation {
+    pub id: ItemId,
+    pub subject: Tabulated,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Tabulated {
+    Function(Symbol),
+    /// Its unknowns are the columns.
+    Formula(Formula),
 }
 
 /// The value of a `given` category.

@@ -1,7 +1,7 @@
 //! Refinement types, for `.fun` definitions and for the metafunctions and rules of `.lan` files.
 //!
 //! [`analyse`] turns a language into faults that need no solver and into [`Obligation`]s, which
-//! [`decide`] puts to a [`Solver`]. Both kinds of file first become one small calculus (`infer` and
+//! are [`Question`]s for a [`Solver`]. Both kinds of file first become one small calculus (`infer` and
 //! `paper` make a `program`), so there is one checker. This crate starts no process, and knows
 //! nothing of salsa, files or clocks.
 
@@ -11,6 +11,7 @@ mod coverage;
 mod infer;
 mod logic;
 mod measures;
+mod mould;
 mod obligation;
 mod paper;
 mod plain;
@@ -21,11 +22,11 @@ mod smt;
 mod solver;
 mod spell;
 
-use model::{Fault, FileId, ItemId, Language, Module, Namespace, NodeId, Origin, Symbol};
+use model::{Claim, Fault, FileId, ItemId, Language, Module, Namespace, NodeId, Origin, Symbol, Test};
 
 use crate::check::{Checker, Watch};
 pub use crate::{
-    obligation::{Obligation, Purpose, decide},
+    obligation::{Obligation, Purpose, Question},
     solver::{Answer, Doubt, Memo, NoSolver, Query, Solver},
     spell::fun as spell_fun,
 };
@@ -65,9 +66,22 @@ pub struct Description {
     pub facts: Vec<String>,
 }
 
-/// Checks the items of `file`, which `language` holds with all that they use.
+/// Checks the items of `file`, which `language` holds with all that they use. There are obligations
+/// for what it inherits too, since it may have restated a function or a sort that those rely on.
 pub fn analyse(language: &Language, file: FileId, cancelled: &dyn Fn() -> bool) -> Analysis {
     run(language, file, (Watch::Nothing, &[]), cancelled)
+}
+
+/// What a claim from outside the definition owes: that its literals are of their refined sorts.
+pub fn literals(language: &Language, file: FileId, claim: &dyn Fn() -> Claim) -> Vec<Obligation> {
+    if language.grammar.categories.iter().all(|category| category.refinement.is_none()) {
+        return Vec::new();
+    }
+    let test = Test { id: ItemId::default(), name: Symbol::new(""), claim: claim(), given: Vec::new() };
+    let asked = Language { rules: Vec::new(), tests: vec![test.into()], ..language.clone() };
+    let mut obligations = analyse(&asked, file, &|| false).obligations;
+    obligations.retain(|obligation| obligation.purpose == Purpose::Literal);
+    obligations
 }
 
 /// The type of each definition, lone expression and metafunction of `file` that has one.
@@ -90,6 +104,14 @@ pub fn describe(
         .find_map(|node| found.iter().rfind(|description| description.at.node == *node).cloned())
 }
 
+/// The plain type of one of the module's definitions, and the errors of scope and plain types in them all.
+pub fn plain_type(module: &Module, definition: usize) -> (model::Type, Vec<Fault>) {
+    let (mut program, mut faults) = (program::Program::new(), Vec::new());
+    infer::infer(module, &mut program, &mut faults);
+    program.types.refuel();
+    (program.types.stated(program.globals[definition].scheme.ty), faults)
+}
+
 fn run(
     language: &Language,
     file: FileId,
@@ -108,8 +130,11 @@ fn run(
         });
         infer::infer(apart.as_ref().unwrap_or(module), &mut program, &mut faults);
     }
-    let is_checked =
-        |item: ItemId| if let Watch::Nodes(only) = watch.0 { item == only } else { item.file == file };
+    let is_checked = |item: ItemId| match watch.0 {
+        Watch::Nothing => true,
+        Watch::Items => false,
+        Watch::Nodes(only) => item == only,
+    };
     paper::translate(language, &is_checked, &mut program, &mut faults);
     let speller = spell::Speller::new(&language.grammar);
     let mut analysis = Checker::new(&program, &speller, watch, cancelled).run(file);

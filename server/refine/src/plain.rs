@@ -142,6 +142,28 @@ impl Types {
         (fields, self.resolve(row))
     }
 
+    /// The type as a file would state it. Its variables have no names, and a record has only its known fields.
+    pub fn stated(&self, ty: Ty) -> model::Type {
+        use model::{NodeId, Type};
+        let mut parts = self.parts(ty).iter().map(|part| self.stated(*part));
+        match self.head(ty).filter(|_| self.step()) {
+            None => Type::Variable(NodeId::WHOLE, "_".into()),
+            Some(Head::Int) => Type::Named(Type::INT.into()),
+            Some(Head::Bool) => Type::Named(Type::BOOL.into()),
+            Some(Head::String) => Type::Named(Type::STRING.into()),
+            Some(Head::Sort(name)) => Type::Named(name),
+            Some(Head::Data(name)) => Type::Data(NodeId::WHOLE, name, parts.collect()),
+            Some(Head::Tuple) => Type::Tuple(parts.collect()),
+            Some(Head::Arrow) => {
+                let [parameter, result] = [(); 2].map(|()| Box::new(parts.next().unwrap_or(Type::Unstated)));
+                Type::Arrow { name: None, parameter, result }
+            }
+            Some(Head::Field(_) | Head::NoFields) => Type::Record(
+                self.fields(ty).0.into_iter().map(|(name, ty)| (name, self.stated(ty))).collect(),
+            ),
+        }
+    }
+
     pub fn unify(&mut self, left: Ty, right: Ty) -> bool {
         let (left, right) = (self.resolve(left), self.resolve(right));
         if left == right || !self.step() {

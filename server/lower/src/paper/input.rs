@@ -23,6 +23,26 @@ pub fn read_formula(scope: &Scope, text: &str) -> Result<Read<Formula>, Fault<Te
     Ok(Read { warnings: names.finish(&map), value })
 }
 
+/// Reads a term of the sort, as a test would.
+pub fn read_of_sort(scope: &Scope, sort: Option<Symbol>, text: &str) -> Result<Term, Fault<TextRange>> {
+    Ok(scope.parser.term(sort, Span::whole(text), &scope.test_context(), &mut map_of(text))?.0)
+}
+
+/// What follows `tabulate`: the name of a function, or a formula.
+pub(super) fn tabulated(scope: &Scope, text: Span, map: &mut SourceMap) -> Result<model::Tabulated, Fault<TextRange>> {
+    let word = text.text.split("//").next().unwrap_or_default().trim();
+    if let Some((name, _)) = scope.arities().find(|(name, _)| *name == word) {
+        return Ok(model::Tabulated::Function(name));
+    }
+    scope.parser.formula(text, &scope.test_context(), map).map(model::Tabulated::Formula).map_err(|fault| {
+        let names: Vec<Symbol> = scope.arities().map(|(name, _)| name).collect();
+        match model::closest(word, names.iter().map(|name| name.as_str())) {
+            Some(meant) => fault.help(format!("did you mean the function `{meant}`?")),
+            None => fault,
+        }
+    })
+}
+
 /// Reads a program, or else a whole state such as `e | μ`, as a test would.
 pub fn read_term(scope: &Scope, language: &Language, text: &str) -> Result<Read<Input>, Fault<TextRange>> {
     let mut map = map_of(text);

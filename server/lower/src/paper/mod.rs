@@ -22,9 +22,10 @@ use model::{Code, Fault, Formula, FormulaKind, Language, Rule, SourceMap, code};
 use syntax::TextRange;
 use syntax::lan::ast;
 
-use crate::{Item, Sink, UNSUPPORTED, Use};
-pub use input::{Read, read_formula, read_ltl, read_pattern, read_program, read_term};
+use crate::{Item, Sink, Use};
+pub use input::{Read, read_formula, read_of_sort, read_ltl, read_pattern, read_program, read_term};
 pub use model::Input;
+pub use program::extension;
 pub use scope::Scope;
 pub(crate) use scope::declare;
 
@@ -51,10 +52,9 @@ pub(crate) fn item(scope: &Scope, item: &ast::Item, sink: &mut Sink) -> Item {
         ast::Item::Output(equation) => {
             program::output(scope, *equation, sink).map(|it| Item::Output(Arc::new(it)))
         }
-        ast::Item::Tabulate(subject) => {
-            sink.report(Fault::new(UNSUPPORTED, subject.range, "`tabulate` is not supported yet"));
-            None
-        }
+        ast::Item::Tabulate(subject) => sink
+            .read(|map| input::tabulated(scope, span(*subject), map))
+            .map(|subject| Item::Tabulation(Arc::new(model::Tabulation { id: sink.id, subject }))),
         _ => Some(Item::Nothing),
     };
     lowered.unwrap_or(Item::Broken)

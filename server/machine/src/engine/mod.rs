@@ -6,6 +6,7 @@ mod collections;
 pub mod decision;
 mod goals;
 pub mod lab;
+pub mod lazy;
 mod memory;
 mod names;
 mod ops;
@@ -370,6 +371,10 @@ impl<'p> Machine<'p> {
                     }
                     continue;
                 }
+                Instr::Lazy(lazy) => match self.lazily(lazy) {
+                    Ok(false) => return Outcome::Paused,
+                    tried => tried.map(drop),
+                },
                 Instr::Fail => Err(Miss::Fail),
                 Instr::Halt(span) => {
                     self.gather(span, args);
@@ -443,6 +448,7 @@ impl Instr {
                 | Settle
                 | Measure
                 | Note { .. }
+                | Lazy(_)
         )
     }
 }

@@ -1,0 +1,168 @@
+//! The solutions of a formula, each once up to renaming.
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
+use model::{Budget, Formula, Symbol, Term, TermKind, Var};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{
+    Class, Ending, Observer, Row, class,
+    deepening::Deepening,
+    driver::{chosen, guess, judge},
+    runtime::{Block, Request, Runtime, declare},
+    unique::has_one_derivation_each,
+};
+use crate::{
+    Doubt, Program,
+    clause::{Action, Clause, Use, Way, any},
+    code::Instr,
+    engine::{Machine, Miss, Outcome, lazy::Pause},
+    heap::Heap,
+};
+
+/// How many rules are tried between two looks at the facts, if those are all that the observer sees.
+const SLICE: u64 = 1 << 10;
+
+/// Formulas to solve in this order, and the unknowns of theirs that are the inputs of a row.
+#[derive(Clone, Debug)]
+pub struct Solutions {
+    pub formulas: Vec<Formula>,
+    pub unknowns: Vec<Var>,
+}
+
+/// Gives the observer a row for each solution, shallow ones first. Its result is `true`.
+pub fn solutions(
+    program: &Program,
+    question: &Solutions,
+    observer: &mut dyn Observer,
+    budget: &mut Budget,
+) -> Ending {
+    search(program, question, observer, budget).unwrap_or_else(Ending::Partial)
+}
+
+fn search(
+    program: &Program,
+    question: &Solutions,
+    observer: &mut dyn Observer,
+    budget: &mut Budget,
+) -> Result<Ending, Doubt> {
+    let mut machine = Machine::new(program);
+    let mut runtime = Runtime::new(&mut machine);
+    let (entry, start) = compile(&mut machine, &mut runtime, question);
+    let is_unique = has_one_derivation_each(program, question);
+    let (mut deepening, mut seen) = (Deepening::new(1), FxHashSet::default());
+    let (sees_all, only_counts) = (observer.sees_all(), observer.only_counts());
+    loop {
+        deepening.start(&mut machine, budget);
+        machine.begin_at(entry, start);
+        for var in &question.unknowns {
+            let unknown = machine.heap.unknown(program.signature.named(var.category));
+            machine.keep(unknown);
+        }
+        loop {
+            match machine.resume(budget, if sees_all { 2 } else { SLICE }) {
+                Outcome::Paused => {}
+                Outcome::Stopped(doubt) => return Err(doubt),
+                Outcome::Solved | Outcome::Exhausted => break,
+            }
+            let request = match machine.pause() {
+                Some(Pause::Ask(request, _)) => Some(runtime.requests[request as usize]),
+                _ => None,
+            };
+            let tried = match request {
+                Some(Request::Input(index)) => {
+                    machine.answer(machine.roots[index], false);
+                    Ok(())
+                }
+                Some(Request::Chosen) => {
+                    // A guess at a part that no row shows may give a row again.
+                    machine.remember(Heap::TRUE);
+                    chosen(&mut machine, &runtime, observer, budget)
+                }
+                Some(_) if let Some(unknown) = machine.obstacle() => guess(&mut machine, &runtime, unknown),
+                Some(_) => {
+                    let may_repeat = !is_unique || machine.log() == Heap::TRUE;
+                    let go_on = if !may_repeat && !deepening.is_new(&machine) {
+                        true
+                    } else if !may_repeat && only_counts && !sees_all && machine.facts().is_empty() {
+                        observer.row(None, budget)
+                    } else {
+                        let (class, _, work) = class::read(&mut machine, &runtime, &[]);
+                        budget.spend(work)?;
+                        let is_row = (class.facts.is_empty() && !sees_all || observer.admits(&class, budget))
+                            && (!may_repeat || seen.insert(fingerprint(&class)));
+                        !is_row
+                            || observer
+                                .row(Some(Row { class, result: Ok(TermKind::Bool(true).into()) }), budget)
+                    };
+                    if !go_on {
+                        return Ok(Ending::Enough);
+                    }
+                    Err(Miss::Fail)
+                }
+                None if machine.is_tentative() => Ok(()),
+                None => judge(&mut machine, &runtime, observer, budget),
+            };
+            match tried {
+                Ok(()) => {}
+                Err(Miss::TooLarge) => return Err(Doubt::OutOfMemory),
+                Err(_) if machine.retreat() => {}
+                Err(_) => break,
+            }
+        }
+        if !machine.was_cut_short() || machine.doubt().is_none() {
+            let incomplete = program.language.incomplete.then_some(Doubt::Incomplete);
+            return machine.doubt().or(incomplete).map_or(Ok(Ending::Complete), Err);
+        }
+        deepening.deepen(budget, only_counts);
+    }
+}
+
+fn compile(machine: &mut Machine, runtime: &mut Runtime, question: &Solutions) -> (u32, u32) {
+    // With another action between them, the premises keep their order.
+    let in_turn = |formula: &Formula| [Action::Premise(formula.clone()), Action::Match(any(), any())];
+    let inputs: Vec<Term> = question.unknowns.iter().map(|&var| TermKind::Var(var).into()).collect();
+    let clause = Clause {
+        way: Way::Passing,
+        uses: vec![Use::Output; inputs.len()],
+        ..Clause::new(inputs, question.formulas.iter().flat_map(in_turn).collect(), Vec::new())
+    };
+    let (proc, entry) = (machine.single(clause), declare(machine));
+    let mut code = Block::new(machine, runtime, 0);
+    let input = |index: usize| {
+        code.ask(Request::Input(index), &[]);
+        code.receive(1)[0]
+    };
+    let inputs: Vec<_> = (0..question.unknowns.len()).map(input).collect();
+    code.call(proc, &inputs, false);
+    code.ask(Request::Done, &[]);
+    code.push(Instr::Fail);
+    (entry, code.finish(entry))
+}
+
+/// The same for classes that differ only in the names of unknowns, which are numbered in order, and in
+/// bound names. It has 128 bits, so that two classes do not share one by chance.
+fn fingerprint(class: &Class) -> (u64, u64) {
+    fn rename(term: &mut Term, bound: &FxHashMap<Symbol, Symbol>, count: &mut usize) {
+        match &mut term.kind {
+            TermKind::Name { text, .. } => *text = bound.get(text).copied().unwrap_or(*text),
+            TermKind::Bind { sort, binder, body } => {
+                let mut inner = bound.clone();
+                binder.walk(&mut |part| {
+                    if let TermKind::Name { sort: own, text } = part.kind
+                        && own == *sort
+                    {
+                        *count += 1;
+                        inner.insert(text, Symbol::new(&format!("%{count}")));
+                    }
+                });
+                [binder, body].into_iter().for_each(|part| rename(part, &inner, count));
+            }
+            _ => term.for_each_child_mut(&mut |child| rename(child, bound, count)),
+        }
+    }
+    let mut terms: Vec<Term> = class.inputs.iter().chain(&class.facts).cloned().collect();
+    terms.iter_mut().for_each(|term| rename(term, &FxHashMap::default(), &mut 0));
+    let hash = |salt: u8| BuildHasherDefault::<DefaultHasher>::default().hash_one((salt, &terms));
+    (hash(0), hash(1))
+}
