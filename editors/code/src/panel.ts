@@ -54,6 +54,11 @@ export class ResultsPanel implements vscode.Disposable {
       await this.panel?.webview.postMessage(this.report);
       return;
     }
+    if (message.kind === "more") {
+      const more = this.report?.more;
+      if (more) await vscode.commands.executeCommand(more.command, ...((more.arguments ?? []) as unknown[]));
+      return;
+    }
     const location = this.report?.sections[message.section]?.rows?.[message.row]?.location;
     if (!location) return;
     const { start, end } = location.range;

@@ -3,6 +3,7 @@
 import type { Report, Row, Section, ViewMessage } from "../src/report";
 
 const host = acquireVsCodeApi();
+let askedForMore = false;
 
 window.addEventListener("message", ({ data: report }: MessageEvent<Report>) => {
   const title = element("h1", report.title);
@@ -12,7 +13,17 @@ window.addEventListener("message", ({ data: report }: MessageEvent<Report>) => {
     title.prepend(verdict);
   }
   document.body.replaceChildren(title, ...report.sections.map(drawSection));
-  window.scrollTo(0, 0);
+  if (report.more) {
+    const button = element("button", report.more.title);
+    button.addEventListener("click", () => {
+      askedForMore = true;
+      send({ kind: "more" });
+    });
+    // The button takes the place of the count, since the total is not known.
+    document.querySelector("table + p")?.replaceChildren(button);
+  }
+  if (!askedForMore) window.scrollTo(0, 0);
+  askedForMore = false;
 });
 send({ kind: "ready" });
 

@@ -12,7 +12,9 @@ pub(crate) const FEATURES: &[&dyn Feature] = &[
     &crate::names::Names,
     &crate::queries::Queries,
     &crate::execute::Examples,
+    &crate::execute::Properties,
     &crate::refinement::Refinement,
+    &crate::tabulation::Tabulation,
 ];
 
 /// One module's share of the answers.
@@ -75,7 +77,10 @@ pub struct Lens {
 pub enum Command {
     RunTest,
     RunQuery,
+    SearchDeeper,
     ShowSmt,
+    /// With the most rows to show.
+    Tabulate(u32),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

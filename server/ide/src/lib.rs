@@ -11,6 +11,7 @@ mod jobs;
 mod names;
 mod queries;
 mod refinement;
+mod tabulation;
 mod watch;
 
 use std::{path::Path, sync::Arc};
@@ -18,12 +19,14 @@ use std::{path::Path, sync::Arc};
 pub use lower::shipped;
 pub use db::{Contents, Disk, File, Kind, Unreadable, normalize, with_line_feeds};
 pub use diagnostics::{Depth, leaves_open, merge};
-pub use execute::{Blame, Case, Evaluation, Finding, Limit, Page, Reading, Runner};
+pub use execute::{Blame, Evaluation, Finding, Limit, Page, Reading, Runner};
+pub use execute::{Hunt, Hunter, Mutation, Outcome, Remark, UNUSED_RULE};
 pub use features::{Block, Command, Fix, Hover, Lens, Report, Row, Section, Verdict};
 pub use host::{Analysis, Host};
 pub use jobs::{Job, Keyed, Tools};
 pub use refinement::{Evaluated, Refusal, Typed};
 pub use salsa::CancellationToken;
+pub use tabulation::{Asked, FIRST_ROWS, UNREACHED, Unfit};
 pub use text_size::{TextRange, TextSize};
 pub use watch::Watcher;
 

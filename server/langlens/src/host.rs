@@ -30,7 +30,7 @@ pub fn batch() -> Analysis {
     new(&Settings::default()).analysis()
 }
 
-fn tools(settings: &Settings) -> Tools {
+pub fn tools(settings: &Settings) -> Tools {
     Tools { solver: Box::new(refine::Memo::new(crate::z3::Z3::new(settings.z3_path.clone()))) }
 }
 

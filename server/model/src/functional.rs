@@ -172,6 +172,12 @@ pub enum Role {
 }
 
 impl Definition {
+    /// Whether it is written with a parameter, or has the signature of a function.
+    pub fn is_function(&self) -> bool {
+        matches!(self.signature, Type::Arrow { .. })
+            || matches!(&self.body.kind, TermKind::Functional(form) if matches!(**form, Functional::Lambda { .. }))
+    }
+
     pub fn name(&self) -> Option<Symbol> {
         match self.role {
             Role::Named(name) => Some(name),

@@ -8,6 +8,7 @@ mod conditions;
 mod coverage;
 mod functional;
 mod instance;
+mod layout;
 mod linear;
 mod membership;
 mod solve;
@@ -18,7 +19,11 @@ mod table;
 
 pub use coverage::{Neighbourhood, neighbourhood, unreached};
 pub use functional::{Narrowing, needed_by};
-pub use machine::lazy::{Cause, Ending, Row, Stuck};
+pub use layout::Layout;
+pub use machine::{
+    Doubt,
+    lazy::{Cause, Ending, Row, Stuck},
+};
 pub use spell::Line;
 pub use subject::Subject;
 pub use suite::{Choice, Suite};

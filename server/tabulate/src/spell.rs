@@ -18,6 +18,15 @@ pub struct Line {
 
 impl Line {
     pub const STUCK: &str = "fail";
+
+    /// "m = 0, n = Succ _"
+    pub fn class(&self, columns: &[String]) -> String {
+        let named =
+            |(column, input): (&String, &String)| (column != input).then(|| format!("{column} = {input}"));
+        let parts: Vec<String> =
+            columns.iter().zip(&self.inputs).filter_map(named).chain(self.condition.clone()).collect();
+        if parts.is_empty() { "_".into() } else { parts.join(", ") }
+    }
 }
 
 pub struct Speller<'a> {

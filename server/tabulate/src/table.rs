@@ -48,6 +48,11 @@ impl Summary {
         self.ending == Ending::Complete
     }
 
+    /// Whether higher limits could give more rows.
+    pub fn may_go_on(&self) -> bool {
+        matches!(self.ending, Ending::Enough | Ending::Partial(Doubt::Stopped(_)))
+    }
+
     /// "4 rows, complete"
     pub fn sentence(&self) -> String {
         let state = match &self.ending {
@@ -173,6 +178,9 @@ impl<'a> Table<'a> {
 
     /// The first class on which the function is stuck when it is run by value. It surely has an instance.
     pub fn stuck(&self, budget: &mut Budget) -> Option<(Line, crate::Stuck)> {
+        if !self.subject.is_function() {
+            return None;
+        }
         let (domain, mut found) = (Domain::new(&self.program), None);
         self.search(&domain, Evaluation::ByValue, u64::MAX, false, budget, &mut |row, budget| {
             if let Some(row @ Row { result: Err(stuck), .. }) = &row

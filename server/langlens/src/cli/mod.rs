@@ -9,6 +9,8 @@ mod refinement;
 mod render;
 mod run;
 mod running;
+mod sample;
+mod tabulate;
 mod test;
 
 use std::io;
@@ -27,8 +29,12 @@ enum Command {
     Derive(derive::Args),
     /// Run a program to its end
     Run(run::Args),
-    /// Run the example tests of definitions
+    /// Run the example tests of definitions, and search for counterexamples to their properties
     Test(test::Args),
+    /// Print well-typed programs, to test an implementation with
+    Sample(sample::Args),
+    /// List the classes of inputs of a function, or the solutions of a formula
+    Tabulate(tabulate::Args),
     /// Explain a diagnostic code, or list them all
     Explain(explain::Args),
     /// Serve an editor on standard input and output
@@ -58,6 +64,8 @@ pub fn main() -> Status {
         Command::Derive(args) => derive::run(args),
         Command::Run(args) => run::run(args),
         Command::Test(args) => test::run(args),
+        Command::Sample(args) => sample::run(args),
+        Command::Tabulate(args) => tabulate::run(args),
         Command::Explain(args) => explain::run(args),
         Command::Lsp { .. } => crate::lsp::serve(),
     };

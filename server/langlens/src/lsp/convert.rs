@@ -9,10 +9,12 @@ use tower_lsp_server::ls_types as lsp;
 
 use super::{documents::Documents, positions::Encoding};
 
-pub const COMMANDS: [(Command, &str); 3] = [
+pub const COMMANDS: [(Command, &str); 5] = [
     (Command::RunTest, "langlens.runTest"),
     (Command::RunQuery, "langlens.runQuery"),
+    (Command::SearchDeeper, "langlens.searchDeeper"),
     (Command::ShowSmt, "langlens.showSmt"),
+    (Command::Tabulate(ide::FIRST_ROWS), "langlens.tabulate"),
 ];
 
 /// A snapshot, with what is needed to speak of places in it.
@@ -39,14 +41,17 @@ impl View<'_> {
         let related = diagnostic.related.iter().filter_map(|(at, message)| {
             Some(lsp::DiagnosticRelatedInformation { location: self.location(at)?, message: message.clone() })
         });
+        let dimmed = [ide::UNUSED_RULE, ide::UNREACHED].contains(&diagnostic.code);
         lsp::Diagnostic {
             range: self.range(&diagnostic.at.path, diagnostic.at.range),
             severity: Some(match diagnostic.code.severity {
+                _ if dimmed => lsp::DiagnosticSeverity::HINT,
                 Severity::Error => lsp::DiagnosticSeverity::ERROR,
                 Severity::Warning => lsp::DiagnosticSeverity::WARNING,
                 Severity::Info => lsp::DiagnosticSeverity::INFORMATION,
             }),
             code: Some(lsp::NumberOrString::String(diagnostic.code.name.into())),
+            tags: dimmed.then(|| vec![lsp::DiagnosticTag::UNNECESSARY]),
             source: Some("langlens".into()),
             message: match &diagnostic.help {
                 Some(help) => format!("{}\n{help}", diagnostic.message),
@@ -111,6 +116,26 @@ impl View<'_> {
             "sections": report.sections.iter().map(section).collect::<Value>(),
         }))
     }
+}
+
+const MOST_ROWS: u32 = 25_600;
+
+/// Takes the number of rows, which a table may be asked for with, off the arguments of a command.
+pub fn with_rows(command: Command, arguments: &mut Vec<Value>) -> Command {
+    let rows = arguments.pop_if(|last| matches!(command, Command::Tabulate(_)) && last.is_u64());
+    rows.and_then(|rows| rows.as_u64()).map_or(command, |rows| Command::Tabulate(rows.min(MOST_ROWS.into()) as u32))
+}
+
+/// Gives a table that may go on the command that asks for more of it.
+pub fn with_more(mut report: Value, command: Command, asked: &lsp::ExecuteCommandParams) -> Value {
+    let table = &report["sections"][0];
+    if let Command::Tabulate(rows @ ..MOST_ROWS) = command
+        && table["total"].as_u64() > table["rows"].as_array().map(|rows| rows.len() as u64)
+    {
+        let arguments = [&asked.arguments[..], &[json!(4 * rows.max(1))]].concat();
+        report["more"] = json!(lsp::Command::new("More rows".into(), asked.command.clone(), Some(arguments)));
+    }
+    report
 }
 
 /// Reads what [`View::lens`] wrote.

@@ -213,11 +213,12 @@ impl LanguageServer for Backend {
         .await
     }
 
-    async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
+    async fn execute_command(&self, mut params: ExecuteCommandParams) -> Result<Option<Value>> {
         let session = self.session();
         let known = convert::COMMANDS.iter().find(|(_, name)| *name == params.command);
         let &(command, _) = known.ok_or_else(|| Error::invalid_params("there is no such command"))?;
-        let (uri, item): (Uri, String) = serde_json::from_value(params.arguments.into()).map_err(|_| {
+        let command = convert::with_rows(command, &mut params.arguments);
+        let (uri, item): (Uri, String) = serde_json::from_value(params.arguments.clone().into()).map_err(|_| {
             Error::invalid_params("the arguments are a document's URI and an item, as in a lens")
         })?;
         let path =
@@ -248,7 +249,7 @@ impl LanguageServer for Backend {
         if !session.settings.shows_reports {
             self.client.show_message(MessageType::INFO, summary).await;
         }
-        Ok(Some(report))
+        Ok(Some(convert::with_more(report, command, &params)))
     }
 }
 
