@@ -195,6 +195,11 @@ fn no_typing_rule(finding: &Finding) -> Option<Fault> {
     let survey = finding.survey;
     // Tables do not show which constructors a metavariable of a subset stands for.
     let name = Some(finding.name("opname")).filter(|name| survey.typings(*name).is_empty())?;
+    // An error that only a step can make is a final state, which needs no type.
+    let is_made = survey.signature.declarations(name).any(|it| it.production.notation.as_ref().is_some_and(|it| it.runtime));
+    if is_made && survey.signature.error_productions(name).next().is_some() {
+        return None;
+    }
     let title = survey.signature.title(name);
     let message = format!("`{title}` has no typing rule, so no program that contains it has a type");
     let help = "add a typing rule for it, or remove it from the grammar";

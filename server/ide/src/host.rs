@@ -14,6 +14,7 @@ use salsa::{CancellationToken, Cancelled, Database as _};
 
 use crate::{
     Diagnostic, Job, Keyed, Location, Tools,
+    execute::Memory,
     jobs::{Jobs, Workers},
 };
 
@@ -23,6 +24,7 @@ pub struct Host {
     db: Database,
     jobs: Arc<Jobs>,
     workers: Option<Workers>,
+    counterexamples: Arc<Memory>,
     /// The files whose text an editor holds.
     open: FxHashSet<PathBuf>,
     revision: u64,
@@ -32,7 +34,7 @@ impl Host {
     /// A host whose jobs run on the thread that demands them.
     pub fn new(disk: Arc<dyn Disk>, tools: Tools) -> Host {
         let (db, jobs) = (Database::new(disk), Arc::new(Jobs::new(tools)));
-        Host { db, jobs, workers: None, open: FxHashSet::default(), revision: 0 }
+        Host { db, jobs, workers: None, counterexamples: Arc::default(), open: FxHashSet::default(), revision: 0 }
     }
 
     /// Leaves jobs to `count` workers from now on. They call `finished` after each.
@@ -84,7 +86,7 @@ impl Host {
 
     pub fn analysis(&self) -> Analysis {
         let waits = self.workers.is_none();
-        Analysis { db: self.db.clone(), jobs: self.jobs.clone(), revision: self.revision, waits, watcher: None }
+        Analysis { db: self.db.clone(), jobs: self.jobs.clone(), revision: self.revision, waits, watcher: None, counterexamples: self.counterexamples.clone() }
     }
 }
 
@@ -96,6 +98,7 @@ pub struct Analysis {
     revision: u64,
     /// Whether a demanded job runs on this thread.
     waits: bool,
+    pub(crate) counterexamples: Arc<Memory>,
     pub(crate) watcher: Option<Arc<dyn crate::Watcher>>,
 }
 

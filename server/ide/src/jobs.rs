@@ -51,11 +51,19 @@ pub struct Keyed<J: Eq> {
     job: Arc<J>,
 }
 
-impl<J: Job> Keyed<J> {
+impl<J: Eq + Hash> Keyed<J> {
     pub fn new(job: J) -> Keyed<J> {
         Keyed { hash: FxBuildHasher.hash_one(&job), job: Arc::new(job) }
     }
+}
 
+impl<J: Eq> Hash for Keyed<J> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(self.hash);
+    }
+}
+
+impl<J: Job> Keyed<J> {
     fn key(&self) -> Key {
         Key { hash: self.hash, job: self.job.clone() }
     }

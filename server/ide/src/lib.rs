@@ -20,6 +20,7 @@ pub use lower::shipped;
 pub use db::{Contents, Disk, File, Kind, Unreadable, normalize, with_line_feeds};
 pub use diagnostics::{Depth, leaves_open, merge};
 pub use execute::{Blame, Evaluation, Finding, Limit, Page, Reading, Runner};
+pub use execute::{Bounds, Checked, Found, Goal, Searched, Visit};
 pub use execute::{Hunt, Hunter, Mutation, Outcome, Remark, UNUSED_RULE};
 pub use features::{Block, Command, Fix, Hover, Lens, Report, Row, Section, Verdict};
 pub use host::{Analysis, Host};

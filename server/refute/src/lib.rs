@@ -6,11 +6,15 @@
 
 mod blame;
 mod cascade;
+mod corpus;
 mod coverage;
 mod explain;
 mod mutate;
 mod plan;
+mod mutants;
+mod redexes;
 mod report;
+mod rounds;
 mod running;
 mod sample;
 mod shrink;
@@ -20,7 +24,9 @@ mod tester;
 
 pub use cascade::{search, search_deep};
 pub use explain::explain;
+pub use mutants::{Mutant, Slip, mutants};
 pub use report::*;
+pub use rounds::search_in_turn;
 pub use sample::sample;
 pub use subject::{Property, Subject};
 

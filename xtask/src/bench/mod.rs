@@ -1,7 +1,9 @@
 //! `cargo xtask bench [SUITE]`: LangLens and its peers, timed in alternation.
 
+mod counterexamples;
 mod edit;
 mod lambda;
+mod mutants;
 mod outline;
 mod query;
 mod refine;
@@ -27,6 +29,8 @@ const SUITES: &[(&str, Suite)] = &[
     ("outline", outline::run),
     ("lambda", lambda::run),
     ("refine", refine::run),
+    ("counterexamples", counterexamples::run),
+    ("mutants", mutants::run),
 ];
 
 #[derive(clap::Args)]
@@ -39,6 +43,8 @@ pub struct Options {
     /// The folder that holds the corpora and the peers' programs
     #[arg(long, default_value_os_t = shell::root().join("../shared"))]
     shared: PathBuf,
+    #[command(flatten)]
+    study: mutants::Study,
 }
 
 pub fn run(options: &Options) -> Result<()> {
@@ -55,7 +61,7 @@ pub fn run(options: &Options) -> Result<()> {
     let mut failed = Vec::new();
     for (suite, run) in suites {
         let bench =
-            Bench { shared: options.shared.clone(), langlens: langlens.clone(), suite, json: options.json };
+            Bench { shared: options.shared.clone(), langlens: langlens.clone(), suite, json: options.json, study: options.study };
         if let Err(error) = run(&bench).with_context(|| format!("the suite `{suite}` failed")) {
             eprintln!("{error:#}");
             failed.push(suite);
@@ -72,6 +78,7 @@ pub struct Bench {
     pub langlens: PathBuf,
     suite: &'static str,
     json: bool,
+    study: mutants::Study,
 }
 
 impl Bench {

@@ -20,10 +20,10 @@ pub fn run(conformance: &mut Conformance) -> Result<()> {
     let (stlc, arith) = (save("Stlc")?, save("Arith")?);
 
     prints(conformance, "Stlc has no findings", &["check", "--json", &stlc], "")?;
-    let tested = conformance.langlens()?.args(["test", "--json", &stlc]).output()?;
+    let tested = conformance.langlens()?.args(["test", "--json", "--effort", "0.2", &stlc]).output()?;
     let lines = String::from_utf8(tested.stdout)?;
     let results = lines.lines().map(serde_json::from_str).collect::<Result<Vec<Value>, _>>()?;
-    for name in ["identity", "not_a_function", "applies"] {
+    for name in ["identity", "not_a_function", "applies", "progress", "preservation"] {
         let verdict =
             results.iter().find(|result| result["name"] == name).and_then(|it| it["verdict"].as_str());
         conformance.equal(&format!("Stlc's test {name}"), verdict, Some("passed"));

@@ -6,6 +6,7 @@ mod classic;
 mod language;
 mod query;
 mod refine;
+mod soundness;
 mod twins;
 
 use std::{
@@ -28,6 +29,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("language", language::run),
     ("query", query::run),
     ("refine", refine::run),
+    ("soundness", soundness::run),
     ("twins", twins::run),
 ];
 

@@ -7,7 +7,7 @@ use machine::{Doubt, Program, TestResult};
 use model::{Budget, Code, Fault, ItemId, Language, Test, code};
 use text_size::{TextRange, TextSize};
 
-use super::{finding::Finding, layout::Page, painter::Painter, runner::WORK};
+use super::{finding::Finding, layout::Page, painter::Painter, runner::{SEARCH_WORK, WORK, on_every_core}};
 use crate::{
     Analysis, Block, Command, Depth, Diagnostic, Hover, Job, Keyed, Lens, Location, Report, Row, Section,
     Tools, Verdict, features::Feature,
@@ -31,6 +31,33 @@ impl Job for Example {
     }
 }
 
+impl Example {
+    /// Whether it is a search of states that needs more than an edit may spend. Its lens runs it in full.
+    fn is_long(&self, result: &TestResult) -> bool {
+        matches!(self.test.claim, model::Claim::Behaves(..)) && matches!(result, TestResult::Undecided(Doubt::Stopped(_)))
+    }
+
+    fn run_in_full(&self, analysis: &Analysis) -> TestResult {
+        const REPORT_EVERY: u64 = 20_000;
+        analysis.watched(|cancelled, report| {
+            let due = std::cell::Cell::new(0);
+            let progress = |states: u64| {
+                if states >= due.get() {
+                    due.set(states + REPORT_EVERY);
+                    report(model::wording::counted(states as usize, "state"));
+                }
+            };
+            let (program, budget) = (Program::compile(&self.language), &mut Budget::new(SEARCH_WORK, cancelled));
+            match machine::test_within(&program, &self.test, on_every_core(), &progress, budget) {
+                TestResult::Undecided(Doubt::Stopped(model::Stop::Cancelled)) => {
+                    TestResult::Undecided(Doubt::Unrunnable("it was cancelled".into()))
+                }
+                result => result,
+            }
+        })
+    }
+}
+
 /// The file's tests, inherited ones too: a new rule can break those.
 #[salsa::tracked(returns(deref))]
 fn examples(db: &dyn Db, file: File) -> Vec<Keyed<Example>> {
@@ -50,9 +77,9 @@ fn own(analysis: &Analysis, file: File) -> impl Iterator<Item = &Keyed<Example>>
     examples(analysis.db(), file).iter().filter(move |example| example.test.id.file == id)
 }
 
-/// The keyword and the name of a test, without its claim.
-fn heading(analysis: &Analysis, test: &Test) -> Option<Location> {
-    let whole = analysis.locate(test.id.whole())?;
+/// The keyword and the name of a test or a property, without its claim.
+pub(super) fn heading(analysis: &Analysis, item: ItemId) -> Option<Location> {
+    let whole = analysis.locate(item.whole())?;
     let length = analysis.text(&whole.path)[whole.range].find([':', '\n']).map(|it| TextSize::new(it as u32));
     Some(Location { range: TextRange::at(whole.range.start(), length.unwrap_or(whole.range.len())), ..whole })
 }
@@ -69,6 +96,7 @@ impl Feature for Examples {
         let diagnostic = |example: &Keyed<Example>| match &*analysis.demand(example)? {
             // What could not be read has its own error.
             TestResult::Passed(_) | TestResult::Undecided(Doubt::Incomplete) => None,
+            result if example.is_long(result) => None,
             result => fault(analysis, file, &example.test, painter.tested(&example.test, result)),
         };
         examples(analysis.db(), file).iter().filter_map(diagnostic).collect()
@@ -91,13 +119,13 @@ impl Feature for Examples {
 
     fn lenses(&self, analysis: &Analysis, file: File) -> Vec<Lens> {
         let lens = |example: &Keyed<Example>| {
-            let verdict = analysis.demand(example).map(|result| match *result {
+            let verdict = analysis.demand(example).filter(|result| !example.is_long(result)).map(|result| match *result {
                 TestResult::Passed(_) => Verdict::Passed,
                 TestResult::Failed(_) => Verdict::Failed,
                 TestResult::Undecided(_) => Verdict::Undecided,
             });
             let title = verdict.map_or("Run test".into(), |verdict| format!("Run test: {}", verdict.word()));
-            let range = heading(analysis, &example.test)?.range;
+            let range = heading(analysis, example.test.id)?.range;
             Some(Lens { range, title, command: Command::RunTest, item: example.test.id })
         };
         own(analysis, file).filter_map(lens).collect()
@@ -105,20 +133,12 @@ impl Feature for Examples {
 
     fn execute(&self, analysis: &Analysis, file: File, _: Command, item: ItemId) -> Option<Report> {
         let example = own(analysis, file).find(|example| example.test.id == item)?;
-        let result = analysis.demand(example)?;
+        let quick = analysis.demand(example)?;
+        let result = if example.is_long(&quick) { Arc::new(example.run_in_full(analysis)) } else { quick };
         let finding = Painter::new(analysis, file, Page::PANEL).tested(&example.test, &result);
         let mut sections =
             vec![Section { heading: finding.reason, text: Some(finding.drawing), ..Section::default() }];
-        let row = |blame: super::Blame| {
-            let at = analysis.locate(blame.at)?;
-            let source = analysis.text(&at.path)[at.range].lines().last()?.trim().to_owned();
-            Some(Row { cells: vec![blame.rule, source], location: Some(at) })
-        };
-        let rows: Vec<_> = finding.blame.into_iter().filter_map(row).collect();
-        if !rows.is_empty() {
-            let columns = vec!["rule".into(), "at".into()];
-            sections.push(Section { columns, total: rows.len(), rows, ..Section::default() });
-        }
+        sections.extend(blame_section(analysis, finding.blame));
         Some(Report {
             title: format!("test {}", example.test.name),
             verdict: Some(finding.verdict),
@@ -127,13 +147,25 @@ impl Feature for Examples {
     }
 }
 
+pub(super) fn blame_section(analysis: &Analysis, blame: Vec<super::Blame>) -> Option<Section> {
+    let detail = if blame.first()?.evidence.is_some() { "evidence" } else { "at" };
+    let row = |blame: super::Blame| {
+        let at = analysis.locate(blame.at)?;
+        let source = analysis.text(&at.path)[at.range].lines().last()?.trim().to_owned();
+        Some(Row { cells: vec![blame.rule, blame.evidence.unwrap_or(source)], location: Some(at) })
+    };
+    let rows: Vec<_> = blame.into_iter().filter_map(row).collect();
+    let columns = vec!["rule".into(), detail.into()];
+    (!rows.is_empty()).then(|| Section { columns, total: rows.len(), rows, ..Section::default() })
+}
+
 fn fault(analysis: &Analysis, file: File, test: &Test, finding: Finding) -> Option<Diagnostic> {
     let (code, state) = match finding.verdict {
         Verdict::Failed => (FAILED, "fails"),
         _ => (UNDECIDED, "is undecided"),
     };
     let message = format!("test `{}` {state}: {}", test.name, finding.reason?);
-    let written = heading(analysis, test)?;
+    let written = heading(analysis, test.id)?;
     let mut fault = if test.id.file == file.id(analysis.db()) {
         Fault::new(code, written, message)
     } else {

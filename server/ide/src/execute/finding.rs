@@ -22,6 +22,8 @@ pub struct Blame {
     pub rule: String,
     /// The premise that failed, or else the whole rule.
     pub at: model::Origin,
+    /// Why a search suspects it.
+    pub evidence: Option<String>,
 }
 
 impl Finding {
@@ -49,6 +51,11 @@ impl Painter<'_> {
         match (result, &test.claim) {
             (TestResult::Passed(_), Claim::Stuck(state)) => {
                 Finding::passed(format!("{}\nis no value, is no error, and has no step", self.state(state)))
+            }
+            (TestResult::Failed(TestFailure::Misbehaves { states, how }), _) => self.misbehaved(*states, how),
+            (TestResult::Passed(proofs), Claim::Behaves(..)) => {
+                let paths = proofs.iter().filter_map(|proof| proof.path.as_ref());
+                Finding::passed(self.page.join(paths.flat_map(|path| self.changes(path)).collect()))
             }
             (TestResult::Passed(proofs), _) => self.proved(proofs),
             (TestResult::Undecided(doubt), _) => self.doubted(doubt),
@@ -92,16 +99,16 @@ impl Painter<'_> {
         Finding { drawing, blame: self.blame(suspects), ..Finding::failed(self.reason(why)) }
     }
 
-    fn blame(&self, mut suspects: Vec<Suspect>) -> Vec<Blame> {
+    pub(super) fn blame(&self, mut suspects: Vec<Suspect>) -> Vec<Blame> {
         let mut seen = rustc_hash::FxHashSet::default();
         suspects.retain(|(rule, _)| seen.insert(rule.id));
-        suspects.into_iter().map(|(rule, at)| Blame { rule: self.rule(rule), at }).collect()
+        suspects.into_iter().map(|(rule, at)| Blame { rule: self.rule(rule), at, evidence: None }).collect()
     }
 }
 
 type Suspect = (RuleRef, model::Origin);
 
-fn used_rules(proof: &Proof) -> Vec<Suspect> {
+pub(super) fn used_rules(proof: &Proof) -> Vec<Suspect> {
     fn collect(derivation: &Derivation, rules: &mut Vec<Suspect>) {
         rules.extend(derivation.rule.map(|rule| (rule, rule.id.whole())));
         derivation.premises.iter().for_each(|premise| collect(premise, rules));
@@ -112,7 +119,7 @@ fn used_rules(proof: &Proof) -> Vec<Suspect> {
 }
 
 /// The rules that did the work, from the last step back.
-fn rules_of_steps(path: &machine::Path) -> Vec<Suspect> {
+pub(super) fn rules_of_steps(path: &machine::Path) -> Vec<Suspect> {
     path.steps
         .iter()
         .rev()

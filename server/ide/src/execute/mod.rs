@@ -1,13 +1,23 @@
 //! Definitions that run: derivations, programs and example tests, drawn in the user's notation.
 
 mod abbreviations;
+mod changes;
 mod examples;
+mod exploring;
 mod finding;
+mod hunter;
 mod layout;
+mod outcome;
 mod painter;
+mod properties;
 mod runner;
 
 pub(crate) use examples::Examples;
+pub use exploring::{Bounds, Checked, Found, Goal, Searched, Visit};
 pub use finding::{Blame, Finding};
+pub use hunter::{Hunt, Hunter, Mutation, Remark};
 pub use layout::Page;
-pub use runner::{Case, Evaluation, Limit, Reading, Runner};
+pub use outcome::Outcome;
+pub use properties::UNUSED_RULE;
+pub(crate) use properties::{Memory, Properties};
+pub use runner::{Evaluation, Limit, Reading, Runner};

@@ -22,9 +22,17 @@ pub(super) struct Painter<'a> {
 
 impl<'a> Painter<'a> {
     pub fn new(analysis: &'a Analysis, file: File, page: Page) -> Painter<'a> {
-        let printer = Printer::new(&db::runnable(analysis.db(), file).grammar);
+        Painter::with_grammar(analysis, file, page, &db::runnable(analysis.db(), file).grammar)
+    }
+
+    pub fn with_grammar(analysis: &'a Analysis, file: File, page: Page, grammar: &model::Grammar) -> Painter<'a> {
+        let printer = Printer::new(grammar);
         let abbreviations = Abbreviations::new(&db::scope(analysis.db(), file).definitions);
         Painter { analysis, file, printer, abbreviations, page }
+    }
+
+    pub fn printer(&self) -> &Printer {
+        &self.printer
     }
 
     pub fn term(&self, term: &Term) -> String {
@@ -95,7 +103,7 @@ impl<'a> Painter<'a> {
         }
     }
 
-    fn path(&self, path: &Path) -> Vec<String> {
+    pub fn path(&self, path: &Path) -> Vec<String> {
         let shown = &path.steps[..path.steps.len().min(self.page.lines / 2)];
         let mut rows = vec![(self.first_state(&path.from), None)];
         rows.extend(shown.iter().map(|step| self.step(step)));

@@ -6,14 +6,21 @@ use db::File;
 use lower::{Input, Read};
 use machine::{Doubt, End, Failure, Program, RunOptions, Step};
 use model::wording::counted;
-use model::{Budget, Fault, Formula, ItemId, Language, Symbol, Term, TermKind, Test};
+use model::{Budget, Claim, Fault, Formula, Language, Term, TermKind, Test};
 use text_size::TextRange;
 
 use super::{finding::Finding, layout::Page, painter::Painter};
-use crate::{Analysis, Diagnostic};
+use crate::{Analysis, Diagnostic, refinement::broken_sort};
 
 /// The work that one question may take. The editor and the command line share it, and so agree.
 pub(super) const WORK: u64 = 20_000_000;
+
+/// For a test that searches states. The editor spends it only when asked to.
+pub(super) const SEARCH_WORK: u64 = 50 * WORK;
+
+pub(super) fn on_every_core() -> machine::Limits {
+    machine::Limits { threads: std::thread::available_parallelism().map_or(1, usize::from), ..machine::Limits::DEFAULT }
+}
 
 /// A trace may have no end, so it is aligned and printed this many lines at a time.
 const ALIGNED_STEPS: usize = 100;
@@ -38,20 +45,6 @@ impl<'a> Limit<'a> {
 /// What a text from outside the definition says, or what is wrong with it.
 pub type Reading<T> = Result<Read<T>, Fault<TextRange>>;
 
-/// A test, or a property.
-#[derive(Clone, Copy)]
-pub struct Case<'a> {
-    pub id: ItemId,
-    pub name: Symbol,
-    test: Option<&'a Test>,
-}
-
-impl Case<'_> {
-    pub fn kind(&self) -> &'static str {
-        if self.test.is_some() { "test" } else { "property" }
-    }
-}
-
 /// How a program ended.
 pub struct Evaluation {
     /// What the language says that the program printed, or else the last term.
@@ -65,8 +58,8 @@ pub struct Runner<'a> {
     file: File,
     written: &'a Language,
     language: &'a Language,
-    program: Program,
-    painter: Painter<'a>,
+    pub(super) program: Program,
+    pub(super) painter: Painter<'a>,
 }
 
 impl<'a> Runner<'a> {
@@ -92,22 +85,25 @@ impl<'a> Runner<'a> {
 
     /// A formula as a test would write it.
     pub fn formula(&self, text: &str) -> Reading<Formula> {
-        let read = lower::read_formula(db::scope(self.analysis.db(), self.file), text)?;
+        let read = lower::read_formula(self.scope(), text)?;
         Ok(Read { value: lower::complete_formula(self.written, read.value), ..read })
     }
 
     /// A term or a whole state, as a test would write it.
     pub fn term(&self, text: &str) -> Reading<Input> {
-        lower::read_term(db::scope(self.analysis.db(), self.file), self.written, text)
+        lower::read_term(self.scope(), self.written, text)
     }
 
     /// The text of a program's file.
     pub fn program(&self, text: &str) -> Reading<Input> {
-        let program = lower::read_program(db::scope(self.analysis.db(), self.file), self.written, text)?;
+        let program = lower::read_program(self.scope(), self.written, text)?;
         Ok(Read { value: Input::Program(program), warnings: Vec::new() })
     }
 
     pub fn derive(&self, formula: &Formula, limit: Limit) -> Finding {
+        if let Some(reason) = broken_sort(self.analysis, self.file, &|| Claim::Holds(formula.clone())) {
+            return Finding::undecided(reason);
+        }
         match machine::derive(&self.program, formula, &[], &mut limit.budget(WORK)) {
             machine::Verdict::Proved(proof) => self.painter.proved(&[proof]),
             machine::Verdict::Refuted(why) => self.painter.refuted(&why),
@@ -115,23 +111,34 @@ impl<'a> Runner<'a> {
         }
     }
 
-    /// The tests and then the properties, inherited ones too.
-    pub fn cases(&self) -> Vec<Case<'a>> {
-        let tests =
-            self.language.tests.iter().map(|test| Case { id: test.id, name: test.name, test: Some(test) });
-        let properties = self.language.properties.iter();
-        tests
-            .chain(properties.filter_map(|it| Some(Case { id: it.id, name: it.name?, test: None })))
-            .collect()
+    /// Inherited ones too.
+    pub fn tests(&self) -> impl Iterator<Item = &'a Test> {
+        self.language.tests.iter().map(|test| &**test)
     }
 
-    pub fn test(&self, case: Case, limit: Limit) -> Finding {
-        match case.test {
-            Some(test) => {
-                self.painter.tested(test, &machine::test(&self.program, test, &mut limit.budget(WORK)))
-            }
-            None => Finding::undecided("properties are not searched yet, so nothing was tested"),
+    pub fn test(&self, test: &Test, limit: Limit) -> Finding {
+        let searches = matches!(test.claim, Claim::Behaves(..));
+        let budget = &mut limit.budget(if searches { SEARCH_WORK } else { WORK });
+        self.painter.tested(test, &machine::test_within(&self.program, test, on_every_core(), &drop, budget))
+    }
+
+    pub fn hunter(&self) -> super::Hunter<'a> {
+        super::Hunter::new(self.analysis, self.file, self.painter.page)
+    }
+
+    pub(super) fn scope(&self) -> &'a lower::Scope {
+        db::scope(self.analysis.db(), self.file)
+    }
+
+    /// The first state, and the values that it gives.
+    pub(super) fn start(&self, input: &Input, budget: &mut Budget) -> Result<(Vec<Term>, Vec<model::Given>), Finding> {
+        if has_unknowns(input) {
+            return Err(Finding::undecided("a program cannot hold an unknown; `derive` solves for those"));
         }
+        if let Some(reason) = broken_sort(self.analysis, self.file, &|| Claim::Stuck(input.terms().to_vec())) {
+            return Err(Finding::undecided(reason));
+        }
+        machine::start_from(&self.program, input, budget).map_err(|failure| self.failure(&failure))
     }
 
     /// Runs a program to its end. `trace` gets the first state and each step, as lines.
@@ -143,17 +150,9 @@ impl<'a> Runner<'a> {
         trace: Option<&mut dyn FnMut(String)>,
     ) -> Evaluation {
         let mut budget = limit.budget(steps.max(Self::DEFAULT_STEPS).saturating_mul(Self::WORK_PER_STEP));
-        if has_unknowns(&input) {
-            let finding = Finding::undecided("a program cannot hold an unknown; `derive` solves for those");
-            return Evaluation { output: Vec::new(), finding };
-        }
-        let started = match input {
-            Input::Program(term) => machine::start(&self.program, &term, &mut budget),
-            Input::State(state) => Ok((state, Vec::new())),
-        };
-        let (state, given) = match started {
+        let (state, given) = match self.start(&input, &mut budget) {
             Ok(started) => started,
-            Err(failure) => return Evaluation { output: Vec::new(), finding: self.failure(&failure) },
+            Err(finding) => return Evaluation { output: Vec::new(), finding },
         };
         let mut run = |trace: Option<&mut dyn FnMut(Step)>| {
             let options = RunOptions { max_steps: steps, trace: trace.map(|it| it as _) };
@@ -175,12 +174,8 @@ impl<'a> Runner<'a> {
             }
         };
 
-        let printed = |term: &Term| match &term.kind {
-            TermKind::Str(text) => text.clone(),
-            _ => self.painter.whole_term(term),
-        };
         let output = match &run.output {
-            Some(output) => output.iter().map(printed).collect(),
+            Some(output) => output.iter().map(|item| self.painter.item(item)).collect(),
             None => vec![self.painter.whole_state(&run.state)],
         };
         Evaluation { output, finding: self.end(&run.end, &counted(run.steps as usize, "step")) }
@@ -191,6 +186,10 @@ impl<'a> Runner<'a> {
         match end {
             End::Value | End::Normal => Finding::passed(String::new()),
             End::Error => Finding::failed(format!("the program ended in an error after {steps}")),
+            End::Failed(errors) => {
+                let errors: Vec<_> = errors.iter().map(|error| self.painter.status(error)).collect();
+                Finding::failed(format!("the program ended in an error after {steps}: {}", errors.join(", ")))
+            }
             End::Stuck(None) => Finding::failed(stuck),
             End::Stuck(Some(why)) => Finding { reason: Some(stuck), ..self.painter.refuted(why) },
             End::OutOfSteps => {
@@ -215,12 +214,8 @@ impl<'a> Runner<'a> {
 }
 
 fn has_unknowns(input: &Input) -> bool {
-    let terms = match input {
-        Input::Program(term) => std::slice::from_ref(term),
-        Input::State(state) => state,
-    };
     let mut found = false;
-    for term in terms {
+    for term in input.terms() {
         term.walk(&mut |part| found |= matches!(part.kind, TermKind::Wildcard | TermKind::Var(_)));
     }
     found

@@ -26,6 +26,9 @@ pub struct Args {
     /// Run the example tests too, as an editor does
     #[arg(long)]
     tests: bool,
+    /// Run the example tests and a short search for counterexamples too, as the editor does
+    #[arg(long)]
+    properties: bool,
     /// Print the type of each definition, metafunction and lone expression
     #[arg(long)]
     types: bool,
@@ -41,7 +44,11 @@ pub fn run(args: Args) -> Result<Status> {
     let analysis = host.analysis();
 
     let mut out = BufWriter::new(stdout().lock());
-    let depth = if args.tests { Depth::Examples } else { Depth::Static };
+    let depth = match (args.properties, args.tests) {
+        (true, _) => Depth::Properties,
+        (_, true) => Depth::Examples,
+        _ => Depth::Static,
+    };
     let (mut status, mut checked, mut found) = (Status::Fine, 0, Vec::new());
     for file in &files {
         match paths::readable(&analysis, file) {

@@ -10,6 +10,7 @@ mod render;
 mod run;
 mod running;
 mod sample;
+mod search;
 mod tabulate;
 mod test;
 
@@ -29,6 +30,10 @@ enum Command {
     Derive(derive::Args),
     /// Run a program to its end
     Run(run::Args),
+    /// Search the states of a program, breadth first
+    Search(search::SearchArgs),
+    /// Check a formula of linear temporal logic on all the runs of a program
+    Ltl(search::LtlArgs),
     /// Run the example tests of definitions, and search for counterexamples to their properties
     Test(test::Args),
     /// Print well-typed programs, to test an implementation with
@@ -63,6 +68,8 @@ pub fn main() -> Status {
         Command::Query(args) => query::run(args),
         Command::Derive(args) => derive::run(args),
         Command::Run(args) => run::run(args),
+        Command::Search(args) => search::search(args),
+        Command::Ltl(args) => search::ltl(args),
         Command::Test(args) => test::run(args),
         Command::Sample(args) => sample::run(args),
         Command::Tabulate(args) => tabulate::run(args),

@@ -1,4 +1,4 @@
-//! What `derive`, `run` and `test` share.
+//! What the commands that run a definition share.
 
 use std::{
     path::Path,
@@ -15,7 +15,7 @@ use super::{Status, paths, render};
 pub struct Options {
     /// Let each search take this long, in place of a fixed amount of work
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
-    budget: Option<Duration>,
+    pub budget: Option<Duration>,
     /// Draw a derivation as an outline if its tree is wider than this
     #[arg(long, value_name = "COLUMNS", default_value_t = 100)]
     width: usize,
@@ -57,6 +57,18 @@ impl From<Verdict> for Status {
             Verdict::Undecided => Status::Open,
         }
     }
+}
+
+/// The program in the file, or else the term. `None` if it has an error, which is printed.
+pub fn input(analysis: &Analysis, runner: &Runner, program: Option<&Path>, term: Option<&str>) -> Result<Option<model::Input>> {
+    Ok(match (program, term) {
+        (Some(path), _) => {
+            let text = analysis.text(&paths::readable(analysis, path)?);
+            read(&paths::shown(path), text, runner.program(text))
+        }
+        (None, Some(text)) => read("TERM", text, runner.term(text)),
+        (None, None) => anyhow::bail!("give a PROGRAM to run, or a term with -e"),
+    })
 }
 
 /// What the text `name` says. Its error or its warnings are printed.

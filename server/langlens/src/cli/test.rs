@@ -1,19 +1,28 @@
 //! `langlens test`
 
+mod junit;
+mod outcome;
+
 use std::{
     fs,
-    io::{self, Write, stdout},
+    io::{Write, stdout},
+    num::NonZero,
     path::{Path, PathBuf},
-    time::{Duration, Instant},
+    thread,
+    time::Instant,
 };
 
-use anyhow::{Context, Result, bail};
-use ide::{Analysis, Case, Finding, Verdict};
-use quick_xml::events::BytesText;
+use anyhow::{Context, Result, bail, ensure};
+use ide::{Analysis, Hunt, Hunter, Remark, Runner, Verdict};
+use model::{Symbol, wording::counted};
 use serde_json::{Value, json};
 
+use self::outcome::{Outcome, count};
 use super::{Status, could_not_run, paths, render, running};
 use crate::host;
+
+/// A definition has hundreds of mutants, so each gets this share of a property's effort.
+const MUTANT_SHARE: f64 = 0.1;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -23,161 +32,195 @@ pub struct Args {
     /// Run only the tests and properties of this name
     #[arg(long, value_name = "NAME")]
     only: Vec<String>,
-    /// Print one JSON object for each test
+    /// Run the example tests, and search no property
+    #[arg(long)]
+    no_properties: bool,
+    /// Print one JSON object for each test and property
     #[arg(long)]
     json: bool,
     /// Write the results to this file too, as JUnit XML
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
-    /// For searches of properties; example tests involve no chance
+    /// Another seed searches other cases
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// The work for each property, in multiples of the editor's search after an edit
+    #[arg(long, value_name = "FACTOR", default_value_t = 20.0, value_parser = factor)]
+    effort: f64,
+    /// Search on this many threads [default: every core with --budget or --mutate, else 1]
     #[arg(long, value_name = "N")]
-    seed: Option<u64>,
+    threads: Option<NonZero<u8>>,
+    /// List the rules and clauses that no test and no case used
+    #[arg(long)]
+    coverage: bool,
+    /// Plant one small fault at a time, and list those that no test or property notices
+    #[arg(long)]
+    mutate: bool,
     #[command(flatten)]
     options: running::Options,
 }
 
-struct Outcome<'a> {
-    file: &'a Path,
-    case: Case<'a>,
-    finding: Finding,
-    time: Duration,
+fn factor(text: &str) -> Result<f64> {
+    let factor: f64 = text.parse()?;
+    ensure!(factor.is_finite() && factor > 0.0, "it must be a number above 0");
+    Ok(factor)
+}
+
+impl Args {
+    fn chooses(&self, name: Symbol) -> bool {
+        self.only.is_empty() || self.only.iter().any(|only| name == only.as_str())
+    }
+
+    fn every_core(&self) -> usize {
+        let cores = || thread::available_parallelism().map_or(1, usize::from);
+        self.threads.map_or_else(cores, |threads| threads.get().into())
+    }
 }
 
 pub fn run(args: Args) -> Result<Status> {
     let files = paths::expand(&args.paths, &["lan", "fun"])?;
     let analysis = host::batch();
-    let mut out = stdout().lock();
-    let (mut status, mut outcomes, mut names) = (Status::Fine, Vec::new(), Vec::new());
+    let mut session = Session { args: &args, analysis: &analysis, outcomes: Vec::new(), names: Vec::new() };
+    let mut status = Status::Fine;
     for file in &files {
-        let (runner, whole) = match args.options.load(&analysis, file) {
-            Ok(loaded) => loaded,
-            Err(error) => {
-                status = could_not_run(error);
-                continue;
+        match args.options.load(&analysis, file) {
+            Ok((runner, whole)) => {
+                status = status.max(if whole { Status::Fine } else { Status::Finding });
+                session.file(file, &runner)?;
             }
-        };
-        if !whole {
-            status = status.max(Status::Finding);
-        }
-        for case in runner.cases() {
-            names.push(case.name.as_str());
-            if args.only.is_empty() || args.only.iter().any(|name| case.name == name.as_str()) {
-                let start = Instant::now();
-                let finding = args.options.limited(|limit| runner.test(case, limit));
-                let outcome = Outcome { file, case, finding, time: start.elapsed() };
-                if args.json {
-                    writeln!(out, "{}", outcome.json(&analysis))?;
-                } else {
-                    if outcomes.last().is_none_or(|last: &Outcome| last.file != file) {
-                        writeln!(out, "{}", paths::shown(file))?;
-                    }
-                    writeln!(out, "{}", outcome.text(&analysis))?;
-                }
-                outcomes.push(outcome);
-            }
+            Err(error) => status = could_not_run(error),
         }
     }
+    let Session { outcomes, names, .. } = session;
     if let Some(name) = args.only.iter().find(|name| !names.contains(&name.as_str())) {
         let guess =
             model::closest(name, names).map(|it| format!("; did you mean `{it}`?")).unwrap_or_default();
         bail!("there is no test `{name}`{guess}");
     }
     if let Some(path) = &args.junit {
-        fs::write(path, junit(&outcomes)?).with_context(|| format!("cannot write `{}`", path.display()))?;
+        let xml = junit::junit(&outcomes)?;
+        fs::write(path, xml).with_context(|| format!("cannot write `{}`", path.display()))?;
     }
     let Some(worst) = outcomes.iter().map(|outcome| outcome.finding.verdict).max() else {
         eprintln!("error: there are no tests to run");
         return Ok(if status == Status::Fine { Status::Open } else { status });
     };
     if !args.json {
-        let counts = [Verdict::Passed, Verdict::Failed, Verdict::Undecided]
-            .map(|it| format!("{} {}", count(&outcomes, it), it.word()));
+        let verdicts = [Verdict::Passed, Verdict::Failed, Verdict::Vacuous, Verdict::Undecided].into_iter();
+        let counts = verdicts.map(|it| (count(&outcomes, it), it)).filter(|it| *it != (0, Verdict::Vacuous));
+        let counts: Vec<_> = counts.map(|(count, verdict)| format!("{count} {}", verdict.word())).collect();
         let broken = if status == Status::Fine { "" } else { "; some files have errors" };
-        writeln!(out, "\n{}{broken}", counts.join(", "))?;
+        writeln!(stdout(), "\n{}{broken}", counts.join(", "))?;
     }
     // An error or a failure is certain, whatever else was left open.
     Ok(if status == Status::Fine { worst.into() } else { status })
 }
 
-impl Outcome<'_> {
-    fn text(&self, analysis: &Analysis) -> String {
-        let line = format!("  {:<9}  {}", self.finding.verdict.word(), self.case.name);
-        if self.finding.verdict == Verdict::Passed {
-            return line;
+struct Session<'a> {
+    args: &'a Args,
+    analysis: &'a Analysis,
+    outcomes: Vec<Outcome<'a>>,
+    /// Of every test and property, chosen or not.
+    names: Vec<&'static str>,
+}
+
+impl<'a> Session<'a> {
+    fn file(&mut self, file: &'a Path, runner: &Runner) -> Result<()> {
+        let (args, first) = (self.args, self.outcomes.len());
+        for test in runner.tests() {
+            self.names.push(test.name.as_str());
+            if args.chooses(test.name) {
+                let start = Instant::now();
+                let finding = args.options.limited(|limit| runner.test(test, limit));
+                let (name, id) = (test.name, Some(test.id));
+                self.add(Outcome { file, name, id, finding, search: None, time: start.elapsed() })?;
+            }
         }
-        let place = analysis.locate(self.case.id.whole()).map(|at| {
-            let line = analysis.lines(&at.path).line_col(at.range.start()).line + 1;
-            format!(" ({}:{line})", paths::shown(&at.path))
-        });
-        let indent = |line: &str| if line.is_empty() { "\n".into() } else { format!("\n      {line}") };
-        let account: String = running::account(&self.finding).lines().map(indent).collect();
-        let gap = if self.finding.drawing.is_empty() { "" } else { "\n" };
-        format!("{line}{}{account}{gap}", place.unwrap_or_default())
+        let hunter = runner.hunter();
+        for property in hunter.properties().iter().filter(|_| !args.no_properties) {
+            self.names.push(property.name.as_str());
+            if args.chooses(property.name) {
+                let (start, budget) = (Instant::now(), args.options.budget);
+                let hunt = Hunt {
+                    seed: args.seed,
+                    effort: budget.map_or(args.effort, |_| f64::INFINITY),
+                    threads: if budget.is_some() || args.threads.is_some() { args.every_core() } else { 1 },
+                    cancelled: &|| budget.is_some_and(|budget| start.elapsed() >= budget),
+                };
+                let (finding, search) = hunter.search(property, hunt);
+                let (name, id) = (property.name, property.id);
+                self.add(Outcome { file, name, id, finding, search: Some(search), time: start.elapsed() })?;
+            }
+        }
+        let outcomes = &self.outcomes[first..];
+        if args.coverage && !outcomes.is_empty() {
+            self.coverage(&hunter, outcomes)?;
+        }
+        if args.mutate && !outcomes.is_empty() {
+            self.mutate(&hunter, outcomes)?;
+        }
+        Ok(())
     }
 
-    fn json(&self, analysis: &Analysis) -> Value {
-        let mut line = json!({
-            "file": paths::shown(self.file),
-            "name": self.case.name.as_str(),
-            "kind": self.case.kind(),
-            "verdict": self.finding.verdict.word(),
-            "cases": u8::from(self.finding.verdict != Verdict::Undecided),
-            "millis": self.time.as_millis(),
-        });
-        if let Some(reason) = &self.finding.reason {
-            line["reason"] = json!(reason);
+    fn add(&mut self, outcome: Outcome<'a>) -> Result<()> {
+        let mut out = stdout().lock();
+        if self.args.json {
+            writeln!(out, "{}", outcome.json(self.analysis))?;
+        } else {
+            if self.outcomes.last().is_none_or(|last| last.file != outcome.file) {
+                writeln!(out, "{}", paths::shown(outcome.file))?;
+            }
+            writeln!(out, "{}", outcome.text(self.analysis))?;
         }
-        if self.finding.verdict == Verdict::Failed {
-            let blame = self.finding.blame.iter().filter_map(|blame| {
-                let at = analysis.locate(blame.at.item.whole())?;
-                Some(render::located(analysis, &at, json!({ "name": blame.rule })))
-            });
-            line["blame"] = blame.collect();
-            line["counterexample"] = json!(running::account(&self.finding));
-        }
-        line
+        self.outcomes.push(outcome);
+        Ok(())
     }
 
-    fn junit(&self, xml: &mut Xml) -> io::Result<()> {
-        let (file, time) = (paths::shown(self.file), format!("{:.3}", self.time.as_secs_f64()));
-        let attributes = [("name", self.case.name.as_str()), ("classname", &file), ("time", &time)];
-        let case = xml.create_element("testcase").with_attributes(attributes);
-        let Some(reason) = &self.finding.reason else { return case.write_empty().map(drop) };
-        let tag = if self.finding.verdict == Verdict::Failed { "failure" } else { "error" };
-        let account = |xml: &mut Xml| {
-            let attributes = [("type", self.finding.verdict.word()), ("message", &render::printable(reason))];
-            let text = running::account(&self.finding);
-            xml.create_element(tag)
-                .with_attributes(attributes)
-                .write_text_content(BytesText::new(&text))
-                .map(drop)
+    fn coverage(&self, hunter: &Hunter, outcomes: &[Outcome]) -> Result<()> {
+        let searches: Vec<_> = outcomes.iter().filter_map(|outcome| outcome.search.as_ref()).collect();
+        let unused = hunter.unused(&searches, &|name| self.args.chooses(name));
+        let heading = match unused.len() {
+            0 => "every rule was used".into(),
+            count => format!("no test and no case used {}", counted(count, "rule")),
         };
-        case.write_inner_content(account).map(drop)
+        self.list(outcomes[0].file, json!({ "kind": "coverage" }), &heading, "unused", &unused)
     }
-}
 
-type Xml = quick_xml::Writer<Vec<u8>>;
+    fn mutate(&self, hunter: &Hunter, outcomes: &[Outcome]) -> Result<()> {
+        // What fails already would seem to notice every fault.
+        let passed = outcomes.iter().filter(|outcome| outcome.finding.verdict == Verdict::Passed);
+        let passed: Vec<_> = passed.map(|outcome| (outcome.id, outcome.name)).collect();
+        let hunt = Hunt {
+            seed: self.args.seed,
+            effort: self.args.effort * MUTANT_SHARE,
+            threads: self.args.every_core(),
+            cancelled: &|| false,
+        };
+        let mutation = hunter.mutate(&|id, name| passed.contains(&(id, name)), hunt);
+        let planted = counted(mutation.planted, "planted fault");
+        let heading = format!("{} of {planted} went unnoticed", mutation.unnoticed.len());
+        let line = json!({ "kind": "mutation", "planted": mutation.planted });
+        self.list(outcomes[0].file, line, &heading, "unnoticed", &mutation.unnoticed)
+    }
 
-fn junit(outcomes: &[Outcome]) -> io::Result<Vec<u8>> {
-    let suite = |xml: &mut Xml, outcomes: &[Outcome]| {
-        let attributes = [
-            ("name", paths::shown(outcomes[0].file)),
-            ("tests", outcomes.len().to_string()),
-            ("failures", count(outcomes, Verdict::Failed).to_string()),
-            ("errors", count(outcomes, Verdict::Undecided).to_string()),
-        ];
-        let suite = xml
-            .create_element("testsuite")
-            .with_attributes(attributes.iter().map(|(name, it)| (*name, &**it)));
-        suite.write_inner_content(|xml| outcomes.iter().try_for_each(|outcome| outcome.junit(xml))).map(drop)
-    };
-    let mut xml = Xml::new_with_indent(Vec::new(), ' ', 2);
-    xml.create_element("testsuites").write_inner_content(|xml| {
-        outcomes.chunk_by(|a, b| a.file == b.file).try_for_each(|it| suite(xml, it))
-    })?;
-    Ok(xml.into_inner())
-}
-
-fn count(outcomes: &[Outcome], verdict: Verdict) -> usize {
-    outcomes.iter().filter(|outcome| outcome.finding.verdict == verdict).count()
+    /// Prints remarks under a heading, or as a field of a line of JSON.
+    fn list(&self, file: &Path, mut line: Value, heading: &str, field: &str, remarks: &[Remark]) -> Result<()> {
+        let (mut out, analysis) = (stdout().lock(), self.analysis);
+        if self.args.json {
+            let located = |remark: &Remark| {
+                let object = json!({ "name": remark.name, "text": remark.text });
+                Some(render::located(analysis, &analysis.locate(remark.at)?, object))
+            };
+            line["file"] = json!(paths::shown(file));
+            line[field] = remarks.iter().filter_map(located).collect();
+            return Ok(writeln!(out, "{line}")?);
+        }
+        writeln!(out, "  {:<9}  {heading}", line["kind"].as_str().unwrap_or_default())?;
+        for remark in remarks {
+            let place = outcome::place(analysis, remark.at).unwrap_or_default();
+            let text = format!("      {} ({place}): {}", remark.name, remark.text);
+            writeln!(out, "{}", render::printable(&text))?;
+        }
+        Ok(())
+    }
 }

@@ -14,7 +14,7 @@ fn every_fixture_passes_its_own_tests() {
         if path.extension().is_none_or(|extension| extension != "lan") {
             continue;
         }
-        let output = Project::new(&[]).run(&["test", "--json", &path.to_string_lossy()]);
+        let output = Project::new(&[]).run(&["test", "--json", "--no-properties", &path.to_string_lossy()]);
         let tests: Vec<_> = output.json().into_iter().filter(|result| result["kind"] == "test").collect();
         assert!(!tests.is_empty() && !output.stderr.contains("error"), "{path:?}: {}", output.stderr);
         for test in tests {

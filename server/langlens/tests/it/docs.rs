@@ -8,6 +8,8 @@ use std::{fs, path::PathBuf};
 
 use crate::support::{Project, UNIT, repository};
 
+const SEARCH_CODES: [&str; 3] = ["counterexample", "vacuous-property", "unused-rule"];
+
 struct Fence {
     /// Of its first line of text, from 1.
     line: usize,
@@ -78,7 +80,10 @@ fn mismatches(page: &str) -> Vec<String> {
             "lsql" => project.write("queried.lan", format!("{definition}\nuse \"{name}\"\n")),
             _ => {}
         }
-        let output = project.run(&["check", "--tests", "--json", &name]);
+        // A search is slow in a debug build, so only a fence that shows one of its findings gets one.
+        let is_searched = |mark: &String| SEARCH_CODES.iter().any(|code| mark.ends_with(code));
+        let depth = if marked.iter().any(is_searched) { "--properties" } else { "--tests" };
+        let output = project.run(&["check", depth, "--json", &name]);
         let all: Vec<_> = output.json().into_iter().filter(|it| it["file"] == name).collect();
         let describe = |it: &serde_json::Value| {
             format!("{} {} {}", it["line"], it["severity"].as_str().unwrap(), it["code"].as_str().unwrap())

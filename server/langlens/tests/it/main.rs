@@ -4,6 +4,7 @@ mod bad_input;
 mod command_line;
 mod definitions;
 mod docs;
+mod properties;
 mod protocol;
 mod refinement;
 mod running;

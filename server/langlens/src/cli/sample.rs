@@ -1,0 +1,60 @@
+//! `langlens sample`
+
+use std::{
+    io::{BufWriter, Write, stdout},
+    path::PathBuf,
+};
+
+use anyhow::{Result, bail};
+use model::wording::counted;
+use serde_json::json;
+
+use super::{Status, render, running};
+use crate::host;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The definition
+    #[arg(value_name = "LANG")]
+    language: PathBuf,
+    /// How many distinct programs to print
+    #[arg(long, value_name = "N", default_value_t = 10)]
+    count: usize,
+    /// The size that programs should not pass
+    #[arg(long, value_name = "N", default_value_t = 12, value_parser = clap::value_parser!(u32).range(1..=1000))]
+    size: u32,
+    /// Another seed gives other programs
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Print one JSON object for each program, with its type
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    options: running::Options,
+}
+
+pub fn run(args: Args) -> Result<Status> {
+    let analysis = host::batch();
+    let hunter = args.options.load_whole(&analysis, &args.language)?.hunter();
+    let samples = match args.options.limited(|limit| hunter.sample(args.count, args.size, args.seed, limit)) {
+        Ok(samples) => samples,
+        Err(finding) => bail!("no program can be made: {}", running::account(&finding)),
+    };
+    if let Some(additions) = hunter.additions() {
+        eprintln!("note: the language has no closed program as it stands; these are made {additions}");
+    }
+    let mut out = BufWriter::new(stdout().lock());
+    for [term, ty] in &samples {
+        match args.json {
+            true => writeln!(out, "{}", json!({ "term": term, "type": ty }))?,
+            false => writeln!(out, "{}", render::printable(term))?,
+        }
+    }
+    out.flush()?;
+    if samples.len() < args.count {
+        let found = counted(samples.len(), "well-typed program");
+        eprintln!("note: the search found only {found} up to size {}; try a greater --size", args.size);
+        return Ok(Status::Open);
+    }
+    Ok(Status::Fine)
+}

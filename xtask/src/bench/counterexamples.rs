@@ -1,0 +1,177 @@
+//! The processor time to the first counterexample to each planted bug, on one thread, beside Redex's.
+
+use std::{fs, path::Path, time::Duration};
+
+use anyhow::{Context, Result, ensure};
+use cpu_time::ThreadTime;
+use model::{Budget, Language};
+use refute::{Case, Options, Property, Subject, Verdict};
+
+use super::{Bench, median};
+use crate::{corpus, shell};
+
+const SEEDS: [u64; 3] = [1, 2, 3];
+const PATIENCE: Duration = Duration::from_secs(10);
+const REDEX_PATIENCE: Duration = Duration::from_secs(5);
+
+/// The work for each property of a model with no bug.
+const WORK_IF_SOUND: u64 = 20 * refute::QUICK_WORK;
+
+/// These two have only one bug each, which is hunted with one property at a time.
+const DEEP: [&str; 2] = ["miniml", "intersections"];
+const SAFETY_SEEDS: u64 = 10;
+const SAFETY_PATIENCE: Duration = Duration::from_secs(60);
+
+pub fn run(bench: &Bench) -> Result<()> {
+    corpus::on_deep_stack(|| {
+        let (folder, mut tally) = (shell::root().join("examples/benchmarks"), Tally::default());
+        let redex = Redex::new(bench)?;
+        for model in corpus::files(&folder)?.iter().filter(|path| path.is_dir()) {
+            self::model(bench, model, redex.as_ref(), &mut tally)?;
+        }
+        let Tally { times, ratios, missed } = tally;
+        bench.figure(&format!("found, of {} bugs", times.len()), (times.len() - missed.len()) as f64, "");
+        bench.report("median over the bugs", median(times), None);
+        if !ratios.is_empty() {
+            let mean = (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
+            bench.figure(&format!("geometric mean, over {} that Redex finds", ratios.len()), mean, "×");
+        }
+        let missed_deep = DEEP.iter().map(|name| deep(bench, &folder, name)).collect::<Result<Vec<_>>>()?;
+        let missed = [missed, missed_deep.concat()].concat();
+        ensure!(missed.is_empty(), "not found with most seeds: {}", missed.join(", "));
+        Ok(())
+    })
+}
+
+#[derive(Default)]
+struct Tally {
+    times: Vec<Duration>,
+    ratios: Vec<f64>,
+    missed: Vec<String>,
+}
+
+fn load(path: &Path) -> Result<Language> {
+    Ok(lower::complete(&corpus::load(path)?.language))
+}
+
+fn model(bench: &Bench, folder: &Path, redex: Option<&Redex>, tally: &mut Tally) -> Result<()> {
+    let name = folder.file_name().unwrap_or_default().to_string_lossy();
+    let sound = Subject::new(&load(&folder.join("model.lan"))?);
+    for property in sound.properties() {
+        let mut budget = Budget::uncancellable(WORK_IF_SOUND);
+        let verdict = refute::search(&sound, property, &Options::default(), &mut budget).verdict;
+        ensure!(verdict == Verdict::Passed, "{name} has no bug, but {} is {verdict:?}", property.name);
+    }
+    if DEEP.contains(&&*name) {
+        return Ok(());
+    }
+    let bugs = (1..).map(|bug| (bug, folder.join(format!("bug-{bug}.lan"))));
+    for (bug, path) in bugs.take_while(|(_, path)| path.exists()) {
+        // Redex checks these with one property, though soundness would find most of them sooner.
+        let only = (name == "stlc-sub" && bug <= 5).then_some("development");
+        let (language, workload) = (load(&path)?, format!("{name} {bug}"));
+        let time = |seed| Ok(hunt(&language, &sound, only, seed, PATIENCE)?.unwrap_or(PATIENCE));
+        let ours = median(SEEDS.into_iter().map(time).collect::<Result<_>>()?);
+        tally.times.push(ours);
+        if ours >= PATIENCE {
+            tally.missed.push(workload);
+            continue;
+        }
+        let theirs = redex.map(|redex| redex.time(&name, bug)).transpose()?.flatten();
+        tally.ratios.extend(theirs.as_ref().map(|(_, theirs)| theirs.div_duration_f64(ours)));
+        bench.report(&workload, ours, theirs.as_ref().map(|(peer, time)| (peer.as_str(), *time)));
+    }
+    Ok(())
+}
+
+/// Gives what was missed.
+fn deep(bench: &Bench, folder: &Path, name: &str) -> Result<Vec<String>> {
+    let sound = Subject::new(&load(&folder.join(name).join("model.lan"))?);
+    let (language, mut missed) = (load(&folder.join(name).join("bug-1.lan"))?, Vec::new());
+    let safety_seeds = if name == DEEP[0] { SAFETY_SEEDS } else { SEEDS.len() as u64 };
+    for (property, seeds, patience) in
+        [("preservation", SEEDS.len() as u64, PATIENCE), ("safety", safety_seeds, SAFETY_PATIENCE)]
+    {
+        let hunts = (1..=seeds).map(|seed| hunt(&language, &sound, Some(property), seed, patience));
+        let times = hunts.collect::<Result<Vec<_>>>()?;
+        let workload = format!("{name}, {property}: {} seeds of {seeds}", times.iter().flatten().count());
+        match median(times.into_iter().map(|time| time.unwrap_or(patience)).collect()) {
+            time if time < patience => bench.report(&workload, time, None),
+            _ => missed.push(workload),
+        }
+    }
+    Ok(missed)
+}
+
+/// The time to a counterexample that the `sound` model passes. It includes compiling the rules.
+fn hunt(
+    language: &Language,
+    sound: &Subject,
+    only: Option<&str>,
+    seed: u64,
+    patience: Duration,
+) -> Result<Option<Duration>> {
+    let start = ThreadTime::now();
+    let subject = Subject::new(language);
+    let chosen = subject.properties().iter().filter(|it| only.is_none_or(|only| it.name == only));
+    let chosen: Vec<_> = chosen.map(|property| (property, Options { seed, known: None })).collect();
+    let cancelled = || start.elapsed() >= patience;
+    let searches = match &chosen[..] {
+        [(property, options)] => {
+            vec![refute::search(&subject, property, options, &mut Budget::new(u64::MAX, &cancelled))]
+        }
+        _ => refute::search_in_turn(&subject, &chosen, u64::MAX, true, &cancelled),
+    };
+    let time = start.elapsed();
+    for ((property, _), search) in chosen.iter().zip(searches) {
+        if let Verdict::Failed(case) = search.verdict {
+            ensure!(!also_fails(sound, property, case), "a model with no bug fails {}", property.name);
+            return Ok(Some(time));
+        }
+    }
+    Ok(None)
+}
+
+fn also_fails(sound: &Subject, property: &Property, case: Case) -> bool {
+    let options = Options { seed: 0, known: Some(case) };
+    sound.properties().iter().filter(|it| it.name == property.name).any(|property| {
+        let search = refute::search(sound, property, &options, &mut Budget::uncancellable(refute::QUICK_WORK / 4));
+        matches!(search.verdict, Verdict::Failed(_))
+    })
+}
+
+struct Redex<'a> {
+    bench: &'a Bench,
+    /// For each bug, the best of Redex's four generators, or `-` if none finds it in time.
+    baseline: String,
+}
+
+impl<'a> Redex<'a> {
+    const INSTALL: &'static str = "apt-get install racket";
+
+    fn new(bench: &'a Bench) -> Result<Option<Redex<'a>>> {
+        let read = |_| fs::read_to_string(bench.shared.join("counterexamples/baseline.tsv"));
+        let baseline = bench.peer("racket", Self::INSTALL).map(read).transpose()?;
+        Ok(baseline.map(|baseline| Redex { bench, baseline }))
+    }
+
+    /// The peer's name and its median time, if it finds the bug.
+    fn time(&self, model: &str, bug: u32) -> Result<Option<(String, Duration)>> {
+        let row = self.baseline.lines().find_map(|row| row.strip_prefix(&format!("{model}\t{bug}\t")));
+        let Some(generator) = row.and_then(|row| row.split('\t').nth(1)).filter(|it| *it != "-") else {
+            return Ok(None);
+        };
+        let mut racket = shell::program("racket", Self::INSTALL)?;
+        racket.arg(self.bench.shared.join("counterexamples/driver.rkt"));
+        racket.args([model, &bug.to_string(), generator, &REDEX_PATIENCE.as_secs().to_string()]);
+        let time = |row: &str| match row.split('\t').collect::<Vec<_>>()[..] {
+            [_, _, _, _, "found", millis, ..] => Some(Duration::from_millis(millis.parse().ok()?)),
+            [_, _, _, _, "timeout", ..] => Some(REDEX_PATIENCE),
+            _ => None,
+        };
+        let rows = shell::read(racket.args(SEEDS.map(|seed| seed.to_string())))?;
+        let times = rows.lines().map(time).collect::<Option<Vec<_>>>().filter(|times| !times.is_empty());
+        let time = median(times.with_context(|| format!("Redex answered `{rows}`"))?);
+        Ok((time < REDEX_PATIENCE).then(|| (format!("Redex, {generator}"), time)))
+    }
+}
