@@ -22,6 +22,14 @@ pub fn put_beside(program: &Path) -> Result<PathBuf> {
     // A copy that is running cannot be written to.
     if copy.metadata().map(|file| file.len()).ok() != Some(fetched.metadata()?.len()) {
         fs::copy(&fetched, &copy).with_context(|| format!("cannot write {}", copy.display()))?;
+        // Windows's wheel has the C++ runtime, which the program needs, beside Z3 as a library.
+        for entry in fs::read_dir(folder().join("z3/lib"))? {
+            let entry = entry?;
+            let name = entry.file_name();
+            if entry.path().extension().is_some_and(|it| it == "dll") && name != "libz3.dll" {
+                fs::copy(entry.path(), copy.with_file_name(name))?;
+            }
+        }
     }
     Ok(copy)
 }
@@ -31,8 +39,12 @@ pub fn provide() -> Result<PathBuf> {
     put_beside(&env::current_exe()?)
 }
 
+fn folder() -> PathBuf {
+    shell::tools().join(format!("z3-{VERSION}"))
+}
+
 fn fetch() -> Result<PathBuf> {
-    let folder = shell::tools().join(format!("z3-{VERSION}"));
+    let folder = folder();
     let program = folder.join(format!("bin/z3{EXE_SUFFIX}"));
     if !program.exists() {
         eprintln!("Fetching Z3 {VERSION} into {}", folder.display());
