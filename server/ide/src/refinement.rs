@@ -7,7 +7,7 @@ use std::{path::Path, sync::Arc};
 
 use db::{Db, File, Kind};
 use model::wording::counted;
-use model::{Fault, FileId, ItemId, NodeId, Origin, Severity};
+use model::{Claim, Fault, FileId, ItemId, NodeId, Origin, Severity};
 use refine::{Answer, Obligation, Question};
 use rustc_hash::FxHashSet;
 use text_size::{TextRange, TextSize};
@@ -238,6 +238,17 @@ impl Feature for Refinement {
                 .collect(),
         })
     }
+}
+
+/// Why a term or formula from outside the definition is not of the language, if a literal in it
+/// breaks a refined sort. The rules were proved on the assumption that none does.
+pub(crate) fn broken_sort(analysis: &Analysis, file: File, claim: &dyn Fn() -> Claim) -> Option<String> {
+    let language = db::language(analysis.db(), file);
+    let owed = refine::literals(language, file.id(analysis.db()), claim);
+    let questions: Vec<Question> = owed.iter().map(|obligation| obligation.question.clone()).collect();
+    let answers = analysis.demand(&Keyed::new(Proof(Some(questions).filter(|all| !all.is_empty())?)))?;
+    let faults = owed.iter().zip(&*answers).filter_map(|(it, answer)| it.fault(answer, &language.grammar));
+    faults.filter(|fault| fault.code == refine::codes::REFUTED).map(|fault| fault.message).next()
 }
 
 fn first_line(analysis: &Analysis, origin: Origin) -> Option<Location> {

@@ -84,10 +84,8 @@ fn uncovered(rows: Vec<Row<'_>>, width: usize, fuel: &mut usize) -> Result<Vec<V
 /// The part of a pattern that tests anything, or `None` if nothing says which values it fits.
 fn essence(pattern: &Pattern) -> Option<&Pattern> {
     match pattern {
-        Pattern::Bind(_, inner) | Pattern::Open(_, inner) | Pattern::Within { inner, certain: true, .. } => {
-            essence(inner)
-        }
-        Pattern::Within { .. } | Pattern::Like(_) => None,
+        Pattern::Bind(_, inner) | Pattern::Open(_, inner) | Pattern::Within { inner, .. } => essence(inner),
+        Pattern::Like(_) => None,
         Pattern::Any | Pattern::Case { .. } | Pattern::Record(_) => Some(pattern),
     }
 }

@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use model::{BigInt, Relation, Symbol};
 
-use crate::program::GlobalId;
+use crate::{program::GlobalId, refined::Shape};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Sort {
@@ -28,8 +28,8 @@ pub(crate) struct Variable {
     pub temporary: bool,
     /// If it is the result of calling `name`, the arguments.
     pub arguments: Vec<Logic>,
-    /// The data type or category of its values.
-    pub family: Option<Symbol>,
+    /// That of its type, if it has one.
+    pub shape: Option<Shape>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -101,6 +101,8 @@ pub(crate) enum Op {
     Unbox,
     /// A function of the program. The solver knows it by its unfoldings, if it is a measure.
     Call(GlobalId),
+    /// `[fuel, arguments…]`: that call unfolds to its end within the fuel.
+    Unfolds(GlobalId),
     Field(Symbol),
     Member(Symbol),
     /// `[name, body]`. It is not a constructor, since `λx.x` equals `λy.y`.

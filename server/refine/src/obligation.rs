@@ -1,12 +1,13 @@
 //! An obligation, its outcome, and the finding that the two make.
 
-use model::{Fault, Grammar, NodeId, Origin, Symbol, Term, TermKind};
+use model::{Fault, Grammar, NodeId, Origin, Term, TermKind};
 
 use crate::{
     Answer, Doubt, Query, Solver,
     check::Reason,
     codes,
     logic::Constructor,
+    mould::{Declared, Mould},
     smt::{self, Sexp},
     spell::{self, Speller},
 };
@@ -16,18 +17,17 @@ use crate::{
 pub struct Obligation {
     pub at: Origin,
     pub purpose: Purpose,
-    /// It holds if any one of these is unsatisfiable. A witness comes from the first.
-    pub queries: Vec<Query>,
+    pub question: Question,
     /// The facts that bear on the claim, as the user would write them.
     pub known: Vec<String>,
     pub claim: String,
     /// Premises that would settle it, if it is a rule's.
     pub premises: Vec<String>,
     pub(crate) failure: String,
-    /// The name of each term of a witness, and its data type.
-    pub(crate) shown: Vec<(String, Option<Symbol>)>,
-    /// Each constructor of the first query, and its data type.
-    pub(crate) constructors: Vec<(Constructor, Option<Symbol>)>,
+    /// The name of each term of a witness, and its type.
+    pub(crate) shown: Vec<(String, Mould)>,
+    /// Each constructor of the query that gives the witness, and its data type.
+    pub(crate) constructors: Vec<(Constructor, Option<Declared>)>,
     pub(crate) is_paper: bool,
 }
 
@@ -43,27 +43,59 @@ pub enum Purpose {
     Attainable {
         is_exact: bool,
     },
+    /// A literal in a test is of its refined sort. Only a failure is worth showing.
+    Literal,
     /// Not an obligation but a lint: these side conditions can hold. "Proved" is the finding.
     Possible(Vec<NodeId>),
 }
 
-/// Puts an obligation's queries to the solver.
-pub fn decide(queries: &[Query], solver: &dyn Solver, cancelled: &dyn Fn() -> bool) -> Answer {
-    let mut answers = queries.iter().map(|query| solver.solve(query, cancelled));
-    match answers.next() {
-        Some(first)
-            if first != Answer::Unsatisfiable && !answers.any(|other| other == Answer::Unsatisfiable) =>
-        {
-            first
+/// What the solver is asked about an obligation. It holds no names and no places.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Question {
+    /// The obligation holds if any one of these is unsatisfiable.
+    pub(crate) proofs: Vec<Query>,
+    pub(crate) witness: Witness,
+}
+
+/// What a model of the first proof is worth.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Witness {
+    Exact,
+    /// It may misjudge a measure, so the witness must come from this query.
+    From(Query),
+    /// It may misjudge a value whose construction the logic does not follow.
+    Unreliable,
+}
+
+impl Question {
+    pub fn decide(&self, solver: &dyn Solver, cancelled: &dyn Fn() -> bool) -> Answer {
+        let mut answers = self.proofs.iter().map(|query| solver.solve(query, cancelled));
+        let first = answers.next().unwrap_or(Answer::Unsatisfiable);
+        if first == Answer::Unsatisfiable || answers.any(|other| other == Answer::Unsatisfiable) {
+            return Answer::Unsatisfiable;
         }
-        _ => Answer::Unsatisfiable,
+        let (reason, remedy) = match (&first, &self.witness) {
+            (Answer::Satisfiable(_), Witness::From(query)) => match solver.solve(query, cancelled) {
+                witness @ Answer::Satisfiable(_) => return witness,
+                _ => (
+                    "Z3 found neither a proof nor a witness",
+                    "if it takes an induction, state what is needed in the signature of the measure",
+                ),
+            },
+            (Answer::Satisfiable(_), Witness::Unreliable) => (
+                "the solver does not follow how collections and substitutions are built",
+                "state what is needed as a premise or a guard",
+            ),
+            _ => return first,
+        };
+        Answer::Unknown(Doubt { reason: reason.into(), remedy: remedy.into() })
     }
 }
 
 impl Obligation {
     /// Whether it counts among the things to prove.
     pub fn is_owed(&self) -> bool {
-        !matches!(self.purpose, Purpose::Possible(_))
+        !matches!(self.purpose, Purpose::Possible(_) | Purpose::Literal)
     }
 
     pub fn is_promise(&self) -> bool {
@@ -72,7 +104,7 @@ impl Obligation {
 
     /// Its queries as one script for any SMT-LIB solver. It is proved if one is `unsat`.
     pub fn smt(&self) -> String {
-        self.queries.iter().map(|query| format!("(push 1)\n{}(pop 1)\n", query.script)).collect()
+        self.question.proofs.iter().map(|query| format!("(push 1)\n{}(pop 1)\n", query.script)).collect()
     }
 
     /// `known ⇒ claim`
@@ -113,6 +145,7 @@ impl Obligation {
             (Purpose::Attainable { .. }, _) => {
                 (codes::REFUTED, self.failure.clone(), Some(Self::MAKE_IT_TERMINATE.into()))
             }
+            (Purpose::Literal, _) => (codes::REFUTED, self.failure.clone(), None),
             (_, premises) => (
                 codes::REFUTED,
                 format!("{}: `{}` fails", self.failure, self.implication()),
@@ -139,8 +172,8 @@ impl Obligation {
     pub fn witness(&self, values: &str, grammar: &Grammar) -> Vec<(String, String)> {
         let speller = Speller::new(grammar);
         let mut witness = Vec::new();
-        for ((name, family), value) in self.shown.iter().zip(smt::values(values)) {
-            let term = self.value(&value, *family, &mut Vec::new(), &mut 200);
+        for ((name, mould), value) in self.shown.iter().zip(smt::values(values)) {
+            let term = self.value(&value, mould, &mut Vec::new(), &mut 200);
             if term.kind != TermKind::Wildcard {
                 witness.push((
                     name.clone(),
@@ -157,7 +190,7 @@ impl Obligation {
     fn value<'s>(
         &self,
         value: &Sexp<'s>,
-        family: Option<Symbol>,
+        mould: &Mould,
         shared: &mut Vec<(&'s str, Sexp<'s>)>,
         fuel: &mut usize,
     ) -> Term {
@@ -178,22 +211,28 @@ impl Obligation {
                     }
                     _ => None,
                 }));
-                return self.value(body, family, shared, fuel);
+                return self.value(body, mould, shared, fuel);
             }
             _ if let Some((_, value)) = shared.iter().find(|(name, _)| *name == head) => {
-                return self.value(&value.clone(), family, shared, fuel);
+                return self.value(&value.clone(), mould, shared, fuel);
             }
-            ("int" | "bool", [inner]) if family.is_none() => return self.value(inner, None, shared, fuel),
+            ("int", [inner]) if matches!(mould, Mould::Any | Mould::Int) => {
+                return self.value(inner, mould, shared, fuel);
+            }
+            ("bool", [inner]) if matches!(mould, Mould::Any | Mould::Bool) => {
+                return self.value(inner, mould, shared, fuel);
+            }
             ("true" | "false", []) => TermKind::Bool(head == "true"),
             ("-", [Sexp::Atom(digits)]) if let Ok(value) = digits.parse::<model::BigInt>() => {
                 TermKind::Int(-value)
             }
             (digits, []) if let Ok(value) = digits.parse() => TermKind::Int(value),
-            _ if let Some((constructor, _)) =
-                constructor.filter(|(_, data)| family.zip(*data).is_none_or(|(a, b)| a == b)) =>
+            _ if let Some((constructor, declared)) = constructor
+                && let Some(fields) = mould.fields(*constructor, declared.as_ref()) =>
             {
-                let parts = parts.iter().map(|part| self.value(part, None, shared, fuel)).collect();
-                return spell::constructed(*constructor, parts);
+                let parts =
+                    parts.iter().zip(&fields).map(|(part, field)| self.value(part, field, shared, fuel));
+                return spell::constructed(*constructor, parts.collect());
             }
             _ => TermKind::Wildcard,
         })

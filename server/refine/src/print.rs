@@ -178,7 +178,9 @@ impl<'a> Printer<'a> {
             }
             Op::Member(category) => return verbatim(&format!("{} ∈ {category}", self.spell(&parts[0]))),
             Op::Select(_, index) => return verbatim(&format!("{}.{}", self.spell(&parts[0]), index + 1)),
-            Op::Call(id) => return TermKind::Call(self.program.globals[*id].name(), parts).into(),
+            Op::Call(id) | Op::Unfolds(id) => {
+                return TermKind::Call(self.program.globals[*id].name(), parts).into();
+            }
             Op::Field(name) => return functional(Functional::Field { record: parts.remove(0), name: *name }),
             Op::Implies => return functional(Functional::Implies([parts.remove(0), parts.remove(0)])),
             Op::Bind => {

@@ -24,8 +24,12 @@ pub(crate) struct Program {
     /// The sets of mutually recursive globals, each after those that it uses.
     pub groups: Vec<Vec<GlobalId>>,
     pub rules: Vec<Rule>,
+    /// The literals of refined sorts in each test of a `.lan` file.
+    pub literals: Vec<(ItemId, Vec<Expr>)>,
     /// The uses of globals in predicates.
     pub mentions: Vec<Mention>,
+    /// The constructors in the arguments of those uses.
+    pub constructions: Vec<(Symbol, Origin)>,
 }
 
 pub(crate) type GlobalId = usize;
@@ -154,11 +158,10 @@ pub(crate) enum Pattern {
         fields: Vec<Pattern>,
     },
     Record(Vec<(Symbol, Pattern)>),
-    /// A member of a refined sort. It is `certain` if every value here is one.
+    /// Every value here is a member of this refined sort.
     Within {
         inner: Box<Pattern>,
         sort: Rc<Written>,
-        certain: bool,
     },
     /// `λx. e`: opens a binder.
     Open(LocalId, Box<Pattern>),
@@ -203,7 +206,9 @@ impl Program {
             globals: Vec::new(),
             groups: Vec::new(),
             rules: Vec::new(),
+            literals: Vec::new(),
             mentions: Vec::new(),
+            constructions: Vec::new(),
         }
     }
 
@@ -222,11 +227,22 @@ impl Program {
             other => (other, Vec::new()),
         };
         match head {
-            Kind::Global(global) => self.mentions.push(Mention {
-                at: item.at(expr.node),
-                global: *global,
-                arguments: parts.len(),
-            }),
+            Kind::Global(global) => {
+                self.mentions.push(Mention {
+                    at: item.at(expr.node),
+                    global: *global,
+                    arguments: parts.len(),
+                });
+                let mut pending = parts.clone();
+                while let Some(part) = pending.pop() {
+                    if let Kind::Construct(name, _) = part.kind {
+                        self.constructions.push((name, item.at(part.node)));
+                    }
+                    if !matches!(&part.kind, Kind::Apply(function, _) if function.as_global().is_some()) {
+                        part.for_each_child(&mut |child| pending.push(child));
+                    }
+                }
+            }
             Kind::Division(_) => {}
             _ if !parts.is_empty() => {
                 return Err((expr.node, "a predicate can call only a function that is defined by name"));
@@ -240,6 +256,17 @@ impl Program {
             _ => expr.for_each_child(&mut |child| parts.push(child)),
         }
         parts.into_iter().try_for_each(|part| self.admit_predicate(item, part))
+    }
+}
+
+impl Written {
+    pub fn has_predicate(&self) -> bool {
+        match &self.kind {
+            WrittenKind::Plain => false,
+            WrittenKind::Parts(parts) => parts.iter().any(Written::has_predicate),
+            WrittenKind::Arrow(_, parts) => parts.iter().any(Written::has_predicate),
+            WrittenKind::Refined(..) => true,
+        }
     }
 }
 

@@ -14,15 +14,25 @@ use crate::{
     logic::{Constructor, Logic, Op, Sort},
 };
 
+/// `call`, whose arguments are variables, is defined as `body`.
+pub(crate) struct Recursive {
+    pub call: Logic,
+    pub body: Logic,
+}
+
+/// Stands for the hash in the names of recursive definitions, until that is known.
+const HASH: &str = "@";
+
 /// Asks for a case where the facts hold and the claim does not, with the values of `shown` there.
 /// It also gives the constructors, by number.
 pub(crate) fn query<'a>(
     facts: impl Iterator<Item = &'a Logic>,
+    definitions: &[Recursive],
     claim: &Logic,
     shown: &[Logic],
 ) -> (Query, Vec<Constructor>) {
     let mut writer = Writer::default();
-    let mut assertions = String::new();
+    let mut assertions = writer.definitions(definitions);
     for fact in facts {
         let _ = writeln!(assertions, "(assert {})", writer.text(fact));
     }
@@ -53,6 +63,9 @@ pub(crate) fn query<'a>(
     } else {
         "(check-sat)\n"
     });
+    if !definitions.is_empty() {
+        script = script.replace(HASH, &format!("_{:x}", FxBuildHasher.hash_one(&script)));
+    }
     (Query { script, shown: shown.join(" ") }, writer.constructors.into_iter().collect())
 }
 
@@ -69,11 +82,28 @@ struct Writer {
     /// The variables and the uninterpreted functions, with their sorts.
     symbols: IndexMap<(Op, Vec<Sort>), Sort, FxBuildHasher>,
     constructors: IndexSet<Constructor, FxBuildHasher>,
+    defined: IndexSet<Op, FxBuildHasher>,
     has_values: bool,
     has_quantifier: bool,
 }
 
 impl Writer {
+    fn definitions(&mut self, definitions: &[Recursive]) -> String {
+        let (mut heads, mut bodies) = (String::new(), String::new());
+        for Recursive { call, body } in definitions {
+            heads.push('(');
+            self.head(call, &mut heads);
+            let parameters: String = call
+                .parts
+                .iter()
+                .map(|part| format!("({} {})", self.text(part), sort_name(part.sort)))
+                .collect();
+            let _ = write!(heads, " ({parameters}) Bool)");
+            let _ = write!(bodies, "\n  {}", self.text(body));
+        }
+        if heads.is_empty() { heads } else { format!("(define-funs-rec ({heads}) ({bodies}))\n") }
+    }
+
     fn text(&mut self, term: &Logic) -> String {
         let mut text = String::new();
         self.write(term, &mut text);
@@ -108,6 +138,7 @@ impl Writer {
             Op::Construct(constructor) => write!(out, "c{}", number(constructor)),
             Op::Is(constructor) => write!(out, "(_ is c{})", number(constructor)),
             Op::Select(constructor, index) => write!(out, "c{}.{index}", number(constructor)),
+            op @ Op::Unfolds(_) => write!(out, "d{}{HASH}", self.defined.insert_full(op.clone()).0),
             Op::Box => out.write_str(if term.parts[0].sort == Sort::Int { "int" } else { "bool" }),
             Op::Unbox => out.write_str(if term.sort == Sort::Int { "int.0" } else { "bool.0" }),
             op if let Some(name) = theory_name(op) => out.write_str(name),

@@ -75,6 +75,50 @@ fn rules_owe_what_they_compute_with() {
 }
 
 #[test]
+fn matching_vouches_for_no_refined_sort() {
+    fixture("sorts.lan");
+}
+
+#[test]
+fn type_variables_and_witnesses_follow_the_values() {
+    fixture("instances.fun");
+}
+
+#[test]
+fn a_witness_gives_measures_their_true_values() {
+    let found = check("\\xs : List Int -> div 1 (length xs - 3)");
+    let message = found[0]["message"].as_str().unwrap();
+    assert!(message.contains("length xs = 3") && message.matches("Cons").count() == 3, "{message}");
+    assert_eq!(message.matches("Nil").count(), 1, "{message}");
+}
+
+#[test]
+fn inherited_rules_are_checked_against_what_is_restated() {
+    let base = ARITH.replace("n1 / n2", "n1 / size(n2)");
+    let heir = "language Heir\nuse \"a.lan\"\n";
+    let restated = format!("{heir}\nfunction size : Expression -> Int\n  size(e) = 0\n");
+    let project = Project::new(&[("a.lan", &base), ("same.lan", heir), ("restated.lan", &restated)]);
+    assert_eq!(project.run(&["check", "--json", "a.lan", "same.lan"]).stdout, "");
+    let found = project.run(&["check", "--json", "restated.lan"]).json();
+    assert_eq!((codes(&found), &found[0]["file"]), (vec!["refuted"], &Value::from("a.lan")));
+    assert!(found[0]["message"].as_str().unwrap().starts_with("as `Heir` inherits it"));
+
+    project.write("a.lan", ARITH);
+    assert_eq!(codes(&project.run(&["check", "--json", "same.lan"]).json()), ["refuted"]);
+}
+
+#[test]
+fn a_program_may_not_break_a_refined_sort() {
+    let project = Project::new(&[("a.lan", include_str!("../../../../examples/bytes.lan"))]);
+    assert_eq!(project.run(&["run", "a.lan", "-e", "255 over 5"]).stdout, "51\n");
+    for arguments in [&["run", "a.lan", "-e", "256 over 5"][..], &["derive", "a.lan", "256 over 5 ⟶ ?e"]] {
+        let output = project.run(arguments);
+        assert_eq!(output.status, 2);
+        assert!((output.stdout + &output.stderr).contains("`256` is not of the sort `Byte`"));
+    }
+}
+
+#[test]
 fn the_prelude_keeps_its_promises() {
     assert_eq!(check(include_str!("../../../lower/src/fun/prelude.fun")), [] as [Value; 0]);
 }

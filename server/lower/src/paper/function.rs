@@ -1,6 +1,6 @@
 //! Metafunctions, and the refinement types of their signatures and of categories.
 
-use model::{FormulaKind, Function, Grammar, Symbol, Type, Var};
+use model::{Fault, FormulaKind, Function, Grammar, Symbol, Type, Var};
 use notation::{Context, Mode, Parser, Signature};
 use syntax::lan::ast;
 
@@ -69,16 +69,20 @@ pub(super) struct Refinement<'t> {
 }
 
 impl<'t> Refinement<'t> {
-    pub fn of(line: &ast::GrammarLine<'t>) -> Option<Refinement<'t>> {
+    /// The whole, the variable, the base and the predicate of a line that has this shape.
+    fn parts(line: &ast::GrammarLine<'t>) -> Option<[ast::Span<'t>; 4]> {
         let [ast::Form { body, .. }] = line.productions[..] else { return None };
         let end = body.text.strip_prefix('{')?.strip_suffix('}')?.len() + 1;
         let colon = body.text.find(':')?;
         let bar = colon + body.text[colon..].find('|')?;
-        let (variable, base) = (part(body, 1, colon), part(body, colon + 1, bar));
+        Some([body, part(body, 1, colon), part(body, colon + 1, bar), part(body, bar + 1, end)])
+    }
+
+    pub fn of(line: &ast::GrammarLine<'t>) -> Option<Refinement<'t>> {
+        let [body, variable, base, predicate] = Refinement::parts(line)?;
         let builtin = notation::Span { text: builtin_sort(base.text)?, range: base.range };
-        let predicate = Some(part(body, bar + 1, end));
         Some(Refinement {
-            written: ast::Type::Refined { range: body.range, variable, base, predicate },
+            written: ast::Type::Refined { range: body.range, variable, base, predicate: Some(predicate) },
             builtin,
         })
     }
@@ -98,7 +102,16 @@ pub(super) fn refine_categories(
     let mut parser = None;
     for (item, sink) in declarations {
         let ast::Item::Grammar(line) = item else { continue };
-        let Some(refinement) = Refinement::of(line) else { continue };
+        let Some(refinement) = Refinement::of(line) else {
+            let base = Refinement::parts(line).map(|[_, _, base, _]| base);
+            if let Some(base) = base.filter(|base| grammar.category(base.text).is_some()) {
+                let message =
+                    format!("a category can refine only `Int`, `Bool` or `String`, not `{}`", base.text);
+                let help = "refine it in the signatures of the functions that need it";
+                sink.report(Fault::new(notation::BAD_DECLARATION, base.range, message).help(help));
+            }
+            continue;
+        };
         let parser = parser.get_or_insert_with(|| Parser::new(grammar, signatures));
         let refined = lower_type(grammar, parser, &refinement.written, &mut Vec::new(), sink);
         if let Some(category) = grammar.categories.iter_mut().find(|category| category.id == sink.id) {

@@ -2,7 +2,7 @@
 
 use model::{Fault, Role, Symbol};
 
-use super::{Checked, Checker, Reason};
+use super::{Checked, Checker, Reason, instance::Choices};
 use crate::{
     codes,
     logic::{Constructor, Logic, Op, Sort},
@@ -48,12 +48,15 @@ impl Checker<'_> {
         let ty = match &expr.kind {
             Kind::Int(value) => self.trivial(expr).exactly(&Logic::int(value.clone())),
             Kind::Bool(value) => self.trivial(expr).exactly(&Logic::bool(*value)),
-            Kind::Local(_) | Kind::Global(_) | Kind::Division(_) => self.reference(expr, &[])?,
+            Kind::Local(_) | Kind::Global(_) | Kind::Division(_) => {
+                let ty = self.reference(expr)?;
+                self.instance(expr, ty, &[])
+            }
             Kind::Op(op, parts) => {
                 let term = self.operation(op, parts)?;
                 self.trivial(expr).exactly(&term)
             }
-            Kind::Apply(function, arguments) => self.application(expr, function, arguments)?,
+            Kind::Apply(function, arguments) => self.application(expr, function, arguments, wanted)?,
             Kind::Lambda(local, annotation, body) => self.lambda(*local, annotation.as_ref(), body)?,
             Kind::Let { body, .. } => {
                 self.binding(expr)?;
@@ -99,7 +102,10 @@ impl Checker<'_> {
             Kind::Returns(_) => self.trivial(expr),
             Kind::Opaque(parts) => {
                 self.values(parts)?;
-                self.trivial(expr)
+                let ty = self.trivial(expr);
+                let value = self.declare(None, &ty);
+                self.opaque.extend(value.as_var());
+                ty.exactly(&value)
             }
         };
         if self.is_watched(expr.node) {
@@ -249,8 +255,8 @@ impl Checker<'_> {
         Ok(term)
     }
 
-    /// The type of a name, which is about to be given `arguments`.
-    fn reference(&mut self, expr: &Expr, arguments: &[Expr]) -> Checked<Refined> {
+    /// The type of a name, with its type variables still in it.
+    fn reference(&mut self, expr: &Expr) -> Checked<Refined> {
         let ty = match &expr.kind {
             Kind::Local(local) => match self.bindings[*local].clone() {
                 Some((_, ty)) if ty.arrow().is_some() => ty,
@@ -268,10 +274,16 @@ impl Checker<'_> {
             _ => return self.synthesise(expr),
         };
         self.budget.spend(ty.size() as u64)?;
-        // A function that loops has the type `List a -> a`, which at an empty `a` would promise `false`.
-        let is_honest = expr.as_global().is_some_and(|id| !self.traits[id].may_loop);
-        let chosen = if is_honest { self.choices(&ty, arguments) } else { Vec::new() };
-        Ok(ty.instantiate(&self.program.types, expr.ty, &chosen))
+        Ok(ty)
+    }
+
+    /// The type of a name where it is used.
+    fn instance(&self, name: &Expr, ty: Refined, chosen: &[(Ty, Refined)]) -> Refined {
+        match name.kind {
+            Kind::Global(_) => ty.instantiate(&self.program.types, name.ty, chosen),
+            Kind::Local(_) if ty.arrow().is_some() => ty.instantiate(&self.program.types, name.ty, chosen),
+            _ => ty,
+        }
     }
 
     fn global_type(&mut self, id: GlobalId) -> Checked<Refined> {
@@ -305,45 +317,6 @@ impl Checker<'_> {
         Arrow { variable, parameter: arrow.parameter.clone(), locals, facts, result }.into()
     }
 
-    /// Refined instances for the type variables that only one argument supplies values of, as the
-    /// list does in `map f xs`.
-    fn choices(&self, function: &Refined, arguments: &[Expr]) -> Vec<(Ty, Refined)> {
-        fn supplied(ty: &Refined, positive: bool, found: &mut Vec<Ty>) {
-            match &ty.shape {
-                Shape::Variable(variable) => found.extend(positive.then_some(*variable)),
-                Shape::Arrow(arrow) => {
-                    supplied(&arrow.parameter, !positive, found);
-                    supplied(&arrow.result, positive, found);
-                }
-                _ => ty.parts().into_iter().for_each(|part| supplied(part, positive, found)),
-            }
-        }
-        let (mut chosen, mut sources) = (Vec::new(), Vec::new());
-        let arrows = std::iter::successors(function.arrow(), |arrow| arrow.result.arrow());
-        for (arrow, argument) in arrows.zip(arguments) {
-            let (Kind::Local(local), Shape::Apply(Head::Data(_), parts)) =
-                (&argument.kind, &arrow.parameter.shape)
-            else {
-                continue;
-            };
-            for (part, actual) in
-                parts.iter().zip(self.bindings[*local].iter().flat_map(|(_, ty)| ty.parts()))
-            {
-                if let Shape::Variable(variable) = part.shape {
-                    chosen.push((variable, actual.clone()));
-                }
-            }
-        }
-        supplied(function, false, &mut sources);
-        let is_quantified =
-            |variable: Ty, actual: &Refined| !matches!(actual.shape, Shape::Variable(own) if own == variable);
-        chosen.retain(|(variable, actual)| {
-            is_quantified(*variable, actual)
-                && sources.iter().filter(|source| *source == variable).count() == 1
-        });
-        chosen
-    }
-
     /// `(a : Int) -> (b : { n | n != 0 }) -> ∃r. r = div a b ∧ { v | v = r }`
     fn division(&mut self, op: &Op) -> Refined {
         let int = Refined::scalar(Head::Int);
@@ -362,9 +335,19 @@ impl Checker<'_> {
         Arrow::new(vars[0], int, inner.into()).into()
     }
 
-    fn application(&mut self, expr: &Expr, function: &Expr, arguments: &[Expr]) -> Checked<Refined> {
+    fn application(
+        &mut self,
+        expr: &Expr,
+        function: &Expr,
+        arguments: &[Expr],
+        wanted: Option<(&Refined, &Reason)>,
+    ) -> Checked<Refined> {
         let known = self.facts.len();
-        let mut ty = self.reference(function, arguments)?;
+        let general = self.reference(function)?;
+        // A divisor that may be 0 is the caller's fault, and not that of the arguments.
+        let wanted = wanted.filter(|(_, reason)| !matches!(reason, Reason::Divisor)).map(|(ty, _)| ty);
+        let Choices { types, mut evaluated } = self.choices(function, &general, arguments, wanted)?;
+        let mut ty = self.instance(function, general, &types);
         let name = match function.kind {
             Kind::Local(local) => Some(self.program.locals[local].name),
             Kind::Global(id) => Some(self.program.globals[id].name()),
@@ -376,9 +359,15 @@ impl Checker<'_> {
         let reason =
             if matches!(function.kind, Kind::Division(_)) { Reason::Divisor } else { Reason::Argument(name) };
         let mut values = Vec::new();
-        for argument in arguments {
+        for (index, argument) in arguments.iter().enumerate() {
             let Some(arrow) = ty.arrow().cloned() else { return Ok(self.trivial(expr)) };
-            values.push(self.argument(argument, &arrow.parameter, &reason)?);
+            values.push(match evaluated.remove(&index) {
+                Some((value, found)) => {
+                    self.conform(argument.node, &value, &found, &arrow.parameter, &reason)?;
+                    value
+                }
+                None => self.argument(argument, &arrow.parameter, &reason)?,
+            });
             self.note_call(&function.kind, &values)?;
             ty = self.call(&arrow, values.last())?;
         }

@@ -1,14 +1,16 @@
 //! Goals, and how each is stated: as queries for the solver, and in the user's own words.
 
-use model::{NodeId, Role, Symbol};
+use model::{NodeId, Prim, Role, Symbol};
 use rustc_hash::FxHashSet;
 
-use super::{Checked, Checker, Watch, termination::is_exact};
+use super::{Checked, Checker, Watch, termination::is_exact, unfold::aliases};
 use crate::{
-    Obligation, Purpose,
+    Obligation, Purpose, Question,
     logic::{Logic, Op, Sort, Var},
+    mould::Mould,
+    obligation::Witness,
     program::Style,
-    refined::Refined,
+    refined::{Refined, substitute},
     smt,
 };
 
@@ -41,6 +43,8 @@ pub(crate) enum Reason {
     Precondition,
     Postcondition,
     Sort(Symbol),
+    /// As `Sort`, of a literal in a test or a program.
+    Literal(Symbol),
     /// The cases that a `match` leaves out must be impossible.
     Cases(String),
     /// Any one of the alternatives would do too.
@@ -76,6 +80,12 @@ impl Reason {
                 format!("this function's result must satisfy `{claim}`, which may not hold")
             }
             Reason::Sort(name) => format!("`{name}` requires `{claim}`, which may not hold"),
+            Reason::Literal(name) => {
+                format!(
+                    "`{}` is not of the sort `{name}`, which requires `{claim}`",
+                    subject.unwrap_or_default()
+                )
+            }
             Reason::Cases(cases) => format!("this `match` has no arm for {cases}"),
             Reason::Attainable { name, .. } => {
                 format!("`{name}` may not terminate, and no result may keep its promise")
@@ -151,6 +161,7 @@ impl Checker<'_> {
             Reason::Attainable { alternatives, .. } => {
                 (Purpose::Attainable { is_exact: is_exact(&goal.claim) }, &alternatives[..])
             }
+            Reason::Literal(_) => (Purpose::Literal, &[][..]),
             Reason::Promise(_) => (Purpose::Promise, &[][..]),
             _ => (Purpose::Predicate, &[][..]),
         };
@@ -159,13 +170,20 @@ impl Checker<'_> {
             (Purpose::Cases, Some(scrutinee)) => self.shown(&[], scrutinee),
             _ => self.shown(&relevant, &goal.claim),
         };
+        facts.extend(self.typings(&facts, &goal.claim));
+        let needs_witness = !matches!(purpose, Purpose::Possible(_) | Purpose::Attainable { .. });
+        let computations = needs_witness.then(|| self.computations(&facts, &goal.claim)).flatten();
+        let mut confirmation = computations.map(|(computed, definitions)| {
+            smt::query(facts.iter().chain(&computed), &definitions, &goal.claim, &shown)
+        });
+        let is_unreliable = needs_witness && self.looks_into_opaque(&relevant, &goal.claim);
         let mut queries = Vec::new();
         for claim in std::iter::once(&goal.claim).chain(alternatives) {
             let unfoldings = self.unfoldings(&facts, claim)?;
-            let shown = if queries.is_empty() { &shown[..] } else { &[] };
-            queries.push(smt::query(facts.iter().chain(&unfoldings), claim, shown));
+            let shown = if queries.is_empty() && confirmation.is_none() { &shown[..] } else { &[] };
+            queries.push(smt::query(facts.iter().chain(&unfoldings), &[], claim, shown));
         }
-        let constructors = std::mem::take(&mut queries[0].1);
+        let constructors = std::mem::take(&mut confirmation.as_mut().unwrap_or(&mut queries[0]).1);
 
         let mut printer = self.printer();
         let (claim, known) = (printer.term(&goal.claim), printer.facts(&relevant));
@@ -184,22 +202,75 @@ impl Checker<'_> {
             && variables.iter().all(|var| !self.variables[*var].temporary);
         let premises = conjuncts.iter().filter(|conjunct| is_mendable && !facts.contains(conjunct));
         let premises = premises.map(|conjunct| printer.term(conjunct)).collect();
-        let family = |term: &Logic| term.as_var().and_then(|var| self.variables[var].family);
         Ok(Obligation {
             at: self.item.at(goal.node),
             failure: goal.reason.failure(subject.map(|subject| printer.term(subject)), &claim),
-            shown: shown.iter().map(|term| (printer.term(term), family(term))).collect(),
+            shown: shown.iter().map(|term| (printer.term(term), self.mould(term))).collect(),
             constructors: constructors
                 .into_iter()
-                .map(|each| (each, self.program.constructors.get(&each.name).map(|(data, _)| *data)))
+                .map(|each| (each, Mould::declared(each, self.program)))
                 .collect(),
-            queries: queries.into_iter().map(|(query, _)| query).collect(),
+            question: Question {
+                proofs: queries.into_iter().map(|(query, _)| query).collect(),
+                witness: match confirmation {
+                    _ if is_unreliable => Witness::Unreliable,
+                    Some((query, _)) => Witness::From(query),
+                    None => Witness::Exact,
+                },
+            },
             is_paper: self.style == Style::Paper,
             premises,
             known,
             claim,
             purpose,
         })
+    }
+
+    /// Whether something is asked of a value that was built in a way that the logic cannot express.
+    fn looks_into_opaque(&self, facts: &[Logic], claim: &Logic) -> bool {
+        if self.style == Style::Fun {
+            return false;
+        }
+        let (aliases, mut found) = (aliases(facts), false);
+        let is_opaque = |value: &Logic| match substitute(value, &aliases).op {
+            Op::Var(var) => self.opaque.contains(&var),
+            Op::Builtin(prim) => prim != Prim::Lookup && value.sort == Sort::Value,
+            _ => false,
+        };
+        for term in facts.iter().chain([claim]) {
+            term.walk(&mut |part| {
+                let asks = match part.op {
+                    Op::Builtin(prim) => matches!(prim, Prim::Lookup | Prim::Size | Prim::Test(_)),
+                    _ => matches!(part.op, Op::Call(_)),
+                };
+                found |= asks && part.parts.iter().any(is_opaque);
+            });
+        }
+        found
+    }
+
+    fn mould(&self, term: &Logic) -> Mould {
+        let shape = match term.op {
+            Op::Var(var) => self.variables[var].shape.as_ref(),
+            _ => None,
+        };
+        shape.map_or(Mould::Any, |shape| Mould::of(shape, self.program))
+    }
+
+    /// That the variables which may have to differ from something are of their types. Otherwise a
+    /// value of another type would do.
+    fn typings(&self, facts: &[Logic], claim: &Logic) -> Vec<Logic> {
+        let mut compared: Vec<&Logic> = Vec::new();
+        for term in facts.iter().filter(|fact| fact.op != Op::Equal).chain([claim]) {
+            term.walk(&mut |part| {
+                let is_wanted = part.op == Op::Unequal || (part.op == Op::Equal && std::ptr::eq(term, claim));
+                if is_wanted && part.parts[0].sort == Sort::Value && compared.len() < LONGEST_WITNESS {
+                    compared.extend(&part.parts);
+                }
+            });
+        }
+        let typings = compared.into_iter().map(|value| self.mould(value).holds(value, self.program, 2));
+        typings.filter(|typing| !typing.is_true()).collect()
     }
 
     /// The terms whose values make a witness: variables, and what measures and fields give.

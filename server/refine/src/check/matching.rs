@@ -9,7 +9,7 @@ use crate::{
     logic::{Constructor, Logic, Op, Sort},
     plain::Head,
     print,
-    program::{Arm, Expr, LocalId, Pattern, Style, Tag, Written, WrittenKind},
+    program::{Arm, Expr, LocalId, Pattern, Style, Tag, Written},
     refined::Refined,
 };
 
@@ -95,12 +95,11 @@ impl Checker<'_> {
 
     fn meets_refinement(&self, pattern: &Pattern) -> bool {
         let Pattern::Case { tag, fields, .. } = pattern else { return false };
-        let is_refined = |field: &Written| matches!(field.kind, WrittenKind::Refined(..));
         let declared = match tag {
             Tag::Constructor(constructor) => self.program.constructors.get(&constructor.name),
             _ => None,
         };
-        declared.is_some_and(|(_, declared)| declared.iter().any(is_refined))
+        declared.is_some_and(|(_, declared)| declared.iter().any(Written::has_predicate))
             || fields.iter().any(|field| self.meets_refinement(field))
     }
 
@@ -171,13 +170,9 @@ impl Checker<'_> {
                     self.test_part(field, &part, ty.and_then(|ty| ty.field(*name)), reached, fit);
                 }
             }
-            Pattern::Within { inner, sort, certain } => {
+            Pattern::Within { inner, sort } => {
                 let belongs = self.refined(sort).of(value);
-                if *certain {
-                    self.assume(reached.implies(belongs));
-                } else {
-                    fit.conditions.push(belongs);
-                }
+                self.assume(reached.implies(belongs));
                 self.test(inner, value, ty, reached, fit);
             }
             Pattern::Open(local, inner) => {

@@ -7,6 +7,7 @@
 
 mod expression;
 mod goals;
+mod instance;
 mod matching;
 mod rule;
 mod subtype;
@@ -27,7 +28,7 @@ use crate::{
     plain::Head,
     print::Printer,
     program::{Expr, GlobalId, Kind, LocalId, Program, Style, Written, WrittenKind},
-    refined::{Arrow, Refined, Shape, Substitution, substitute},
+    refined::{Arrow, Refined, Substitution, substitute},
     spell::Speller,
 };
 
@@ -59,6 +60,8 @@ pub(crate) struct Checker<'a> {
     watched: &'a [NodeId],
 
     variables: Vec<Variable>,
+    /// Those of the variables that stand for what the logic cannot express, such as `{1, 2}`.
+    opaque: FxHashSet<Var>,
     bindings: Vec<Option<(Logic, Refined)>>,
     /// What users of each global see, as a function of nothing. `None` if that is not known.
     exports: Vec<Option<Rc<Arrow>>>,
@@ -95,7 +98,7 @@ impl<'a> Checker<'a> {
             sort: Sort::Value,
             temporary: true,
             arguments: Vec::new(),
-            family: None,
+            shape: None,
         };
         Checker {
             program,
@@ -106,6 +109,7 @@ impl<'a> Checker<'a> {
             watch,
             watched,
             variables: vec![unnamed],
+            opaque: FxHashSet::default(),
             bindings: vec![None; program.locals.len()],
             exports: vec![None; program.globals.len()],
             ill_formed: FxHashSet::default(),
@@ -124,7 +128,8 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// Checks the items of `file`. Of the others it takes only the types.
+    /// Checks the items of `file`, and the rules and metafunctions that it inherits. Of the `.fun` files
+    /// that it uses, it takes only the types.
     pub fn run(mut self, file: FileId) -> Analysis {
         let program = self.program;
         self.check_mentions();
@@ -149,6 +154,11 @@ impl<'a> Checker<'a> {
             self.start(rule.id, Style::Paper, Role::Expression);
             let checked = self.rule(rule);
             self.finish(rule.id.whole(), checked);
+        }
+        for (test, literals) in &program.literals {
+            self.start(*test, Style::Paper, Role::Expression);
+            let checked = literals.iter().try_for_each(|literal| self.literal(literal));
+            self.finish(test.whole(), checked);
         }
         self.found
     }
@@ -181,6 +191,18 @@ impl<'a> Checker<'a> {
             let help = "a predicate may call only first-order functions whose recursion is structural";
             self.found.faults.push(Fault::new(codes::ILL_FORMED, mention.at, message).help(help));
             self.ill_formed.insert(mention.at.item);
+        }
+        // A measure takes the fields of its arguments on trust, and a predicate proves nothing.
+        for (name, at) in &self.program.constructions {
+            let fields = self.program.constructors.get(name).map_or(&[][..], |(_, fields)| fields);
+            if fields.iter().any(Written::has_predicate) {
+                let name = Module::spelling(name);
+                let message =
+                    format!("a predicate cannot pass a new `{name}` to a function: it has a refined field");
+                let help = "build it in a definition, which proves that the field fits, and call that";
+                self.found.faults.push(Fault::new(codes::ILL_FORMED, *at, message).help(help));
+                self.ill_formed.insert(at.item);
+            }
         }
     }
 
@@ -219,6 +241,7 @@ impl<'a> Checker<'a> {
         self.start(global.at.item, global.style, global.role);
         let is_own = match self.watch {
             Watch::Nodes(item) => item == self.item,
+            Watch::Nothing if global.style == Style::Paper => true,
             _ => self.item.file == file && self.item.occurrence != Module::PRELUDE,
         };
         let (mut is_blocked, mut checked) = (global.broken || self.ill_formed.contains(&self.item), Ok(()));
@@ -316,13 +339,10 @@ impl<'a> Checker<'a> {
 
     /// A new variable for a value of the type, of which nothing is assumed yet.
     fn declare(&mut self, name: Option<Symbol>, ty: &Refined) -> Logic {
-        let family = match ty.shape {
-            Shape::Apply(Head::Data(name) | Head::Sort(name), _) => Some(name),
-            _ => None,
-        };
+        let shape = Some(ty.shape.clone());
         let temporary = name.is_none();
         let name = name.or(ty.name).unwrap_or_else(|| "v".into());
-        self.variable(Variable { name, sort: ty.sort(), temporary, arguments: Vec::new(), family })
+        self.variable(Variable { name, sort: ty.sort(), temporary, arguments: Vec::new(), shape })
     }
 
     fn assume(&mut self, fact: Logic) {

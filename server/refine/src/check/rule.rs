@@ -3,7 +3,7 @@
 use super::{Checked, Checker, Reason, Watch};
 use crate::{
     logic::{Logic, Sort},
-    program::{Expr, Rule},
+    program::{Expr, Kind, Rule},
 };
 
 impl Checker<'_> {
@@ -46,6 +46,12 @@ impl Checker<'_> {
             self.claim(*last, Logic::bool(false), None, Reason::Possible(rule.side_conditions.clone()))?;
         }
         Ok(())
+    }
+
+    pub(super) fn literal(&mut self, owes: &Expr) -> Checked<()> {
+        let Kind::Owes(literal, sort, name) = &owes.kind else { return Ok(()) };
+        let (value, sort) = (self.term(literal), self.refined(sort));
+        self.require(owes.node, &value, &sort, &Reason::Literal(*name))
     }
 
     /// All that is known if the condition holds.

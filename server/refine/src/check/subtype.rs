@@ -32,6 +32,7 @@ impl Checker<'_> {
                 this.conform(node, &value, found, wanted, reason)
             })
         };
+        let found = &self.sharpened(value, found.clone());
         match (&found.shape, &wanted.shape) {
             (Shape::Arrow(found), Shape::Arrow(wanted)) => self.hypothetically(|this| {
                 let argument = this.fresh(None, &wanted.parameter);

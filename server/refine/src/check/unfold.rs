@@ -6,22 +6,29 @@
 
 use std::collections::VecDeque;
 
+use indexmap::IndexSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Checked, Checker};
 use crate::{
     logic::{Logic, Op, Sort, Var},
+    plain::Head,
     program::GlobalId,
     refined::{Arrow, Refined, Substitution, substitute},
+    smt::Recursive,
 };
 
 const MOST_UNFOLDINGS: usize = 256;
+
+/// How many calls deep a witness may be. A measure that branches halves what is left at each call.
+const DEEPEST_WITNESS: usize = 128;
 
 /// What is true of a measure at any arguments.
 #[derive(Clone)]
 pub(super) struct Definition {
     parameters: Vec<Var>,
     locals: Vec<Var>,
+    required: Logic,
     fact: Logic,
 }
 
@@ -70,9 +77,10 @@ impl Checker<'_> {
         }
         let value = self.value(body)?;
         self.assume(call.equals(&value));
-        let fact = Logic::all(required).implies(Logic::all(self.facts.split_off(0)));
+        let required = Logic::all(required);
+        let fact = required.implies(Logic::all(self.facts.split_off(0)));
         let locals = self.declared.iter().copied().filter(|var| !parameters.contains(var)).collect();
-        Ok(Some(Definition { parameters, locals, fact }))
+        Ok(Some(Definition { parameters, locals, required, fact }))
     }
 
     /// The instances of definitions that bear on a claim and its facts.
@@ -143,11 +151,89 @@ impl Checker<'_> {
             }
             (op, parts) => {
                 if matches!(op, Op::Call(id) if self.definitions[*id].is_some()) {
-                    found.push_back((path.clone(), term.clone()));
+                    let met = parts.iter().filter_map(|part| self.requirement(part));
+                    found.push_back((Logic::all(std::iter::once(path.clone()).chain(met)), term.clone()));
                 }
                 parts.iter().for_each(|part| self.calls(part, path, found));
             }
         }
+    }
+
+    /// What a call that gives data requires. Where that fails, as in `head []`, it gives no value of its type.
+    fn requirement(&self, term: &Logic) -> Option<Logic> {
+        let (Op::Call(id), Sort::Value) = (&term.op, term.sort) else { return None };
+        let definition = self.definitions[*id].as_ref()?;
+        let arguments = definition.parameters.iter().copied().zip(term.parts.iter().cloned()).collect();
+        Some(substitute(&definition.required, &arguments))
+    }
+
+    /// A model of a few unfoldings may give a recursive measure a value that it never has. These
+    /// facts, with their definitions, admit only models in which each call is computed to its end.
+    pub(super) fn computations(
+        &mut self,
+        facts: &[Logic],
+        claim: &Logic,
+    ) -> Option<(Vec<Logic>, Vec<Recursive>)> {
+        let mut reached = IndexSet::new();
+        let facts =
+            self.unfold_fully(facts.iter().chain([claim]), &Logic::int(DEEPEST_WITNESS), &mut reached);
+        if facts.is_empty() {
+            return None;
+        }
+        let fuel = self.declare(None, &Refined::scalar(Head::Int));
+        let mut definitions = Vec::new();
+        while let Some(&id) = reached.get_index(definitions.len()) {
+            let definition = self.definitions[id].as_ref()?;
+            let leaf = |var: &Var| Logic::leaf(Op::Var(*var), self.variables[*var].sort);
+            let parameters: Vec<Logic> = definition.parameters.iter().map(leaf).collect();
+            // A local has a value of its own at each call, so it becomes a function of the arguments.
+            let local = |var: &Var| (*var, Logic::raw(Op::Var(*var), leaf(var).sort, parameters.clone()));
+            let fact = substitute(&definition.fact, &definition.locals.iter().map(local).collect());
+            let mut recursions = FxHashSet::default();
+            fact.walk(&mut |part| {
+                if part.op == Op::Call(id) && part.parts != parameters {
+                    recursions.insert(part);
+                }
+            });
+            let (op, by) = if recursions.len() > 1 { (Op::Div, 2) } else { (Op::Sub, 1) };
+            let left = Logic::apply(op, [fuel.clone(), Logic::int(by)]);
+            let call = Logic::raw(
+                Op::Unfolds(id),
+                Sort::Bool,
+                std::iter::once(fuel.clone()).chain(parameters).collect(),
+            );
+            let mut inner = self.unfold_fully([&fact].into_iter(), &left, &mut reached);
+            inner.retain(|each| each.parts[1].op != call.op || each.parts[1].parts[1..] != call.parts[1..]);
+            let has_fuel = Logic::apply(Op::Greater, [fuel.clone(), Logic::int(0)]);
+            let unfolded = Logic::all(std::iter::once(fact.clone()).chain(inner));
+            definitions.push(Recursive {
+                call,
+                body: Logic::apply(Op::If, [has_fuel, unfolded, Logic::bool(false)]),
+            });
+        }
+        reached.iter().any(|id| self.traits[*id].recursive).then_some((facts, definitions))
+    }
+
+    /// That each call in the terms unfolds to its end. Z3 unfolds lazily only under an `if`.
+    fn unfold_fully<'t>(
+        &self,
+        terms: impl Iterator<Item = &'t Logic>,
+        fuel: &Logic,
+        reached: &mut IndexSet<GlobalId>,
+    ) -> Vec<Logic> {
+        let mut calls = VecDeque::new();
+        terms.for_each(|term| self.calls(term, &Logic::bool(true), &mut calls));
+        let calls: IndexSet<_> = calls.into_iter().collect();
+        let unfolds = |(path, call): (Logic, Logic)| {
+            let Op::Call(id) = call.op else { return None };
+            reached.insert(id);
+            let arguments = std::iter::once(fuel).chain(&call.parts).cloned().collect();
+            Some(Logic::apply(
+                Op::If,
+                [path, Logic::raw(Op::Unfolds(id), Sort::Bool, arguments), Logic::bool(true)],
+            ))
+        };
+        calls.into_iter().filter_map(unfolds).collect()
     }
 
     /// A measure that counts gives the same for the bodies of equal binders, since those differ
@@ -192,7 +278,7 @@ fn rebuilt(term: &Logic) -> Option<&Logic> {
 }
 
 /// What the facts say outright that variables of data are.
-fn aliases(facts: &[Logic]) -> Substitution {
+pub(super) fn aliases(facts: &[Logic]) -> Substitution {
     let mut aliases = FxHashMap::default();
     for fact in facts.iter().filter(|fact| fact.op == Op::Equal && fact.parts[0].sort == Sort::Value) {
         if let Op::Var(var) = fact.parts[0].op {

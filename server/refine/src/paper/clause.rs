@@ -1,6 +1,6 @@
 //! The clauses of a metafunction as the arms of a `match`.
 
-use model::{Clause, Function, NodeId, Term, TermKind, Var};
+use model::{Clause, Function, NodeId, Symbol, Term, TermKind, Var};
 
 use super::{Translation, boolean, conjuncts, joined, sorts::Slot, term::Position};
 use crate::{
@@ -12,7 +12,7 @@ use crate::{
 #[derive(Default)]
 struct Matched {
     locals: Vec<LocalId>,
-    /// Those of the locals whose sort their pattern tests.
+    /// Those of the locals whose sort their place in the pattern settles.
     tested: Vec<LocalId>,
     repeats: Vec<Expr>,
 }
@@ -25,7 +25,7 @@ impl<'a> Translation<'a> {
         self.find_flow(&conditions);
         // The patterns come last, to bind each member of a family that the rest has named.
         let guard = clause.guard.as_ref().map(|guard| self.refutable(guard));
-        let body = self.bare(&clause.body, Slot::Sort(function.result.sort()), Position::Built);
+        let mut body = self.bare(&clause.body, Slot::Sort(function.result.sort()), Position::Built);
         let mut matched = Matched::default();
         let patterns = clause.patterns.iter().zip(&function.parameters);
         let patterns =
@@ -41,6 +41,12 @@ impl<'a> Translation<'a> {
         let conditions = matched.repeats.into_iter().chain(self.sort_facts(&matched.tested)).chain(guard);
         let guard = Some(joined(clause.node, Op::And, conditions))
             .filter(|guard| !matches!(guard.kind, Kind::Bool(true)));
+        for debt in self.sort_debts() {
+            let local = self.program.local(Symbol::new(""), NodeId::WHOLE, debt.ty);
+            let (ty, value) = (body.ty, Box::new(debt));
+            let kind = Kind::Let { local, recursive: false, value, body: Box::new(body) };
+            body = Expr { node: NodeId::WHOLE, ty, kind };
+        }
         Arm { pattern: Pattern::tuple(patterns), locals, guard, body }
     }
 
@@ -53,6 +59,7 @@ impl<'a> Translation<'a> {
             TermKind::Var(var) => {
                 let local = self.occurrence(*var, term.node, matched);
                 matched.tested.push(local);
+                self.note_match(term, slot);
                 Pattern::Bind(local, Box::new(self.narrowed(*var, slot)))
             }
             TermKind::Cons(name, parts) => {
@@ -68,10 +75,13 @@ impl<'a> Translation<'a> {
                 let local = self.occurrence(var, binder.node, matched);
                 Pattern::Open(local, Box::new(self.pattern(body, self.inside(slot, 0), matched)))
             }
-            _ => self.like(term, matched),
+            _ => {
+                self.bare(term, slot, Position::Matched);
+                self.like(term, matched)
+            }
         };
         match self.refinement(slot.category()) {
-            Some(sort) => Pattern::Within { inner: Box::new(pattern), sort, certain: true },
+            Some(sort) => Pattern::Within { inner: Box::new(pattern), sort },
             None => pattern,
         }
     }
@@ -97,9 +107,6 @@ impl<'a> Translation<'a> {
         else {
             return Pattern::Any;
         };
-        if let Some(sort) = self.refinement(Some(category)) {
-            return Pattern::Within { inner: Box::new(Pattern::Any), sort, certain: false };
-        }
         let (own, wanted) = (self.plain(Some(category)), self.plain(slot.category()));
         let is_whole = self.language.grammar.category(&category).is_none_or(|it| it.subset_of.is_none());
         if own == wanted && is_whole && Sort::of(&self.program.types, own) != Sort::Value {

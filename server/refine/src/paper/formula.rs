@@ -9,7 +9,7 @@ use model::{Formula, FormulaKind, Item, Mode, NodeId, Prim, Relation, Symbol, Te
 use super::{Translation, boolean, joined, sorts::Slot, term::Position};
 use crate::{
     logic::Op,
-    program::{Arm, Expr, Kind, Pattern},
+    program::{Expr, Kind},
 };
 
 impl Translation<'_> {
@@ -23,7 +23,11 @@ impl Translation<'_> {
             FormulaKind::Judgment(name, terms) | FormulaKind::Steps(name, terms) => {
                 self.item.inexact = true;
                 let places = terms.iter().zip(self.places(*name, terms.len()));
-                let position = |mode| if mode == Mode::In { Position::Built } else { Position::Matched };
+                let position = |mode| match mode {
+                    Mode::In => Position::Built,
+                    Mode::Out => Position::Matched,
+                    Mode::Any => Position::Either,
+                };
                 Kind::Opaque(
                     places.map(|(term, (slot, mode))| self.term(term, slot, position(mode))).collect(),
                 )
@@ -31,7 +35,9 @@ impl Translation<'_> {
             FormulaKind::Relation(relation, left, right) => {
                 return self.relation(node, *relation, left, right);
             }
-            FormulaKind::Is(term, category) => self.membership(node, term, *category),
+            FormulaKind::Is(term, category) => {
+                Kind::Op(Op::Member(*category), vec![self.term(term, Slot::Sort(None), Position::Built)])
+            }
             FormulaKind::Holds(term) => return self.term(term, Slot::Sort(None), Position::Built),
             FormulaKind::Not(inner) => Kind::Op(Op::Not, vec![self.refutable(inner)]),
             FormulaKind::And(parts) => {
@@ -85,40 +91,32 @@ impl Translation<'_> {
         self.item.inexact |= is_pattern.contains(&true);
         let sides =
             [(left, right, is_pattern[0]), (right, left, is_pattern[1])].map(|(side, other, is_pattern)| {
-                let slot = Slot::Sort(Slot::Like(other).category().filter(|_| relation == Relation::Equal));
+                let slot = match (relation, Slot::Sort(self.category_of(other))) {
+                    (Relation::Equal, whole) => whole,
+                    (Relation::In, whole) if is_pattern => self.inside(whole, 0),
+                    _ => Slot::Sort(None),
+                };
                 self.bare(side, slot, if is_pattern { Position::Matched } else { Position::Built })
             });
         let op = Op::comparison(relation).unwrap_or(Op::Builtin(Prim::Test(relation)));
         let mut conditions = vec![boolean(node, Kind::Op(op, sides.to_vec()))];
         for (side, term) in [left, right].into_iter().enumerate().filter(|(side, _)| is_pattern[*side]) {
-            let category = Slot::Like(term).category();
-            if let (Some(name), Some(sort), Relation::Equal) = (category, self.refinement(category), relation)
-            {
+            if let (Some(category), Relation::Equal) = (Slot::Like(term).category(), relation) {
                 let computed = Expr { node: NodeId::WHOLE, ..sides[side].clone() };
-                let owes = Expr {
-                    node: sides[1 - side].node,
-                    ty: sort.ty,
-                    kind: Kind::Owes(Box::new(computed.clone()), sort, name),
-                };
-                conditions.push(boolean(NodeId::WHOLE, Kind::Op(Op::Equal, vec![owes, computed])));
+                conditions.extend(self.owes(sides[1 - side].node, computed, category));
             }
         }
         joined(node, Op::And, conditions)
     }
 
-    fn membership(&mut self, node: NodeId, term: &Term, category: Symbol) -> Kind {
-        let member = self.term(term, Slot::Sort(None), Position::Built);
-        let Some(sort) = self.refinement(Some(category)) else {
-            return Kind::Op(Op::Member(category), vec![member]);
-        };
-        let within = Pattern::Within { inner: Box::new(Pattern::Any), sort, certain: false };
-        let arm = |(pattern, fits)| Arm {
-            pattern,
-            locals: Vec::new(),
-            guard: None,
-            body: boolean(node, Kind::Bool(fits)),
-        };
-        Kind::Match(Box::new(member), [(within, true), (Pattern::Any, false)].map(arm).into())
+    /// The category of a metavariable, or of the result of a call.
+    fn category_of(&self, term: &Term) -> Option<Symbol> {
+        match &term.kind {
+            TermKind::Call(name, _) => {
+                self.language.functions.iter().find(|it| it.name == *name)?.result.sort()
+            }
+            _ => Slot::Like(term).category(),
+        }
     }
 
     /// Notes that matching gives values to the term's metavariables.

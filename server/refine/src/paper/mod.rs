@@ -12,8 +12,8 @@ mod term;
 use std::rc::Rc;
 
 use model::{
-    Fault, Formula, FormulaKind, Function, ItemId, Language, Mode, NodeId, Role, Symbol, Term, TermKind,
-    Type, Var,
+    Claim, Fault, Formula, FormulaKind, Function, ItemId, Language, Mode, NodeId, Role, Symbol, Term,
+    TermKind, Test, Type, Var,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -74,6 +74,9 @@ pub(crate) fn translate(
     for rule in language.rules.iter().filter(|rule| wanted(rule.id) && (any_may_owe || computes(rule))) {
         this.rule(rule);
     }
+    if !this.refinements.is_empty() {
+        language.tests.iter().filter(|test| wanted(test.id)).for_each(|test| this.test(test));
+    }
 }
 
 /// Whether the rule has anything to check, where no sort is refined.
@@ -111,6 +114,12 @@ struct Item {
     patterns: FxHashSet<*const Term>,
     /// Those of the bound names that an equation computes, and that so must be shown to be of their sort.
     computed: FxHashSet<Symbol>,
+    /// The names that are matched in a place of their own refined sort, which vouches for them.
+    vouched: FxHashSet<Symbol>,
+    /// The metavariables of a refined sort that are matched in any other place.
+    narrowed: Vec<(Key, NodeId)>,
+    /// That an index is within its range, for each range.
+    ranges: Vec<Expr>,
     in_predicate: bool,
     /// Whether the formula so far might fail in a way that its translation does not show.
     inexact: bool,
@@ -249,6 +258,7 @@ impl Translation<'_> {
             conditions.push(self.formula(premise));
         }
         conditions.splice(..0, self.sort_facts(&[]));
+        conditions.extend(self.sort_debts());
         let compares = |premise: &&&Formula| {
             let mut found = false;
             premise.walk(&mut |part| {
@@ -268,6 +278,34 @@ impl Translation<'_> {
         self.program.rules.extend((!self.item.broken).then_some(rule));
     }
 
+    /// A test is run, so it owes only that its literals are of their sorts, as the rules assume.
+    fn test(&mut self, test: &Test) {
+        self.start(test.id);
+        let mut parts = Vec::new();
+        match &test.claim {
+            Claim::Holds(formula) => parts.push(self.formula(formula)),
+            Claim::Only(formulas) => parts.extend(formulas.iter().map(|formula| self.formula(formula))),
+            Claim::Stuck(terms) => parts.extend(self.built(terms)),
+            Claim::Behaves(input, _) => parts.extend(self.built(input.terms())),
+        }
+        for given in &test.given {
+            parts.push(self.term(&given.value, Slot::Sort(Some(given.category)), Position::Built));
+        }
+        let mut outputs = Vec::new();
+        for part in &parts {
+            part.walk(&mut |expr| {
+                if matches!(&expr.kind, Kind::Owes(inner, ..) if matches!(inner.kind, Kind::Int(_))) {
+                    outputs.push(expr.clone());
+                }
+            });
+        }
+        self.program.literals.push((test.id, outputs));
+    }
+
+    fn built(&mut self, terms: &[Term]) -> Vec<Expr> {
+        terms.iter().map(|term| self.term(term, Slot::Sort(None), Position::Built)).collect()
+    }
+
     fn places(&self, judgment: Symbol, count: usize) -> Vec<(Slot<'static>, Mode)> {
         let declared = self.language.grammar.judgment(&judgment).map_or(&[][..], |judgment| &judgment.places);
         let places = declared.iter().map(|place| (Slot::Sort(place.var.category), place.mode));
@@ -276,10 +314,13 @@ impl Translation<'_> {
 
     /// That each metavariable which matching binds, those in `except` aside, belongs to its refined sort.
     fn sort_facts(&self, except: &[LocalId]) -> Vec<Expr> {
+        let Item { locals, computed, vouched, narrowed, .. } = &self.item;
+        let is_owed = |name: &Symbol| {
+            computed.contains(name)
+                || (!vouched.contains(name) && narrowed.iter().any(|((own, _), _)| own == name))
+        };
         let matched =
-            self.item.locals.iter().filter(|((name, _), (local, _))| {
-                !self.item.computed.contains(name) && !except.contains(local)
-            });
+            locals.iter().filter(|((name, _), (local, _))| !is_owed(name) && !except.contains(local));
         let facts = matched.filter_map(|(_, (local, category))| {
             let member = self.use_of(*local, NodeId::WHOLE);
             let known = Expr {
@@ -289,6 +330,32 @@ impl Translation<'_> {
             Some(boolean(NodeId::WHOLE, Kind::Op(Op::Equal, vec![known, member])))
         });
         facts.collect()
+    }
+
+    /// Matching tests no predicate, so a metavariable that no place vouches for owes its own.
+    fn sort_debts(&self) -> Vec<Expr> {
+        let Item { locals, computed, vouched, narrowed, ranges, .. } = &self.item;
+        let mut seen = FxHashSet::default();
+        let owing = narrowed
+            .iter()
+            .filter(|(key, _)| !vouched.contains(&key.0) && !computed.contains(&key.0) && seen.insert(key));
+        let debts = owing.filter_map(|(key, node)| {
+            let (local, category) = locals[key];
+            let debt = self.owes(*node, self.use_of(local, NodeId::WHOLE), category?)?;
+            if key.1.is_none() || ranges.is_empty() {
+                return Some(debt);
+            }
+            let in_range = joined(NodeId::WHOLE, Op::Or, ranges.iter().cloned());
+            Some(boolean(NodeId::WHOLE, Kind::Op(Op::Implies, vec![in_range, debt])))
+        });
+        debts.collect()
+    }
+
+    /// A condition that always holds, but owes that `value` is of the refined sort.
+    fn owes(&self, node: NodeId, value: Expr, category: Symbol) -> Option<Expr> {
+        let sort = self.refinement(Some(category))?;
+        let owes = Expr { node, ty: sort.ty, kind: Kind::Owes(Box::new(value.clone()), sort, category) };
+        Some(boolean(NodeId::WHOLE, Kind::Op(Op::Equal, vec![owes, value])))
     }
 }
 

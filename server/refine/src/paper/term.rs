@@ -19,16 +19,30 @@ pub(super) type Key = (Symbol, Option<Term>);
 pub(super) enum Position {
     Matched,
     Built,
+    /// A premise's place with no mode, which may be used either way.
+    Either,
 }
 
 impl<'a> Translation<'a> {
     pub(super) fn term(&mut self, term: &Term, slot: Slot<'a>, position: Position) -> Expr {
         let expr = self.bare(term, slot, position);
         let own = Slot::Like(term).category();
-        let category = slot.category().filter(|category| Some(*category) != own && !self.item.in_predicate);
+        let category = slot.category().filter(|category| Some(*category) != own);
         let (Some(name), Some(sort)) = (category, self.refinement(category)) else { return expr };
         let (node, ty) = (expr.node, sort.ty);
-        if position == Position::Built || matches!(term.kind, TermKind::Prim(..) | TermKind::Call(..)) {
+        if self.item.in_predicate {
+            let message =
+                format!("a predicate cannot build a term that holds a `{name}`: nothing proves it to be one");
+            self.report(codes::ILL_FORMED, node, message);
+            return expr;
+        }
+        let is_given = match &term.kind {
+            TermKind::Var(var) | TermKind::Member { family: var, .. } => {
+                !self.item.computed.contains(&var.name)
+            }
+            _ => false,
+        };
+        if term.kind != TermKind::Wildcard && !(is_given && position == Position::Matched) {
             return Expr { node, ty, kind: Kind::Owes(Box::new(expr), sort, name) };
         }
         self.item.inexact = true;
@@ -39,6 +53,9 @@ impl<'a> Translation<'a> {
     pub(super) fn bare(&mut self, term: &Term, slot: Slot<'a>, position: Position) -> Expr {
         let node = term.node;
         let mut ty = self.plain(slot.category());
+        if position != Position::Built {
+            self.note_match(term, slot);
+        }
         let kind = match &term.kind {
             TermKind::Int(value) => return Expr { node, ty: Types::INT, kind: Kind::Int(value.clone()) },
             TermKind::Bool(value) => return boolean(node, Kind::Bool(*value)),
@@ -92,6 +109,20 @@ impl<'a> Translation<'a> {
         Expr { node, ty, kind }
     }
 
+    /// Notes whether the place where a metavariable is matched vouches for its refined sort.
+    pub(super) fn note_match(&mut self, term: &Term, slot: Slot<'a>) {
+        let (var, index) = match &term.kind {
+            TermKind::Var(var) => (var, None),
+            TermKind::Member { family, index } => (family, Some(index.unplaced())),
+            _ => return,
+        };
+        if slot.category() == var.category {
+            self.item.vouched.insert(var.name);
+        } else if self.refinement(var.category).is_some() {
+            self.item.narrowed.push(((var.name, index), term.node));
+        }
+    }
+
     fn element(&mut self, item: &Item, slot: Slot<'a>, position: Position) -> Expr {
         let element = self.term(item.term(), slot, position);
         match item {
@@ -110,7 +141,9 @@ impl<'a> Translation<'a> {
         let ends = [vec![from, index.clone()], vec![index, to]]
             .map(|pair| boolean(NodeId::WHOLE, Kind::Op(Op::AtMost, pair)));
         self.item.inexact = true;
-        boolean(inner.node, Kind::Op(Op::Implies, vec![joined(NodeId::WHOLE, Op::And, ends), inner]))
+        let in_range = joined(NodeId::WHOLE, Op::And, ends);
+        self.item.ranges.push(in_range.clone());
+        boolean(inner.node, Kind::Op(Op::Implies, vec![in_range, inner]))
     }
 
     fn metavariable(&mut self, node: NodeId, var: Var, index: Option<&Term>) -> Expr {
