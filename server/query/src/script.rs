@@ -288,6 +288,8 @@ pub(crate) enum MentionKind {
     Category,
     /// A symbol that is compared with `predname`.
     Predicate,
+    /// A symbol that is compared with something else in a row.
+    Compared,
     /// A symbol whose spelling is close to that of this column.
     NearColumn(Symbol),
 }

@@ -46,6 +46,8 @@ pub(super) enum Wanted {
     Anything,
     Column,
     Predicate,
+    /// Something that a cell may equal.
+    Compared,
 }
 
 impl Planner {
@@ -72,7 +74,7 @@ impl Planner {
             let wanted = match other.text() == "predname" {
                 _ if !equal || suspect == Some(side) => Wanted::Column,
                 true => Wanted::Predicate,
-                false => Wanted::Anything,
+                false => Wanted::Compared,
             };
             self.expression(side, scope, wanted)
         });
@@ -144,7 +146,8 @@ impl Planner {
                 self.report(Fault::new(NOT_A_COLUMN, word.text_range(), message).help(scope.advice(text)));
             }
             (Wanted::Predicate, _) => self.mention(word, MentionKind::Predicate),
-            (Wanted::Anything, Some(near)) => self.mention(word, MentionKind::NearColumn(near.into())),
+            (_, Some(near)) => self.mention(word, MentionKind::NearColumn(near.into())),
+            (Wanted::Compared, None) => self.mention(word, MentionKind::Compared),
             (Wanted::Anything, None) => {}
         }
     }

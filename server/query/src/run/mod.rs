@@ -244,6 +244,6 @@ fn fits(rows: u64, width: usize) -> Result<(), Halt> {
     let most = MAX_CELLS / width;
     match rows <= most as u64 {
         true => Ok(()),
-        false => Err(Halt::TooLarge(format!("it comes to {rows} rows or more, and may have {most}"))),
+        false => Err(Halt::TooLarge(format!("it comes to {rows} rows or more, and the limit is {most}"))),
     }
 }

@@ -11,6 +11,9 @@ use crate::script::{Base, MAX_SUGGESTIONS, Mention, MentionKind};
 /// The predicates that a script may ask for in a language that has no use for them.
 const PREDICATES: [&str; 5] = [role::TYPE_OF, role::STEP, role::SUBTYPE, "nstep", "value"];
 
+/// Shorter names, such as `inl` and `nil`, are alike by chance.
+const SHORTEST_MISSPELLING: usize = 4;
+
 impl Run<'_, '_> {
     /// Their origins are in the script.
     pub fn warnings(&mut self) -> Vec<Fault> {
@@ -53,11 +56,25 @@ impl Run<'_, '_> {
                 let message = format!("`{name}` is not a column here, and no rule has such a predicate");
                 Some(Fault::new(NOT_A_COLUMN, at, message).help(meant(near)))
             }
+            MentionKind::Compared => {
+                let near = self.misspelt_constructor(name).filter(|_| !self.occurs(name))?;
+                let message = format!("`{name}` is not a column here, and is nowhere in the language");
+                Some(Fault::new(NOT_A_COLUMN, at, message).help(meant(near)))
+            }
             MentionKind::NearColumn(column) => (!self.occurs(name)).then(|| {
                 let message = format!("`{name}` is not a column here, and is nowhere in the language");
                 Fault::new(NOT_A_COLUMN, at, message).help(meant(&column))
             }),
         }
+    }
+
+    /// A script for many languages may name a constructor that this one lacks, so only a close likeness counts.
+    fn misspelt_constructor(&self, name: Symbol) -> Option<&'static str> {
+        let productions = self.tables.language.grammar.categories.iter().flat_map(|line| &line.productions);
+        let constructors = productions.filter_map(|production| Some(production.term.as_cons()?.0));
+        let is_doubtful =
+            name.len() >= SHORTEST_MISSPELLING && constructors.clone().all(|known| known != name);
+        is_doubtful.then(|| closest(&name, constructors.map(Symbol::as_str)))?
     }
 
     fn categories(&self) -> impl Iterator<Item = &str> {

@@ -15,8 +15,8 @@ fn a_product_that_would_fill_memory_is_refused() {
          SELECT a FROM A, (SELECT a AS b FROM A) WHERE NOT (a = b)
          Error",
         expect![[r#"
-            query-too-large at «SELECT * FROM rule, rule, rule, rule, rule, rule, rule, rule»: this query is too large: it comes to 6975757441 rows or more, and may have 500000 (tie its tables together with `=` in `WHERE`, or filter them first)
-            query-too-large at «SELECT a FROM A, (SELECT a AS b FROM A) WHERE a = b»: this query is too large: it comes to 25587900 rows or more, and may have 2000000 (tie its tables together with `=` in `WHERE`, or filter them first)
+            query-too-large at «SELECT * FROM rule, rule, rule, rule, rule, rule, rule, rule»: this query is too large: it comes to 6975757441 rows or more, and the limit is 500000 (tie its tables together with `=` in `WHERE`, or filter them first)
+            query-too-large at «SELECT a FROM A, (SELECT a AS b FROM A) WHERE a = b»: this query is too large: it comes to 25587900 rows or more, and the limit is 2000000 (tie its tables together with `=` in `WHERE`, or filter them first)
             query-too-large at «SELECT a FROM A, (SELECT a AS b FROM A) WHERE NOT (a = b)»: this query is too large: it would have to try 189612900 combinations of rows (tie its tables together with `=` in `WHERE`, or filter them first)
             {term} (fail)
         "#]],
@@ -42,7 +42,7 @@ fn doubling_is_refused_whatever_is_doubled() {
     let steps = ["@ UNION @", "SELECT [term ; term] AS term FROM @", "SELECT * FROM @, @"];
     let reports = steps.map(|step| Session::new(PAIRS, &chain(60, step)).report(Spelling::Classic));
     expect![[r#"
-        query-too-large at «D21 UNION D21»: this query is too large: it comes to 4194304 rows or more, and may have 4000000 (tie its tables together with `=` in `WHERE`, or filter them first)
+        query-too-large at «D21 UNION D21»: this query is too large: it comes to 4194304 rows or more, and the limit is 4000000 (tie its tables together with `=` in `WHERE`, or filter them first)
         {term} (fail)
         query-too-large at «SELECT [term ; term] AS term FROM D14»: this query is too large: a cell would be over 200000 characters long (tie its tables together with `=` in `WHERE`, or filter them first)
         {term} (fail)

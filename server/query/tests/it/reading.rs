@@ -244,3 +244,45 @@ fn no_edit_makes_a_script_panic() {
     }
     assert!(answered > 300);
 }
+
+#[test]
+fn what_only_sql_has_is_no_table() {
+    check(
+        "
+SELECT term FROM Error ORDER BY term
+SELECT term FROM Error
+LIMIT 1
+SELECT * FROM Error LEFT JOIN Value ON a = b
+SELECT term FROM Error WHERE term IN (SELECT term FROM Value)
+SELECT COUNT(*) FROM Error
+DEFINE LEFT = Error
+LEFT UNION Error",
+        expect![[r#"
+            syntax at «ORDER»: expected the end of the statement, found `ORDER` (there is no `ORDER BY`: rows are in file order)
+            syntax at «LIMIT»: expected the end of the statement, found `LIMIT` (there is no `LIMIT`: write `WHERE n > POSITION()` in an outer `SELECT`)
+            syntax at «LEFT»: expected the end of the statement, found `LEFT` (there is no `JOIN`: write `FROM A, B WHERE a = b`)
+            syntax at «IN»: expected `=`, `>` or `IS`, found `IN` (there is no `IN`: join the two tables, or use `INTERSECT`)
+            syntax at «*»: expected an expression, found `*` (write `COUNT()`)
+            Invalid
+            Invalid
+            Invalid
+            Invalid
+            Invalid
+            {term} (fail) / (fail)
+        "#]],
+    );
+}
+
+#[test]
+fn a_misspelt_constructor_does_not_pass_in_silence() {
+    check(
+        "
+TEST (SELECT * FROM Value WHERE GET-OPNAME(term) = piar) IS EMPTY
+TEST (SELECT * FROM Value WHERE GET-OPNAME(term) = record) IS EMPTY",
+        expect![[r#"
+            not-a-column at «piar»: `piar` is not a column here, and is nowhere in the language (did you mean `pair`?)
+            passed with 0
+            passed with 0
+        "#]],
+    );
+}

@@ -5,6 +5,8 @@ use crate::Mark;
 
 type Parser<'t> = crate::Parser<'t, Kind>;
 
+const COMMENTS: &str = "a comment starts with `//`";
+
 pub(super) fn at_grammar_line(p: &Parser) -> bool {
     let is_name = |kind| matches!(kind, Upper | Lower | Anonymous | Placeholder | GammaWord);
     match (p.current(), p.nth(1), p.nth(2)) {
@@ -61,7 +63,7 @@ fn at_production(p: &Parser) -> bool {
 /// Help for a token that belongs to another format.
 pub(super) fn foreign(token: &str) -> Option<&'static str> {
     match token {
-        "#" | "%" => Some("a comment starts with `//`"),
+        "#" | "%" => Some(COMMENTS),
         _ if matches!(token, "@" | "\\" | "{")
             || token.starts_with(|first: char| first.is_alphabetic() && !first.is_ascii()) =>
         {
@@ -133,6 +135,10 @@ fn formula(p: &mut Parser) -> bool {
         }
         Lower | Number => return operation(p, mark),
         kind if starts_formula(kind) => return operation(p, mark),
+        Slash => {
+            p.report(p.expectation("a formula").help(COMMENTS));
+            return false;
+        }
         _ => {
             p.expected("a formula");
             return false;
@@ -187,7 +193,14 @@ fn operation(p: &mut Parser, mark: Mark) -> bool {
             (Predicate, true)
         }
         _ => {
-            p.expected("`-->` or `<:`");
+            let help = match (p.current(), p.nth(1)) {
+                (Turnstile, _) => Some("the environment of a typing is always `Gamma`"),
+                (Colon, _) | (Upper, Colon | Comparison) => {
+                    Some("a typing starts with `Gamma |-`, and a grammar line has `::=`")
+                }
+                _ => None,
+            };
+            p.report(model::Fault { help: help.map(Into::into), ..p.expectation("`-->` or `<:`") });
             return false;
         }
     };
@@ -231,9 +244,12 @@ fn atom(p: &mut Parser) -> bool {
         Lower if p.nth(1) == OpenParen && p.gap(1).is_empty() => (Call, call(p)),
         Lower => {
             let word = p.text();
-            let help = format!(
-                "a constructor has parentheses, as in `({word})`, and a metavariable starts with a capital"
-            );
+            let help = match word.trim_end_matches(|c: char| c.is_ascii_digit() || c == '\'') {
+                "e" | "v" => format!("a metavariable starts with a capital, as in `{}`", word.to_uppercase()),
+                _ => format!(
+                    "a constructor has parentheses, as in `({word})`, and a metavariable starts with a capital"
+                ),
+            };
             p.report(p.expectation("a term").help(help));
             return false;
         }

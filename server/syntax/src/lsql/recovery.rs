@@ -56,6 +56,9 @@ impl<'t> Layout<'t> {
 
     /// Whether a complete statement may end before this token. If not, the token spoils it.
     pub(super) fn may_follow_statement(&self, position: usize) -> bool {
+        if self.borrowed_clause(position).is_some() {
+            return false;
+        }
         let continues = self
             .miscased(position)
             .map_or(self.kind(position) == Keyword, |word| !STARTING.contains(&word.text));
@@ -72,12 +75,16 @@ impl<'t> Layout<'t> {
         }
         let starts = self.starts(position)
             || self.miscased(position).is_some_and(|word| STARTING.contains(&word.text));
+        let starts = starts && self.borrowed_clause(position).is_none();
         let awaited = AWAITING_QUERY.iter().any(|word| word.eq_ignore_ascii_case(self.before(position, 1)));
         starts && self.at_margin(position) && (!awaited || self.gap(position).matches('\n').count() > 1)
     }
 
     /// Improves on `plain`, which says only that `what` was expected here.
     pub(super) fn explain(&self, position: usize, what: &str, plain: Fault<TextRange>) -> Fault<TextRange> {
+        if let Some(advice) = self.borrowed_clause(position) {
+            return plain.help(advice);
+        }
         // A keyword in the wrong case may have passed for a name, so that the fault shows just after it.
         let passed =
             position.checked_sub(1).filter(|&before| !self.at_margin(position) || self.starts(before));
@@ -104,6 +111,7 @@ impl<'t> Layout<'t> {
             (_, "\"" | "'") => "there are no strings: write the name without quotes",
             (_, "-" | "#") => "a comment starts with `//`",
             (_, ".") => "there are no qualified names: rename a column with `AS` in a subquery",
+            (_, "*") if self.before(position, 2) == "COUNT" => "write `COUNT()`",
             (_, "NOT") if self.before(position, 1) == "IS" => "write `NOT (… IS …)`",
             (BaseTable | Macro | Function, word) if !what.contains("query") => {
                 return Some(format!("`{word}` is a reserved word"));
@@ -111,6 +119,22 @@ impl<'t> Layout<'t> {
             _ => return self.misspelling(position).map(|word| format!("did you mean `{word}`?")),
         };
         Some(advice.to_owned())
+    }
+
+    /// What to write for a part of SQL that Lang-SQL lacks. Its words would pass for the names of tables.
+    fn borrowed_clause(&self, position: usize) -> Option<&'static str> {
+        let next = self.tokens.get(position + 1).filter(|token| !token.starts_line)?;
+        Some(match (self.word(position), self.word(position + 1)) {
+            ("ORDER", "BY") => "there is no `ORDER BY`: rows are in file order",
+            ("LIMIT", _) if next.kind == Int => {
+                "there is no `LIMIT`: write `WHERE n > POSITION()` in an outer `SELECT`"
+            }
+            ("JOIN", _) | ("INNER" | "LEFT" | "RIGHT" | "FULL" | "CROSS" | "NATURAL", "JOIN" | "OUTER") => {
+                "there is no `JOIN`: write `FROM A, B WHERE a = b`"
+            }
+            ("IN", "(") => "there is no `IN`: join the two tables, or use `INTERSECT`",
+            _ => return None,
+        })
     }
 
     /// The reserved word that this token, or the capitalised word before it, may be meant for.

@@ -311,3 +311,12 @@ fn another_formats_syntax_gets_a_hint() {
     assert!(help("T1 → T2 @arrow").contains("`language Name`"));
     assert!(help("# a comment").contains("`//`"));
 }
+
+#[test]
+fn a_usual_mistake_gets_its_mend() {
+    let help = |text| lan::parse(Style::Classic, ItemKind::Rule, text).faults[0].help.clone().unwrap();
+    assert_eq!(help("(f e1) --> (g)."), "a metavariable starts with a capital, as in `E1`");
+    assert_eq!(help("G |- (f) : T."), "the environment of a typing is always `Gamma`");
+    assert!(help("Value V := (f)").ends_with("a grammar line has `::=`"));
+    assert_eq!(help("/* note */"), "a comment starts with `//`");
+}
