@@ -121,7 +121,7 @@ pub fn lower_item<'a>(
     };
     let harmless = matches!(
         source.kind,
-        ItemKind::Test | ItemKind::Property | ItemKind::Tabulate | ItemKind::Proposition
+        ItemKind::Test | ItemKind::Property | ItemKind::Tabulate
     );
     let item = match sink.has_error() || item == Item::Broken {
         true if harmless => Item::Nothing,

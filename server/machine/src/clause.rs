@@ -37,6 +37,8 @@ pub enum Key {
     Steps(Symbol, Way),
     /// A step that leaves the frames around its redex on a stack, for the next to start from.
     Focus(Symbol),
+    /// From `[element, bag, position]` to the next state, by a rule that lists that element first.
+    Led(Symbol),
     /// Puts a term back into such a frame.
     Unfocus(Symbol),
     Function(Symbol),

@@ -7,7 +7,7 @@ use crate::{
     clause::{Action, Clause, Way},
     engine::Machine,
     explain::why_not,
-    explore,
+    explore::reach::reaches,
     log::Log,
     readback::Reader,
     search::{search, unknowns},
@@ -24,7 +24,7 @@ fn decide(
     budget: &mut Budget,
 ) -> Result<Verdict, Doubt> {
     if let FormulaKind::Not(denied) = &question.kind {
-        let found = match explore::reaches(program, denied, givens, budget) {
+        let found = match reaches(program, denied, givens, budget) {
             Some(verdict) => {
                 if let Verdict::Proved(proof) = verdict? {
                     Some(proof)
@@ -41,7 +41,7 @@ fn decide(
             None => Verdict::Proved(Proof::plainly(question.clone())),
         });
     }
-    if let Some(verdict) = explore::reaches(program, question, givens, budget) {
+    if let Some(verdict) = reaches(program, question, givens, budget) {
         return verdict;
     }
     Ok(match search(program, question, givens, Way::Recording, budget)? {

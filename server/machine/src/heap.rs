@@ -61,6 +61,14 @@ impl Head {
         Head(id << 4 | kind as u32)
     }
 
+    pub fn word(self) -> u32 {
+        self.0
+    }
+
+    pub fn from_word(word: u32) -> Head {
+        Head(word)
+    }
+
     #[inline]
     pub fn kind(self) -> Kind {
         use Kind::*;

@@ -28,8 +28,11 @@ mod variables;
 
 pub use derive::{derive, evaluate};
 pub use engine::lab;
+pub use explore::{
+    Checked, Counterexample, Exploration, Future, Limits, Searched, Solution, Wanted, check_ltl, search,
+};
 pub use program::Program;
 pub use report::*;
-pub use run::{run, start};
+pub use run::{run, start, start_from};
 pub use search::unknowns;
-pub use testing::{reach, test};
+pub use testing::{reach, test, test_within};

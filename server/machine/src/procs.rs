@@ -31,6 +31,7 @@ impl Machine<'_> {
             Key::Part(name, part, way) => subtyping::part(program, name, part, way),
             Key::Steps(name, way) => steps(program, name, way),
             Key::Focus(name) => focus::step(program, name),
+            Key::Led(name) => focus::led(program, name),
             Key::Unfocus(name) => focus::refill(program, name),
             Key::Function(name) => function(program, name, self.explains),
             Key::Normal(head) => equations::constructor(program, head),
@@ -65,7 +66,7 @@ impl Machine<'_> {
             principal,
             starts,
             index: FxHashMap::default(),
-            decides: matches!(key, Some(Key::Normal(_) | Key::Function(_))),
+            decides: matches!(key, Some(Key::Normal(_) | Key::Function(_) | Key::Led(_))),
             tree: None,
             driver: None,
         });

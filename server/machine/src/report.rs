@@ -17,6 +17,10 @@ pub enum Verdict {
 pub enum Doubt {
     Stopped(Stop),
     OutOfMemory,
+    /// A search has as many states as it may.
+    TooManyStates(u64),
+    /// One step, with the equations that follow it, took more work than any may.
+    Endless,
     /// An unknown would have to be tried at every value of this sort.
     Guess(Option<Symbol>),
     /// A part of the definition could not be read.
@@ -36,6 +40,10 @@ impl fmt::Display for Doubt {
         match self {
             Doubt::Stopped(stop) => stop.fmt(f),
             Doubt::OutOfMemory => f.write_str("the search reached its limit on memory"),
+            Doubt::TooManyStates(most) => write!(f, "the search reached its limit of {most} states"),
+            Doubt::Endless => {
+                f.write_str("a step, or the equations after it, did not end within the limit on work")
+            }
             Doubt::Guess(Some(sort)) => write!(f, "it depends on a `{sort}` that nothing determines"),
             Doubt::Guess(None) => f.write_str("it depends on a value that nothing determines"),
             Doubt::Incomplete => f.write_str("a part of the definition has an error"),
@@ -144,7 +152,7 @@ pub struct Run {
     pub steps: u64,
     /// The last state.
     pub state: Vec<Term>,
-    /// What the language's `output` gives for the last state: one term for each way that it fits.
+    /// What the language's `output` gives for the last state, item by item.
     pub output: Option<Vec<Term>>,
 }
 
@@ -152,6 +160,8 @@ pub struct Run {
 pub enum End {
     Value,
     Error,
+    /// These `@error` propositions hold of the last state.
+    Failed(Vec<Status>),
     /// No step, in a language that has no `Value` to tell a result from a stuck term.
     Normal,
     /// No step, and neither a value nor an error. The why-not is that of a step.
@@ -177,4 +187,29 @@ pub enum TestFailure {
     AlsoHolds(Proof),
     /// `stuck`: the term is a member of this category, `Value` or `Error`.
     Finished(Symbol),
+    /// A claim about all the runs of a program is false, as a search of so many states showed.
+    Misbehaves { states: u64, how: Box<Misbehaviour> },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Misbehaviour {
+    Falsifies(crate::Counterexample),
+    /// No state fits the pattern.
+    Unreached,
+    AlsoOutputs(Vec<Term>, Path),
+    NeverOutputs(Vec<Term>),
+}
+
+/// A `@final` or `@error` proposition that holds of a last state.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Status {
+    pub name: Symbol,
+    pub arguments: Vec<Term>,
+    pub is_error: bool,
+}
+
+impl Status {
+    pub(crate) fn of(proposition: &model::Proposition, arguments: Vec<Term>) -> Status {
+        Status { name: proposition.name, arguments, is_error: proposition.is_error }
+    }
 }

@@ -5,11 +5,12 @@ mod stuck;
 use model::{Budget, Formula, FormulaKind, Given, Symbol, Term, TermKind, role};
 
 use crate::{
-    Doubt, End, Failure, Program, Run, RunOptions, Step,
+    Doubt, End, Failure, Program, Run, RunOptions, Status, Step,
     clause::{Action, Clause, Key, Way, any, var},
     code::ProcId,
     derive::evaluate_all,
     engine::{Machine, Refs},
+    explore::probe::Prober,
     heap::{Head, Heap, Ref},
     log::Log,
     procs::function_clause,
@@ -17,6 +18,9 @@ use crate::{
     signature::ANY,
 };
 use stuck::why_stuck;
+
+/// The work that reading a state's output may take, however little the run has left.
+const OUTPUT_WORK: u64 = 1_000_000;
 
 /// The steps of one judgment. A state is a tuple, kept in a root of the machine.
 pub(crate) struct Stepper {
@@ -51,20 +55,23 @@ pub(crate) fn state_variables(prefix: &str, count: usize) -> Vec<Term> {
     (0..count).map(|at| var(&format!("{prefix}{at}"))).collect()
 }
 
+/// Whether the judgment makes steps between states of so many terms.
+pub(crate) fn check_steps(program: &Program, judgment: Symbol, width: usize) -> Result<(), Doubt> {
+    let transition = program.transition(judgment);
+    if transition.iter().all(|(_, output)| output.is_none()) {
+        let why = format!("there is no judgment `@{judgment}` whose output can be its next input");
+        return Err(Doubt::Unrunnable(why));
+    } else if transition.len() != width {
+        return Err(Doubt::Unrunnable(format!("a state of `@{judgment}` has {} terms", transition.len())));
+    }
+    Ok(())
+}
+
 impl Stepper {
     /// `width` is the number of terms in the caller's states.
     pub fn new(machine: &mut Machine, judgment: Symbol, width: usize) -> Result<Stepper, Doubt> {
         let program = machine.program;
-        let transition = program.transition(judgment);
-        if transition.iter().all(|(_, output)| output.is_none()) {
-            let why = format!("there is no judgment `@{judgment}` whose output can be its next input");
-            return Err(Doubt::Unrunnable(why));
-        } else if transition.len() != width {
-            return Err(Doubt::Unrunnable(format!(
-                "a state of `@{judgment}` has {} terms",
-                transition.len()
-            )));
-        }
+        check_steps(program, judgment, width)?;
         let (from, to) = (state_variables("from", width), state_variables("to", width));
         let step = Action::Premise(step_formula(program, judgment, &from, &to));
         let states = vec![TermKind::Tuple(from).into(), TermKind::Tuple(to).into()];
@@ -196,6 +203,17 @@ fn only_rewrites(program: &Program) -> bool {
     !program.equations.is_empty() && program.places(role::STEP.into()).is_empty()
 }
 
+pub fn start_from(
+    program: &Program,
+    input: &model::Input,
+    budget: &mut Budget,
+) -> Result<(Vec<Term>, Vec<Given>), Failure> {
+    match input {
+        model::Input::Program(term) => start(program, term, budget),
+        model::Input::State(state) => Ok((state.clone(), Vec::new())),
+    }
+}
+
 /// The first state of a program, and the values that it gives.
 pub fn start(
     program: &Program,
@@ -203,20 +221,12 @@ pub fn start(
     budget: &mut Budget,
 ) -> Result<(Vec<Term>, Vec<Given>), Failure> {
     if let Some(start) = &program.language.start {
-        let wanted: Vec<Term> =
-            start.state.iter().chain(start.given.iter().map(|given| &given.value)).cloned().collect();
-        let mut state = evaluate_all(
-            program,
-            vec![Action::Match(term.clone(), start.program.clone())],
-            &wanted,
-            &[],
-            budget,
-        )?;
-        let values = state.split_off(start.state.len());
-        return Ok((
-            state,
-            start.given.iter().zip(values).map(|(given, value)| Given { value, ..*given }).collect(),
-        ));
+        let matched = || vec![Action::Match(term.clone(), start.program.clone())];
+        let values: Vec<Term> = start.given.iter().map(|given| given.value.clone()).collect();
+        let values = evaluate_all(program, matched(), &values, &[], budget)?;
+        let givens: Vec<Given> =
+            start.given.iter().zip(values).map(|(given, value)| Given { value, ..*given }).collect();
+        return Ok((evaluate_all(program, matched(), &start.state, &givens, budget)?, givens));
     }
     let step = role::STEP.into();
     if only_rewrites(program) {
@@ -287,18 +297,28 @@ fn run_into(
     run.state = read_state(&machine, last);
     let kept = machine.roots.len();
     machine.roots.push(last);
+    if let Some(output) = &program.language.output {
+        // A run that a limit stopped has printed something too.
+        let budget = &mut Budget::uncancellable(budget.left().clamp(OUTPUT_WORK, 100 * OUTPUT_WORK));
+        let mut found = Vec::new();
+        for clause in &output.clauses {
+            found.extend(solutions(&mut machine, function_clause(clause), kept, budget)?.concat());
+        }
+        run.output = Some(items(found));
+    }
     if stepped? && stepper.advance(&mut machine, &mut runner, budget)? {
         return Ok(End::OutOfSteps);
     }
-    if let Some(output) = &program.language.output {
-        run.output = Some(outputs(&mut machine, output, kept, budget)?);
+    let errors = errors(&mut machine, stepper.judgment, kept, budget)?;
+    if !errors.is_empty() {
+        return Ok(End::Failed(errors));
     }
     let term = machine.heap.field(machine.roots[kept], stepper.subject as u32);
     match finished(&mut machine, term, budget)? {
         Some(role::VALUE) => Ok(End::Value),
         Some(_) => Ok(End::Error),
         None if program.language.incomplete => Err(Doubt::Incomplete),
-        None if program.signature.named(Some(role::VALUE.into())) == ANY => Ok(End::Normal),
+        None if !holds_values(program, stepper.judgment) => Ok(End::Normal),
         None => {
             Ok(End::Stuck(why_stuck(program, stepper.judgment, &run.state, givens, budget).map(Box::new)))
         }
@@ -324,21 +344,54 @@ pub(crate) fn finished(
     Ok(None)
 }
 
-/// What `output` gives for the state in this root.
-fn outputs(
+/// Whether the program's place in a state can hold a `Value`. If not, no last state is stuck.
+fn holds_values(program: &Program, judgment: Symbol) -> bool {
+    let (input, _) = program.transition(judgment)[program.subject(judgment)];
+    let values = program.signature.named(Some(role::VALUE.into()));
+    values != ANY && program.signature.overlap(program.places(judgment)[input].sort, values)
+}
+
+/// The items of an output: a sequence stands for its elements.
+pub(crate) fn items(values: Vec<Term>) -> Vec<Term> {
+    let spread = |value: Term| match &value.kind {
+        TermKind::Seq(items) => items.iter().map(|item| item.term().clone()).collect(),
+        _ => vec![value],
+    };
+    values.into_iter().flat_map(spread).collect()
+}
+
+/// The `@error` propositions that hold of the state in this root.
+fn errors(
     machine: &mut Machine,
-    output: &model::Function,
+    judgment: Symbol,
     root: usize,
     budget: &mut Budget,
-) -> Result<Vec<Term>, Doubt> {
-    let width = machine.heap.len(machine.roots[root]) as usize;
+) -> Result<Vec<Status>, Doubt> {
+    let (program, mut errors) = (machine.program, Vec::new());
+    for proposition in program.language.propositions.iter().filter(|it| it.is_error) {
+        let clause = Prober::new(program, judgment).instances(proposition).whole;
+        for arguments in solutions(machine, clause, root, budget)? {
+            let status = Status::of(proposition, arguments);
+            errors.extend((!errors.contains(&status)).then_some(status));
+        }
+    }
+    Ok(errors)
+}
+
+/// The outputs of the clause, for each way that it fits the state in this root.
+fn solutions(
+    machine: &mut Machine,
+    clause: Clause,
+    root: usize,
+    budget: &mut Budget,
+) -> Result<Vec<Vec<Term>>, Doubt> {
+    let state = machine.heap.payload(machine.roots[root]).to_vec();
     let mut found = Vec::new();
-    for clause in output.clauses.iter().filter(|clause| clause.patterns.len() == width) {
-        let proc = machine.single(function_clause(clause));
-        let state = machine.heap.payload(machine.roots[root]).to_vec();
+    if clause.inputs.len() == state.len() {
+        let proc = machine.single(clause);
         let mut solved = machine.solve(proc, &state, budget)?;
         while solved {
-            found.push(Reader::new(machine).term(machine.results[0]));
+            found.push(Reader::new(machine).terms(&machine.results));
             solved = machine.solve_again(budget)?;
         }
     }

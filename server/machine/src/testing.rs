@@ -12,16 +12,33 @@ use crate::{
     clause::{relation, var},
     derive::{derive, prove},
     engine::Machine,
-    explore::{Explorer, Spot},
+    explore::{
+        Limits,
+        claims::behaves,
+        reach::{Explorer, Spot},
+    },
     run::{Stepper, finished, step_formula},
 };
 
 pub fn test(program: &Program, test: &Test, budget: &mut Budget) -> TestResult {
+    test_within(program, test, Limits::DEFAULT, &drop, budget)
+}
+
+/// The limits are those of a test that searches states, and `progress` is told their number.
+pub fn test_within(
+    program: &Program,
+    test: &Test,
+    limits: Limits,
+    progress: &dyn Fn(u64),
+    budget: &mut Budget,
+) -> TestResult {
     let result = match &test.claim {
         Claim::Holds(formula) => all_hold(program, std::slice::from_ref(formula), &test.given, budget),
         Claim::Only(formulas) => only(program, formulas, &test.given, budget),
         Claim::Stuck(state) => stuck(program, state, &test.given, budget),
-        Claim::Behaves(..) => Err(Doubt::Incomplete),
+        Claim::Behaves(input, claimed) => {
+            behaves(program, (input, claimed, &test.given), limits, progress, budget)
+        }
     };
     result.unwrap_or_else(TestResult::Undecided)
 }

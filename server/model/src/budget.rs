@@ -41,6 +41,10 @@ impl<'a> Budget<'a> {
         Budget::new(work, self.cancelled)
     }
 
+    pub fn is_cancelled(&self) -> bool {
+        (self.cancelled)()
+    }
+
     pub fn left(&self) -> u64 {
         self.ready + self.reserve
     }

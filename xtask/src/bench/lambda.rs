@@ -26,16 +26,12 @@ pub fn run(bench: &Bench) -> Result<()> {
         Ok(())
     };
     let workload = format!("{PROGRAM}, {STEPS} steps");
-    let Some(mut maude) = bench.peer("maude", "apt-get install maude") else {
+    let Some(mut maude) = super::rewriting::maude(bench, "lambda.maude") else {
         bench.report(&workload, time(ROUNDS, ours)?, None);
         return Ok(());
     };
-    maude.args(["-no-banner", "-no-advise"]).arg(bench.shared.join("kool/maude/lambda.maude"));
-    // Maude recurses once for each step.
-    let mut unlimited = Command::new("sh");
-    unlimited.args(["-c", r#"ulimit -s unlimited && exec "$@""#, "sh"]).arg(maude.get_program()).args(maude.get_args());
     let theirs = || {
-        let answer = shell::read(&mut unlimited)?;
+        let answer = shell::read(&mut maude)?;
         ensure!(answer.contains(&format!("result(num({RESULT}), {STEPS})")), "Maude answered `{answer}`");
         Ok(())
     };

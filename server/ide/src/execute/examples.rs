@@ -7,7 +7,12 @@ use machine::{Doubt, Program, TestResult};
 use model::{Budget, Code, Fault, ItemId, Language, Test, code};
 use text_size::{TextRange, TextSize};
 
-use super::{finding::Finding, layout::Page, painter::Painter, runner::{SEARCH_WORK, WORK, on_every_core}};
+use super::{
+    finding::Finding,
+    layout::Page,
+    painter::Painter,
+    runner::{SEARCH_WORK, WORK, on_every_core},
+};
 use crate::{
     Analysis, Block, Command, Depth, Diagnostic, Hover, Job, Keyed, Lens, Location, Report, Row, Section,
     Tools, Verdict, features::Feature,
@@ -34,7 +39,8 @@ impl Job for Example {
 impl Example {
     /// Whether it is a search of states that needs more than an edit may spend. Its lens runs it in full.
     fn is_long(&self, result: &TestResult) -> bool {
-        matches!(self.test.claim, model::Claim::Behaves(..)) && matches!(result, TestResult::Undecided(Doubt::Stopped(_)))
+        matches!(self.test.claim, model::Claim::Behaves(..))
+            && matches!(result, TestResult::Undecided(Doubt::Stopped(_)))
     }
 
     fn run_in_full(&self, analysis: &Analysis) -> TestResult {
@@ -47,7 +53,8 @@ impl Example {
                     report(model::wording::counted(states as usize, "state"));
                 }
             };
-            let (program, budget) = (Program::compile(&self.language), &mut Budget::new(SEARCH_WORK, cancelled));
+            let (program, budget) =
+                (Program::compile(&self.language), &mut Budget::new(SEARCH_WORK, cancelled));
             match machine::test_within(&program, &self.test, on_every_core(), &progress, budget) {
                 TestResult::Undecided(Doubt::Stopped(model::Stop::Cancelled)) => {
                     TestResult::Undecided(Doubt::Unrunnable("it was cancelled".into()))
@@ -119,11 +126,14 @@ impl Feature for Examples {
 
     fn lenses(&self, analysis: &Analysis, file: File) -> Vec<Lens> {
         let lens = |example: &Keyed<Example>| {
-            let verdict = analysis.demand(example).filter(|result| !example.is_long(result)).map(|result| match *result {
-                TestResult::Passed(_) => Verdict::Passed,
-                TestResult::Failed(_) => Verdict::Failed,
-                TestResult::Undecided(_) => Verdict::Undecided,
-            });
+            let verdict =
+                analysis.demand(example).filter(|result| !example.is_long(result)).map(
+                    |result| match *result {
+                        TestResult::Passed(_) => Verdict::Passed,
+                        TestResult::Failed(_) => Verdict::Failed,
+                        TestResult::Undecided(_) => Verdict::Undecided,
+                    },
+                );
             let title = verdict.map_or("Run test".into(), |verdict| format!("Run test: {}", verdict.word()));
             let range = heading(analysis, example.test.id)?.range;
             Some(Lens { range, title, command: Command::RunTest, item: example.test.id })

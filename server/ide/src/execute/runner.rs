@@ -19,7 +19,10 @@ pub(super) const WORK: u64 = 20_000_000;
 pub(super) const SEARCH_WORK: u64 = 50 * WORK;
 
 pub(super) fn on_every_core() -> machine::Limits {
-    machine::Limits { threads: std::thread::available_parallelism().map_or(1, usize::from), ..machine::Limits::DEFAULT }
+    machine::Limits {
+        threads: std::thread::available_parallelism().map_or(1, usize::from),
+        ..machine::Limits::DEFAULT
+    }
 }
 
 /// A trace may have no end, so it is aligned and printed this many lines at a time.
@@ -131,11 +134,16 @@ impl<'a> Runner<'a> {
     }
 
     /// The first state, and the values that it gives.
-    pub(super) fn start(&self, input: &Input, budget: &mut Budget) -> Result<(Vec<Term>, Vec<model::Given>), Finding> {
+    pub(super) fn start(
+        &self,
+        input: &Input,
+        budget: &mut Budget,
+    ) -> Result<(Vec<Term>, Vec<model::Given>), Finding> {
         if has_unknowns(input) {
             return Err(Finding::undecided("a program cannot hold an unknown; `derive` solves for those"));
         }
-        if let Some(reason) = broken_sort(self.analysis, self.file, &|| Claim::Stuck(input.terms().to_vec())) {
+        if let Some(reason) = broken_sort(self.analysis, self.file, &|| Claim::Stuck(input.terms().to_vec()))
+        {
             return Err(Finding::undecided(reason));
         }
         machine::start_from(&self.program, input, budget).map_err(|failure| self.failure(&failure))

@@ -8,7 +8,7 @@ use std::{
 use anyhow::{Result, ensure};
 use ide::{Kind, Runner};
 
-use super::{Status, paths, refinement, render, running};
+use super::{Status, refinement, render, running};
 use crate::host;
 
 #[derive(clap::Args)]
@@ -46,15 +46,8 @@ pub fn run(args: Args) -> Result<Status> {
             refinement::run(&analysis, &args.language, expression, &mut limit.budget(work))
         });
     }
-    ensure!(args.program.is_some() || args.term.is_some(), "give a PROGRAM to run, or a term with -e");
     let runner = args.options.load_whole(&analysis, &args.language)?;
-    let input = match &args.program {
-        Some(path) => {
-            let text = analysis.text(&paths::readable(&analysis, path)?);
-            running::read(&paths::shown(path), text, runner.program(text))
-        }
-        None => args.term.and_then(|text| running::read("TERM", &text, runner.term(&text))),
-    };
+    let input = running::input(&analysis, &runner, args.program.as_deref(), args.term.as_deref())?;
     let Some(input) = input else { return Ok(Status::Open) };
 
     let mut out = BufWriter::new(stdout().lock());

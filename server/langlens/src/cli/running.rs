@@ -60,7 +60,12 @@ impl From<Verdict> for Status {
 }
 
 /// The program in the file, or else the term. `None` if it has an error, which is printed.
-pub fn input(analysis: &Analysis, runner: &Runner, program: Option<&Path>, term: Option<&str>) -> Result<Option<model::Input>> {
+pub fn input(
+    analysis: &Analysis,
+    runner: &Runner,
+    program: Option<&Path>,
+    term: Option<&str>,
+) -> Result<Option<model::Input>> {
     Ok(match (program, term) {
         (Some(path), _) => {
             let text = analysis.text(&paths::readable(analysis, path)?);

@@ -69,7 +69,7 @@ pub(super) fn program_or_state(
 }
 
 /// Reads a pattern of states as a test would.
-pub fn read_pattern(scope: &Scope, text: &str) -> Result<Vec<Term>, Fault<TextRange>> {
+pub fn read_state_pattern(scope: &Scope, text: &str) -> Result<Vec<Term>, Fault<TextRange>> {
     state_pattern(scope, Span::whole(text), &scope.test_context(), &mut map_of(text))
 }
 

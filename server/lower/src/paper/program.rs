@@ -1,9 +1,9 @@
 //! `start` and `output`: how a program becomes a state, and a final state a result.
 
-use model::{Clause, Fault, Function, SourceMap, Start, Symbol, Term, TermKind, Type, Var, role};
+use model::{Clause, Fault, FileId, Function, SourceMap, Start, Symbol, Term, TermKind, Type, Var, role};
 use notation::{Context, Mode};
 use syntax::TextRange;
-use syntax::lan::ast;
+use syntax::lan::{ItemKind, ast};
 
 use super::{MALFORMED_ITEM, Scope, pieces, span, test, threading};
 use crate::Sink;
@@ -34,11 +34,24 @@ pub(super) fn start(
     let given = test::given(scope, given, &context, sink)?;
     let results = state.iter().chain(given.iter().map(|given| &given.value));
     check_bound(scope, std::slice::from_ref(&program), results, sink);
-    let extension = annotations.iter().filter_map(|annotation| extension(annotation, sink)).last();
+    let extension = last_extension(annotations, sink);
     Some(Start { id: sink.id, sort, program, state, given, extension })
 }
 
-fn extension(annotation: &ast::Annotation, sink: &mut Sink) -> Option<Symbol> {
+/// The extension that a definition's own `start` gives to programs. It needs no grammar.
+pub fn extension(text: &str) -> Option<Symbol> {
+    let outline = text.contains("@file").then(|| crate::outline(FileId(0), text))?;
+    let source = outline.entries.iter().rfind(|it| it.kind == ItemKind::Start)?.source(outline.style, text);
+    let (tree, mut sink) = source.parse();
+    let ast::Item::Start { annotations, .. } = source.read(&tree)? else { return None };
+    last_extension(&annotations, &mut sink)
+}
+
+fn last_extension(annotations: &[ast::Annotation], sink: &mut Sink) -> Option<Symbol> {
+    annotations.iter().filter_map(|annotation| named_extension(annotation, sink)).last()
+}
+
+fn named_extension(annotation: &ast::Annotation, sink: &mut Sink) -> Option<Symbol> {
     let quoted = annotation.arguments.filter(|_| annotation.name.text == "file");
     let extension = quoted.and_then(|it| it.text.trim().strip_prefix('"')?.strip_suffix('"'));
     if extension.is_none() {

@@ -11,6 +11,7 @@ use crate::{
     Program,
     clause::*,
     code::Op,
+    explore::probe::{Listing, is_bag, sum},
     procs::place_variables,
     variables::{Occurrences, replaced},
 };
@@ -68,7 +69,7 @@ fn congruence<'r>(program: &Program, rule: &'r Rule, number: usize) -> Option<Co
 /// From `[state…, stack, normal]` to `[state…, stack]`. `normal` is a subterm known to have no step.
 pub fn step(program: &Program, judgment: Symbol) -> Definition {
     let transition = program.transition(judgment);
-    let subject = program.subject(judgment);
+    let (subject, on_bags) = (program.subject(judgment), is_bag(program, judgment));
     let clause = |args: &[Term], mut actions: Vec<Action>, stack: Term| {
         let (mut inputs, mut outputs) = (Vec::new(), Vec::new());
         for &(input, output) in &transition {
@@ -100,6 +101,9 @@ pub fn step(program: &Program, judgment: Symbol) -> Definition {
         .collect::<Vec<_>>()
     {
         let Some((_, args)) = rule.conclusion.as_judgment() else { continue };
+        if on_bags && leader(&args[0]).is_some() {
+            continue;
+        }
         let mut actions: Vec<Action> = rule.premises.iter().cloned().map(Action::Premise).collect();
         let Some(found) = congruence(program, rule, number) else {
             clauses.push(clause(args, actions, var("stack")));
@@ -117,9 +121,48 @@ pub fn step(program: &Program, judgment: Symbol) -> Definition {
         descent.actions.push(Action::Call(Target::Own, below, descent.outputs.clone()));
         clauses.push(descent);
     }
+    if on_bags {
+        let (bag, position) = (var("bag"), var("position"));
+        let actions = vec![
+            Action::Call(Target::Key(Key::Position), vec![bag.clone(), int(0)], vec![position.clone()]),
+            Action::Op(Op::Nth, vec![bag.clone(), position.clone()], var("element")),
+            Action::Call(
+                Target::Key(Key::Led(judgment)),
+                vec![var("element"), bag.clone(), position],
+                vec![var("next")],
+            ),
+        ];
+        clauses.insert(0, clause(&[bag, var("next")], actions, var("stack")));
+    }
     let sorts =
         transition.iter().map(|&(input, _)| program.trusted(program.places(judgment)[input].sort)).collect();
     Definition { sorts, ..Definition::new(clauses, transition.len() + 1) }
+}
+
+/// The first element that a pattern of bags lists, and the pattern of all the others.
+fn leader(pattern: &Term) -> Option<(Term, Term)> {
+    let Listing { listed, rest } = Listing::of(pattern)?;
+    let (first, others) = listed.split_first()?;
+    let others = (!others.is_empty())
+        .then(|| TermKind::Bag(others.iter().cloned().map(model::Item::One).collect()).into());
+    Some((first.clone(), sum(rest.into_iter().chain(others))))
+}
+
+/// A run on a bag gives the turn to its least element that can take it, whatever the order of the rules.
+pub fn led(program: &Program, judgment: Symbol) -> Definition {
+    let clause = |rule: &Rule| {
+        let (_, [from, to]) = rule.conclusion.as_judgment()? else { return None };
+        let ((first, others), whole) = (leader(from)?, vec![var("bag"), var("position")]);
+        let without = Action::Op(Op::Without, whole.clone(), others);
+        let actions =
+            [without].into_iter().chain(rule.premises.iter().cloned().map(Action::Premise)).collect();
+        let clause = Clause::new([first].into_iter().chain(whole).collect(), actions, vec![to.clone()]);
+        Some(Clause { binders: Binders::AvoidingInputs, ..clause })
+    };
+    Definition::new(
+        contexts::rules(program, judgment).iter().filter_map(|(rule, _)| clause(rule)).collect(),
+        1,
+    )
 }
 
 /// From `[frame, term]` to the term in that frame.

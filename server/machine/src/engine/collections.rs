@@ -44,7 +44,7 @@ impl Machine<'_> {
     }
 
     /// Sorts the elements. Of two entries with one key, the later wins.
-    pub(super) fn collection(&mut self, head: Head, elements: Vec<Ref>) -> Tried<Ref> {
+    pub fn collection(&mut self, head: Head, elements: Vec<Ref>) -> Tried<Ref> {
         let mut sorted: Vec<Ref> = Vec::with_capacity(elements.len());
         for element in elements {
             let element = match head {

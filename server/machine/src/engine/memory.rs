@@ -81,6 +81,7 @@ impl Machine<'_> {
             self.regs[frame.base as usize..][..count.unwrap_or(0) as usize].iter_mut().for_each(&mut *visit);
         }
         self.constants.iter_mut().chain(&mut self.roots).chain(&mut self.woken).for_each(&mut *visit);
+        self.pinned.iter_mut().for_each(&mut *visit);
         for undo in &mut self.trail {
             visit(&mut undo.node);
             visit(&mut undo.old);

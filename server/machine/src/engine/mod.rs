@@ -104,10 +104,12 @@ struct Branch {
     log: Ref,
     progress: u32,
     cost: u32,
+    /// The least limit on cost under which a generator gets here.
+    peak: u32,
 }
 
 impl Branch {
-    const START: Branch = Branch { pending: Heap::NIL, log: Heap::NIL, progress: 0, cost: 0 };
+    const START: Branch = Branch { pending: Heap::NIL, log: Heap::NIL, progress: 0, cost: 0, peak: 0 };
 }
 
 /// A field of an unknown or a goal, and what it held.
@@ -136,6 +138,8 @@ pub struct Machine<'p> {
     pub constants: Vec<Ref>,
     /// Terms that the caller wants to keep across runs. The collector updates them.
     pub roots: Vec<Ref>,
+    /// Roots too: the stored terms that a search of states has brought here.
+    pub pinned: Vec<Ref>,
     pub results: Vec<Ref>,
     pub givens: FxHashMap<SortId, Operand>,
     /// The constructors that the grammar does not declare.
@@ -181,6 +185,7 @@ impl<'p> Machine<'p> {
             heap: Heap::new(),
             constants: Vec::new(),
             roots: Vec::new(),
+            pinned: Vec::new(),
             results: Vec::new(),
             args: Vec::new(),
             givens: FxHashMap::default(),

@@ -67,7 +67,12 @@ impl Machine<'_> {
     }
 
     pub(super) fn invent(&mut self, sort: SortId) -> Ref {
-        let spelling = self.names.spelling(self.program.root_of(sort));
+        self.new_name(sort, self.program.root_of(sort))
+    }
+
+    /// A name that differs from all others, and would like to be spelt so.
+    pub fn new_name(&mut self, sort: SortId, stem: Symbol) -> Ref {
+        let spelling = self.names.spelling(stem);
         self.atom(sort, spelling, false)
     }
 

@@ -25,6 +25,16 @@ fn reduction() {
 }
 
 #[test]
+fn equations() {
+    all_pass("test-data/explore/equations.lan");
+}
+
+#[test]
+fn rules_on_bags() {
+    all_pass("test-data/explore/bags.lan");
+}
+
+#[test]
 fn declarative_subtyping() {
     all_pass("test-data/machine/declarative.lan");
 }
@@ -89,6 +99,7 @@ test a_value: stuck 1
             TestResult::Failed(TestFailure::NotDerived(_)) => "not derived",
             TestResult::Failed(TestFailure::AlsoHolds(_)) => "also holds",
             TestResult::Failed(TestFailure::Finished(_)) => "finished",
+            TestResult::Failed(TestFailure::Misbehaves { .. }) => "misbehaves",
             _ => "no failure",
         })
         .collect();

@@ -4,4 +4,5 @@ mod limits;
 mod substitution;
 mod subtyping;
 mod support;
+mod temporal;
 mod ways;

@@ -1,0 +1,153 @@
+//! Paths through large states, told by what each step changes.
+
+use machine::{Counterexample, Future, Misbehaviour, Path, Status};
+use model::wording::counted;
+use model::{Item, Term, TermKind};
+use rustc_hash::FxHashSet;
+
+use super::{
+    finding::{Finding, rules_of_steps},
+    painter::Painter,
+};
+
+/// A part that both sides of a change have is left out if it has more nodes than this.
+const LARGEST_SHOWN: usize = 8;
+/// A state of a trace is cut at this many characters.
+const LONGEST_STATE: usize = 400;
+
+impl Painter<'_> {
+    /// The first state, and then each step.
+    pub fn changes(&self, path: &Path) -> Vec<String> {
+        let first = format!("from  {}", shortened(self.state(&path.from)));
+        [first].into_iter().chain(self.steps(path, 0)).collect()
+    }
+
+    /// Each step's number, rule and change. So many steps came before.
+    fn steps(&self, path: &Path, before: u64) -> Vec<String> {
+        let shown = &path.steps[..path.steps.len().min(self.page.lines / 2)];
+        let rules: Vec<String> = shown.iter().map(|step| self.rule_of(step).unwrap_or_default()).collect();
+        let width = rules.iter().map(|rule| rule.chars().count()).max().unwrap_or(0);
+        let sources = [&path.from].into_iter().chain(shown.iter().map(|step| &step.state));
+        let line = |(((number, rule), from), step): (((u64, &String), &Vec<Term>), &machine::Step)| {
+            format!("{number:>4}  {rule:width$}  {}", self.change(from, &step.state))
+        };
+        let mut lines: Vec<String> = (before + 1..).zip(&rules).zip(sources).zip(shown).map(line).collect();
+        let hidden = path.length as usize - shown.len();
+        lines.extend((hidden > 0).then(|| format!("      and {}", counted(hidden, "more step"))));
+        lines
+    }
+
+    /// The rule that did a step's work.
+    pub fn rule_of(&self, step: &machine::Step) -> Option<String> {
+        step.rules.last().map(|rule| self.rule(*rule))
+    }
+
+    fn change(&self, from: &[Term], to: &[Term]) -> String {
+        let told = |(old, new): (&Term, &Term)| {
+            let (old, new) = difference(old, new);
+            let side = |own: &Term, other: &Term| shortened(self.term(&without_common_parts(own, other)));
+            format!("{}  ⟶  {}", side(&old, &new), side(&new, &old))
+        };
+        let changes: Vec<String> = from.iter().zip(to).filter(|(old, new)| old != new).map(told).collect();
+        if changes.is_empty() { "nothing changes".into() } else { changes.join(";  ") }
+    }
+
+    fn lasso(&self, Counterexample { prefix, then }: &Counterexample) -> Vec<String> {
+        let (mut lines, last) = (self.changes(prefix), shortened(self.state(&prefix.to)));
+        match then {
+            Future::Loop(cycle) => {
+                lines.push("then for ever:".into());
+                lines.extend(self.steps(cycle, prefix.length));
+            }
+            Future::Stop => lines.push(format!("then no rule applies, and this repeats for ever: {last}")),
+            Future::Any => lines.push("then anything: the formula is already false".into()),
+        }
+        lines
+    }
+
+    /// An item of an output, as a program prints it.
+    pub fn item(&self, item: &Term) -> String {
+        match &item.kind {
+            TermKind::Str(text) => text.clone(),
+            _ => self.whole_term(item),
+        }
+    }
+
+    /// An output, as a test writes it.
+    pub fn output(&self, items: &[Term]) -> String {
+        if items.is_empty() { "()".into() } else { self.listed(items) }
+    }
+
+    fn listed(&self, terms: &[Term]) -> String {
+        terms.iter().map(|term| self.whole_term(term)).collect::<Vec<_>>().join(", ")
+    }
+
+    pub fn status(&self, Status { name, arguments, .. }: &Status) -> String {
+        if arguments.is_empty() { name.to_string() } else { format!("{name}({})", self.listed(arguments)) }
+    }
+
+    pub fn misbehaved(&self, states: u64, how: &Misbehaviour) -> Finding {
+        let among = counted(states as usize, "state");
+        let (reason, drawing, path) = match how {
+            Misbehaviour::Falsifies(found) => {
+                let last = if let Future::Loop(cycle) = &found.then { cycle } else { &found.prefix };
+                ("the formula is false of this run".into(), self.lasso(found), Some(last))
+            }
+            Misbehaviour::AlsoOutputs(items, path) => {
+                (format!("it can also output `{}`", self.output(items)), self.changes(path), Some(path))
+            }
+            Misbehaviour::NeverOutputs(items) => (
+                format!("no run ends with the output `{}`, in all {among}", self.output(items)),
+                Vec::new(),
+                None,
+            ),
+            Misbehaviour::Unreached => (format!("no state fits, in all {among}"), Vec::new(), None),
+        };
+        let blame = self.blame(path.map(rules_of_steps).unwrap_or_default());
+        Finding { drawing: self.page.join(drawing), blame, ..Finding::failed(reason) }
+    }
+}
+
+fn shortened(text: String) -> String {
+    match text.char_indices().nth(LONGEST_STATE) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text,
+    }
+}
+
+/// Two collections without the elements that they share. Other terms stay whole.
+fn difference(old: &Term, new: &Term) -> (Term, Term) {
+    use TermKind::{Bag, Map, Set};
+    let (mut old, mut new) = (old.clone(), new.clone());
+    if let (Bag(gone) | Set(gone) | Map(gone), Bag(come) | Set(come) | Map(come)) =
+        (&mut old.kind, &mut new.kind)
+    {
+        let mut take = |item: &Item| come.iter().position(|other| other == item).map(|at| come.remove(at));
+        gone.retain(|item| take(item).is_none());
+    }
+    (old, new)
+}
+
+/// Calls `visit` on each large part, innermost first. Returns the number of nodes.
+fn large_parts<'t>(term: &'t Term, visit: &mut dyn FnMut(&'t Term)) -> usize {
+    let mut size = 1;
+    term.for_each_child(&mut |child| size += large_parts(child, visit));
+    if size > LARGEST_SHOWN {
+        visit(term);
+    }
+    size
+}
+
+fn without_common_parts(own: &Term, other: &Term) -> Term {
+    fn elide(term: &mut Term, common: &FxHashSet<&Term>) {
+        // Only a whole term can be left out, and not a binder's scope or a row of a sequence.
+        if matches!(term.kind, TermKind::Cons(..) | TermKind::Map(_)) && common.contains(&*term) {
+            term.kind = TermKind::Missing;
+        }
+        term.for_each_child_mut(&mut |child| elide(child, common));
+    }
+    let (mut common, mut shown) = (FxHashSet::default(), own.clone());
+    large_parts(other, &mut |part| _ = common.insert(part));
+    elide(&mut shown, &common);
+    shown
+}

@@ -1,0 +1,345 @@
+//! The states found so far, and the steps between them.
+//!
+//! States are taken in batches. Threads answer what they can from the caches and put the rest to their
+//! machines; one thread then numbers the new terms and states, in an order that does not depend on how the
+//! batch was shared out.
+
+use std::ops::Range;
+
+use model::{Budget, Given, Term};
+
+use super::{
+    Limits,
+    join::{Cache, Harvest, Join},
+    probe::{Probe, Prober, successors},
+    rows::{Rows, hash},
+    terms::{TermId, Terms},
+    worker::{Answer, Fits, Subject, Worker, ask_all, bit, share},
+};
+use crate::{
+    Doubt, Path, Step,
+    clause::Way,
+    code::ProcId,
+    engine::{Machine, Refs},
+    heap::Heap,
+    log::Log,
+    readback::Reader,
+};
+
+pub type StateId = u32;
+
+/// A batch has about this many words of states, so that its successors stay in the processor's cache.
+const BATCH_WORDS: usize = 1 << 14;
+const MOST_IN_BATCH: usize = 4096;
+/// Less work than this is not worth a thread.
+const STATES_PER_THREAD: usize = 256;
+const QUESTIONS_PER_THREAD: usize = 48;
+/// The share of the memory that cached answers may take before they are dropped.
+const CACHE_SHARE: usize = 4;
+
+pub struct Space<'p> {
+    prober: Prober<'p>,
+    givens: Vec<Given>,
+    limits: Limits,
+    /// The steps, and then the caller's own.
+    probes: Vec<Probe>,
+    steps: usize,
+    patterns: Vec<(usize, Fits)>,
+    terms: Terms,
+    fits: Vec<Fits>,
+    local: Cache,
+    states: Rows,
+    /// The state that each was first found from.
+    parents: Vec<StateId>,
+    workers: Vec<Worker<'p>>,
+    /// It reads states back, and finds the rules of a step.
+    reader: Worker<'p>,
+    witness: ProcId,
+    /// What the caller keeps for the states, in bytes. It counts towards the limit.
+    pub extra_bytes: usize,
+}
+
+/// The parts of a space that its workers look at, borrowed apart from the workers.
+macro_rules! subject {
+    ($space:ident) => {
+        Subject { terms: &$space.terms, probes: &$space.probes, is_bag: $space.prober.is_bag }
+    };
+}
+
+impl<'p> Space<'p> {
+    /// `observers` are the probes that [`Space::observe`] can run.
+    pub fn new(
+        prober: Prober<'p>,
+        (first, givens): (&[Term], &[Given]),
+        observers: Vec<Probe>,
+        limits: Limits,
+        budget: &mut Budget,
+    ) -> Result<Space<'p>, Doubt> {
+        crate::run::check_steps(prober.program, prober.judgment, first.len())?;
+        let mut probes = prober.steps();
+        let steps = probes.len();
+        probes.extend(observers);
+        let mut count = 0;
+        let number = |probe: &Probe| {
+            let own = count..count + probe.listed.len();
+            count = own.end;
+            (own.start, own.map(bit).fold(0, |all, bit| all | bit))
+        };
+        let patterns = probes.iter().map(number).collect();
+        let mut machine = Machine::with_givens(prober.program, givens, budget)?;
+        let witness = machine.single(successors(prober.program, prober.judgment, Way::Recording));
+        let first = machine.load(first, budget)?;
+        let (terms, fits, local, states, workers) = Default::default();
+        let mut space = Space {
+            prober,
+            givens: givens.to_vec(),
+            limits,
+            probes,
+            steps,
+            patterns,
+            terms,
+            fits,
+            local,
+            states,
+            parents: vec![0],
+            workers,
+            reader: Worker::new(machine, &[]),
+            witness,
+            extra_bytes: 0,
+        };
+        let first = space.export(&first, &[])?;
+        space.states.insert(&first, hash(&first));
+        Ok(space)
+    }
+
+    pub fn len(&self) -> StateId {
+        self.states.len()
+    }
+
+    pub fn machine(&mut self) -> &mut Machine<'p> {
+        &mut self.reader.porter.machine
+    }
+
+    /// How many states like this one to take at a time.
+    pub fn batch(&self, state: StateId) -> usize {
+        (BATCH_WORDS / self.states.get(state).len().max(1)).clamp(1, MOST_IN_BATCH)
+    }
+
+    /// Finds the successors, and tells each step. Those of one state are told together.
+    pub fn expand(
+        &mut self,
+        states: &[StateId],
+        budget: &mut Budget,
+        mut step: impl FnMut(StateId, StateId),
+    ) -> Result<(), Doubt> {
+        self.check_memory()?;
+        for harvest in self.ask(states, 0..self.steps, budget)? {
+            for hit in &harvest.hits {
+                let next = harvest.terms(hit);
+                let (next, is_new) = match hit.known {
+                    Some(known) => (known, false),
+                    None if u64::from(self.len()) < self.limits.states => self.states.insert(next, hit.hash),
+                    None => (
+                        self.states.find(next, hit.hash).ok_or(Doubt::TooManyStates(self.len().into()))?,
+                        false,
+                    ),
+                };
+                self.parents.extend(is_new.then_some(hit.state));
+                step(hit.state, next);
+            }
+        }
+        Ok(())
+    }
+
+    /// Tells each solution of these observers: the state, the observer and the terms.
+    pub fn observe(
+        &mut self,
+        states: &[StateId],
+        observers: Range<usize>,
+        budget: &mut Budget,
+        mut solution: impl FnMut(StateId, usize, &[TermId]),
+    ) -> Result<(), Doubt> {
+        let probes = self.steps + observers.start..self.steps + observers.end;
+        for harvest in if probes.is_empty() { Vec::new() } else { self.ask(states, probes, budget)? } {
+            harvest
+                .hits
+                .iter()
+                .for_each(|hit| solution(hit.state, hit.probe as usize - self.steps, harvest.terms(hit)));
+        }
+        Ok(())
+    }
+
+    pub fn check_memory(&mut self) -> Result<(), Doubt> {
+        if self.local.bytes() > (self.limits.bytes / CACHE_SHARE).min(1 << 30) {
+            self.local = Cache::default();
+        }
+        let states = self.states.bytes() + size_of_val(&*self.parents) + self.extra_bytes;
+        let bytes = states + self.terms.bytes() + size_of_val(&*self.fits) + self.local.bytes();
+        let is_full = bytes > self.limits.bytes || self.states.is_full() || self.terms.is_full();
+        if is_full { Err(Doubt::OutOfMemory) } else { Ok(()) }
+    }
+
+    fn threads(&self, work: usize, for_each: usize) -> usize {
+        self.limits.threads.min(work / for_each).max(1)
+    }
+
+    fn ask(
+        &mut self,
+        states: &[StateId],
+        probes: Range<usize>,
+        budget: &mut Budget,
+    ) -> Result<Vec<Harvest>, Doubt> {
+        let (mut todo, mut whole, mut all) = (states.to_vec(), Cache::default(), Vec::new());
+        while !todo.is_empty() {
+            self.fits.resize(if self.prober.is_bag { self.terms.len() } else { 0 }, 0);
+            let threads = self.threads(todo.len(), STATES_PER_THREAD);
+            let join = Join {
+                states: &self.states,
+                probes: &self.probes,
+                patterns: &self.patterns,
+                fits: &self.fits,
+                local: &self.local,
+                whole: &whole,
+                is_bag: self.prober.is_bag,
+                looks_up: threads > 1 && probes.end <= self.steps,
+            };
+            let mut harvests =
+                share(&mut vec![(); threads], &todo, budget, |(), run, _| join.run(run, probes.clone()));
+            budget.spend((todo.len() + harvests.iter().map(|it| it.hits.len()).sum::<usize>()) as u64)?;
+            todo = harvests.iter().flat_map(|harvest| &harvest.unfinished).copied().collect();
+            if !todo.is_empty() {
+                self.try_elements(&harvests, budget)?;
+                self.answer(&harvests, None, budget)?;
+                self.answer(&harvests, Some(&mut whole), budget)?;
+            }
+            all.append(&mut harvests);
+        }
+        Ok(all)
+    }
+
+    /// Makes as many workers as so many questions need, and returns that number.
+    fn hire(&mut self, questions: usize, budget: &mut Budget) -> Result<usize, Doubt> {
+        let count = self.threads(questions, QUESTIONS_PER_THREAD);
+        while self.workers.len() < count {
+            let machine = Machine::with_givens(self.prober.program, &self.givens, budget)?;
+            self.workers.push(Worker::new(machine, &self.probes));
+        }
+        Ok(count)
+    }
+
+    fn try_elements(&mut self, harvests: &[Harvest], budget: &mut Budget) -> Result<(), Doubt> {
+        let mut elements: Vec<TermId> =
+            harvests.iter().flat_map(|harvest| &harvest.untried).copied().collect();
+        elements.sort_unstable();
+        elements.dedup();
+        let count = self.hire(elements.len(), budget)?;
+        let fits = ask_all(&mut self.workers[..count], &elements, budget, |worker, &element, budget| {
+            worker.fits(&self.terms, element, budget)
+        })?;
+        elements.iter().zip(fits).for_each(|(&element, fits)| self.fits[element as usize] = fits);
+        Ok(())
+    }
+
+    /// Answers the questions about whole states into `whole` or, without it, the local ones.
+    fn answer(
+        &mut self,
+        harvests: &[Harvest],
+        mut whole: Option<&mut Cache>,
+        budget: &mut Budget,
+    ) -> Result<(), Doubt> {
+        let (is_local, mut keys) = (whole.is_none(), Rows::default());
+        for missed in harvests.iter().map(|it| if is_local { &it.local_keys } else { &it.whole_keys }) {
+            (0..missed.len()).map(|at| missed.get(at)).for_each(|key| _ = keys.insert(key, hash(key)));
+        }
+        let keys: Vec<&[u32]> = (0..keys.len()).map(|at| keys.get(at)).collect();
+        let count = self.hire(keys.len(), budget)?;
+        let (subject, states) = (subject!(self), &self.states);
+        let answers = ask_all(&mut self.workers[..count], &keys, budget, |worker, key, budget| {
+            let about = if is_local { &key[1..] } else { states.get(key[1]) };
+            worker.answer(subject, (key[0] as usize, is_local), about, budget)
+        })?;
+        for (key, answer) in keys.into_iter().zip(answers) {
+            let solutions = (!is_local || !answer.has_fresh_names).then(|| self.number(answer));
+            whole.as_deref_mut().unwrap_or(&mut self.local).insert(key, solutions.as_deref());
+        }
+        Ok(())
+    }
+
+    /// The solutions, with the numbers that their terms have in the store.
+    fn number(&mut self, Answer { draft, mut solutions, .. }: Answer) -> Vec<u32> {
+        let numbering = self.terms.add(draft);
+        let mut rest = &mut solutions[..];
+        while let [length, after @ ..] = rest {
+            let (terms, after) = after.split_at_mut(*length as usize);
+            terms.iter_mut().for_each(|term| *term = numbering.of(*term));
+            rest = after;
+        }
+        solutions
+    }
+
+    /// The row of a state that is on the reader's heap.
+    fn export(&mut self, state: &[u32], source: &[TermId]) -> Result<Vec<TermId>, Doubt> {
+        let mut answer = Answer::default();
+        self.reader.add(&mut answer, subject!(self), state, source)?;
+        let mut row = self.number(answer).split_off(1);
+        if self.prober.is_bag {
+            row.sort_unstable();
+        }
+        Ok(row)
+    }
+
+    /// The terms of a state, on the reader's heap until its machine next runs.
+    pub fn load(&mut self, state: StateId) -> Result<Refs, Doubt> {
+        self.reader.state(subject!(self), self.states.get(state))
+    }
+
+    pub fn read(&mut self, state: StateId) -> Result<Vec<Term>, Doubt> {
+        let terms = self.load(state)?;
+        Ok(Reader::new(self.machine()).terms(&terms))
+    }
+
+    pub fn read_terms(&mut self, terms: &[TermId]) -> Result<Vec<Term>, Doubt> {
+        let terms = self.reader.porter.import_all(&self.terms, terms)?;
+        Ok(Reader::new(self.machine()).terms(&terms))
+    }
+
+    /// The states from the first to this one, by the steps that found them.
+    pub fn ancestry(&self, state: StateId) -> Vec<StateId> {
+        ancestry(&self.parents, state)
+    }
+
+    /// The path through these states, with at most `told` of its steps. Telling it is bounded by the work that
+    /// found it, so it needs no budget.
+    pub fn path(&mut self, states: &[StateId], told: usize) -> Result<Path, Doubt> {
+        let steps =
+            states.windows(2).take(told).map(|pair| self.step(pair[0], pair[1])).collect::<Result<_, _>>()?;
+        let (from, to) = (self.read(states[0])?, self.read(states[states.len() - 1])?);
+        Ok(Path { from, steps, length: states.len() as u64 - 1, to })
+    }
+
+    fn step(&mut self, from: StateId, to: StateId) -> Result<Step, Doubt> {
+        let (mut args, source) = (self.load(from)?, self.states.get(from).to_vec());
+        args.push(Heap::NIL);
+        let budget = &mut Budget::uncancellable(super::worker::STEP_WORK);
+        let mut rules = Vec::new();
+        let witness = self.witness;
+        let mut solved = self.machine().solve(witness, &args, budget);
+        while solved == Ok(true) {
+            let results = self.machine().results.clone();
+            if self.export(&results, &source).is_ok_and(|next| next == self.states.get(to)) {
+                rules = Log::new(self.machine()).spine();
+                break;
+            }
+            solved = self.machine().solve_again(budget);
+        }
+        Ok(Step { rules, state: self.read(to)? })
+    }
+}
+
+/// The nodes of a tree from its root, which is number 0, down to this one.
+pub fn ancestry(parents: &[u32], node: u32) -> Vec<u32> {
+    let up = |&node: &u32| (node != 0).then(|| parents[node as usize]);
+    let mut nodes: Vec<u32> = std::iter::successors(Some(node), up).collect();
+    nodes.reverse();
+    nodes
+}
