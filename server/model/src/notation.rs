@@ -9,6 +9,10 @@ pub struct Notation {
     pub precedence: Precedence,
     /// `@runtime` on one production: programs cannot write it.
     pub runtime: bool,
+    /// `@tex("…")`: how it is typeset. `#1` is its first slot or sequence.
+    pub tex: Option<Symbol>,
+    /// `@tex("token", "…")`: how a token or a root is typeset, wherever it stands.
+    pub tex_of_tokens: Vec<(Symbol, Symbol)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -12,6 +12,7 @@ mod roots;
 mod sorts;
 mod spelling;
 mod template;
+pub mod tex;
 
 use model::{Code, code};
 

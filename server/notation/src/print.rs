@@ -5,14 +5,16 @@
 
 mod formula;
 pub(crate) mod layout;
+pub(crate) mod trace;
 pub(crate) mod writer;
 
-use std::sync::OnceLock;
+use std::{ops::Range, sync::OnceLock};
 
 use model::{Formula, FormulaKind, Grammar, Judgment, NodeId, Production, SourceMap, Term, TermKind};
 
-use crate::{Context, Mode, Parser, Span};
+use crate::{Context, Mode, Parser, Span, tex::Typesetter};
 use layout::{Form, Layout};
+use trace::Trace;
 use writer::{Caution, Room, Writer};
 
 /// With more doubtful terms than this, they all get parentheses if any needs them.
@@ -39,6 +41,66 @@ impl Printer {
     }
 
     pub fn term(&self, term: &Term) -> String {
+        self.grouped_term(term).0
+    }
+
+    pub fn formula(&self, formula: &Formula) -> String {
+        self.grouped_formula(formula).0
+    }
+
+    /// The inputs of `step`, in its notation.
+    pub fn state(&self, terms: &[Term]) -> String {
+        self.grouped_state(terms).0
+    }
+
+    /// A state, and where each of its subterms `parts` stands in the text.
+    pub fn marked_state(&self, terms: &[Term], parts: &[&Term]) -> (String, Vec<Range<usize>>) {
+        let (text, trace) = self.traced(&self.grouped_state(terms).1, |writer| match terms {
+            [term] => writer.term(term, Room::FREE),
+            _ => writer.state(terms),
+        });
+        let marked = trace.terms.iter().filter(|(term, _)| parts.iter().any(|part| std::ptr::eq(*part, *term)));
+        let ranges = marked.map(|(_, pieces)| trace.bytes(&text, pieces)).collect();
+        (text, ranges)
+    }
+
+    pub fn tex_term(&self, term: &Term) -> String {
+        self.tex(&self.grouped_term(term).1, |writer| writer.term(term, Room::FREE))
+    }
+
+    pub fn tex_formula(&self, formula: &Formula) -> String {
+        self.tex(&self.grouped_formula(formula).1, |writer| writer.formula(formula, Room::FREE))
+    }
+
+    pub fn tex_state(&self, terms: &[Term]) -> String {
+        match terms {
+            [term] => self.tex_term(term),
+            _ => self.tex(&self.grouped_state(terms).1, |writer| writer.state(terms)),
+        }
+    }
+
+    pub fn tex_production(&self, production: &Production) -> String {
+        let Some(form) = declared_form(production) else { return self.tex_term(&production.term) };
+        self.tex(&[], |writer| writer.form(&form, &production.term, Room::FREE))
+    }
+
+    pub fn tex_judgment(&self, judgment: &Judgment) -> String {
+        self.tex_formula(&declared_formula(judgment))
+    }
+
+    fn tex<'a>(&'a self, grouped: &[bool], write: impl FnOnce(&mut Writer<'a, '_>)) -> String {
+        let (text, trace) = self.traced(grouped, write);
+        Typesetter::set(&self.layout, &text, &trace).trim_end().into()
+    }
+
+    fn traced<'a>(&'a self, grouped: &[bool], write: impl FnOnce(&mut Writer<'a, '_>)) -> (String, Trace<'a>) {
+        let mut writer = Writer::new(&self.layout, Caution::Chosen(grouped));
+        writer.trace = Some(Trace::default());
+        write(&mut writer);
+        (writer.text, writer.trace.unwrap_or_default())
+    }
+
+    fn grouped_term(&self, term: &Term) -> Grouped {
         let check = |text: &str| {
             let category = term.as_cons().and_then(|(name, _)| self.layout.constructors.get(&name)?.category);
             let (context, mut map) = (context(|visit| term.walk(visit)), SourceMap::new(Default::default()));
@@ -48,7 +110,7 @@ impl Printer {
         self.readable(|caution| self.write(caution, |writer| writer.term(term, Room::FREE)), check)
     }
 
-    pub fn formula(&self, formula: &Formula) -> String {
+    fn grouped_formula(&self, formula: &Formula) -> Grouped {
         let check = |text: &str| {
             let (context, mut map) =
                 (context(|visit| formula.walk_terms(visit)), SourceMap::new(Default::default()));
@@ -58,10 +120,9 @@ impl Printer {
         self.readable(|caution| self.write(caution, |writer| writer.formula(formula, Room::FREE)), check)
     }
 
-    /// The inputs of `step`, in its notation.
-    pub fn state(&self, terms: &[Term]) -> String {
+    fn grouped_state(&self, terms: &[Term]) -> Grouped {
         if let [term] = terms {
-            return self.term(term);
+            return self.grouped_term(term);
         }
         let check = |text: &str| {
             let (context, mut map) =
@@ -74,9 +135,7 @@ impl Printer {
 
     /// As it is declared, without annotations.
     pub fn production(&self, production: &Production) -> String {
-        let Some(notation) = &production.notation else { return self.term(&production.term) };
-        let (template, elements) = (production.term.clone(), notation.elements.clone());
-        let form = Form { category: None, template, elements, fixity: Default::default() };
+        let Some(form) = declared_form(production) else { return self.term(&production.term) };
         let mut writer = Writer::new(&self.layout, Caution::Chosen(&[]));
         writer.form(&form, &production.term, Room::FREE);
         writer.text
@@ -84,8 +143,7 @@ impl Printer {
 
     /// As it is declared, without annotations.
     pub fn judgment(&self, judgment: &Judgment) -> String {
-        let places = judgment.places.iter().map(|place| TermKind::Var(place.var).into()).collect();
-        self.formula(&Formula { node: NodeId::WHOLE, kind: FormulaKind::Judgment(judgment.name, places) })
+        self.formula(&declared_formula(judgment))
     }
 
     fn parser(&self) -> &Parser {
@@ -103,10 +161,10 @@ impl Printer {
         &self,
         write: impl Fn(&[bool]) -> (String, usize),
         check: impl Fn(&str) -> Option<bool>,
-    ) -> String {
+    ) -> Grouped {
         let (plain, doubts) = write(&[]);
         if doubts == 0 || !self.layout.declared {
-            return plain;
+            return (plain, Vec::new());
         }
         let fidelity = |text: &str| match check(text) {
             None => Fidelity::Unreadable,
@@ -115,19 +173,32 @@ impl Printer {
         };
         let as_it_is = fidelity(&plain);
         if as_it_is == Fidelity::Same {
-            return plain;
+            return (plain, Vec::new());
         }
         let mut grouped = vec![true; doubts];
         let best = fidelity(&write(&grouped).0);
         if best <= as_it_is {
-            return plain;
+            return (plain, Vec::new());
         }
         for doubt in 0..if doubts <= MOST_TRIALS { doubts } else { 0 } {
             grouped[doubt] = false;
             grouped[doubt] = fidelity(&write(&grouped).0) < best;
         }
-        write(&grouped).0
+        (write(&grouped).0, grouped)
     }
+}
+
+/// A text, and which of its doubtful terms have parentheses.
+type Grouped = (String, Vec<bool>);
+
+fn declared_form(production: &Production) -> Option<Form> {
+    let (template, elements) = (production.term.clone(), production.notation.as_ref()?.elements.clone());
+    Some(Form { category: None, template, elements, fixity: Default::default() })
+}
+
+fn declared_formula(judgment: &Judgment) -> Formula {
+    let places = judgment.places.iter().map(|place| TermKind::Var(place.var).into()).collect();
+    Formula { node: NodeId::WHOLE, kind: FormulaKind::Judgment(judgment.name, places) }
 }
 
 fn walk_all<'t>(terms: &'t [Term], visit: &mut dyn FnMut(&'t Term)) {

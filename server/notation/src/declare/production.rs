@@ -11,10 +11,10 @@ use super::{Annotation, Form};
 use crate::Span;
 use crate::levels::solid;
 use crate::roots::{Roots, Subscript};
-use crate::spelling::{excerpt, word_len};
+use crate::spelling::{excerpt, prefix_len, string_len, unquote, word_len};
 
-const ANNOTATIONS: [&str; 10] =
-    ["left", "right", "with", "above", "below", "bind", "env", "runtime", "distinct", "out"];
+const ANNOTATIONS: [&str; 11] =
+    ["left", "right", "with", "above", "below", "bind", "env", "runtime", "distinct", "out", "tex"];
 
 #[rustfmt::skip]
 const SYMBOL_NAMES: [(&str, &str); 44] = [
@@ -39,6 +39,8 @@ pub struct Marks<'t> {
     pub binds: Vec<Span<'t>>,
     pub distinct: Vec<Span<'t>>,
     pub outputs: Vec<Span<'t>>,
+    tex: Option<Span<'t>>,
+    tex_of_tokens: Vec<(Symbol, Symbol)>,
 }
 
 impl<'t> Marks<'t> {
@@ -78,7 +80,7 @@ impl<'t> Marks<'t> {
                 (None, None) => fault,
             });
         }
-        if is_judgment != (word == "out") {
+        if word != "tex" && is_judgment != (word == "out") {
             return Err(reject(if is_judgment {
                 "belongs on a production"
             } else {
@@ -98,6 +100,14 @@ impl<'t> Marks<'t> {
             ("bind", Some(arguments)) => self.binds.push(arguments),
             ("distinct", Some(arguments)) => self.distinct.push(arguments),
             ("out", Some(arguments)) => self.outputs.push(arguments),
+            ("tex", Some(arguments)) => match quoted(arguments).as_deref() {
+                Some(&[tex]) => self.tex = Some(inside(tex)),
+                Some(&[token, tex]) => {
+                    check_tex(inside(tex), 0)?;
+                    self.tex_of_tokens.push((unquote(token.text).as_str().into(), inside(tex).text.into()));
+                }
+                _ => return Err(reject("takes TeX in quotes, or a token and its TeX, both in quotes")),
+            },
             (_, Some(_)) if self.anchor.is_some() => return Err(reject("sets the level a second time")),
             (_, Some(anchor)) => {
                 let place = match word {
@@ -112,14 +122,38 @@ impl<'t> Marks<'t> {
         Ok(())
     }
 
-    pub fn notation(&self, elements: Vec<Element>) -> Notation {
+    pub fn notation(&self, elements: Vec<Element>, faults: &mut Vec<Fault<TextRange>>) -> Notation {
+        let slots = solid(&elements).filter(|element| !matches!(element, Element::Token(_))).count();
+        let tex = self.tex.filter(|tex| check_tex(*tex, slots).map_err(|fault| faults.push(fault)).is_ok());
         Notation {
+            tex: tex.map(|tex| tex.text.into()),
+            tex_of_tokens: self.tex_of_tokens.clone(),
             elements,
             associativity: self.associativity,
             precedence: self.precedence,
             runtime: self.runtime,
         }
     }
+}
+
+/// The strings of a list, with their quotes.
+fn quoted(list: Span) -> Option<Vec<Span>> {
+    let (mut strings, mut at) = (Vec::new(), 0);
+    while at < list.text.len() {
+        let end = at + string_len(&list.text[at..])?;
+        strings.push(list.part(at, end));
+        at = end + prefix_len(&list.text[end..], |it| it == ',' || it.is_whitespace());
+    }
+    Some(strings)
+}
+
+/// TeX is not unescaped, or `\tau` would start with a tab.
+fn inside(string: Span) -> Span {
+    string.part(1, string.text.len() - 1)
+}
+
+fn check_tex(tex: Span, slots: usize) -> Result<(), Fault<TextRange>> {
+    crate::tex::flaw(tex.text, slots).map_or(Ok(()), |flaw| Err(fault(tex.range, format!("this TeX {flaw}"))))
 }
 
 /// A name from the keywords, or else from the first symbol that has one.

@@ -1,7 +1,7 @@
 //! The productions and judgments of a file, and the names that they get.
 
 use model::{
-    Builtin, Element, Fault, Grammar, Judgment, Mode, Notation, Place, Production, Symbol, Term, TermKind,
+    Builtin, Element, Fault, Grammar, Judgment, Mode, Place, Production, Symbol, Term, TermKind,
     closest,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -66,7 +66,7 @@ pub fn productions(grammar: &mut Grammar, lines: &mut [Line], entries: &mut [Ent
                     kind: TermKind::Cons(marks.name.map_or("", |name| name.text).into(), arguments),
                 },
             };
-            let notation = Some(marks.notation(written.elements.clone()));
+            let notation = Some(marks.notation(written.elements.clone(), faults));
             let distinct = template.distinct(marks, faults);
             made[*index].push(Production { origin: entry.id.at(node), term, distinct, notation });
         }
@@ -306,5 +306,5 @@ fn judgment(
         (None, Some(twin)) => twin.name,
         (None, None) => unused(derived_name(&elements, "judgment"), |name| grammar.judgment(&name).is_some()),
     };
-    Ok(Judgment { id: entry.id, name, places, notation: Some(Notation { elements, ..Notation::default() }) })
+    Ok(Judgment { id: entry.id, name, places, notation: Some(marks.notation(elements, faults)) })
 }

@@ -26,6 +26,9 @@ pub struct Layout {
     /// Some operator starts or ends with a token that has another use, as `-` may.
     pub shares_operators: bool,
     pub has_not: bool,
+    /// What `@tex` gives: for the elements of a notation, and for single tokens.
+    pub tex: FxHashMap<Vec<Element>, Symbol>,
+    pub tex_of_tokens: FxHashMap<Symbol, Symbol>,
 }
 
 impl Layout {
@@ -40,6 +43,8 @@ impl Layout {
             tokens: FxHashMap::default(),
             shares_operators: false,
             has_not: false,
+            tex: FxHashMap::default(),
+            tex_of_tokens: FxHashMap::default(),
         };
         for (name, sort, production, notation) in constructors(grammar, &sorts) {
             let (template, elements) = (production.term.clone(), notation.elements.clone());
@@ -53,7 +58,7 @@ impl Layout {
         for category in &grammar.categories {
             for production in &category.productions {
                 let Some(notation) = &production.notation else { continue };
-                layout.count(&notation.elements);
+                layout.note(notation);
                 if let TermKind::Seq(_) = production.term.kind {
                     let (template, elements) = (production.term.clone(), notation.elements.clone());
                     layout.sequences.insert(
@@ -64,7 +69,7 @@ impl Layout {
             }
         }
         for notation in grammar.judgments.iter().filter_map(|judgment| judgment.notation.as_ref()) {
-            layout.count(&notation.elements);
+            layout.note(notation);
         }
         let is_shared =
             |end: Option<&Element>| matches!(end, Some(Element::Token(token)) if layout.tokens[token] > 1);
@@ -74,6 +79,12 @@ impl Layout {
         });
         layout.has_not = layout.tokens.contains_key(&"not".into());
         layout
+    }
+
+    fn note(&mut self, notation: &model::Notation) {
+        self.count(&notation.elements);
+        self.tex.extend(notation.tex.map(|tex| (notation.elements.clone(), tex)));
+        self.tex_of_tokens.extend(notation.tex_of_tokens.iter().copied());
     }
 
     fn count(&mut self, elements: &[Element]) {

@@ -3,6 +3,7 @@
 use model::{Associativity, Bounds, Element, Item, Prim, Sequence, Symbol, Term, TermKind, Var};
 
 use super::layout::{Form, Layout};
+use super::trace::{Template, Trace};
 use crate::levels::{
     CLOSED, COMPARISON, EXTENSION, FREE, Fixity, INFIX, Level, NEGATION, NOT, OPERAND, POSTFIX,
     relation_token, solid,
@@ -46,6 +47,8 @@ pub struct Writer<'a, 'c> {
     pub text: String,
     /// How many doubtful terms were written.
     pub doubts: usize,
+    /// Kept only if it is there at the start.
+    pub trace: Option<Trace<'a>>,
     caution: Caution<'c>,
     /// The end of each enclosing range that is being written.
     ends: Vec<(Symbol, &'a Term)>,
@@ -54,7 +57,7 @@ pub struct Writer<'a, 'c> {
 
 impl<'a, 'c> Writer<'a, 'c> {
     pub fn new(layout: &'a Layout, caution: Caution<'c>) -> Writer<'a, 'c> {
-        Writer { layout, text: String::new(), doubts: 0, caution, ends: Vec::new(), last_piece: 0 }
+        Writer { layout, text: String::new(), doubts: 0, trace: None, caution, ends: Vec::new(), last_piece: 0 }
     }
 
     /// Adds a piece, after a blank if the two would otherwise be read as one.
@@ -74,6 +77,13 @@ impl<'a, 'c> Writer<'a, 'c> {
         }
         self.last_piece = self.text.len();
         self.text.push_str(piece);
+        if let Some(trace) = &mut self.trace {
+            trace.pieces.push((self.last_piece, trace.current));
+        }
+    }
+
+    fn pieces(&self) -> usize {
+        self.trace.as_ref().map_or(0, |trace| trace.pieces.len())
     }
 
     pub fn space(&mut self) {
@@ -111,6 +121,16 @@ impl<'a, 'c> Writer<'a, 'c> {
     }
 
     pub fn term(&mut self, term: &'a Term, room: Room) {
+        let Some(trace) = &mut self.trace else { return self.untraced(term, room) };
+        let (first, outer) = (trace.pieces.len(), trace.current.replace(term));
+        self.untraced(term, room);
+        if let Some(trace) = &mut self.trace {
+            trace.terms.push((term, first..trace.pieces.len()));
+            trace.current = outer;
+        }
+    }
+
+    fn untraced(&mut self, term: &'a Term, room: Room) {
         match &term.kind {
             TermKind::Missing | TermKind::Functional(_) => self.put("…"),
             TermKind::Wildcard => self.put("_"),
@@ -361,8 +381,10 @@ impl<'a, 'c> Writer<'a, 'c> {
     pub fn elements(&mut self, elements: &'a [Element], parts: &Parts<'a>, fixity: Fixity, room: Room) {
         let solids: Vec<&Element> = solid(elements).collect();
         let (mut place, mut was_empty) = (0, false);
+        let tex = self.trace.as_ref().and_then(|_| self.layout.tex.get(elements));
+        let mut template = tex.map(|&tex| Template { tex, pieces: self.pieces()..0, slots: Vec::new() });
         for element in elements {
-            let before = self.text.len();
+            let (before, first) = (self.text.len(), self.pieces());
             match element {
                 Element::Space if was_empty => continue,
                 Element::Space => {
@@ -384,6 +406,13 @@ impl<'a, 'c> Writer<'a, 'c> {
                 }
             }
             (place, was_empty) = (place + 1, self.text.len() == before);
+            if let Some(template) = &mut template {
+                template.pieces.end = self.pieces();
+                template.slots.extend((!matches!(element, Element::Token(_))).then_some(first..self.pieces()));
+            }
+        }
+        if let Some(trace) = &mut self.trace {
+            trace.templates.extend(template);
         }
         if solids.len() > 1 && self.text.ends_with(' ') {
             self.text.pop();
