@@ -29,3 +29,13 @@ def copy : (r : { x : Int }) -> { s : { x : Int } | s = r } = \r -> { x = r.x }
 def content = \p -> match p with | Positive n -> n
 \x : { x : Int | content (Positive x) = x } -> div 1 x // ill-formed
 \x : { x : Int | content (head []) = length (head []) } -> div 1 x // refuted
+
+def finds = \key xs -> match xs with | [] -> false | x :: rest -> x = key || finds key rest
+\xs : { xs : List (Option Int) | finds None xs } -> head xs
+\xs : { xs : List (Option Int) | finds None xs } -> head (tail xs) // refuted
+
+data Knot a = Knot (Knot a -> a)
+def untie : Knot a -> a = \k -> match k with | Knot f -> f k
+def absurd : { n : Int | false } = untie (Knot untie) // refuted
+\k : Knot { n : Int | false } -> match k with | Knot f -> f k // refuted
+\k : Knot Nat -> match k with | Knot f -> div 1 (f k + 1)

@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use crate::{
     bounds, coverage,
     logic::{Op, Sort},
-    plain::Head,
+    plain::{Head, Ty},
     program::{Expr, GlobalId, Kind, LocalId, Pattern, Program, Style, Tag},
 };
 
@@ -22,7 +22,7 @@ pub(crate) struct Traits {
     pub recursive: bool,
     /// Its own recursion is structural, whatever the functions that it calls may do.
     pub structural: bool,
-    /// It, or a function that it names, has recursion that is not structural.
+    /// It, or a function that it names, has recursion that is not structural, or opens data that may loop.
     pub may_loop: bool,
     /// Why a predicate may not use it.
     pub obstacle: Option<Obstacle>,
@@ -90,9 +90,13 @@ pub(crate) fn classify(program: &Program) -> Vec<Traits> {
         let mut may_loop = !structural;
         for &id in group {
             may_loop |= callees[id].iter().any(|callee| traits[*callee].may_loop);
-            program.globals[id]
-                .body
-                .walk(&mut |expr| may_loop |= matches!(expr.kind, Kind::Let { recursive: true, .. }));
+            program.globals[id].body.walk(&mut |expr| {
+                may_loop |= match &expr.kind {
+                    Kind::Let { recursive, .. } => *recursive,
+                    Kind::Match(scrutinee, _) => holds_loop(program, scrutinee.ty, &mut 1_000),
+                    _ => false,
+                }
+            });
         }
         for &id in group {
             traits[id] = Traits { recursive, structural, may_loop, obstacle, total, ..traits[id] };
@@ -116,6 +120,14 @@ pub(crate) fn classify(program: &Program) -> Vec<Traits> {
         }
     }
     traits
+}
+
+/// Whether the type has data in it that may loop. One too large to look through is taken to.
+fn holds_loop(program: &Program, ty: Ty, fuel: &mut usize) -> bool {
+    *fuel = fuel.saturating_sub(1);
+    *fuel == 0
+        || matches!(program.types.head(ty), Some(Head::Data(name)) if program.data[&name].may_loop)
+        || program.types.parts(ty).iter().any(|part| holds_loop(program, *part, fuel))
 }
 
 /// The index of a parameter, and whether a value is a proper part of it or may be all of it.

@@ -46,6 +46,9 @@ pub(crate) struct DataType {
     pub tags: Rc<[Tag]>,
     /// Whether a value can hold a function, whose parameter reverses subtyping.
     pub invariant: bool,
+    /// Whether it also holds itself, or holds a type that does both. Applying such a value to
+    /// itself loops with no recursive call.
+    pub may_loop: bool,
 }
 
 pub(crate) struct Mention {

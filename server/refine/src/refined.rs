@@ -181,6 +181,13 @@ impl Refined {
         self.parts().into_iter().any(|part| !part.predicates.is_empty() || part.is_refined_inside())
     }
 
+    /// Whether it is a subtype of `other` to the letter, so that there is nothing to prove.
+    pub fn restates(&self, other: &Refined) -> bool {
+        !self.is_refined_inside()
+            && !other.is_refined_inside()
+            && other.predicates.iter().all(|predicate| self.predicates.contains(predicate))
+    }
+
     pub fn size(&self) -> usize {
         let facts = self.arrow().into_iter().flat_map(|arrow| &arrow.facts);
         let own = facts.chain(&self.predicates).map(|term| term.size);

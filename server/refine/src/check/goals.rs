@@ -52,6 +52,8 @@ pub(crate) enum Reason {
         name: Symbol,
         alternatives: Vec<Logic>,
     },
+    /// Some value must fit each argument of this data type, which may loop.
+    Opened(Symbol),
     /// Some value must fit each field of this constructor.
     Field(Symbol),
     /// These side conditions should be able to hold. The goal is one to refute.
@@ -89,6 +91,9 @@ impl Reason {
             Reason::Cases(cases) => format!("this `match` has no arm for {cases}"),
             Reason::Attainable { name, .. } => {
                 format!("`{name}` may not terminate, and no result may keep its promise")
+            }
+            Reason::Opened(name) => {
+                format!("a function in a `{name}` may not terminate, and no result may fit this one's type")
             }
             Reason::Field(name) => format!("no value fits a field of `{name}`"),
             Reason::Possible(_) => "this rule never applies: its side conditions cannot all hold".into(),
@@ -140,15 +145,19 @@ impl Checker<'_> {
             return Ok(());
         }
         for goal in &std::mem::take(&mut self.goals) {
-            let size = goal.facts.iter().fold(goal.claim.size, |size, fact| size.saturating_add(fact.size));
-            self.budget.spend(if size > LARGEST_QUERY { u64::MAX } else { size as u64 })?;
-            let obligation = self.obligation(goal)?;
-            self.found.obligations.push(obligation);
+            match self.obligation(goal) {
+                Ok(obligation) => self.found.obligations.push(obligation),
+                // The lint is the last goal, and nothing is owed by it.
+                Err(_) if matches!(goal.reason, Reason::Possible(_)) => {}
+                Err(stop) => return Err(stop),
+            }
         }
         Ok(())
     }
 
     fn obligation(&mut self, goal: &Goal) -> Checked<Obligation> {
+        let size = goal.facts.iter().fold(goal.claim.size, |size, fact| size.saturating_add(fact.size));
+        self.budget.spend(if size > LARGEST_QUERY { u64::MAX } else { size as u64 })?;
         let mut facts = Vec::new();
         goal.facts.iter().for_each(|fact| fact.split(&mut facts));
         let mut seen = FxHashSet::default();
@@ -162,6 +171,7 @@ impl Checker<'_> {
                 (Purpose::Attainable { is_exact: is_exact(&goal.claim) }, &alternatives[..])
             }
             Reason::Literal(_) => (Purpose::Literal, &[][..]),
+            Reason::Opened(_) => (Purpose::Attainable { is_exact: is_exact(&goal.claim) }, &[][..]),
             Reason::Promise(_) => (Purpose::Promise, &[][..]),
             _ => (Purpose::Predicate, &[][..]),
         };

@@ -35,6 +35,7 @@ impl Checker<'_> {
     ) -> Checked<()> {
         let ty = self.synthesise(scrutinee)?;
         let value = self.name_of(scrutinee, &ty);
+        self.check_opened(scrutinee.node, &ty)?;
         let is_constrained = self.constrains(&value) || arms.iter().any(|arm| arm.guard.is_some());
         let (mut paths, mut names, mut fit) = (Vec::new(), Names::default(), Fit::default());
         for arm in arms {

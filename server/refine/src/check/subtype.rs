@@ -50,7 +50,9 @@ impl Checker<'_> {
                 let tuple = Constructor::tuple(found.len());
                 for (index, (found, wanted)) in found.iter().zip(wanted.iter()).enumerate() {
                     let selected = Logic::apply(Op::Select(tuple, index), [value.clone()]);
-                    part(self, (*head == Head::Tuple).then_some(selected), found, wanted)?;
+                    if !found.restates(wanted) {
+                        part(self, (*head == Head::Tuple).then_some(selected), found, wanted)?;
+                    }
                     if matches!(head, Head::Data(name) if self.program.data[name].invariant) {
                         part(self, None, wanted, found)?;
                     }

@@ -79,6 +79,21 @@ impl Checker<'_> {
         Ok(())
     }
 
+    /// Data that may loop promises a value of each type that it is given, so there must be one.
+    pub(super) fn check_opened(&mut self, node: NodeId, ty: &Refined) -> Checked<()> {
+        match ty.shape {
+            Shape::Apply(Head::Data(name), _) if self.program.data[&name].may_loop => {
+                let attainable =
+                    self.hypothetically(|this| this.attainable(&ty.shape.clone().into(), &mut Vec::new()))?;
+                if attainable.is_true() {
+                    return Ok(());
+                }
+                self.claim(node, attainable, None, Reason::Opened(name))
+            }
+            _ => ty.parts().into_iter().try_for_each(|part| self.check_opened(node, part)),
+        }
+    }
+
     pub(super) fn note_call(&mut self, function: &Kind, arguments: &[Logic]) -> Checked<()> {
         let is_called = |own: &&mut Recursion| is_same(function, &own.target) && own.arity == arguments.len();
         if let Some(recursion) = self.recursions.iter_mut().find(is_called) {

@@ -102,17 +102,22 @@ impl Checker<'_> {
             });
         }
         let (mut seen, mut unfoldings) = (FxHashSet::default(), Vec::new());
-        let mut asked = pending.len();
-        while let Some((path, call)) = pending.pop_front().filter(|_| unfoldings.len() < MOST_UNFOLDINGS) {
-            let is_asked = asked > 0;
-            asked = asked.saturating_sub(1);
+        // Each call, with the one whose unfolding made it.
+        let mut pending: VecDeque<_> = pending.into_iter().map(|call| (call, None::<Logic>)).collect();
+        while let Some(((path, call), caller)) =
+            pending.pop_front().filter(|_| unfoldings.len() < MOST_UNFOLDINGS)
+        {
             let call = substitute(&call, &aliases);
             let Op::Call(id) = call.op else { continue };
             let is_known = |part: &Logic| match rebuilt(part) {
                 Some(whole) => mentioned.contains(whole),
                 None => matches!(part.op, Op::Construct(_)) || mentioned.contains(part),
             };
-            let is_wanted = is_asked || !self.traits[id].recursive || call.parts.iter().any(is_known);
+            // An argument that is only handed on, such as a key, says nothing of where recursion ends.
+            let is_wanted = caller.filter(|_| self.traits[id].recursive).is_none_or(|caller| {
+                let is_handed_on = |part: &Logic| caller.op == call.op && caller.parts.contains(part);
+                call.parts.iter().any(|part| is_known(part) && !is_handed_on(part))
+            });
             let is_new = !seen.contains(&(Logic::bool(true), call.clone()))
                 && seen.insert((path.clone(), call.clone()));
             let Some(definition) = self.definitions[id].clone().filter(|_| is_wanted && is_new) else {
@@ -122,7 +127,9 @@ impl Checker<'_> {
             let substitution = self.renaming(&definition.locals, arguments);
             let fact = substitute(&definition.fact, &substitution);
             self.budget.spend((fact.size + path.size) as u64)?;
-            self.calls(&fact, &path, &mut pending);
+            let mut made = VecDeque::new();
+            self.calls(&fact, &path, &mut made);
+            pending.extend(made.into_iter().map(|each| (each, Some(call.clone()))));
             unfoldings.push(path.implies(fact));
         }
         let renamings = self.renamings(facts.iter().chain([claim]).chain(&unfoldings));

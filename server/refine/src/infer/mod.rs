@@ -4,6 +4,7 @@ mod expression;
 mod pattern;
 mod written;
 
+use indexmap::IndexSet;
 use model::{
     Code, Data, Definition, Fault, Functional, ItemId, Module, NodeId, Role, Symbol, Term, TermKind, Type,
 };
@@ -104,9 +105,10 @@ impl<'a> Inference<'a> {
             let parameters = data.parameters.iter().map(|name| self.program.types.parameter(*name)).collect();
             let tags = (data.constructors.iter())
                 .map(|each| Tag::Constructor(Constructor { name: each.name, arity: each.fields.len() }));
-            self.program
-                .data
-                .insert(data.name, DataType { parameters, tags: tags.collect(), invariant: false });
+            self.program.data.insert(
+                data.name,
+                DataType { parameters, tags: tags.collect(), invariant: false, may_loop: false },
+            );
         }
         let mut places = FxHashMap::default();
         let mut holds: Vec<(Symbol, Head)> = Vec::new();
@@ -136,11 +138,32 @@ impl<'a> Inference<'a> {
                 self.constructors.insert(constructor.name, declared);
             }
         }
-        let mut invariant = vec![Head::Arrow];
-        while let Some(held) = invariant.pop() {
-            for (name, _) in holds.extract_if(.., |(_, head)| *head == held) {
-                self.program.data.entry(name).and_modify(|data| data.invariant = true);
-                invariant.push(Head::Data(name));
+        self.classify_data(module, &holds);
+    }
+
+    /// `holds` pairs each data type with the heads of the types in its fields.
+    fn classify_data(&mut self, module: &Module, holds: &[(Symbol, Head)]) {
+        let names: IndexSet<Symbol> = module.data.iter().map(|data| data.name).collect();
+        let (mut edges, mut has_function) = (vec![Vec::new(); names.len()], vec![false; names.len()]);
+        for (name, head) in holds {
+            let Some(from) = names.get_index_of(name) else { continue };
+            has_function[from] |= *head == Head::Arrow;
+            if let Head::Data(held) = head {
+                edges[from].extend(names.get_index_of(held));
+            }
+        }
+        for group in components(&edges, &[]) {
+            let held = group.iter().flat_map(|index| &edges[*index]);
+            let inner = held.clone().map(|index| &self.program.data[&names[*index]]);
+            let invariant =
+                group.iter().any(|index| has_function[*index]) || inner.clone().any(|it| it.invariant);
+            let is_recursive = held.clone().any(|index| group.binary_search(index).is_ok());
+            let may_loop = (invariant && is_recursive) || inner.clone().any(|it| it.may_loop);
+            for index in &group {
+                self.program
+                    .data
+                    .entry(names[*index])
+                    .and_modify(|it| (it.invariant, it.may_loop) = (invariant, may_loop));
             }
         }
     }

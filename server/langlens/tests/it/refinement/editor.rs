@@ -16,8 +16,9 @@ fn hover(client: &mut Client, uri: &str, needle: &str) -> String {
 pub fn lenses(client: &mut Client, uri: &str) -> Vec<Value> {
     loop {
         let lenses = client.request("textDocument/codeLens", json!({ "textDocument": { "uri": uri } }));
+        let commands = lenses.as_array().unwrap().iter().map(|lens| lens["command"].clone());
         let commands: Vec<Value> =
-            lenses.as_array().unwrap().iter().map(|lens| lens["command"].clone()).collect();
+            commands.filter(|command| command["title"].as_str().unwrap().contains("obligation")).collect();
         if !commands.iter().any(|command| command["title"].as_str().unwrap().starts_with("Proving")) {
             return commands;
         }
@@ -104,7 +105,15 @@ fn hover_shows_the_type_and_what_is_known() {
         { n : Int | n > 2 } -> Int
         ```
 
-        1 of 2 obligations proved, 1 refuted"#]]
+        1 of 2 obligations proved, 1 refuted
+
+        Its table has 2 rows, complete.
+
+        ```lan
+        x │ when            │ result
+        x │ x >= 10         │ fail
+        x │ x > 2 && x < 10 │ div 10 x
+        ```"#]]
     .assert_eq(&hovers.join("\n----\n"));
 }
 
