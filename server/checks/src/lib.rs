@@ -25,9 +25,9 @@ use survey::Survey;
 /// Enough for [`check_language`] on a definition far larger than any real one.
 pub const BUDGET: u64 = 200_000_000;
 
-/// The slips in the lines that pick from another category, such as `Value` and `Context`.
+/// The slips that the grammar shows by itself.
 pub fn check_grammar(signature: &Signature) -> Vec<Fault> {
-    slips::sorts::check_grammar(signature)
+    [slips::grammar::check(signature), slips::sorts::check_grammar(signature)].concat()
 }
 
 /// The slips that one rule shows by itself.
@@ -51,6 +51,7 @@ pub fn check_language(signature: &Signature, language: &Language, budget: &mut B
     faults.extend(rules::check_language(signature.sorts(), language));
     if survey.is_complete() {
         faults.extend(gaps::check(&survey, budget));
+        faults.extend(slips::premises::undefined(signature, language));
         if !signature.has_frames() && !survey.is_big_step() {
             faults.extend(language.rules.iter().filter_map(|rule| slips::self_step::check_value(signature, rule)));
         }

@@ -2,6 +2,8 @@
 
 mod allocation;
 pub(crate) mod duplicates;
+pub(crate) mod grammar;
+pub(crate) mod premises;
 pub(crate) mod self_step;
 pub(crate) mod sorts;
 mod unbound;
@@ -16,5 +18,6 @@ pub(crate) fn check_rule(signature: &Signature, rule: &Rule) -> Vec<Fault> {
     faults.extend(unbound::check(signature, rule));
     faults.extend(self_step::check(signature, rule));
     faults.extend(allocation::check(signature, rule));
+    faults.extend(premises::stray_subject(signature, rule));
     faults
 }

@@ -13,6 +13,7 @@ mod sorts;
 use model::{Fault, Grammar, Language, NodeId, Rule, Var};
 
 use flow::{Flow, Meta};
+pub(crate) use singletons::SINGLE_USE;
 pub(crate) use sorts::Sorts;
 
 /// `reported` are the metavariables that another check has already blamed.

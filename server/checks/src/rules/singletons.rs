@@ -9,7 +9,7 @@ use super::flow::{Flow, Meta, PremiseKind, occurrences};
 use super::{Findings, Sorts};
 
 const UNUSED_RESULT: Code = code!(Warning, "unused-result");
-const SINGLE_USE: Code = code!(Warning, "single-use");
+pub(crate) const SINGLE_USE: Code = code!(Warning, "single-use");
 
 pub(super) fn check(sorts: &Sorts, flow: &Flow, findings: &mut Findings) {
     // Any other fault in the rule is likely to be the same slip, seen from its other end.

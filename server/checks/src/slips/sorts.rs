@@ -13,7 +13,7 @@ use crate::shapes::{NO_STEP_JUDGMENT, VALUE_JUDGMENT};
 use crate::signature::{Declaration, RELATION, Signature};
 
 pub(crate) const UNDECLARED: Code = model::code!(Warning, "undeclared-constructor");
-const ARGUMENT_COUNT: Code = model::code!(Warning, "argument-count");
+pub(super) const ARGUMENT_COUNT: Code = model::code!(Warning, "argument-count");
 const ARGUMENT_SORT: Code = model::code!(Warning, "argument-sort");
 
 /// A rule with more slips than this is reported no further.
@@ -69,6 +69,7 @@ pub(crate) fn of_rule<'a>(signature: &'a Signature, rule: &'a Rule) -> Sorts<'a>
         // A premise may step a whole binder, which is to step under it.
         let opened = |category| Slot::of(category).opened();
         rule.premises.iter().for_each(|premise| premise.walk(&mut |part| sorts.formula(part, opened)));
+        sorts.missing_binder(rule);
     }
     sorts
 }
@@ -230,11 +231,49 @@ impl<'a> Sorts<'a> {
             TermKind::Var(var) => self.variable(term, *var, slot),
             TermKind::Cons(name, args) => self.constructor(term, *name, args, slot),
             TermKind::Bind { sort, body, .. } => self.binder(term, *sort, body, slot),
-            TermKind::Subst { body, new, .. } => {
+            TermKind::Subst { body, new, old } => {
+                self.substitution(term, body, new, old);
                 self.term(body, slot.opened());
                 self.term(new, Slot::of(None));
             }
             _ => term.for_each_child(&mut |child| self.term(child, Slot::default())),
+        }
+    }
+
+    /// Any letter may follow the `/`, but not a constructor, and not the two sides swapped.
+    fn substitution(&mut self, term: &Term, body: &Term, new: &Term, old: &Term) {
+        if is_name(old) || !(is_name(new) || old.as_cons().is_some()) {
+            return;
+        }
+        let [body, new, old] = [body, new, old].map(|part| self.signature.show(part));
+        let message = format!("this replaces `{old}` by `{new}`, but only a variable can be replaced");
+        let help = format!("the new term goes first, as in `{body}[{old}/x]`");
+        self.faults.push(Fault::new(ARGUMENT_SORT, self.item.at(term.node), message).help(help));
+    }
+
+    /// A substitution in an argument that binds nothing, in a rule that has no variable of its own.
+    fn missing_binder(&mut self, rule: &'a Rule) {
+        let (mut names, mut replaced, mut found) = (0, 0, None);
+        rule.conclusion.walk_terms(&mut |term| match &term.kind {
+            TermKind::Subst { body, old, .. } if is_name(old) => {
+                replaced += 1;
+                let slot = body.as_var().and_then(|var| self.positions.get(&var.name)).map(|(slot, _)| slot);
+                let plain = slot.filter(|slot| slot.is_binder() == Some(false));
+                found = found.or(plain.and_then(|slot| Some((term, body, old, slot.owner?, slot.shape?))));
+            }
+            _ => names += usize::from(is_name(term)),
+        });
+        let Some((term, body, old, owner, shape)) = found.filter(|_| names == replaced) else { return };
+        if self.faults.is_empty() && rule.premises.iter().all(|premise| !mentions_name(premise)) {
+            let [body, old, production, shape] =
+                [body, old, &owner.production.term, shape].map(|part| self.signature.show(part));
+            let message =
+                format!("this replaces `{old}` in `{body}`, but `{production}` binds no variable there");
+            self.faults.push(
+                Fault::new(ARGUMENT_SORT, self.item.at(term.node), message)
+                    .help(format!("write that argument of the production as `({old}){shape}`"))
+                    .related(owner.production.origin, "the production"),
+            );
         }
     }
 
@@ -256,7 +295,7 @@ impl<'a> Sorts<'a> {
     }
 
     fn variable(&mut self, term: &'a Term, var: Var, slot: Slot<'a>) {
-        if var.name == Grammar::TERM_NAMES || var.name == Grammar::TYPE_NAMES {
+        if is_name(term) {
             return;
         }
         // In a context, `e` and `E` stand for any argument at all.
@@ -426,6 +465,17 @@ pub(crate) fn how_to_declare(signature: &Signature, term: &Term, category: Optio
         (None, Some(category)) => format!("add a production for it to `{}`", signature.base(category)),
         (None, None) => "add a production for it to the grammar".to_owned(),
     }
+}
+
+/// Whether the term is `x` or `X`.
+fn is_name(term: &Term) -> bool {
+    term.as_var().is_some_and(|var| var.name == Grammar::TERM_NAMES || var.name == Grammar::TYPE_NAMES)
+}
+
+fn mentions_name(formula: &Formula) -> bool {
+    let mut found = false;
+    formula.walk_terms(&mut |term| found |= is_name(term));
+    found
 }
 
 /// "an `Expression`"

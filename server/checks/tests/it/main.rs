@@ -1,3 +1,4 @@
+mod classic;
 mod facts;
 mod gaps;
 mod language_tests;
