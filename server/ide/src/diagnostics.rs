@@ -34,8 +34,14 @@ impl Analysis {
 
     /// The errors that keep a file, or a definition that it uses, from being read in full.
     pub fn reading_errors(&self, path: &Path) -> Vec<Diagnostic> {
-        let found = self.located(db::reading_faults(self.db(), self.file(path)));
-        merge(found.filter(|diagnostic| diagnostic.code.severity == Severity::Error).collect())
+        let mut found = self.reading_findings(path);
+        found.retain(|diagnostic| diagnostic.code.severity == Severity::Error);
+        found
+    }
+
+    /// Those errors, and the warnings that reading alone gives.
+    pub fn reading_findings(&self, path: &Path) -> Vec<Diagnostic> {
+        merge(self.unless_allowed(self.located(db::reading_faults(self.db(), self.file(path)))))
     }
 
     /// The attached tests of a large definition run beside its built-in checks, on another core.

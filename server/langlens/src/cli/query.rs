@@ -69,7 +69,7 @@ pub fn run(args: Args) -> Result<Status> {
     }
     let analysis = host.analysis();
     paths::readable(&analysis, &plan.script)?;
-    let mut status = complain(&analysis, analysis.reading_errors(&plan.script), &args);
+    let mut status = complain(&analysis, analysis.reading_findings(&plan.script), &args);
 
     let mut out = BufWriter::new(stdout().lock());
     for (position, language) in plan.languages.iter().enumerate() {
@@ -89,6 +89,7 @@ pub fn run(args: Args) -> Result<Status> {
             print(&mut out, &analysis, language, &answers, &args)?;
             out.flush()?;
         }
+        answers.iter().for_each(|answer| note_cut(language, answer));
         let found = [analysis.reading_errors(language), found].concat();
         status = status.max(complain(&analysis, found, &args));
         if answers.iter().any(|answer| matches!(answer.outcome, Outcome::Failed(_))) {
@@ -138,6 +139,19 @@ fn folder_plan(folder: &Path, write: bool) -> Result<Plan> {
         languages,
         answers: write.then(|| folder.join("answers")),
     })
+}
+
+/// Neither `.tbl` nor CSV has a place to say that rows are missing.
+fn note_cut(language: &Path, answer: &Answer) {
+    if let (Some(number), Outcome::Failed(failure)) = (answer.number, &answer.outcome)
+        && let (listed, total) = (failure.offending.rows.len(), failure.offending.total)
+        && listed < total
+    {
+        let language = paths::shown(language);
+        eprintln!(
+            "note: test {number} has {total} offending rows in `{language}`; only the first {listed} are listed"
+        );
+    }
 }
 
 fn complain(analysis: &Analysis, found: Vec<Diagnostic>, args: &Args) -> Status {
@@ -205,6 +219,7 @@ fn json_table(analysis: &Analysis, table: &Table, notation: bool) -> serde_json:
     json!({
         "columns": table.columns,
         "rows": table.rows.iter().map(cells).collect::<Vec<_>>(),
+        "total": table.total,
         "sources": table.rows.iter().map(source).collect::<Vec<_>>(),
     })
 }

@@ -154,3 +154,21 @@ fn explain_prints_a_codes_page() {
     assert_eq!(project.run(&["explain", "error-type"]).stdout, page);
     assert!(project.run(&["explain"]).stdout.lines().any(|line| line == "error-type"));
 }
+
+#[test]
+fn query_warns_of_a_misspelt_column() {
+    let project = Project::new(&[("unit.lan", UNIT)]);
+    let output = project.run(&["query", "--deny-warnings", "-e", "SELECT trem FROM Value", "unit.lan"]);
+    assert!(output.stderr.contains("did you mean `term`?"), "{}", output.stderr);
+    assert_eq!(output.status, 1);
+}
+
+#[test]
+fn query_says_when_it_leaves_out_offending_rows() {
+    let types: Vec<_> = (0..224).map(|index| format!("(t{index})")).collect();
+    let project = Project::new(&[("a.lan", &format!("Type T ::= {}", types.join(" | ")))]);
+    let test = "TEST (SELECT a FROM Type, (SELECT term AS a FROM Type)) IS EMPTY";
+    let output = project.run(&["query", "--format", "csv", "-e", test, "a.lan"]);
+    assert_eq!(output.stdout.lines().count(), 1 + 50_000);
+    assert!(output.stderr.contains("test 1 has 50176 offending rows in `a.lan`; only the first 50000"));
+}

@@ -255,6 +255,8 @@ LIMIT 1
 SELECT * FROM Error LEFT JOIN Value ON a = b
 SELECT term FROM Error WHERE term IN (SELECT term FROM Value)
 SELECT COUNT(*) FROM Error
+SELECT * FROM Error AS E
+SELECT * FROM error
 DEFINE LEFT = Error
 LEFT UNION Error",
         expect![[r#"
@@ -263,6 +265,10 @@ LEFT UNION Error",
             syntax at «LEFT»: expected the end of the statement, found `LEFT` (there is no `JOIN`: write `FROM A, B WHERE a = b`)
             syntax at «IN»: expected `=`, `>` or `IS`, found `IN` (there is no `IN`: join the two tables, or use `INTERSECT`)
             syntax at «*»: expected an expression, found `*` (write `COUNT()`)
+            syntax at «AS»: expected the end of the statement, found `AS` (a table takes no other name: rename its columns in a subquery)
+            syntax at «error»: expected a query, found `error` (a category, or a table that you define, starts with a capital letter)
+            Invalid
+            Invalid
             Invalid
             Invalid
             Invalid

@@ -112,6 +112,12 @@ impl<'t> Layout<'t> {
             (_, "-" | "#") => "a comment starts with `//`",
             (_, ".") => "there are no qualified names: rename a column with `AS` in a subquery",
             (_, "*") if self.before(position, 2) == "COUNT" => "write `COUNT()`",
+            (_, "AS") if matches!(self.kind(position.saturating_sub(1)), Name | BaseTable) => {
+                "a table takes no other name: rename its columns in a subquery"
+            }
+            (Id, _) if what.contains("query") && self.misspelling(position).is_none() => {
+                "a category, or a table that you define, starts with a capital letter"
+            }
             (_, "NOT") if self.before(position, 1) == "IS" => "write `NOT (… IS …)`",
             (BaseTable | Macro | Function, word) if !what.contains("query") => {
                 return Some(format!("`{word}` is a reserved word"));
