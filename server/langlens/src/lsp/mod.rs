@@ -35,6 +35,9 @@ const WORKSPACE_DEPTH: usize = 8;
 const CONCURRENT_MESSAGES: usize = 64;
 
 pub fn serve() -> anyhow::Result<Status> {
+    // With huge pages, each of the many threads would keep megabytes that it never uses.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::thread::disable_transparent_huge_pages(true);
     let runtime =
         tokio::runtime::Builder::new_current_thread().thread_stack_size(model::STACK_BYTES).build()?;
     let shut_down = Arc::new(AtomicBool::new(false));
@@ -99,7 +102,9 @@ impl LanguageServer for Backend {
         let session = Arc::new(Session::new(self.client.clone(), &params)?);
         let session = self.session.get_or_init(|| session);
         tokio::spawn(publish::run(session.clone()));
-        self.search(params.workspace_folders.unwrap_or_default());
+        #[expect(deprecated, reason = "an editor that has one folder may name only its root")]
+        let root = params.root_uri.map(|uri| WorkspaceFolder { uri, name: String::new() });
+        self.search(params.workspace_folders.unwrap_or_else(|| root.into_iter().collect()));
         Ok(InitializeResult {
             capabilities: capabilities(session.encoding),
             server_info: Some(ServerInfo {

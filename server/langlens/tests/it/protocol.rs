@@ -219,3 +219,15 @@ fn a_cancelled_or_malformed_command_leaves_the_server_well() {
     assert!(hover(&mut client, &uri, "Type").contains("(arrow T T)"));
     assert!(client.shut_down().success());
 }
+
+#[test]
+fn a_query_file_finds_its_definitions_under_the_editors_root() {
+    let definition = format!("{UNIT}use \"../tests/q.lsql\"");
+    let project = Project::new(&[("src/a.lan", &definition), ("tests/q.lsql", "TEST Type IS EMPTY")]);
+    let mut server = std::process::Command::new(env!("CARGO_BIN_EXE_langlens"));
+    let mut client =
+        Client::start(server.arg("lsp"), json!({ "rootUri": project.uri(""), "capabilities": {} }));
+    project.open(&mut client, "tests/q.lsql");
+    let found = client.diagnostics_when(&project.uri("src/a.lan"), |found| !found.is_empty());
+    assert_eq!(codes(&found), ["failed-test"; 2]);
+}
