@@ -18,9 +18,17 @@ struct Unlifter<'a> {
     language: &'a Language,
     /// The names that a binder must not take.
     taken: FxHashSet<Symbol>,
-    /// The lifted lambdas being written, each with its name and whether it was used.
-    enclosing: Vec<(Symbol, Symbol, bool)>,
+    enclosing: Vec<Enclosing>,
     left: usize,
+}
+
+/// A lifted lambda that is being written.
+struct Enclosing {
+    function: Symbol,
+    /// How many of its parameters stand for the variables around it.
+    captured: usize,
+    name: Symbol,
+    is_recursive: bool,
 }
 
 /// A definition has one mark in its name, and what was lifted out of one has more.
@@ -46,10 +54,18 @@ impl<'a> Unlifter<'a> {
         });
         let form = |form: Functional| TermKind::Functional(Box::new(form));
         Term::from(match term.kind {
-            TermKind::Closure(name, held) => TermKind::Call(name, held),
+            TermKind::Closure(name, mut held) => {
+                match self.enclosing.iter_mut().find(|it| it.function == name) {
+                    Some(own) => {
+                        own.is_recursive = true;
+                        TermKind::Call(own.name, held.split_off(own.captured.min(held.len())))
+                    }
+                    None => TermKind::Call(name, held),
+                }
+            }
             TermKind::Prim(Prim::Apply, mut parts) => match parts.remove(0) {
                 Term { kind: TermKind::Call(name, held), .. } => TermKind::Call(name, [held, parts].concat()),
-                function => TermKind::Call(Symbol::new(&spell_fun(&function)), parts),
+                function => variable(format!("({})", applied(&spell_fun(&function), parts)).as_str()).kind,
             },
             TermKind::Prim(Prim::Lookup, mut parts) => {
                 form(Functional::Field { name: Symbol::new(&spell_fun(&parts[1])), record: parts.remove(0) })
@@ -65,6 +81,9 @@ impl<'a> Unlifter<'a> {
     /// The text of a form that reaches as far right as it can.
     fn loose(&mut self, term: &Term) -> Option<String> {
         let (TermKind::Closure(name, held) | TermKind::Call(name, held)) = &term.kind else { return None };
+        if self.enclosing.iter().any(|it| it.function == *name) {
+            return None;
+        }
         let function = self.language.functions.iter().find(|it| it.name == *name && is_lifted(it.name))?;
         let Some(left) = self.left.checked_sub(1) else { return Some("…".into()) };
         self.left = left;
@@ -125,25 +144,20 @@ impl<'a> Unlifter<'a> {
                 _ => {}
             });
         }
-        if let Some((_, name, used)) = self.enclosing.iter_mut().find(|it| it.0 == function.name) {
-            *used = true;
-            let call = TermKind::Call(*name, held[captured..].to_vec()).into();
-            return Some(self.text(&call));
-        }
         let name = self.fresh("go");
         let meanings = self.open(clause, &held[..captured]);
-        self.enclosing.push((function.name, name, false));
+        self.enclosing.push(Enclosing { function: function.name, captured, name, is_recursive: false });
         let parameters: Vec<String> =
             clause.patterns[captured..].iter().map(|it| self.text(&put(it, &meanings))).collect();
         let lambda = format!("\\{} -> {}", parameters.join(" "), self.text(&put(&clause.body, &meanings)));
-        let is_recursive = self.enclosing.pop().is_some_and(|(.., used)| used);
+        let is_recursive = self.enclosing.pop().is_some_and(|own| own.is_recursive);
         let rest: Vec<Term> = held[captured..].iter().map(|it| self.operand(it)).collect();
         Some(match (is_recursive, rest.is_empty()) {
             (true, _) => {
-                format!("let rec {name} = {lambda} in {}", spell_fun(&TermKind::Call(name, rest).into()))
+                format!("let rec {name} = {lambda} in {}", applied(&name, rest))
             }
             (false, true) => lambda,
-            (false, false) => spell_fun(&TermKind::Call(Symbol::new(&format!("({lambda})")), rest).into()),
+            (false, false) => applied(&format!("({lambda})"), rest),
         })
     }
 
@@ -173,6 +187,11 @@ impl<'a> Unlifter<'a> {
         }
         Some(format!("match {scrutinee} with{arms}"))
     }
+}
+
+/// The text of an application, whose function is already text.
+pub fn applied(function: &str, arguments: Vec<Term>) -> String {
+    format!("{function}{}", spell_fun(&TermKind::Call("".into(), arguments).into()))
 }
 
 fn put(term: &Term, meanings: &[(Symbol, Term)]) -> Term {

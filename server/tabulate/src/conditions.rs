@@ -31,6 +31,10 @@ pub struct Conditions {
 
 impl Condition {
     fn new(mut difference: Linear, mut relation: Relation) -> Condition {
+        // Unknowns are numbered as they occur.
+        difference.atoms.sort_by_key(|(atom, _)| {
+            atom.as_var().map_or((usize::MAX, ""), |it| (it.name.len(), it.name.as_str()))
+        });
         if difference.atoms.first().is_some_and(|(_, factor)| factor.is_negative()) {
             difference = Linear::default().plus(&difference, &-BigInt::one());
             relation = match relation {
@@ -74,10 +78,12 @@ impl Condition {
 }
 
 impl Conditions {
-    /// `more` are comparisons that hold beside the class's facts.
-    pub fn of(class: &Class, more: &[Term]) -> Conditions {
+    /// `more` are comparisons that hold beside the class's facts. Of its inputs, only those that are
+    /// `shown` keep their unknowns.
+    pub fn of(class: &Class, shown: &[usize], more: &[Term]) -> Conditions {
         let calls = class.unknowns.iter().flat_map(|it| &it.calls).map(|(_, result)| result);
-        let mut used: FxHashSet<Symbol> = class.inputs.iter().chain(calls).flat_map(variables).collect();
+        let mut used: FxHashSet<Symbol> =
+            shown.iter().map(|&at| &class.inputs[at]).chain(calls).flat_map(variables).collect();
         let mut conditions = Conditions::default();
         let mut comparisons = Vec::new();
         let mut equations = Vec::new();
@@ -113,6 +119,8 @@ impl Conditions {
             }
         }
         while conditions.simplify(&comparisons) {}
+        conditions.contradictory |=
+            conditions.all.iter().any(|condition| conditions.is_out_of_range(condition));
         conditions
     }
 
@@ -179,6 +187,26 @@ impl Conditions {
             }
         }
         false
+    }
+
+    /// Whether the bounds on the atoms of a sum keep it from what the condition asks.
+    fn is_out_of_range(&self, condition: &Condition) -> bool {
+        let extreme = |is_least: bool| -> Option<BigInt> {
+            let multiple = |(atom, factor): &(Term, BigInt)| {
+                let mut own = self
+                    .all
+                    .iter()
+                    .filter(|it| matches!(&it.sum.atoms[..], [(only, one)] if only == atom && one.is_one()));
+                Some(
+                    own.find_map(|it| if is_least == factor.is_positive() { it.least() } else { it.most() })?
+                        * factor,
+                )
+            };
+            condition.sum.atoms.iter().map(multiple).sum()
+        };
+        condition.sum.atoms.len() > 1
+            && (extreme(true).zip(condition.most()).is_some_and(|(least, most)| least > most)
+                || extreme(false).zip(condition.least()).is_some_and(|(most, least)| least > most))
     }
 
     /// Puts in what the computed unknowns stand for.

@@ -37,7 +37,7 @@ pub fn neighbourhood(
         }
         _ => {}
     });
-    let (mut subject, arguments) = calls.into_iter().find_map(|(name, arguments)| {
+    let (subject, arguments) = calls.into_iter().find_map(|(name, arguments)| {
         let subject = match file {
             Some(file) => {
                 let module = language.modules.first()?;
@@ -52,12 +52,7 @@ pub fn neighbourhood(
         };
         (subject.inputs.len() == arguments.len()).then_some((subject, arguments))
     })?;
-    // The arguments may be closures of functions that the subject does not reach.
-    let known: FxHashSet<_> = subject.language.functions.iter().map(|function| function.name).collect();
-    subject
-        .language
-        .functions
-        .extend(language.functions.iter().filter(|it| !known.contains(&it.name)).cloned());
+    let subject = subject.knowing(language);
     let table = Table::new(&subject, &refine::NoSolver, &|| false);
     let values: Vec<Term> = arguments
         .iter()

@@ -71,7 +71,7 @@ impl Matcher<'_> {
         self.class
             .unknowns
             .iter()
-            .find(|unknown| unknown.name == name)
+            .find(|unknown| unknown.name == name && self.domain.is_sort(unknown.ty))
             .map(|unknown| self.domain.shape(unknown.ty))
     }
 

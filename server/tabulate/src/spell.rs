@@ -1,7 +1,7 @@
 //! Rows as text, in the notation of their file.
 
 use machine::lazy::{Domain, Row, Shape, Unknown};
-use model::{Formula, FormulaKind, Prim, Symbol, Term, TermKind, Var};
+use model::{Formula, FormulaKind, Prim, Symbol, Term, TermKind, Type, Var};
 use notation::Printer;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -98,7 +98,16 @@ impl<'a> Speller<'a> {
         }
     }
 
-    /// A name for each unknown that occurs twice: that of its parameter, if it is a whole input.
+    /// In a grammar, a name or a number may stand for a whole term, and so may a member of a subset.
+    fn is_telling(&self, unknown: &Unknown) -> bool {
+        let mut subsets =
+            self.table.subject.language.grammar.categories.iter().filter(|it| it.subset_of.is_some());
+        self.printer.is_some()
+            && (matches!(*self.domain.shape(unknown.ty), Shape::Name(_) | Shape::Integer | Shape::Text)
+                || subsets.any(|it| self.domain.id(&Type::Named(it.name)) == unknown.ty))
+    }
+
+    /// A name for each unknown that occurs twice, or whose sort tells something: that of its parameter, if it is a whole input.
     fn names(
         &self,
         inputs: &[Term],
@@ -111,12 +120,14 @@ impl<'a> Speller<'a> {
         let mark = if self.printer.is_some() { "?" } else { "" };
         let name = |unknown: &Unknown| {
             let is_rest = *self.domain.shape(unknown.ty) == Shape::Sequence;
-            if counts.get(&unknown.name).is_none_or(|count| *count < 2) {
+            if counts.get(&unknown.name).is_none_or(|count| *count < 2) && !self.is_telling(unknown) {
                 return is_rest.then(|| (unknown.name, "…".into()));
             }
             let whole =
                 inputs.iter().position(|input| input.as_var().is_some_and(|var| var.name == unknown.name));
-            let own = whole.map(|at| parameters[at].0).or_else(|| {
+            let is_narrower =
+                |at: &usize| self.printer.is_some() && self.domain.id(&parameters[*at].1) != unknown.ty;
+            let own = whole.filter(|at| !is_narrower(at)).map(|at| parameters[at].0).or_else(|| {
                 let root = if is_rest { "rest".into() } else { self.domain.root(unknown.ty) };
                 let number = next.entry(root).or_default();
                 let numbered = std::iter::repeat_with(|| {

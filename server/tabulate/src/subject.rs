@@ -7,6 +7,7 @@ use model::{
     Claim, FileId, Formula, FormulaKind, Function, Language, Mode, Module, Relation, Symbol, Term, TermKind,
     Test, Type, Var,
 };
+use rustc_hash::FxHashSet;
 
 use crate::{variable, variables};
 
@@ -183,6 +184,15 @@ impl Subject {
 
     pub fn is_function(&self) -> bool {
         matches!(self.kind, Kind::Function(_))
+    }
+
+    /// Adds the language's other functions, of which values that are compared with rows may be closures.
+    pub fn knowing(mut self, language: &Language) -> Subject {
+        let known: FxHashSet<Symbol> = self.language.functions.iter().map(|function| function.name).collect();
+        self.language
+            .functions
+            .extend(language.functions.iter().filter(|it| !known.contains(&it.name)).cloned());
+        self
     }
 
     pub(crate) fn reaching(mut self, language: &Language) -> Subject {

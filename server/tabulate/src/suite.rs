@@ -87,8 +87,7 @@ impl Table<'_> {
         let Some((module, file)) = &subject.source else {
             return (self.paper_claim(speller, inputs, budget), FxHashSet::default());
         };
-        let call = refine::spell_fun(&TermKind::Call("".into(), inputs.to_vec()).into());
-        let call = format!("{}{call}", operand(&subject.title));
+        let call = crate::closures::applied(&operand(&subject.title), inputs.to_vec());
         let language = lower::fun::extend(*file, module, &format!("tabulate {call}")).language;
         let is_call = |it: &&std::sync::Arc<Definition>| it.role == Role::Tabulate;
         let Some(entry) =

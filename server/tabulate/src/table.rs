@@ -20,7 +20,7 @@ use crate::{
 };
 
 /// How many choices deep a bound is followed into what a class leaves open.
-const HORIZONS: [u32; 2] = [0, 8];
+const HORIZON: u32 = 8;
 /// What one question to the solver counts as.
 const SOLVER_WORK: u64 = 4_000;
 /// What one fact of a class counts as, each time that it is judged.
@@ -73,8 +73,8 @@ pub(crate) type Sink<'s> = &'s mut dyn FnMut(Option<Row>, &mut Budget) -> bool;
 pub(crate) struct Judge<'j> {
     table: &'j Table<'j>,
     domain: &'j Domain<'j>,
-    /// Each runs conditions that a class must be able to meet.
-    probes: Vec<(Driver<'j>, &'j [u32])>,
+    /// Each runs conditions that a class must be able to meet, and says whether they are bounds.
+    probes: Vec<(Driver<'j>, bool)>,
     /// The last class that the probes admitted.
     admitted: Class,
     pub(crate) filter: Option<&'j dyn Fn(&Class, &mut Budget) -> bool>,
@@ -112,8 +112,10 @@ impl Observer for Judge<'_> {
             _ = budget.spend(FACT_WORK * class.facts.len() as u64);
         }
         let mut plain = Judge::new(self.table, self.domain);
-        for (probe, horizons) in &mut self.probes {
-            if !horizons.iter().all(|&horizon| probe.may_hold(class, horizon, &mut plain, budget)) {
+        for (probe, is_bound) in &mut self.probes {
+            if !probe.may_hold(class, 0, &mut plain, budget)
+                || (*is_bound && probe.was_vague() && !probe.may_hold(class, HORIZON, &mut plain, budget))
+            {
                 return false;
             }
         }
@@ -129,7 +131,11 @@ impl Observer for Judge<'_> {
     }
 
     fn row(&mut self, row: Option<Row>, budget: &mut Budget) -> bool {
-        self.sink.as_mut().is_some_and(|sink| sink(row, budget))
+        let mut plain = Judge::new(self.table, self.domain);
+        let mut bounds = self.probes.iter_mut().filter(|(_, is_bound)| *is_bound);
+        let is_within =
+            |row: &Row| bounds.all(|(probe, _)| probe.may_hold(&row.class, HORIZON, &mut plain, budget));
+        !row.as_ref().is_none_or(is_within) || self.sink.as_mut().is_some_and(|sink| sink(row, budget))
     }
 }
 
@@ -240,9 +246,9 @@ impl<'a> Table<'a> {
         let probed: Vec<Formula> = probed.into_iter().cloned().collect();
         // Alone, a bound is seen to fail whatever the others need to know. Together, they may fail sooner.
         let together = (probed.len() > 1).then_some(&probed[..]);
-        let probes = probed.chunks(1).chain(together).map(|bounds| (bounds, &HORIZONS[..]));
-        for (assumed, horizons) in probes.chain(subject.implied.chunks(1).map(|it| (it, &HORIZONS[..1]))) {
-            judge.probes.push((Driver::new(domain, &self.question(assumed, None)), horizons));
+        let probes = probed.chunks(1).chain(together).map(|bounds| (bounds, true));
+        for (assumed, is_bound) in probes.chain(subject.implied.chunks(1).map(|it| (it, false))) {
+            judge.probes.push((Driver::new(domain, &self.question(assumed, None)), is_bound));
         }
         let ending = match &subject.kind {
             Kind::Function(call) => {
@@ -290,7 +296,7 @@ impl<'a> Table<'a> {
                 }
             }
         }
-        Conditions::of(class, &more)
+        Conditions::of(class, &self.subject.shown(), &more)
     }
 
     pub(crate) fn solve(&self, conditions: &Conditions, budget: &mut Budget) -> Solved {

@@ -7,6 +7,8 @@ mod mutants;
 mod outline;
 mod query;
 mod refine;
+mod tabulate;
+mod rewriting;
 
 use std::{
     env,
@@ -28,7 +30,11 @@ const SUITES: &[(&str, Suite)] = &[
     ("edit", edit::run),
     ("outline", outline::run),
     ("lambda", lambda::run),
+    ("equations", rewriting::equations),
+    ("search", rewriting::search),
+    ("ltl", rewriting::ltl),
     ("refine", refine::run),
+    ("tabulate", tabulate::run),
     ("counterexamples", counterexamples::run),
     ("mutants", mutants::run),
 ];

@@ -5,7 +5,7 @@
 
 use model::{Prim, Relation};
 
-use super::{Alternative, Machine, Miss, Refs, Tried};
+use super::{Alternative, Frame, Machine, Miss, Refs, Tried};
 use crate::{
     Doubt,
     code::{Callee, Instr, Op, Operand, ProcId, Reg, Span},
@@ -39,6 +39,9 @@ pub enum Lazy {
         head: Head,
         skip: u32,
     },
+    /// After a jump, all but this many registers are written anew. If a choice still needs them, the
+    /// code goes on in a copy of the frame.
+    Renew(u32),
     /// Pauses. The strategy knows what the number asks for.
     Ask {
         request: u32,
@@ -83,7 +86,14 @@ impl Machine<'_> {
             Lazy::Force { src, by } if self.heap.is_thunk(self.get(src)) => {
                 self.call(by, &[self.get(src)], false, None)?
             }
-            Lazy::Force { .. } => {}
+            Lazy::Renew(live) if self.choices.last().is_some_and(|choice| choice.protects >= self.frame) => {
+                let Frame { proc, base, end, .. } = self.frames[self.frame as usize];
+                self.push_frame(proc, &Refs::from_slice(&self.regs[self.base..][..live as usize]), true);
+                let end = self.base + (end - base) as usize;
+                self.frames[self.frame as usize].end = end as u32;
+                self.regs.resize(self.regs.len().max(end), NONE);
+            }
+            Lazy::Force { .. } | Lazy::Renew(_) => {}
             Lazy::Run(thunk) => {
                 let (proc, args) = self.heap.suspended(self.get(thunk));
                 self.call(proc, &Refs::from_slice(self.heap.payload(args)), false, None)?;

@@ -2,6 +2,8 @@
 //!
 //! An unknown of a `.fun` type has a third field: a pair of its type and the list of the calls made to it.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use model::{Functional, Item, Prim, Relation, Symbol, Term, TermKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -222,4 +224,31 @@ impl Loader<'_, '_> {
         };
         Ok(self.machine.build(head, &parts))
     }
+}
+
+/// The same for classes that differ only in the names of unknowns, which are numbered in order, and in
+/// bound names. It has 128 bits, so that two classes do not share one by chance.
+pub fn fingerprint(class: &Class) -> (u64, u64) {
+    fn rename(term: &mut Term, bound: &FxHashMap<Symbol, Symbol>, count: &mut usize) {
+        match &mut term.kind {
+            TermKind::Name { text, .. } => *text = bound.get(text).copied().unwrap_or(*text),
+            TermKind::Bind { sort, binder, body } => {
+                let mut inner = bound.clone();
+                binder.walk(&mut |part| {
+                    if let TermKind::Name { sort: own, text } = part.kind
+                        && own == *sort
+                    {
+                        *count += 1;
+                        inner.insert(text, Symbol::new(&format!("%{count}")));
+                    }
+                });
+                [binder, body].into_iter().for_each(|part| rename(part, &inner, count));
+            }
+            _ => term.for_each_child_mut(&mut |child| rename(child, bound, count)),
+        }
+    }
+    let mut terms: Vec<Term> = class.inputs.iter().chain(&class.facts).cloned().collect();
+    terms.iter_mut().for_each(|term| rename(term, &FxHashMap::default(), &mut 0));
+    let hash = |salt: u8| BuildHasherDefault::<DefaultHasher>::default().hash_one((salt, &terms));
+    (hash(0), hash(1))
 }

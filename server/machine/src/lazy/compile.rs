@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::{
     Cause, Evaluation, Question, Stuck,
+    matching::keeps_names,
     runtime::{Block, Label, Request, Runtime, declare},
 };
 use crate::{
@@ -31,14 +32,22 @@ pub struct Compiler<'a, 'p> {
     evaluation: Evaluation,
     item: ItemId,
     pub values: FxHashMap<Symbol, Operand>,
+    /// Whether the binders of the clause's patterns may keep the names that they have.
+    pub keeps_names: bool,
 }
 
 /// Compiles the question and all that it reaches. Returns its procedure, and where that starts.
 pub fn compile(machine: &mut Machine, runtime: &mut Runtime, question: &Question) -> (ProcId, u32) {
     let (mut jobs, evaluation, entry) = (Vec::new(), question.evaluation, declare(machine));
     let (item, values) = Default::default();
-    let mut compiler =
-        Compiler { code: Block::new(machine, runtime, 0), jobs: &mut jobs, evaluation, item, values };
+    let mut compiler = Compiler {
+        code: Block::new(machine, runtime, 0),
+        jobs: &mut jobs,
+        evaluation,
+        item,
+        values,
+        keeps_names: false,
+    };
     compiler.question(question);
     let start = compiler.code.finish(entry);
     while let Some((proc, job)) = jobs.pop() {
@@ -49,8 +58,14 @@ pub fn compile(machine: &mut Machine, runtime: &mut Runtime, question: &Question
         let names = thunk.iter().flat_map(|(_, names)| names.iter().copied());
         let values: FxHashMap<Symbol, Operand> = names.zip((0..).map(Operand::reg)).collect();
         let count = if let Job::Function(function) = job { arity(function) } else { values.len() };
-        let mut compiler =
-            Compiler { code: Block::new(machine, runtime, count), jobs: &mut jobs, evaluation, item, values };
+        let mut compiler = Compiler {
+            code: Block::new(machine, runtime, count),
+            jobs: &mut jobs,
+            evaluation,
+            item,
+            values,
+            keeps_names: false,
+        };
         match (job, thunk) {
             (Job::Function(function), _) => compiler.function(function),
             (_, thunk) => thunk.iter().for_each(|(term, _)| compiler.tail(term)),
@@ -118,6 +133,7 @@ impl<'p> Compiler<'_, 'p> {
         for clause in function.clauses.iter().filter(|clause| clause.patterns.len() == count) {
             let (mut next, mut left) = (Label::default(), Vec::new());
             self.values.clear();
+            self.keeps_names = keeps_names(&program.signature, clause);
             for (at, pattern) in clause.patterns.iter().enumerate() {
                 let sort = function.parameters.get(at).map_or(ANY, |it| program.signature.named(it.sort()));
                 self.pattern(args[at], pattern, program.trusted(sort), &mut left, &mut next);

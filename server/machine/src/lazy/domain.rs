@@ -81,6 +81,11 @@ impl<'p> Domain<'p> {
         }
     }
 
+    /// Sorts have the same ids in every domain of a program.
+    pub fn is_sort(&self, id: TypeId) -> bool {
+        self.as_sort(id).is_some()
+    }
+
     pub(super) fn as_sort(&self, id: TypeId) -> Option<SortId> {
         ((id.0 as usize) < self.program.signature.sorts.len()).then_some(id.0)
     }

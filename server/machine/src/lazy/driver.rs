@@ -1,7 +1,7 @@
 //! Answers the pauses of lazy code, and so walks a function's process tree.
 
 use model::{Budget, Origin, Relation, Type};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
     Class, Domain, Ending, Observer, Question, Row, Shape, Stuck,
@@ -29,12 +29,14 @@ pub struct Driver<'p> {
     domain: &'p Domain<'p>,
     runtime: Runtime,
     entry: (ProcId, u32),
-    /// The procedures whose results are at least 0.
-    counting: FxHashSet<ProcId>,
+    /// The least result of each procedure that only counts.
+    counting: FxHashMap<ProcId, u32>,
     /// In a probe: the depth from which a call that needs a choice of data gives an unknown instead.
     horizon: Option<u32>,
     /// Whether a probe has come to something that it cannot go past.
     lost: bool,
+    /// Whether a probe has made up a result of which it knew nothing.
+    vague: bool,
     reached: FxHashSet<Origin>,
 }
 
@@ -48,7 +50,10 @@ impl<'p> Driver<'p> {
         let entry = compile(&mut machine, &mut runtime, question);
         let functions: Vec<_> =
             runtime.functions.keys().filter_map(|&name| domain.program.function(name)).collect();
-        let counting = signs::counting(&functions).iter().map(|name| runtime.functions[name]).collect();
+        let counting = signs::least_results(&functions)
+            .iter()
+            .map(|(name, least)| (runtime.functions[name], *least))
+            .collect();
         Driver {
             machine,
             domain,
@@ -57,6 +62,7 @@ impl<'p> Driver<'p> {
             counting,
             horizon: None,
             lost: false,
+            vague: false,
             reached: FxHashSet::default(),
         }
     }
@@ -85,12 +91,14 @@ impl<'p> Driver<'p> {
         observer: &mut dyn Observer,
         budget: &mut Budget,
     ) -> Result<Ending, Doubt> {
+        let (remembers, mut seen) = (self.runtime.hides_depth, FxHashSet::default());
         loop {
             deepening.start(&mut self.machine, budget);
             let mut more = self.begin(start)?;
             while more && let Some(leaf) = self.next_leaf(observer, budget, 0)? {
-                if deepening.is_new(&self.machine)
+                if (remembers || deepening.is_new(&self.machine))
                     && let Some(row) = self.row(leaf, observer, budget)?
+                    && (!remembers || seen.insert(class::fingerprint(&row.class)))
                     && !observer.row(Some(row), budget)
                 {
                     return Ok(Ending::Enough);
@@ -115,12 +123,19 @@ impl<'p> Driver<'p> {
         budget: &mut Budget,
     ) -> bool {
         (self.horizon, self.lost, self.machine.cost_limit) = (Some(horizon), false, PROBE_DEPTH);
+        self.vague = false;
         let floor = budget.left().saturating_sub(PROBE_WORK);
         let found = self.begin(class).and_then(|more| match more {
             true => self.next_leaf(observer, budget, floor),
             false => Ok(None),
         });
         !matches!(found, Ok(None)) || self.machine.doubt().is_some()
+    }
+
+    /// Whether the last [`Driver::may_hold`] went by less than a bound on a count, so that a farther
+    /// horizon is likely to tell more.
+    pub fn was_vague(&self) -> bool {
+        self.vague || self.lost
     }
 
     /// Returns whether the class may have an instance.
@@ -277,14 +292,16 @@ impl<'p> Driver<'p> {
     /// Ends the current call of a probe with a result that could be anything that the call can give.
     fn look_no_further(&mut self) -> Tried<()> {
         let machine = &mut self.machine;
-        let counts = self.counting.contains(&machine.current_proc());
+        let least = self.counting.get(&machine.current_proc());
+        self.vague |= least.is_none();
         self.lost = machine.current_proc() == self.entry.0;
         if self.lost {
             return Ok(());
         }
-        let (value, zero) = (machine.heap.unknown(if counts { INT } else { ANY }), machine.heap.int(0));
-        if counts {
-            machine.apply_op(Op::Relation(Relation::AtLeast), &[value, zero])?;
+        let value = machine.heap.unknown(if least.is_some() { INT } else { ANY });
+        if let Some(&least) = least {
+            let least = machine.heap.int(least.into());
+            machine.apply_op(Op::Relation(Relation::AtLeast), &[value, least])?;
         }
         machine.answer(value, true);
         Ok(())

@@ -1,6 +1,6 @@
 //! Lazy code for patterns and guards. It looks from left to right, and only where a pattern needs it.
 
-use model::{Formula, FormulaKind, Prim, Relation, Symbol, Term, TermKind};
+use model::{Formula, FormulaKind, Prim, Relation, Symbol, Term, TermKind, Var};
 
 use super::{
     compile::{Compiler, is_field},
@@ -10,10 +10,34 @@ use crate::{
     clause::{Action, Binders, Clause, Definition, Way, any, named},
     code::Operand,
     emit::computes,
-    heap::Head,
-    signature::{ANY, SortId},
+    heap::{Head, Kind},
+    signature::{ANY, Signature, SortId},
     variables::Occurrences,
 };
+
+/// Whether no name that the clause's patterns bind could be taken for another. That is so if they have
+/// one binder, and nothing outside it can hold such a name; or if the clause makes no use of its names.
+pub fn keeps_names(signature: &Signature, clause: &model::Clause) -> bool {
+    let mut binders = Vec::new();
+    for pattern in &clause.patterns {
+        pattern.walk(&mut |part| {
+            if let TermKind::Bind { sort, binder, body } = &part.kind {
+                binders.push((signature.named(Some(*sort)), binder.as_var(), body.as_var()));
+            }
+        });
+    }
+    let mut found = Occurrences::of_terms(clause.patterns.iter().chain([&clause.body]));
+    clause.guard.iter().for_each(|guard| found.formula(guard));
+    let is_unused = |name: &Option<Var>| name.is_some_and(|name| found.count(name.name) == 1);
+    let is_alone = match binders[..] {
+        [(names, Some(binder), Some(body))] => {
+            let holders = Occurrences::of_terms(&clause.patterns).all.into_iter();
+            holders.filter(|var| signature.can_hold(signature.named(var.category), names)).eq([binder, body])
+        }
+        _ => false,
+    };
+    is_alone || (clause.patterns.len() == 1 && binders.iter().all(|(_, name, _)| is_unused(name)))
+}
 
 impl Compiler<'_, '_> {
     pub fn is_known(&self, term: &Term) -> bool {
@@ -63,6 +87,13 @@ impl Compiler<'_, '_> {
             TermKind::Bool(truth) => (if *truth { Head::TRUE } else { Head::FALSE }, &[][..]),
             TermKind::Cons(name, parts) => (self.code.machine.head(*name, parts.len()), &parts[..]),
             TermKind::Tuple(parts) => (Head::TUPLE, &parts[..]),
+            TermKind::Bind { sort: names, binder, body } if self.keeps_names => {
+                let head = Head::new(Kind::Bind, signature.named(Some(*names)));
+                let parts = self.code.expect(value, head, 2, otherwise);
+                self.values.extend(binder.as_var().map(|name| (name.name, parts[0])));
+                let slot = signature.slots(sort, head).get(1).map_or(ANY, |&slot| program.trusted(slot));
+                return self.pattern(parts[1], body, slot, left, otherwise);
+            }
             _ => return left.push((value, pattern.clone())),
         };
         let fields = self.code.expect(value, head, parts.len(), otherwise);
@@ -164,6 +195,17 @@ impl Compiler<'_, '_> {
             vec![Action::Commit],
             vec![truth(false); outputs.len() + 1],
         );
+        let mut calls = false;
+        let mut note = |term: &Term| term.walk(&mut |part| calls |= matches!(part.kind, TermKind::Call(..)));
+        patterns.iter().for_each(&mut note);
+        let has_premise = actions.iter().any(|action| match action {
+            Action::Match(term, _) => {
+                note(term);
+                false
+            }
+            _ => true,
+        });
+        self.code.runtime.hides_depth |= calls || has_premise;
         actions.push(Action::Commit);
         let results = [truth(true)].into_iter().chain(outputs.iter().copied().map(named)).collect();
         let fits =

@@ -1,12 +1,10 @@
 //! The solutions of a formula, each once up to renaming.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-
-use model::{Budget, Formula, Symbol, Term, TermKind, Var};
-use rustc_hash::{FxHashMap, FxHashSet};
+use model::{Budget, Formula, Term, TermKind, Var};
+use rustc_hash::FxHashSet;
 
 use super::{
-    Class, Ending, Observer, Row, class,
+    Ending, Observer, Row, class,
     deepening::Deepening,
     driver::{chosen, guess, judge},
     runtime::{Block, Request, Runtime, declare},
@@ -59,8 +57,11 @@ fn search(
             let unknown = machine.heap.unknown(program.signature.named(var.category));
             machine.keep(unknown);
         }
+        // A class that was refused may be refused again at the next alternative, before that runs.
+        let mut refused = false;
         loop {
-            match machine.resume(budget, if sees_all { 2 } else { SLICE }) {
+            let slice = if sees_all { 1 } else { SLICE };
+            match machine.resume(budget, if refused { 0 } else { slice }) {
                 Outcome::Paused => {}
                 Outcome::Stopped(doubt) => return Err(doubt),
                 Outcome::Solved | Outcome::Exhausted => break,
@@ -90,7 +91,7 @@ fn search(
                         let (class, _, work) = class::read(&mut machine, &runtime, &[]);
                         budget.spend(work)?;
                         let is_row = (class.facts.is_empty() && !sees_all || observer.admits(&class, budget))
-                            && (!may_repeat || seen.insert(fingerprint(&class)));
+                            && (!may_repeat || seen.insert(class::fingerprint(&class)));
                         !is_row
                             || observer
                                 .row(Some(Row { class, result: Ok(TermKind::Bool(true).into()) }), budget)
@@ -103,6 +104,7 @@ fn search(
                 None if machine.is_tentative() => Ok(()),
                 None => judge(&mut machine, &runtime, observer, budget),
             };
+            refused = request.is_none() && tried.is_err();
             match tried {
                 Ok(()) => {}
                 Err(Miss::TooLarge) => return Err(Doubt::OutOfMemory),
@@ -138,31 +140,4 @@ fn compile(machine: &mut Machine, runtime: &mut Runtime, question: &Solutions) -
     code.ask(Request::Done, &[]);
     code.push(Instr::Fail);
     (entry, code.finish(entry))
-}
-
-/// The same for classes that differ only in the names of unknowns, which are numbered in order, and in
-/// bound names. It has 128 bits, so that two classes do not share one by chance.
-fn fingerprint(class: &Class) -> (u64, u64) {
-    fn rename(term: &mut Term, bound: &FxHashMap<Symbol, Symbol>, count: &mut usize) {
-        match &mut term.kind {
-            TermKind::Name { text, .. } => *text = bound.get(text).copied().unwrap_or(*text),
-            TermKind::Bind { sort, binder, body } => {
-                let mut inner = bound.clone();
-                binder.walk(&mut |part| {
-                    if let TermKind::Name { sort: own, text } = part.kind
-                        && own == *sort
-                    {
-                        *count += 1;
-                        inner.insert(text, Symbol::new(&format!("%{count}")));
-                    }
-                });
-                [binder, body].into_iter().for_each(|part| rename(part, &inner, count));
-            }
-            _ => term.for_each_child_mut(&mut |child| rename(child, bound, count)),
-        }
-    }
-    let mut terms: Vec<Term> = class.inputs.iter().chain(&class.facts).cloned().collect();
-    terms.iter_mut().for_each(|term| rename(term, &FxHashMap::default(), &mut 0));
-    let hash = |salt: u8| BuildHasherDefault::<DefaultHasher>::default().hash_one((salt, &terms));
-    (hash(0), hash(1))
 }

@@ -44,6 +44,9 @@ pub struct Runtime {
     pub functions: FxHashMap<Symbol, ProcId>,
     /// What each thunk's procedure computes, and the variables that its arguments stand for.
     pub thunks: FxHashMap<ProcId, (Term, Vec<Symbol>)>,
+    /// Whether some ordinary code calls a function or a judgment. The depth that such a call needs is
+    /// forgotten if it fails, so the depth of a row does not tell whether an earlier pass gave it.
+    pub hides_depth: bool,
     force: ProcId,
     /// `[term, more terms]`: forces every part that is not inside a closure.
     pub deep: ProcId,
@@ -153,12 +156,16 @@ impl<'a, 'p> Block<'a, 'p> {
 
     /// The code before must not run on into this place.
     pub fn place(&mut self, label: Label) {
-        let here = self.body.len();
+        let (here, written) = (self.body.len(), self.next);
+        let is_shared = label.0.iter().any(|&at| self.body[at].1 < written);
         for at in label.0 {
             self.next = self.next.min(self.body[at].1);
             if let Instr::Lazy(Lazy::Unless { skip, .. }) = &mut self.body[at].0 {
                 *skip = (here - at - 1) as u32;
             }
+        }
+        if is_shared {
+            self.push(Instr::Lazy(Lazy::Renew(self.next)));
         }
     }
 }
@@ -167,7 +174,17 @@ impl Runtime {
     pub fn new(machine: &mut Machine) -> Runtime {
         let [force, deep, equal, consult, chosen] = [(); 5].map(|()| declare(machine));
         let (requests, functions, thunks) = Default::default();
-        let mut runtime = Runtime { requests, functions, thunks, force, deep, equal, consult, chosen: 0 };
+        let mut runtime = Runtime {
+            requests,
+            functions,
+            thunks,
+            hides_depth: false,
+            force,
+            deep,
+            equal,
+            consult,
+            chosen: 0,
+        };
         let args = [0, 1, 2].map(Operand::reg);
 
         let mut code = Block::new(machine, &mut runtime, 1);

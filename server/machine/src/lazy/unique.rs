@@ -63,7 +63,12 @@ impl Analysis<'_> {
                     && parts.iter().all(|part| self.formula(part, shown))
             }
             FormulaKind::Relation(Equal, left, right) => is_plain(left) && is_plain(right),
-            FormulaKind::Relation(Unequal | Less | AtMost | Greater | AtLeast, ..) => true,
+            FormulaKind::Relation(Unequal | Less | AtMost | Greater | AtLeast, ..) => {
+                // The depth that a function needs for a clause that fails is in the depth of no row.
+                let mut calls = false;
+                formula.walk_terms(&mut |term| calls |= matches!(term.kind, TermKind::Call(..)));
+                !calls
+            }
             _ => false,
         }
     }

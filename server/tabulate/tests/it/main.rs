@@ -1,0 +1,5 @@
+mod formulas;
+mod functions;
+mod generated;
+mod support;
+mod testing;
