@@ -17,6 +17,7 @@ mod findings;
 mod imports;
 mod items;
 mod places;
+mod programs;
 mod queries;
 
 pub use definition::{language, runnable, scope};
@@ -25,6 +26,7 @@ pub use findings::{faults, reading_faults, signature, sources};
 pub use imports::{attached_queries, queried_languages, use_of};
 pub use lower::normalize;
 pub use places::{Span, is_allowed, lines, origins_at, place};
+pub use programs::{program_extensions, program_language};
 pub use queries::{Verdicts, answer_faults, document, script, verdicts};
 
 /// Runs an analysis on a budget. An edit unwinds it, so that no cancelled result is memoised.

@@ -5,7 +5,7 @@ use std::path::Path;
 use db::{File, Span};
 use model::{Code, Fault, Severity};
 
-use crate::{Analysis, Diagnostic, features::FEATURES};
+use crate::{Analysis, Diagnostic};
 
 const RULES_WORTH_A_THREAD: usize = 200;
 
@@ -26,8 +26,8 @@ impl Analysis {
     /// Some may lie in other files: those that this one uses, or that its tests are about.
     pub fn diagnostics(&self, path: &Path, depth: Depth) -> Vec<Diagnostic> {
         let file = self.file(path);
-        let quick = self.quick_faults(file);
-        let features = FEATURES.iter().filter(|feature| feature.depth() <= depth);
+        let quick = if self.is_program(path) { &[] } else { self.quick_faults(file) };
+        let features = self.features(file).iter().filter(|feature| feature.depth() <= depth);
         let from_jobs = features.flat_map(|feature| feature.diagnostics(self, file));
         merge(self.unless_allowed(self.located(quick).chain(from_jobs)))
     }

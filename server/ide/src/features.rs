@@ -8,7 +8,7 @@ use text_size::{TextRange, TextSize};
 
 use crate::{Analysis, Depth, Diagnostic, Location};
 
-pub(crate) const FEATURES: &[&dyn Feature] = &[
+const FEATURES: &[&dyn Feature] = &[
     &crate::names::Names,
     &crate::queries::Queries,
     &crate::execute::Examples,
@@ -79,6 +79,8 @@ pub enum Command {
     RunQuery,
     SearchDeeper,
     ShowSmt,
+    RunProgram,
+    SearchProgram,
     /// With the most rows to show.
     Tabulate(u32),
 }
@@ -135,9 +137,17 @@ pub struct Row {
 }
 
 impl Analysis {
+    /// A program in a defined language is not read as a definition.
+    pub(crate) fn features(&self, file: File) -> &'static [&'static dyn Feature] {
+        match db::program_language(self.db(), file) {
+            Some(_) => &[&crate::execute::Programs],
+            None => FEATURES,
+        }
+    }
+
     pub fn hover(&self, path: &Path, offset: TextSize) -> Option<Hover> {
         let file = self.file(path);
-        FEATURES.iter().filter_map(|feature| feature.hover(self, file, offset)).reduce(|mut all, next| {
+        self.features(file).iter().filter_map(|feature| feature.hover(self, file, offset)).reduce(|mut all, next| {
             all.range = all.range.intersect(next.range).unwrap_or(all.range);
             all.blocks.extend(next.blocks);
             all
@@ -146,24 +156,24 @@ impl Analysis {
 
     pub fn definition(&self, path: &Path, offset: TextSize) -> Option<Location> {
         let file = self.file(path);
-        FEATURES.iter().find_map(|feature| feature.definition(self, file, offset))
+        self.features(file).iter().find_map(|feature| feature.definition(self, file, offset))
     }
 
     pub fn lenses(&self, path: &Path) -> Vec<Lens> {
         let file = self.file(path);
-        let mut lenses: Vec<_> = FEATURES.iter().flat_map(|feature| feature.lenses(self, file)).collect();
+        let mut lenses: Vec<_> = self.features(file).iter().flat_map(|feature| feature.lenses(self, file)).collect();
         lenses.sort_by_key(|lens| lens.range.start());
         lenses
     }
 
     pub fn fixes(&self, path: &Path, range: TextRange) -> Vec<Fix> {
         let file = self.file(path);
-        FEATURES.iter().flat_map(|feature| feature.fixes(self, file, range)).collect()
+        self.features(file).iter().flat_map(|feature| feature.fixes(self, file, range)).collect()
     }
 
     /// Carries out a lens's command. `None` if the item is gone.
     pub fn execute(&self, command: Command, item: ItemId) -> Option<Report> {
         let file = self.db().file_by_id(item.file);
-        FEATURES.iter().find_map(|feature| feature.execute(self, file, command, item))
+        self.features(file).iter().find_map(|feature| feature.execute(self, file, command, item))
     }
 }

@@ -82,10 +82,11 @@ pub fn files_under(folder: &Path, depth: usize, extensions: &[&str]) -> Vec<Path
         .collect()
 }
 
-/// The definitions that a query file is likely to be attached to.
+/// The definitions that a query file is likely to be attached to, or a program to be written for.
 pub fn definitions_near(path: &Path) -> Vec<PathBuf> {
     match (Kind::of(path), path.parent()) {
         (Kind::Lsql, Some(folder)) => files_under(folder, 2, &["lan"]),
+        (Kind::Other, Some(folder)) => files_under(folder, 1, &["lan"]),
         _ => Vec::new(),
     }
 }

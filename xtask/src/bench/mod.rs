@@ -2,6 +2,7 @@
 
 mod counterexamples;
 mod edit;
+mod kool;
 mod lambda;
 mod mutants;
 mod outline;
@@ -29,6 +30,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("query", query::run),
     ("edit", edit::run),
     ("outline", outline::run),
+    ("kool", kool::run),
     ("lambda", lambda::run),
     ("equations", rewriting::equations),
     ("search", rewriting::search),

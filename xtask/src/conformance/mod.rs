@@ -3,6 +3,7 @@
 mod checks;
 mod classic;
 
+mod kool;
 mod language;
 mod query;
 mod refine;
@@ -26,6 +27,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("checks", checks::run),
     ("classic", classic::run),
     // One line for each suite.
+    ("kool", kool::run),
     ("language", language::run),
     ("query", query::run),
     ("refine", refine::run),

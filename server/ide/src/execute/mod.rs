@@ -9,6 +9,7 @@ mod hunter;
 mod layout;
 mod outcome;
 mod painter;
+mod programs;
 mod properties;
 mod runner;
 
@@ -18,6 +19,7 @@ pub use finding::{Blame, Finding};
 pub use hunter::{Hunt, Hunter, Mutation, Remark};
 pub use layout::Page;
 pub use outcome::Outcome;
+pub(crate) use programs::Programs;
 pub use properties::UNUSED_RULE;
 pub(crate) use properties::{Memory, Properties};
 pub use runner::{Evaluation, Limit, Reading, Runner};

@@ -33,6 +33,8 @@ const ALIGNED_STEPS: usize = 100;
 pub enum Limit<'a> {
     /// A fixed amount of work, so that the answer repeats.
     Work,
+    /// That amount, unless it is stopped sooner.
+    WorkOr(&'a dyn Fn() -> bool),
     Until(&'a dyn Fn() -> bool),
 }
 
@@ -40,6 +42,7 @@ impl<'a> Limit<'a> {
     pub fn budget(self, work: u64) -> Budget<'a> {
         match self {
             Limit::Work => Budget::uncancellable(work),
+            Limit::WorkOr(stopped) => Budget::new(work, stopped),
             Limit::Until(expired) => Budget::new(u64::MAX, expired),
         }
     }

@@ -9,11 +9,13 @@ use tower_lsp_server::ls_types as lsp;
 
 use super::{documents::Documents, positions::Encoding};
 
-pub const COMMANDS: [(Command, &str); 5] = [
+pub const COMMANDS: [(Command, &str); 7] = [
     (Command::RunTest, "langlens.runTest"),
     (Command::RunQuery, "langlens.runQuery"),
     (Command::SearchDeeper, "langlens.searchDeeper"),
     (Command::ShowSmt, "langlens.showSmt"),
+    (Command::RunProgram, "langlens.runProgram"),
+    (Command::SearchProgram, "langlens.searchProgram"),
     (Command::Tabulate(ide::FIRST_ROWS), "langlens.tabulate"),
 ];
 

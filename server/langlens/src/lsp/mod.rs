@@ -6,6 +6,7 @@
 mod convert;
 mod documents;
 mod positions;
+mod programs;
 mod progress;
 mod publish;
 mod session;

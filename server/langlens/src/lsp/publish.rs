@@ -12,7 +12,7 @@ use tower_lsp_server::{
     ls_types::{Diagnostic, MessageType, Uri},
 };
 
-use super::{convert::View, session::Session};
+use super::{convert::View, programs::Registered, session::Session};
 
 /// What the editor is told about one file.
 #[derive(Clone, PartialEq)]
@@ -31,10 +31,11 @@ struct Findings {
 
 pub async fn run(session: Arc<Session>) {
     let mut shown = Findings::default();
+    let mut registered = Registered::default();
     let mut failing = false;
     loop {
         session.changed.notified().await;
-        let error = update(&session, &mut shown).await.err().map(|error| error.code);
+        let error = update(&session, &mut shown, &mut registered).await.err().map(|error| error.code);
         match error {
             None => failing = false,
             Some(ErrorCode::ContentModified) => session.changed.notify_one(),
@@ -49,12 +50,15 @@ pub async fn run(session: Arc<Session>) {
     }
 }
 
-async fn update(session: &Arc<Session>, shown: &mut Findings) -> Result<()> {
+async fn update(session: &Arc<Session>, shown: &mut Findings, registered: &mut Registered) -> Result<()> {
     // Tier 1 does not wait for the jobs to be looked up, unless their squiggles would blink.
     if !shown.from_jobs {
-        pass(session, shown, Depth::Quick).await?;
+        pass(session, shown, registered, Depth::Quick).await?;
     }
-    pass(session, shown, Depth::Properties).await?;
+    pass(session, shown, registered, Depth::Properties).await?;
+    if session.registers_files {
+        registered.update(session).await?;
+    }
     if session.refreshes_lenses {
         let client = session.client.clone();
         tokio::spawn(async move { client.code_lens_refresh().await });
@@ -62,9 +66,15 @@ async fn update(session: &Arc<Session>, shown: &mut Findings) -> Result<()> {
     Ok(())
 }
 
-async fn pass(session: &Arc<Session>, shown: &mut Findings, depth: Depth) -> Result<()> {
+async fn pass(
+    session: &Arc<Session>,
+    shown: &mut Findings,
+    registered: &Registered,
+    depth: Depth,
+) -> Result<()> {
     let (revision, open) = (session.revision(), session.documents.versions());
-    let found = session.ask(session.analysis(), move |view| find(view, &open, depth)).await?;
+    let registered = registered.clone();
+    let found = session.ask(session.analysis(), move |view| find(view, &open, &registered, depth)).await?;
     let cleared = shown.files.iter().filter(|(path, _)| !found.files.contains_key(*path));
     let cleared = cleared.map(|(path, old)| (path.clone(), empty(old.uri.clone(), None)));
     let changed = found.files.iter().filter(|(path, new)| shown.files.get(*path) != Some(new));
@@ -86,9 +96,10 @@ async fn pass(session: &Arc<Session>, shown: &mut Findings, depth: Depth) -> Res
     Ok(())
 }
 
-fn find(view: &View, open: &[(PathBuf, i32)], depth: Depth) -> Findings {
+fn find(view: &View, open: &[(PathBuf, i32)], registered: &Registered, depth: Depth) -> Findings {
     let all = |depth| {
-        ide::merge(open.iter().flat_map(|(path, _)| view.analysis.diagnostics(path, depth)).collect())
+        let ours = open.iter().filter(|(path, _)| !registered.is_given_up(view.analysis, path));
+        ide::merge(ours.flat_map(|(path, _)| view.analysis.diagnostics(path, depth)).collect())
     };
     let found = all(depth);
     let mut findings = Findings::default();

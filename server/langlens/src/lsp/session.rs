@@ -21,6 +21,8 @@ pub struct Session {
     /// Whether the editor can be asked to watch files, and to fetch lenses again.
     pub watches_files: bool,
     pub refreshes_lenses: bool,
+    /// Whether it can be asked to send more kinds of file.
+    pub registers_files: bool,
     /// Wakes the publisher after an edit, and after a job.
     pub changed: Arc<Notify>,
     pub tasks: Arc<Tasks>,
@@ -54,6 +56,7 @@ impl Session {
             watches_files: workspace.and_then(|it| it.did_change_watched_files?.dynamic_registration)
                 == Some(true),
             refreshes_lenses: workspace.and_then(|it| it.code_lens.as_ref()?.refresh_support) == Some(true),
+            registers_files: super::programs::can_register(&params.capabilities),
             changed,
             host: Mutex::new(host),
         })
