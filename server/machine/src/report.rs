@@ -204,12 +204,15 @@ pub enum Misbehaviour {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Status {
     pub name: Symbol,
+    /// As the proposition declares them.
+    pub parameters: Vec<Term>,
     pub arguments: Vec<Term>,
     pub is_error: bool,
 }
 
 impl Status {
     pub(crate) fn of(proposition: &model::Proposition, arguments: Vec<Term>) -> Status {
-        Status { name: proposition.name, arguments, is_error: proposition.is_error }
+        let parameters = proposition.parameters.clone();
+        Status { name: proposition.name, parameters, arguments, is_error: proposition.is_error }
     }
 }

@@ -214,6 +214,26 @@ pub fn start_from(
     }
 }
 
+/// The first state as `start` writes it, for one whose equations make it too large to read back.
+fn unevaluated(
+    program: &Program,
+    start: &model::Start,
+    term: &Term,
+    budget: &mut Budget,
+) -> Result<Vec<Term>, Failure> {
+    let mut parts = Vec::new();
+    start.program.walk(&mut |part| parts.extend(part.as_var().map(|_| part.clone())));
+    let matched = vec![Action::Match(term.clone(), start.program.clone())];
+    let values = evaluate_all(program, matched, &parts, &[], budget)?;
+    let value = |name| {
+        let at = parts.iter().position(|part| part.as_var().is_some_and(|var| var.name == name))?;
+        Some(values[at].clone())
+    };
+    let mut state = start.state.clone();
+    state.iter_mut().for_each(|term| term.substitute(&value));
+    Ok(state)
+}
+
 /// The first state of a program, and the values that it gives.
 pub fn start(
     program: &Program,
@@ -226,7 +246,10 @@ pub fn start(
         let values = evaluate_all(program, matched(), &values, &[], budget)?;
         let givens: Vec<Given> =
             start.given.iter().zip(values).map(|(given, value)| Given { value, ..*given }).collect();
-        return Ok((evaluate_all(program, matched(), &start.state, &givens, budget)?, givens));
+        let state = evaluate_all(program, matched(), &start.state, &givens, budget)?;
+        let mut is_cut = false;
+        state.iter().for_each(|term| term.walk(&mut |part| is_cut |= part.kind == TermKind::Missing));
+        return Ok((if is_cut { unevaluated(program, start, term, budget)? } else { state }, givens));
     }
     let step = role::STEP.into();
     if only_rewrites(program) {

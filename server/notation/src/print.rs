@@ -44,6 +44,11 @@ impl Printer {
         self.grouped_term(term).0
     }
 
+    /// A term that a metavariable stands for. A sequence is written as its category declares.
+    pub fn value(&self, of: model::Var, term: &Term) -> String {
+        self.write(&[], |writer| writer.slot(of, Some(term), Room::FREE, false)).0
+    }
+
     pub fn formula(&self, formula: &Formula) -> String {
         self.grouped_formula(formula).0
     }

@@ -82,8 +82,13 @@ impl Painter<'_> {
         terms.iter().map(|term| self.whole_term(term)).collect::<Vec<_>>().join(", ")
     }
 
-    pub fn status(&self, Status { name, arguments, .. }: &Status) -> String {
-        if arguments.is_empty() { name.to_string() } else { format!("{name}({})", self.listed(arguments)) }
+    pub fn status(&self, Status { name, parameters, arguments, .. }: &Status) -> String {
+        let shown = |(parameter, argument): (&Term, &Term)| match (parameter.as_var(), &argument.kind) {
+            (Some(var), model::TermKind::Seq(_)) => self.printer().value(var, argument),
+            _ => self.whole_term(argument),
+        };
+        let shown: Vec<String> = parameters.iter().zip(arguments).map(shown).collect();
+        if shown.is_empty() { name.to_string() } else { format!("{name}({})", shown.join(", ")) }
     }
 
     pub fn misbehaved(&self, states: u64, how: &Misbehaviour) -> Finding {
@@ -104,7 +109,11 @@ impl Painter<'_> {
             Misbehaviour::Unreached => (format!("no state fits, in all {among}"), Vec::new(), None),
         };
         let blame = self.blame(path.map(rules_of_steps).unwrap_or_default());
-        Finding { drawing: self.page.join(drawing), blame, ..Finding::failed(reason) }
+        let figures = self.figures(|| match how {
+            Misbehaviour::Falsifies(found) => self.lasso_figures(found),
+            _ => path.map(|path| self.stepper(path)).into_iter().collect(),
+        });
+        Finding { drawing: self.page.join(drawing), figures, blame, ..Finding::failed(reason) }
     }
 }
 

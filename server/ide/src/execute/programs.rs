@@ -89,7 +89,7 @@ fn refusal(analysis: &Analysis, errors: impl Iterator<Item = Diagnostic>) -> Ans
     let rows: Vec<Row> = errors.map(row).collect();
     let heading = Some("it cannot run until these errors are mended".into());
     let columns = vec!["file".into(), "error".into()];
-    (Verdict::Undecided, vec![Section { heading, text: None, columns, total: rows.len(), rows }])
+    (Verdict::Undecided, vec![Section { heading, columns, total: rows.len(), rows, ..Section::default() }])
 }
 
 fn account(finding: Finding) -> Option<Section> {
@@ -99,7 +99,7 @@ fn account(finding: Finding) -> Option<Section> {
 
 fn run(analysis: &Analysis, runner: &Runner, input: Input) -> Answer {
     let evaluation =
-        runner.run(input, Runner::DEFAULT_STEPS, Limit::WorkOr(&|| analysis.interrupted()), None);
+        runner.run(input, Runner::DEFAULT_STEPS, Limit::WorkUnless(&|| analysis.interrupted()), None);
     let total = evaluation.output.len();
     let rows =
         evaluation.output.into_iter().take(SHOWN).map(|line| Row { cells: vec![line], location: None });
@@ -113,7 +113,7 @@ fn search(analysis: &Analysis, runner: &Runner, input: Input) -> Answer {
         states: Bounds::STATES,
         mebibytes: Bounds::MEBIBYTES,
         threads: on_every_core().threads,
-        limit: Limit::WorkOr(&|| analysis.interrupted()),
+        limit: Limit::WorkUnless(&|| analysis.interrupted()),
         progress: &|states| analysis.report(counted(states as usize, "state")),
     };
     let mut rows = Vec::new();
@@ -129,6 +129,6 @@ fn search(analysis: &Analysis, runner: &Runner, input: Input) -> Answer {
         false => (Verdict::Undecided, format!("{solutions} in the first {states}")),
     };
     let columns = ["solution", "result", "status", "steps"].map(String::from).into();
-    let table = Section { heading: Some(heading), text: None, columns, total: rows.len(), rows };
+    let table = Section { heading: Some(heading), columns, total: rows.len(), rows, ..Section::default() };
     (verdict, [table].into_iter().chain(searched.stopped.and_then(account)).collect())
 }

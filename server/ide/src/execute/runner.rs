@@ -33,8 +33,8 @@ const ALIGNED_STEPS: usize = 100;
 pub enum Limit<'a> {
     /// A fixed amount of work, so that the answer repeats.
     Work,
-    /// That amount, unless it is stopped sooner.
-    WorkOr(&'a dyn Fn() -> bool),
+    /// The same, unless it is cancelled first.
+    WorkUnless(&'a dyn Fn() -> bool),
     Until(&'a dyn Fn() -> bool),
 }
 
@@ -42,7 +42,7 @@ impl<'a> Limit<'a> {
     pub fn budget(self, work: u64) -> Budget<'a> {
         match self {
             Limit::Work => Budget::uncancellable(work),
-            Limit::WorkOr(stopped) => Budget::new(work, stopped),
+            Limit::WorkUnless(cancelled) => Budget::new(work, cancelled),
             Limit::Until(expired) => Budget::new(u64::MAX, expired),
         }
     }
@@ -192,7 +192,7 @@ impl<'a> Runner<'a> {
         Evaluation { output, finding: self.end(&run.end, &counted(run.steps as usize, "step")) }
     }
 
-    fn end(&self, end: &End, steps: &str) -> Finding {
+    pub(super) fn end(&self, end: &End, steps: &str) -> Finding {
         let stuck = format!("the program is stuck after {steps}");
         match end {
             End::Value | End::Normal => Finding::passed(String::new()),
@@ -210,7 +210,7 @@ impl<'a> Runner<'a> {
                 Finding::undecided(format!("the program cannot run: {why}"))
             }
             End::Undecided(doubt) => {
-                let why = self.painter.doubted(doubt).reason.unwrap_or_default();
+                let why = self.doubted(doubt).reason.unwrap_or_default();
                 Finding::undecided(format!("the program stopped after {steps}: {why}"))
             }
         }
@@ -219,7 +219,16 @@ impl<'a> Runner<'a> {
     fn failure(&self, failure: &Failure) -> Finding {
         match failure {
             Failure::Undefined(term) => Finding::failed(self.painter.undefined(term, "`")),
-            Failure::Undecided(doubt) => self.painter.doubted(doubt),
+            Failure::Undecided(doubt) => self.doubted(doubt),
+        }
+    }
+
+    fn doubted(&self, doubt: &Doubt) -> Finding {
+        match doubt {
+            Doubt::Stopped(model::Stop::Spent) | Doubt::OutOfMemory if !self.language.equations.is_empty() => {
+                Finding::undecided(format!("{doubt}; perhaps its equations never end"))
+            }
+            _ => self.painter.doubted(doubt),
         }
     }
 }

@@ -129,7 +129,7 @@ fn print(
     };
     let work = match limit {
         Limit::Work if args.count => COUNTING * Table::WORK,
-        Limit::Work | Limit::WorkOr(_) => Table::WORK,
+        Limit::Work | Limit::WorkUnless(_) => Table::WORK,
         Limit::Until(_) => u64::MAX,
     };
     let (table, budget) = (Table::new(subject, solver, &stopped), &mut Budget::new(work, &stopped));

@@ -440,7 +440,7 @@ impl<'a, 'c> Writer<'a, 'c> {
         Room { doubtful: doubtful || leads || matches!(self.caution, Caution::Explicit), ..room }
     }
 
-    fn slot(&mut self, var: Var, term: Option<&'a Term>, room: Room, before_turnstile: bool) {
+    pub fn slot(&mut self, var: Var, term: Option<&'a Term>, room: Room, before_turnstile: bool) {
         let Some(term) = term else { return self.put("_") };
         match (&term.kind, var.category.and_then(|category| self.layout.sequences.get(&category))) {
             (TermKind::Seq(_), Some(form)) => self.form(form, term, Room::FREE),
