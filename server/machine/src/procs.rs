@@ -49,7 +49,11 @@ impl Machine<'_> {
         proc
     }
 
-    pub fn add_proc(&mut self, key: Option<Key>, definition: Definition) -> ProcId {
+    pub fn add_proc(&mut self, key: Option<Key>, mut definition: Definition) -> ProcId {
+        let enumerates = self.enumerates && matches!(key, Some(Key::Judgment(..)));
+        for clause in definition.clauses.iter_mut().filter(|_| enumerates) {
+            clause.actions.retain(|action| !matches!(action, Action::Once));
+        }
         let clauses = &definition.clauses;
         let telling = |at: usize| {
             let tells = |clause: &&Clause| {
@@ -66,7 +70,7 @@ impl Machine<'_> {
             principal,
             starts,
             index: FxHashMap::default(),
-            decides: matches!(key, Some(Key::Normal(_) | Key::Function(_) | Key::Led(_))),
+            decides: enumerates || matches!(key, Some(Key::Normal(_) | Key::Function(_) | Key::Led(_))),
             tree: None,
             driver: None,
         });

@@ -383,11 +383,11 @@ impl Signature {
 
     /// The sorts of the arguments that a member of the sort has under this head, as far as known.
     pub fn slots(&self, sort: SortId, head: Head) -> &[SortId] {
-        match (self.functor(head), self.sort(sort).by_head.get(&head)) {
-            (Some(functor), _) => &functor.slots,
-            (None, Some(&(_, index))) => &self.sort(sort).forms[index as usize].slots,
-            (None, None) => &[],
+        if let Some(functor) = self.functor(head) {
+            return &functor.slots;
         }
+        let sort = self.sort(sort);
+        sort.by_head.get(&head).map_or(&[], |&(_, index)| &sort.forms[index as usize].slots)
     }
 
     #[inline]

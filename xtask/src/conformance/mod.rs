@@ -8,6 +8,7 @@ mod language;
 mod query;
 mod refine;
 mod soundness;
+mod tabulate;
 mod twins;
 
 use std::{
@@ -32,6 +33,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("query", query::run),
     ("refine", refine::run),
     ("soundness", soundness::run),
+    ("tabulate", tabulate::run),
     ("twins", twins::run),
 ];
 

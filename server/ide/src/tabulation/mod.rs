@@ -242,6 +242,7 @@ impl Feature for Tabulation {
         };
         let layout = Layout::new(&listing.columns, &listing.lines);
         let section = Section {
+            figures: Vec::new(),
             heading: Some(size(listing)),
             text: None,
             columns: layout.columns(),

@@ -27,15 +27,14 @@ impl Machine<'_> {
     }
 
     /// Makes a frame above all that the caller or a choice still needs, and moves into it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn push_frame(&mut self, proc: ProcId, args: &[Ref], tail: bool) {
         let caller = &self.frames[self.frame as usize];
         let (parent, resume) = if tail { (caller.parent, caller.resume) } else { (self.frame, self.pc) };
         let below = self.choices.last().map_or(parent, |choice| choice.protects.max(parent));
         let base = self.frames[below as usize].end;
         let arity = args.len() as u32;
-        self.frames.truncate(below as usize + 1);
-        self.frames.push(Frame {
+        let frame = Frame {
             parent,
             resume,
             base,
@@ -46,7 +45,9 @@ impl Machine<'_> {
             top: self.heap.top(),
             trail: self.trail.len() as u32,
             doubts: self.doubts,
-        });
+        };
+        self.frames.truncate(below as usize + 1);
+        self.frames.push(frame);
         (self.frame, self.base) = (below + 1, base as usize);
         if self.regs.len() < self.base + args.len() {
             self.regs.resize(self.base + args.len(), NONE);
@@ -68,7 +69,7 @@ impl Machine<'_> {
         self.base = self.frames[frame as usize].base as usize;
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn call(&mut self, id: ProcId, args: &[Ref], tail: bool, smaller: Option<u8>) -> Tried<()> {
         let proc = &self.code.procs[id as usize];
         if proc.definition.waits != Waits::Never && self.waits(id, args, tail)? {
@@ -76,7 +77,7 @@ impl Machine<'_> {
         }
         let proc = &self.code.procs[id as usize];
         let costs = self.cost_limit != u32::MAX && proc.definition.costs;
-        let mut first = if proc.decides && !costs {
+        let mut first = if proc.decides && (!costs || self.enumerates) {
             self.decide(id, args)
         } else {
             let head = proc.principal.map(|place| self.heap.head(args[place]));
@@ -210,12 +211,17 @@ impl Machine<'_> {
         self.doubts = frame.doubts;
     }
 
+    #[inline(always)]
     pub(super) fn commit(&mut self) -> Tried<()> {
-        let Frame { top, trail, .. } = self.frames[self.frame as usize];
-        if self.trail.len() == trail as usize {
+        if self.trail.len() == self.frames[self.frame as usize].trail as usize {
             self.cut();
             return Ok(());
         }
+        self.commit_after_binding()
+    }
+
+    fn commit_after_binding(&mut self) -> Tried<()> {
+        let Frame { top, trail, .. } = self.frames[self.frame as usize];
         self.work += (self.trail.len() - trail as usize) as u64;
         let mut touched: Refs = self.touched().collect();
         if touched.is_empty() {

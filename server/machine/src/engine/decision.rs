@@ -1,7 +1,9 @@
 //! Decision trees, which choose among the clauses of a function or of a constructor's equations by the
-//! heads at any depth of the arguments. A tree grows only where calls go.
+//! heads at any depth of the arguments, and by guards that compare two integers.
+//! A tree grows only where calls go.
 
-use model::{Term, TermKind};
+use model::{FormulaKind, Relation, Symbol, Term, TermKind};
+use num_traits::ToPrimitive;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -17,19 +19,67 @@ use crate::{
 /// An argument, and then a child at each level.
 type Path = SmallVec<[u32; 4]>;
 
+const SCANNED: usize = 3;
+
 #[derive(Clone, Copy)]
 pub enum Decision {
     /// Where the clauses to try start in [`Code::candidates`](crate::code::Code::candidates).
     Clauses(u32),
     Switch(u32),
+    Comparison(u32),
 }
 
 pub struct Switch {
     path: Path,
-    branches: FxHashMap<Head, Decision>,
+    /// Most switches meet few heads, and a scan of those is quicker than a hash.
+    first: SmallVec<[(Head, Decision); SCANNED]>,
+    others: FxHashMap<Head, Decision>,
     /// The clauses that may still fit, and the heads that have been seen on the way here.
     clauses: Vec<usize>,
     seen: Vec<(Path, Head)>,
+}
+
+enum Side {
+    At(Path),
+    Literal(i64),
+}
+
+/// The guard of a clause whose patterns are sure to fit.
+pub struct Comparison {
+    sides: [Side; 2],
+    /// The decision if the left is less, equal and greater; and if either is no small integer.
+    branches: [Decision; 3],
+    otherwise: u32,
+}
+
+fn path_to(pattern: &Term, name: Symbol) -> Option<Path> {
+    match &pattern.kind {
+        TermKind::Var(var) => (var.name == name).then(Path::new),
+        TermKind::Cons(_, args) => path_among(args, name),
+        _ => None,
+    }
+}
+
+fn path_among(patterns: &[Term], name: Symbol) -> Option<Path> {
+    (0..).zip(patterns).find_map(|(at, pattern)| Some([at].into_iter().chain(path_to(pattern, name)?).collect()))
+}
+
+/// The sides of a clause's only guard, and whether it holds if the left is less, equal and greater.
+fn comparison(clause: &Clause) -> Option<([Side; 2], [bool; 3])> {
+    let [Action::Premise(guard), Action::Commit, ..] = &clause.actions[..] else { return None };
+    let FormulaKind::Relation(relation, left, right) = &guard.kind else { return None };
+    let side = |term: &Term| match &term.kind {
+        TermKind::Int(value) => value.to_i64().map(Side::Literal),
+        _ => path_among(&clause.inputs, term.as_var()?.name).map(Side::At),
+    };
+    let holds = match relation {
+        Relation::Less => [true, false, false],
+        Relation::AtMost => [true, true, false],
+        Relation::Greater => [false, false, true],
+        Relation::AtLeast => [false, true, true],
+        _ => return None,
+    };
+    Some(([side(left)?, side(right)?], holds))
 }
 
 fn pattern_at<'c>(clause: &'c Clause, path: &[u32]) -> Option<&'c Term> {
@@ -39,22 +89,42 @@ fn pattern_at<'c>(clause: &'c Clause, path: &[u32]) -> Option<&'c Term> {
 
 impl Machine<'_> {
     /// Where the clauses that may fit the arguments start.
-    #[inline]
+    #[inline(always)]
     pub(super) fn decide(&mut self, proc: ProcId, args: &[Ref]) -> u32 {
         let mut decision = self.code.procs[proc as usize].tree.unwrap_or_else(|| self.plant(proc));
         loop {
-            let at = match decision {
+            decision = match decision {
                 Decision::Clauses(first) => return first,
-                Decision::Switch(at) => at as usize,
+                Decision::Switch(at) => {
+                    let switch = &self.code.switches[at as usize];
+                    let head = self.heap.head(self.node_at(args, &switch.path));
+                    let scanned = switch.first.iter().find(|branch| branch.0 == head).map(|branch| branch.1);
+                    match scanned.or_else(|| switch.others.get(&head).copied()) {
+                        Some(decision) => decision,
+                        None => self.add_branch(proc, at as usize, head),
+                    }
+                }
+                Decision::Comparison(at) => {
+                    let Comparison { sides, branches, otherwise } = &self.code.comparisons[at as usize];
+                    match (self.side(args, &sides[0]), self.side(args, &sides[1])) {
+                        (Some(left), Some(right)) => branches[(left.cmp(&right) as isize + 1) as usize],
+                        _ => return *otherwise,
+                    }
+                }
             };
-            let switch = &self.code.switches[at];
-            let argument = args[switch.path[0] as usize];
-            let node = switch.path[1..].iter().fold(argument, |node, &child| self.heap.child(node, child));
-            let head = self.heap.head(node);
-            decision = match switch.branches.get(&head) {
-                Some(&decision) => decision,
-                None => self.add_branch(proc, at, head),
-            };
+        }
+    }
+
+    #[inline(always)]
+    fn node_at(&self, args: &[Ref], path: &[u32]) -> Ref {
+        path[1..].iter().fold(args[path[0] as usize], |node, &child| self.heap.child(node, child))
+    }
+
+    #[inline(always)]
+    fn side(&self, args: &[Ref], side: &Side) -> Option<i64> {
+        match side {
+            Side::At(path) => self.heap.as_int(self.node_at(args, path)),
+            Side::Literal(value) => Some(*value),
         }
     }
 
@@ -69,7 +139,10 @@ impl Machine<'_> {
     fn add_branch(&mut self, proc: ProcId, switch: usize, head: Head) -> Decision {
         let Switch { path, clauses, seen, .. } = &self.code.switches[switch];
         let (mut clauses, mut seen) = (clauses.clone(), seen.clone());
-        let decision = if head.is(Kind::Unknown) {
+        let decision = if head.is(Kind::Unknown) && self.enumerates {
+            seen.push((path.clone(), head));
+            self.grow(proc, clauses, seen)
+        } else if head.is(Kind::Unknown) {
             Decision::Clauses(self.list(proc, clauses))
         } else {
             let all = &self.code.procs[proc as usize].definition.clauses;
@@ -77,7 +150,10 @@ impl Machine<'_> {
             seen.push((path.clone(), head));
             self.grow(proc, clauses, seen)
         };
-        self.code.switches[switch].branches.insert(head, decision);
+        match &mut self.code.switches[switch] {
+            Switch { first, .. } if first.len() < SCANNED => first.push((head, decision)),
+            Switch { others, .. } => _ = others.insert(head, decision),
+        }
         decision
     }
 
@@ -96,13 +172,18 @@ impl Machine<'_> {
             if doubts.is_empty() && linear && matches!(clause.actions.first(), Some(Action::Commit)) {
                 clauses.truncate(position + 1);
                 break;
+            } else if let Some((sides, holds)) = comparison(clause).filter(|_| position == 0 && doubts.is_empty() && linear) {
+                let (yes, no) = (Decision::Clauses(self.list(proc, vec![at])), self.grow(proc, clauses[1..].to_vec(), seen));
+                let (branches, otherwise) = (holds.map(|holds| if holds { yes } else { no }), self.list(proc, clauses));
+                self.code.comparisons.push(Comparison { sides, branches, otherwise });
+                return Decision::Comparison(self.code.comparisons.len() as u32 - 1);
             }
             next = next.or(doubts.into_iter().flatten().next());
         }
         match next.filter(|_| clauses.len() > 1) {
             None => Decision::Clauses(self.list(proc, clauses)),
             Some(path) => {
-                self.code.switches.push(Switch { path, branches: FxHashMap::default(), clauses, seen });
+                self.code.switches.push(Switch { path, first: SmallVec::new(), others: FxHashMap::default(), clauses, seen });
                 Decision::Switch(self.code.switches.len() as u32 - 1)
             }
         }

@@ -148,6 +148,8 @@ pub struct Machine<'p> {
     pub names: names::Names,
     /// The most that a branch may cost.
     pub cost_limit: u32,
+    /// Whether every derivation is wanted, and judgments are called with any of their places known.
+    pub enumerates: bool,
     pub furthest: Furthest,
     /// Whether to keep, in `undefined`, the last call or operation that had no value.
     pub explains: bool,
@@ -193,6 +195,7 @@ impl<'p> Machine<'p> {
             undeclared_ids: FxHashMap::default(),
             names: names::Names::default(),
             cost_limit: u32::MAX,
+            enumerates: false,
             furthest: Furthest::default(),
             explains: false,
             undefined: None,
@@ -264,7 +267,7 @@ impl<'p> Machine<'p> {
         Miss::Fail
     }
 
-    #[inline]
+    #[inline(always)]
     fn get(&self, operand: Operand) -> Ref {
         let node = match operand.is_constant() {
             true => self.constants[operand.index()],
@@ -283,7 +286,9 @@ impl<'p> Machine<'p> {
     #[inline(always)]
     fn gather(&self, span: Span, into: &mut Vec<Ref>) {
         into.clear();
-        into.extend(self.operands(span));
+        for node in self.operands(span) {
+            into.push(node);
+        }
     }
 
     #[inline]
@@ -402,7 +407,7 @@ impl<'p> Machine<'p> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn take_apart(&mut self, mut node: Ref, head: Head, len: u32, dst: u32) -> Tried<()> {
         if self.heap.head(node) != head {
             require(self.heap.is_unknown(node))?;

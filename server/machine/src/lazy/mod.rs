@@ -10,6 +10,7 @@ mod deepening;
 mod domain;
 mod driver;
 mod matching;
+mod records;
 mod relation;
 mod runtime;
 mod signs;

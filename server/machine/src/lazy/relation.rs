@@ -7,6 +7,7 @@ use super::{
     Ending, Observer, Row, class,
     deepening::Deepening,
     driver::{chosen, guess, judge},
+    records::without_records,
     runtime::{Block, Request, Runtime, declare},
     unique::has_one_derivation_each,
 };
@@ -35,19 +36,22 @@ pub fn solutions(
     observer: &mut dyn Observer,
     budget: &mut Budget,
 ) -> Ending {
-    search(program, question, observer, budget).unwrap_or_else(Ending::Partial)
+    let is_unique = has_one_derivation_each(program, question);
+    let is_counted = is_unique && observer.only_counts() && !observer.sees_all();
+    let ending = match is_counted.then(|| without_records(program, question)).flatten() {
+        Some((language, question)) => search(&Program::compile(&language), &question, true, observer, budget),
+        None => search(program, question, is_unique, observer, budget),
+    };
+    ending.unwrap_or_else(Ending::Partial)
 }
 
-fn search(
-    program: &Program,
-    question: &Solutions,
-    observer: &mut dyn Observer,
+fn search(program: &Program, question: &Solutions, is_unique: bool, observer: &mut dyn Observer,
     budget: &mut Budget,
 ) -> Result<Ending, Doubt> {
     let mut machine = Machine::new(program);
     let mut runtime = Runtime::new(&mut machine);
+    machine.enumerates = is_unique;
     let (entry, start) = compile(&mut machine, &mut runtime, question);
-    let is_unique = has_one_derivation_each(program, question);
     let (mut deepening, mut seen) = (Deepening::new(1), FxHashSet::default());
     let (sees_all, only_counts) = (observer.sees_all(), observer.only_counts());
     loop {
