@@ -16,6 +16,8 @@ use crate::{
 
 const DRAWS: u32 = 900;
 const MAX_SUSPECTS: usize = 8;
+/// With more rules for one constructor, having that constructor says little about a rule.
+const FEW_REDUCTIONS: usize = 3;
 
 /// How many failing and how many passing cases used each part.
 #[derive(Default)]
@@ -211,7 +213,7 @@ impl Ranking<'_> {
     /// `blocked` says that a part of the term could go on, if evaluation reached it.
     fn stuck(&mut self, soundness: &Soundness, term: &Term, blocked: bool) {
         let (language, grammar) = (self.language, &self.language.grammar);
-        let (mut reductions, mut frames) = (Vec::new(), false);
+        let mut reductions = Vec::new();
         for rule in &language.rules {
             let Some((name, args)) = rule.conclusion.as_judgment() else { continue };
             if name == role::TYPE_OF && head(&args[soundness.term_place]) == head(term) {
@@ -222,7 +224,7 @@ impl Ranking<'_> {
                     _ => &args[soundness.source_place()],
                 };
                 let is_frame = grammar.contexts().is_some_and(|line| line.id == rule.id);
-                frames |= is_frame && head(source) == head(term);
+
                 if head(source) == head(term) && head(term).is_some() && !is_frame {
                     reductions.push((likeness(source, term), rule));
                 }
@@ -230,11 +232,14 @@ impl Ranking<'_> {
         }
         let closest = reductions.iter().map(|&(likeness, _)| likeness).max();
         for &(likeness, rule) in &reductions {
-            let score = match (Some(likeness) == closest, self.spectrum.is_used(part_of(rule))) {
+            let score = match (
+                Some(likeness) == closest && (likeness > 1 || reductions.len() <= FEW_REDUCTIONS),
+                self.spectrum.is_used(part_of(rule)),
+            ) {
                 (true, false) => 1.0,
-                (false, false) => 0.55,
+                (false, false) if reductions.len() <= FEW_REDUCTIONS => 0.55,
                 (true, true) => 0.5,
-                (false, true) => 0.1,
+                (false, _) => 0.1,
             };
             self.accuse(part_of(rule), score, "it comes closest to reducing the term that is stuck");
         }
@@ -245,13 +250,12 @@ impl Ranking<'_> {
                 "a part of the stuck term could go on, but no context reaches it",
             );
         }
-        let mut values = grammar.productions(role::VALUE);
-        let score = match values.any(|production| head(&production.term) == head(term)) {
+        let values = grammar.productions(role::VALUE).map(|production| likeness(&production.term, term));
+        let score = match values.max().unwrap_or(0) {
             _ if blocked && grammar.contexts().is_some() => 0.3,
-            true if reductions.is_empty() => 1.4,
-            true => 0.85,
-            false if reductions.is_empty() => 1.4 - 0.1 * f64::from(u8::from(frames)),
-            false => 0.4,
+            _ if reductions.is_empty() => 1.4,
+            likeness if likeness > 0 && Some(likeness) >= closest => 0.85,
+            _ => 0.4,
         };
         self.accuse_line(role::VALUE.into(), score, "the term that is stuck is not among its values");
     }

@@ -1,20 +1,20 @@
 //! The search: derivations by size, random derivations and mutations, in slices of work by turns.
 
-use std::{
-    hash::BuildHasher,
-    sync::atomic::{AtomicBool, AtomicU64, Ordering},
-};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use machine::{
     Doubt,
-    lab::{Answer, Filling, Node, Packed, Tactic},
+    lab::{Answer, Event, Filling, Inputs, Node, Packed, Query, Tactic},
 };
 use model::{Budget, ItemId, Stop};
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use crate::{
-    Case, Effort, Options, Property, Search, Subject, Unused, Verdict, coverage,
-    plan::Plan,
+    Case, Effort, Options, Property, Search, Subject, Unused, Verdict,
+    corpus::Corpus,
+    coverage,
+    plan::{Claim, Plan},
+    redexes::redexes,
     tester::{FUEL, Finding, Tester},
 };
 
@@ -25,12 +25,13 @@ const SLICE: u64 = 1 << 11;
 const LONG_SEARCH: u64 = 20_000_000;
 /// A search that has not got this far cannot say that nothing meets the premises.
 const TELLING_SIZE: u32 = 4;
+/// Until sampling has done this much work, there is little to mutate.
+const YOUNG_CORPUS: u64 = 100_000;
+/// A failure that turns up as the budget ends is still confirmed.
+const CONFIRMING_WORK: u64 = 50_000_000;
 const MAX_SIZE: u32 = 64;
-const MAX_CORPUS: usize = 1 << 15;
 /// A case with more nodes is not kept to be mutated.
 const MAX_KEPT_NODES: usize = 96;
-/// How many events in a row make one feature of a run.
-const WINDOW: usize = 3;
 
 /// Why a search ends early.
 pub enum End {
@@ -53,8 +54,9 @@ struct Cascade<'s> {
     /// For each: whether it only passes a step on to a subterm.
     passes_on: Vec<bool>,
     congruences: FxHashSet<ItemId>,
-    features: FxHashSet<u64>,
-    corpus: Vec<Packed>,
+    corpus: Corpus,
+    /// The queries that make each redex, with the variable that it is for.
+    redexes: Vec<(usize, Query)>,
     /// The work that the enumeration has done, and that which sampling has.
     enumerated: u64,
     sampled: u64,
@@ -174,15 +176,18 @@ impl<'s> Cascade<'s> {
             formula.as_judgment().is_some_and(|(name, _)| name == model::role::STEP)
         };
         let rules = subject.language().rules.iter();
+        let mut tester = Tester::new(&subject.program, plan, seed);
+        let query = |(at, pattern)| (at, tester.lab.query(Inputs::Evaluated, &[], &[], &[pattern]));
+        let redexes = redexes(subject.language(), plan).into_iter().map(query).collect();
         Cascade {
             subject,
-            tester: Tester::new(&subject.program, plan, seed),
+            tester,
             effort: Effort::default(),
             used: Vec::new(),
             passes_on: Vec::new(),
             congruences: rules.filter(|rule| rule.premises.iter().any(is_step)).map(|rule| rule.id).collect(),
-            features: FxHashSet::default(),
-            corpus: Vec::new(),
+            corpus: Corpus::default(),
+            redexes,
             enumerated: 0,
             sampled: 0,
             progress,
@@ -205,9 +210,10 @@ impl<'s> Cascade<'s> {
 
     /// Ends the search if the case fails in a machine that has seen nothing else.
     fn confirm(&self, case: Case, budget: &mut Budget) -> Result<(), End> {
-        match Tester::confirming(&self.subject.program, self.tester.plan, &case, budget)? {
+        let mut extra = budget.part(CONFIRMING_WORK);
+        match Tester::confirming(&self.subject.program, self.tester.plan, &case, &mut extra)? {
             Some(_) => Err(End::Found(case)),
-            None => Ok(()),
+            None => Ok(budget.spend(CONFIRMING_WORK - extra.left())?),
         }
     }
 
@@ -255,31 +261,44 @@ impl<'s> Cascade<'s> {
         }
     }
 
-    /// Tries one random derivation, or one mutation of a case whose run showed something new.
+    /// Tries one case: a random derivation, perhaps of a redex, or a mutation of a case of the corpus.
     fn sample(&mut self, budget: &mut Budget) -> Result<(), End> {
         let left = budget.left();
         budget.spend(4)?;
-        let (count, rng) = (self.corpus.len(), self.tester.lab.rng());
-        let mutates = count > 0 && rng.u8(0..10) < if self.sampled < 100_000 { 4 } else { 8 };
-        let (mut mutant, mut size) = (None, 0);
-        if mutates {
-            // The newer cases have been mutated less.
-            let (parent, donor) = (rng.usize(..count).max(rng.usize(..count)), rng.usize(..count));
-            size = 1 + rng.u32(0..4) * rng.u32(0..3);
-            mutant = self.tester.mutated(&self.corpus[parent], &self.corpus[donor]);
-        } else {
-            let largest = 4 + (self.sampled / 1024 + 1).ilog2() * 2;
-            size += 3 + rng.u32(0..largest.min(24));
-        }
-        if mutates == mutant.is_some() {
-            self.tester.lab.enter_apart();
-            let tried = self.tester.draw(mutant.as_ref(), size, budget).map_err(End::from);
-            let tried = tried.and_then(|case| case.map_or(Ok(()), |case| self.try_solution(case, budget)));
-            self.tester.lab.leave();
-            tried?;
-        }
+        self.tester.lab.enter_apart();
+        let tried = match self.draw(budget) {
+            Ok(Some(case)) => self.try_solution(case, budget),
+            other => other.map(drop).map_err(End::from),
+        };
+        self.tester.lab.leave();
         self.sampled += left - budget.left();
-        Ok(())
+        tried
+    }
+
+    fn draw(&mut self, budget: &mut Budget) -> Result<Option<Node>, Stop> {
+        let rng = self.tester.lab.rng();
+        let mutations = if self.sampled < YOUNG_CORPUS { 4 } else { crate::corpus::knob(2) as u8 };
+        if !self.corpus.is_empty() && rng.u8(0..10) < mutations {
+            let (parent, donor) = (self.corpus.pick(rng), self.corpus.pick(rng));
+            let size = 1 + rng.u32(0..4) * rng.u32(0..3);
+            let Some(mutant) = self.tester.mutated(&parent, &donor) else { return Ok(None) };
+            return self.tester.draw(Some(&mutant), size, budget);
+        }
+        let largest = (4 + (self.sampled / 1024 + 1).ilog2() * 2).min(24);
+        let size = 3 + rng.u32(0..largest);
+        let Some(&(at, redex)) = rng.choice(&self.redexes).filter(|_| rng.u8(0..3) > 0) else {
+            return self.tester.draw(None, size, budget);
+        };
+        let size = 1 + rng.u32(0..size);
+        self.tester.lab.ask(redex, &[], Tactic::Random(size));
+        if self.tester.lab.next(FUEL, budget)? != Answer::Solved {
+            return Ok(None);
+        }
+        let (redex, blank) = (self.tester.lab.results()[0], self.tester.blank());
+        let mut terms = self.tester.lab.children(blank).to_vec();
+        terms[at] = redex;
+        let case = self.tester.lab.tuple(&terms);
+        self.tester.complete(case, 4, size, budget)
     }
 
     /// The generator stands at a solution for this case.
@@ -311,34 +330,32 @@ impl<'s> Cascade<'s> {
         if self.effort.cases >= self.reported + 1024 {
             (self.progress)(self.effort.cases - std::mem::replace(&mut self.reported, self.effort.cases));
         }
-        if self.is_new(&premises) && self.tester.lab.is_within(case, MAX_KEPT_NODES) {
-            let packed = self.tester.pack(case);
-            match self.corpus.len() < MAX_CORPUS {
-                true => self.corpus.push(packed),
-                false => self.corpus[self.tester.lab.rng().usize(..MAX_CORPUS)] = packed,
-            }
-        }
+        self.record(case, &premises);
         Ok(())
     }
 
-    /// Records what the last case used. Returns whether it did something that none had done before.
-    fn is_new(&mut self, premises: &[u32]) -> bool {
-        let Tester { lab, run, checked, .. } = &self.tester;
+    /// Records what the last case used, and offers it to the corpus.
+    fn record(&mut self, case: Node, premises: &[u32]) {
+        let Tester { lab, run, checked, plan, .. } = &mut self.tester;
         let added = &lab.parts()[self.used.len()..];
         self.passes_on.extend(added.iter().map(|part| self.congruences.contains(&part.origin.item)));
         self.used.resize(lab.parts().len(), false);
-        let mut is_new = false;
-        for part in premises.iter().chain(checked).copied().chain(run.iter().map(|event| event.part)) {
-            is_new |= !std::mem::replace(&mut self.used[part as usize], true);
+        let (mut telling, used) = (std::mem::take(run), &mut self.used);
+        telling.iter().for_each(|event| used[event.part as usize] = true);
+        let runs = !telling.is_empty();
+        telling.retain(|event| !self.passes_on[event.part as usize]);
+        for &part in premises.iter().chain(&*checked) {
+            // A case with no run is known by the rules that check it.
+            if !std::mem::replace(&mut used[part as usize], true)
+                || (!runs && matches!(plan.claim, Claim::Stated(_)))
+            {
+                telling.push(Event { part, shape: 0 });
+            }
         }
-        let mut window = [(0, 0); WINDOW];
-        for event in run.iter().filter(|event| !self.passes_on[event.part as usize]) {
-            window.rotate_left(1);
-            window[WINDOW - 1] = (event.part + 1, event.shape);
-            is_new |=
-                self.features.len() < 16 * MAX_CORPUS && self.features.insert(FxBuildHasher.hash_one(window));
+        if let Some(size) = lab.size(case, MAX_KEPT_NODES).filter(|_| !telling.is_empty()) {
+            self.corpus.offer(&telling, size, || lab.pack(case, &plan.categories));
         }
-        is_new
+        *run = telling;
     }
 }
 
@@ -353,7 +370,17 @@ impl Tester<'_> {
         let Some(case) = start.map_or(Some(self.blank()), |start| self.lab.unpack(start)) else {
             return Ok(None);
         };
-        let nodes = start.map_or(0, |start| start.extent(0).len() as u64);
+        self.complete(case, start.map_or(0, |start| start.extent(0).len() as u64), size, budget)
+    }
+
+    /// The case has so many nodes, and its unknowns are to have about `size`.
+    fn complete(
+        &mut self,
+        case: Node,
+        nodes: u64,
+        size: u32,
+        budget: &mut Budget,
+    ) -> Result<Option<Node>, Stop> {
         self.generate(case, Tactic::Random(size));
         let fuel = self.patience * (nodes + 2 * u64::from(size) + 8);
         let answer = self.lab.next(fuel, budget)?;

@@ -1,19 +1,18 @@
 //! Which rules and clauses a property can reach.
 
 use machine::lab::Part;
-use model::{Claim as Asserted, FormulaKind, ItemId, Language, Test};
+use model::{Claim, Formula, FormulaKind, ItemId, Language, Test};
 
-use crate::plan::{Claim, Plan};
+use crate::plan::Plan;
+
+/// The part of the language that the formulas can depend on.
+pub fn reached(language: &Language, formulas: Vec<Formula>) -> Language {
+    let claim = Claim::Holds(FormulaKind::And(formulas).into());
+    machine::reach(language, &Test { id: ItemId::default(), name: "".into(), claim, given: Vec::new() })
+}
 
 pub fn reachable(language: &Language, plan: &Plan) -> Vec<Part> {
-    let mut formulas = plan.premises.clone();
-    match &plan.claim {
-        Claim::Stated(stated) => formulas.extend(stated.later.iter().chain([&stated.conclusion]).cloned()),
-        Claim::Sound(soundness, _) => formulas.push(soundness.step().0),
-    }
-    let claim = Asserted::Holds(FormulaKind::And(formulas).into());
-    let reached =
-        machine::reach(language, &Test { id: ItemId::default(), name: "".into(), claim, given: Vec::new() });
+    let reached = reached(language, [plan.premises.clone(), plan.tested()].concat());
     let mut parts: Vec<Part> = Vec::new();
     for rule in reached.rules.iter().filter(|rule| rule.id != ItemId::default()) {
         let part = Part { origin: rule.id.whole(), name: rule.name };

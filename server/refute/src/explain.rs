@@ -34,8 +34,8 @@ pub fn explain(subject: &Subject, property: &Property, case: &Case, budget: &mut
     _ = with_share(budget, 4, |budget| spectrum.survey(&mut tester, &best, budget));
 
     let mut candidates = trail.iter().rev().chain([case]);
-    let (case, (mut witness, node)) =
-        candidates.find_map(|case| Some((case, confirming(case)?))).expect("the last was confirmed above");
+    let (mut witness, node) = candidates.find_map(confirming).expect("the last was confirmed above");
+    let case = &witness.read(node);
     let story = witness.story.take().unwrap_or_default();
     let values = witness.lab.children(node).to_vec();
     let instance = |premise: &Formula| witness.lab.instance(premise, &plan.variables, &values);
@@ -46,7 +46,8 @@ pub fn explain(subject: &Subject, property: &Property, case: &Case, budget: &mut
         given.map(|(&category, (_, value))| Given { category, value: value.clone() }).collect();
 
     let (mut derivations, mut path) = (Vec::new(), None);
-    for premise in &premises {
+    let asked: Vec<Formula> = premises.iter().map(|premise| repeatable(subject, premise)).collect();
+    for premise in &asked {
         if matches!(premise.kind, FormulaKind::Judgment(..) | FormulaKind::Steps(..))
             && let Verdict::Proved(proof) =
                 with_share(budget, 4, |budget| derive(&subject.program, premise, &given, budget))
@@ -64,7 +65,7 @@ pub fn explain(subject: &Subject, property: &Property, case: &Case, budget: &mut
     };
     let mut found = Counterexample {
         case: case.clone(),
-        claims: vec![claim(subject, plan, &premises, &story, &goal)],
+        claims: vec![claim(subject, plan, &asked, &story, &goal)],
         premises,
         derivations,
         path: path.or_else(|| run(&story)),
@@ -84,6 +85,35 @@ fn with_share<T>(budget: &mut Budget, parts: u64, work: impl FnOnce(&mut Budget)
     let spent = share - part.left();
     _ = budget.spend(spent);
     result
+}
+
+/// The judgment with `_` for each name that its rules made up: asked again, they would make up others.
+fn repeatable(subject: &Subject, formula: &Formula) -> Formula {
+    let mut formula = formula.clone();
+    let (FormulaKind::Judgment(name, args) | FormulaKind::Steps(name, args)) = &mut formula.kind else {
+        return formula;
+    };
+    let places = subject.language().grammar.judgment(name).map_or(&[][..], |judgment| &judgment.places);
+    let mut known: Vec<TermKind> = Vec::new();
+    for (arg, place) in args.iter().zip(places) {
+        arg.walk(&mut |part| match &part.kind {
+            TermKind::Name { .. } if place.mode != Mode::Out => known.push(part.kind.clone()),
+            TermKind::Bind { binder, .. } => binder.walk(&mut |name| known.push(name.kind.clone())),
+            _ => {}
+        });
+    }
+    let is_new = |term: &Term| matches!(term.kind, TermKind::Name { .. }) && !known.contains(&term.kind);
+    let mut blank = |part: &mut Term| {
+        let mut hides = is_new(part);
+        if matches!(part.kind, TermKind::Map(_) | TermKind::Set(_) | TermKind::Bag(_)) {
+            part.walk(&mut |inner| hides |= is_new(inner));
+        }
+        if hides {
+            part.kind = TermKind::Wildcard;
+        }
+    };
+    args.iter_mut().for_each(|arg| arg.walk_mut(&mut blank));
+    formula
 }
 
 fn run(story: &Story) -> Option<Path> {
@@ -110,7 +140,7 @@ fn claim(subject: &Subject, plan: &Plan, premises: &[Formula], story: &Story, go
     if let Claim::Sound(soundness, half) = &plan.claim {
         let last = story.steps.last().map_or(&story.first, |step| &step.state);
         if let Some(step) = story.steps.last() {
-            premises.push(soundness.steps(&story.first, &step.state));
+            premises.push(repeatable(subject, &soundness.steps(&story.first, &step.state)));
         }
         if *half == Half::Progress {
             let places =

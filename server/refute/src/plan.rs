@@ -57,6 +57,14 @@ impl Plan {
         Plan { variables, categories, computed, given, premises, claim }
     }
 
+    /// The formulas that judge a case.
+    pub fn tested(&self) -> Vec<Formula> {
+        match &self.claim {
+            Claim::Stated(stated) => stated.later.iter().chain([&stated.conclusion]).cloned().collect(),
+            Claim::Sound(soundness, _) => vec![soundness.step().0],
+        }
+    }
+
     pub fn of(property: &Rule, language: &Language) -> Result<Plan, String> {
         let grammar = &language.grammar;
         let is_shared = shared(property);

@@ -152,7 +152,7 @@ impl Walk<'_> {
     ) -> Result<Finding, Stop> {
         let terms = tester.lab.children(next).to_vec();
         let head = tester.lab.constructor(terms[self.soundness.subject]);
-        if !tester.lab.is_within(next, MAX_NODES) {
+        if tester.lab.size(next, MAX_NODES).is_none() {
             return Ok(Finding::Undecided);
         }
         let is_excused = head.is_some_and(|head| self.soundness.untyped_errors.contains(&head));

@@ -60,6 +60,25 @@ impl<'t, 's> Shrinker<'t, 's> {
                 }
             }
         }
+        // Where two terms must agree, as a program and its typing do, one shrinks only if the other may follow.
+        let terms: Vec<_> = best.terms().collect();
+        let several = self.tester.chosen(&best).len() > 1;
+        for &at in positions.iter().filter(|_| several) {
+            for from in best.extent(at).skip(1).filter(|&from| best.same_place(at, &best, from)) {
+                let (hoisted, own) =
+                    (best.replaced(at, &best, from), terms.iter().position(|term| term.contains(&at)));
+                let others: Vec<usize> = hoisted
+                    .terms()
+                    .enumerate()
+                    .filter(|(index, _)| Some(*index) != own)
+                    .map(|(_, term)| term.start)
+                    .collect();
+                let candidate = hoisted.hollowed_where(|at| others.contains(&at));
+                if self.attempt(&candidate, 0, CANDIDATE_FUEL, budget)? {
+                    return Ok(true);
+                }
+            }
+        }
         for size in 1..=MAX_REPLACEMENT {
             for &at in positions.iter().filter(|&&at| best.extent(at).len() > size as usize || size == 1) {
                 if self.attempt_reopened(&best.hollowed(at), size, budget)? {
@@ -96,10 +115,11 @@ impl<'t, 's> Shrinker<'t, 's> {
         budget: &mut Budget,
     ) -> Result<bool, Stop> {
         let (limit, until) = (self.weight, budget.left().saturating_sub(fuel));
+        let is_whole = size == 0;
         let found = self.tester.apart(|tester| {
             let Some(case) = tester.lab.unpack(candidate) else { return Ok(None) };
             // Rules that apply to any term may be needed to type even what is there.
-            for size in [size, size + 8] {
+            for size in [size, size + 2, size + 4, size + 8] {
                 let mut answer = Answer::Solved;
                 let mut solved = false;
                 let found = tester.apart(|tester| {
@@ -116,7 +136,7 @@ impl<'t, 's> Shrinker<'t, 's> {
                     }
                     Ok(None)
                 })?;
-                if found.is_some() || solved || answer != Answer::CutShort || size > 0 {
+                if found.is_some() || solved || answer != Answer::CutShort || !is_whole {
                     return Ok(found);
                 }
             }

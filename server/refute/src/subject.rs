@@ -17,7 +17,7 @@ use crate::{
     tester::Tester,
 };
 
-/// A language with no well-typed term up to this size is taken to have none.
+/// A language is taken to have no well-typed term if this size and this much work show none.
 const SMALLEST_TERM: u32 = 8;
 const SMALLEST_TERM_WORK: u64 = 50_000;
 
@@ -103,7 +103,7 @@ fn has_no_term(program: &Program, plan: &Plan) -> bool {
         tester.generate(case, Tactic::Enumerate(size));
         let answer = tester.lab.next(u64::MAX, &mut budget);
         tester.lab.leave();
-        matches!(answer, Ok(Answer::Exhausted | Answer::CutShort))
+        !matches!(answer, Ok(Answer::Solved | Answer::Doubtful(_)))
     })
 }
 

@@ -153,7 +153,20 @@ impl<'s> Tester<'s> {
             return Ok(None);
         }
         self.lab.focus(case);
-        Ok((self.decide(self.generator, &args, budget)? == Some(true)).then_some(case))
+        if self.decide(self.generator, &args, budget)? == Some(true) {
+            return Ok(Some(case));
+        }
+        // What the premises compute may hold names that they make up anew, or may have changed with the rules.
+        let mut args = args;
+        for at in (0..args.len()).filter(|&at| self.plan.computed[at]) {
+            args[at] = self.lab.unknown(self.plan.categories[at]);
+        }
+        let case = self.lab.tuple(&args);
+        self.generate(case, Tactic::Decide(GUESSES[2]));
+        if self.lab.next(self.fuel, budget)? != Answer::Solved {
+            return Ok(None);
+        }
+        self.lab.fill(case, Filling::Smallest, budget)
     }
 
     /// A tester that has judged this case alone, and the case in it, if it is a counterexample.
@@ -230,7 +243,7 @@ impl<'s> Tester<'s> {
             self.run.extend(self.lab.events());
             self.run.reverse();
             let results = self.lab.results()[0];
-            if !self.lab.is_within(results, MAX_NODES) {
+            if self.lab.size(results, MAX_NODES).is_none() {
                 return Ok(if finding == Finding::Held { finding } else { Finding::Undecided });
             }
             let found = self.each_filling(results, budget, &mut |tester, results, budget| {

@@ -1,12 +1,12 @@
 //! Values for the unknowns that a solution leaves open.
 
-use model::{Budget, Stop};
+use model::{Budget, Stop, role};
 
 use super::{Answer, Lab, Node, Tactic};
 use crate::{
     engine::{Machine, Refs},
     heap::{Head, Kind, Ref},
-    signature::{Fit, Form, SortId},
+    signature::{ANY, Fit, Form, SortId},
 };
 
 /// A value may wake goals that leave other unknowns, which need a round of their own.
@@ -43,26 +43,33 @@ impl Lab<'_> {
 }
 
 impl Machine<'_> {
-    /// Each open unknown of the term, with the names that are bound wherever it stands.
-    fn open_unknowns(&mut self, term: Ref) -> Vec<(Ref, Refs)> {
-        let mut found: Vec<(Ref, Refs)> = Vec::new();
-        let (mut scope, mut todo) = (Refs::new(), vec![(term, 0)]);
-        while let Some((node, depth)) = todo.pop() {
+    /// Each open unknown of the term, with its sort and the names that are bound wherever it stands.
+    fn open_unknowns(&mut self, term: Ref) -> Vec<(Ref, SortId, Refs)> {
+        let mut found: Vec<(Ref, SortId, Refs)> = Vec::new();
+        let (mut scope, mut todo) = (Refs::new(), vec![(term, ANY, 0)]);
+        while let Some((node, place, depth)) = todo.pop() {
             let (node, heap) = (self.heap.follow(node), &self.heap);
             self.work += 1;
             scope.truncate(depth);
             if heap.is_unknown(node) {
                 let source = self.source(node);
-                match found.iter_mut().find(|(known, _)| *known == source) {
-                    Some((_, names)) => names.retain(|name| scope.contains(name)),
-                    None => found.push((source, scope.clone())),
+                // A classic rule gives its metavariables no sort, and then the place tells.
+                let terms = self.signature.named(Some(role::EXPRESSION.into()));
+                let sort =
+                    [heap.head(source).id(), place].into_iter().find(|&sort| sort != ANY).unwrap_or(terms);
+                match found.iter_mut().find(|(known, ..)| *known == source) {
+                    Some((.., names)) => names.retain(|name| scope.contains(name)),
+                    None => found.push((source, sort, scope.clone())),
                 }
             } else if heap.is_open(node) {
                 if heap.head(node).is(Kind::Bind) {
                     scope
                         .extend(heap.bound_by(heap.field(node, 0), heap.head(node).id()).unwrap_or_default());
                 }
-                todo.extend(heap.children(node).iter().rev().map(|&child| (child, scope.len())));
+                let slots = self.signature.slots(place, heap.head(node));
+                let slot = |at: usize| slots.get(at).copied().filter(|_| !heap.head(node).is_collection());
+                let children = heap.children(node).iter().enumerate().rev();
+                todo.extend(children.map(|(at, &child)| (child, slot(at).unwrap_or(ANY), scope.len())));
             }
         }
         found
@@ -70,15 +77,15 @@ impl Machine<'_> {
 
     fn fill_round(&mut self, term: Ref, filling: Filling) -> Option<()> {
         let mut unknowns = self.open_unknowns(term);
-        unknowns.sort_by_key(|&(unknown, _)| self.is_collection(unknown));
+        unknowns.sort_by_key(|&(unknown, ..)| self.is_collection(unknown));
         let mut taken: Vec<u64> = Vec::new();
-        for (unknown, mut scope) in unknowns {
+        for (unknown, sort, mut scope) in unknowns {
             // A goal that was woken may compute this one.
             let is_watched = self.watchers(unknown).next().is_some();
             if self.heap.follow(unknown) != unknown || (is_watched && self.is_awaited(unknown)) {
                 continue;
             }
-            let sort = self.heap.head(unknown).id();
+
             let mut size = self.steering.rng.u32(0..5) / 2;
             let mut value = self.arbitrary(sort, filling, size, &mut scope)?;
             if filling == Filling::Varied && !self.steering.sorts.is_flat(sort) {
@@ -119,7 +126,9 @@ impl Machine<'_> {
         let lowest = forms.iter().map(|&(height, _)| height).min();
         let rng = &mut self.steering.rng;
         if !visible.is_empty()
-            && (lowest.is_none_or(|height| height > 1 && size == 0) || (varied && rng.u8(0..3) == 0))
+            && (signature.as_names(sort).is_some()
+                || lowest.is_none_or(|height| height > 1 && size == 0)
+                || (varied && rng.u8(0..3) == 0))
         {
             return Some(visible[if varied { rng.usize(..visible.len()) } else { 0 }]);
         }

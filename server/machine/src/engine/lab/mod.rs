@@ -205,7 +205,7 @@ impl<'p> Lab<'p> {
     pub fn ask(&mut self, query: Query, args: &[Node], tactic: Tactic) {
         let machine = &mut self.machine;
         let (trail, woken) = (std::mem::take(&mut machine.trail), std::mem::take(&mut machine.woken));
-        let branch = Branch { progress: 0, cost: 0, ..machine.branch };
+        let branch = Branch { progress: 0, cost: 0, peak: 0, ..machine.branch };
         machine.begin(query.0, args);
         (machine.trail, machine.woken, machine.branch) = (trail, woken, branch);
         machine.frames[0].end = args.len() as u32;
@@ -216,6 +216,9 @@ impl<'p> Lab<'p> {
     /// Runs on to the next solution, trying at most `fuel` clauses.
     pub fn next(&mut self, fuel: u64, budget: &mut Budget) -> Result<Answer, Stop> {
         let machine = &mut self.machine;
+        if self.solved {
+            machine.ration_typings();
+        }
         let outcome = match std::mem::take(&mut self.solved) && !machine.backtrack() {
             true => Outcome::Exhausted,
             false => machine.resume(budget, fuel),
@@ -244,7 +247,7 @@ impl<'p> Lab<'p> {
 
     /// The size of the solution.
     pub fn cost(&self) -> u32 {
-        self.machine.branch.cost
+        self.machine.branch.peak
     }
 
     /// What this level's solutions used, in the reverse of the order in which the uses were complete.
@@ -283,14 +286,14 @@ impl<'p> Lab<'p> {
         self.machine.heap.follow(first) == self.machine.heap.follow(second)
     }
 
-    /// Whether the term has at most this many nodes, with shared parts counted each time.
-    pub fn is_within(&self, node: Node, size: usize) -> bool {
+    /// The number of nodes in the term, with shared parts counted each time, unless it is over the limit.
+    pub fn size(&self, node: Node, limit: usize) -> Option<usize> {
         let mut todo = super::Refs::from_slice(&[node]);
-        for _ in 0..size {
-            let Some(node) = todo.pop() else { return true };
+        for size in 0..=limit {
+            let Some(node) = todo.pop() else { return Some(size) };
             todo.extend_from_slice(self.children(node));
         }
-        todo.is_empty()
+        None
     }
 
     pub fn constructor(&self, node: Node) -> Option<Symbol> {

@@ -38,9 +38,13 @@ impl Machine<'_> {
         let owed = if table == NONE { self.owed(unknown) } else { 0 };
         if let Some(room) = self.room(owed) {
             let is_name = |value: Ref| self.heap.head(value).is(Kind::Atom);
+            // However many constants there are, the variables together weigh more.
+            let leaves = offers.iter().filter(|offer| offer.2 == 0).count();
+            let names = offers.iter().filter(|offer| is_name(offer.0)).count();
+            let name_weight = (2.0 * (leaves - names) as f32 / names.max(1) as f32).max(2.0);
             let weigh = |(at, offer): (usize, &Offer)| match *offer {
                 (NONE, ..) => (f32::MIN_POSITIVE, *offer),
-                (value, ..) if is_name(value) => (2.0, *offer),
+                (value, ..) if is_name(value) => (name_weight, *offer),
                 (value, price, 0) if self.heap.head(value) != Head::NOTE => {
                     (1.0 / (1 + price) as f32, (value, 0, 0))
                 }

@@ -1,7 +1,7 @@
 //! The hooks by which a tactic steers the machine: what a call costs, the order of its clauses, and
 //! which unknowns are chosen at once.
 
-use model::{Prim, Relation};
+use model::{Prim, Relation, role};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -9,16 +9,19 @@ use super::{Part, sorts::Sorts};
 use crate::{
     Doubt, Program,
     clause::{Action, Clause, Key, any},
-    code::{Callee, Code, Instr, NO_MORE, Op, Operand, ProcId, Span},
+    code::{Callee, Code, Instr, NO_MORE, Op, Operand, ProcId},
     engine::{Alternative, Machine, Miss, Refs, Tried},
-    heap::{Head, Heap, Kind, NONE, Ref},
-    signature::ANY,
+    heap::{Head, Heap, Kind, NONE, Ref, flag},
+    signature::{ANY, SortId},
 };
 
 /// The room for the shuffled clauses of one random derivation.
 const SHUFFLED: usize = 1 << 12;
 /// How many calls one derivation may make while it is generated. It ends rules that loop.
 const MAX_CALLS: u32 = 4096;
+
+/// How many ways to guess the types in one term are enumerated.
+const MAX_TYPINGS: u32 = 6;
 
 /// The size of a solution is the number of rules and productions that it chose for unknowns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,6 +53,10 @@ pub struct Steering {
     pub(super) root: Ref,
     /// Whether a rule counts the entries of a collection, so that one new key cannot stand for several.
     pub(super) counts: bool,
+    /// The sort of types, or none.
+    types: SortId,
+    /// How many solutions in a row have guessed types.
+    typings: u32,
     /// Picks the rules that one random derivation favours.
     salt: u32,
     /// Where in the candidates the room for shuffles starts, and how much is taken.
@@ -67,6 +74,8 @@ impl Default for Steering {
             parts: Vec::new(),
             root: Heap::NIL,
             counts: false,
+            types: SortId::MAX,
+            typings: 0,
             salt: 0,
             shuffled: (0, 0),
             profiles: FxHashMap::default(),
@@ -91,6 +100,10 @@ impl Steering {
             tactic: Some(Tactic::Decide(0)),
             rng: fastrand::Rng::with_seed(seed),
             sorts: Sorts::new(program),
+            types: language
+                .grammar
+                .category(role::TYPE)
+                .map_or(SortId::MAX, |line| program.signature.named(Some(line.name))),
             counts,
             shuffled,
             ..Steering::default()
@@ -199,6 +212,7 @@ impl Machine<'_> {
     /// Adds to the cost, and fails unless `owed` more would fit too.
     pub(super) fn charge(&mut self, price: u32, owed: u32) -> Tried<()> {
         self.branch.cost += price;
+        self.branch.peak = self.branch.peak.max(self.branch.cost + owed);
         if self.branch.cost + owed > self.cost_limit {
             self.doubts += 1;
             self.cut_short = true;
@@ -208,51 +222,76 @@ impl Machine<'_> {
     }
 
     /// The unknown that this one is a substitution into, or itself. Choosing that one makes both known.
-    pub(super) fn source(&self, mut unknown: Ref) -> Ref {
-        for goal in self.heap.links(self.branch.pending, NONE) {
-            if self.is_waiting(goal)
-                && matches!(self.callee(goal), Callee::Op(Op::Subst))
-                && self.heap.child(goal, 5) == unknown
-                && self.heap.is_unknown(self.heap.child(goal, 2))
-            {
-                unknown = self.heap.child(goal, 2);
+    pub(super) fn source(&self, unknown: Ref) -> Ref {
+        let (mut source, mut renamed) = (unknown, unknown);
+        for goal in self.heap.links(self.branch.pending, NONE).filter(|&goal| self.is_waiting(goal)) {
+            let (body, substitutes) = match self.callee(goal) {
+                Callee::Op(Op::Subst) => (2, true),
+                Callee::Op(Op::Swap) => (4, false),
+                _ => continue,
+            };
+            if self.heap.child(goal, 5) == renamed && self.heap.is_unknown(self.heap.child(goal, body)) {
+                renamed = self.heap.child(goal, body);
+                source = if substitutes { renamed } else { source };
             }
         }
-        unknown
+        source
     }
 
-    /// How many other unknowns like this one the premises that are still to run will have to generate.
-    pub(super) fn owed(&self, subject: Ref) -> u32 {
+    /// How many other terms like this one the case still lacks. Types are mostly inferred, and so are free.
+    pub(super) fn owed(&mut self, subject: Ref) -> u32 {
         let base = |unknown: Ref| self.signature.sort(self.heap.head(unknown).id()).base;
-        let mut found = Refs::new();
-        let (mut frame, mut pc) = (self.frame as usize, self.pc as usize);
-        while frame != 0 {
-            let (live, regs) =
-                (self.code.live.get(pc).map_or(0, |&live| live as usize), self.frames[frame].base as usize);
-            for instr in &self.code.instrs[pc..] {
-                let (args, place): (Span, u8) = match *instr {
-                    Instr::Call { proc, args, smaller: Some(place), .. } if self.is_judgment(proc) => {
-                        (args, place)
-                    }
-                    Instr::Op { op: Op::Subst, args, .. } => (args, 0),
-                    Instr::Enter(_) | Instr::Return(_) => break,
-                    _ => continue,
-                };
-                let operand = self.code.operands[args.start as usize + place as usize];
-                if !operand.is_constant() && operand.index() < live {
-                    let node = self.heap.follow(self.regs[regs + operand.index()]);
-                    if self.heap.is_unknown(node)
-                        && base(node) == base(subject)
-                        && node != subject
-                        && !found.contains(&node)
-                    {
-                        found.push(node);
-                    }
-                }
+        if self.is_type(subject) || self.steering.sorts.is_flat(self.heap.head(subject).id()) {
+            return 0;
+        }
+        let (mut found, mut todo) = (Refs::new(), Refs::from_slice(&[self.steering.root]));
+        while let Some(node) = todo.pop().map(|node| self.heap.follow(node)) {
+            self.work += 1;
+            if !self.heap.is_unknown(node) {
+                todo.extend(
+                    self.heap.children(node).iter().copied().filter(|&child| self.heap.is_open(child)),
+                );
+            } else if base(node) == base(subject) && node != subject && !found.contains(&node) {
+                found.push(node);
             }
-            (frame, pc) = (self.frames[frame].parent as usize, self.frames[frame].resume as usize);
         }
         found.len() as u32
+    }
+
+    fn is_type(&self, unknown: Ref) -> bool {
+        self.signature.sort(self.heap.head(unknown).id()).base == self.steering.types
+    }
+
+    /// Where the guesses of types start, of those that came after the last other part of the case.
+    fn type_guesses(&self) -> Option<usize> {
+        let guesses =
+            self.choices.iter().enumerate().rev().filter_map(|(at, choice)| match choice.alternative {
+                Alternative::Values { unknown, .. } => Some((at, unknown)),
+                _ => None,
+            });
+        let sort = |unknown: Ref| self.heap.head(unknown).id();
+        let is_detail = |unknown: Ref| {
+            self.is_type(unknown)
+                || self.signature.sort(sort(unknown)).name.is_none()
+                || self.steering.sorts.is_flat(sort(unknown))
+        };
+        let trailing = guesses.take_while(|&(_, unknown)| is_detail(unknown));
+        let (first, _) = trailing.filter(|&(_, unknown)| self.is_type(unknown)).last()?;
+        (self.choices[first].branch.cost > 0).then_some(first)
+    }
+
+    /// At a solution. Under subtyping one term has endless typings, of which a few must do.
+    pub(super) fn ration_typings(&mut self) {
+        let Some(Tactic::Enumerate(_)) = self.steering.tactic else { return };
+        match self.type_guesses() {
+            Some(first) if self.steering.typings >= MAX_TYPINGS => {
+                self.choices.truncate(first);
+                self.steering.typings = 0;
+                self.give_up(Doubt::Guess(None));
+            }
+            Some(_) => self.steering.typings += 1,
+            None => self.steering.typings = 0,
+        }
     }
 
     fn is_judgment(&self, proc: ProcId) -> bool {
@@ -334,8 +373,7 @@ impl Machine<'_> {
     pub(in crate::engine) fn run_hook(&mut self, hook: Hook, args: &[Ref]) -> Tried<()> {
         match hook {
             Hook::Used(part) => {
-                let principal = self.code.procs[self.frames[self.frame as usize].proc as usize].principal;
-                let shape = principal.map_or(0, |place| self.shape(self.get(Operand::reg(place as u32))));
+                let shape = self.shape();
                 self.branch.log = self.heap.raw(Head::NOTE, 0, &[part, shape, self.branch.log]);
                 Ok(())
             }
@@ -345,14 +383,18 @@ impl Machine<'_> {
         }
     }
 
-    fn shape(&self, node: Ref) -> u32 {
-        let code = |node: Ref| {
+    /// A hash of the heads of what the clause has matched and computed, but for contexts.
+    fn shape(&self) -> u32 {
+        let arity = self.frames[self.frame as usize].arity as usize;
+        let written = &self.regs[self.base..][arity..self.code.live[self.pc as usize - 1] as usize];
+        let terms = written.iter().map(|&node| self.heap.follow(node));
+        terms.filter(|&node| self.heap.flags(node) & flag::HOLE == 0).fold(0, |hash: u32, node| {
             let head = self.heap.head(node);
-            if head.is(Kind::Node) { head.id() + 16 } else { head.kind() as u32 }
-        };
-        let children = if self.heap.is_unknown(node) { &[] } else { self.heap.children(node) };
-        children.iter().fold(code(node), |hash, &child| {
-            hash.wrapping_mul(251).wrapping_add(code(self.heap.follow(child)))
+            hash.wrapping_mul(251).wrapping_add(if head.is(Kind::Node) {
+                head.id() + 16
+            } else {
+                head.kind() as u32
+            })
         })
     }
 

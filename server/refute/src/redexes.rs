@@ -1,0 +1,56 @@
+//! The patterns that the rules under test match. A case that starts as one of them is sure to reach
+//! its rule, where a case made from nothing seldom has the right parts in the right places.
+
+use model::{Language, Mode, Symbol, Term, TermKind, role};
+
+use crate::{coverage, plan::Plan};
+
+/// Each pattern, with the variable of the case that it can be the value of.
+pub fn redexes(language: &Language, plan: &Plan) -> Vec<(usize, Term)> {
+    let grammar = &language.grammar;
+    let base = |category: Option<Symbol>| Some(grammar.category(&category?)?.subset_of.unwrap_or(category?));
+    let generating = coverage::reached(language, plan.premises.clone());
+    let tested = coverage::reached(language, plan.tested());
+    let mut found = Vec::new();
+    let mut add = |category: Option<Symbol>, pattern: &Term| {
+        let is_chosen = |&at: &usize| !plan.computed[at] && base(plan.categories[at]) == base(category);
+        if let Some(redex) = (0..plan.variables.len()).find(is_chosen).zip(outside_contexts(pattern))
+            && !found.contains(&redex)
+        {
+            found.push(redex);
+        }
+    };
+    for rule in tested.rules.iter().filter(|rule| !generating.rules.contains(rule)) {
+        let Some((name, args)) = rule.conclusion.as_judgment() else { continue };
+        let is_step =
+            |premise: &model::Formula| premise.as_judgment().is_some_and(|(name, _)| name == role::STEP);
+        let places = grammar.judgment(&name).filter(|_| !rule.premises.iter().any(is_step));
+        for (arg, place) in args.iter().zip(places.into_iter().flat_map(|judgment| &judgment.places)) {
+            if place.mode != Mode::Out {
+                add(place.var.category, arg);
+            }
+        }
+    }
+    for function in tested.functions.iter().filter(|function| !generating.functions.contains(function)) {
+        for clause in &function.clauses {
+            clause
+                .patterns
+                .iter()
+                .zip(&function.parameters)
+                .for_each(|(pattern, ty)| add(ty.sort(), pattern));
+        }
+    }
+    found
+}
+
+/// The pattern with each context empty, if it is then made of constructors.
+fn outside_contexts(pattern: &Term) -> Option<Term> {
+    let (mut pattern, mut plain) = (pattern.unplaced(), true);
+    pattern.walk_mut(&mut |part| {
+        while let TermKind::Plug { term, .. } = &part.kind {
+            *part = Term::clone(term);
+        }
+        plain &= !matches!(part.kind, TermKind::Subst { .. } | TermKind::Prim(..) | TermKind::Call(..));
+    });
+    (plain && pattern.as_cons().is_some_and(|(_, args)| !args.is_empty())).then_some(pattern)
+}
