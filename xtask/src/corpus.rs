@@ -51,7 +51,9 @@ pub fn languages(shared: &Path) -> Result<Vec<Entry>> {
             let soundness = match name.as_str() {
                 name if UNSOUND.contains(&name) => Soundness::Unsound,
                 name if GRAMMARS.contains(&name) => Soundness::Moot,
-                name if name.ends_with(".lan") && name.starts_with("failing/no_") => Soundness::BreaksProgress,
+                name if name.ends_with(".lan") && name.starts_with("failing/no_") => {
+                    Soundness::BreaksProgress
+                }
                 name if name.ends_with(".lan") && folder != "failing" => Soundness::Sound,
                 _ => continue,
             };

@@ -196,8 +196,7 @@ fn no_typing_rule(finding: &Finding) -> Option<Fault> {
     // Tables do not show which constructors a metavariable of a subset stands for.
     let name = Some(finding.name("opname")).filter(|name| survey.typings(*name).is_empty())?;
     // An error that only a step can make is a final state, which needs no type.
-    let is_made = survey.signature.declarations(name).any(|it| it.production.notation.as_ref().is_some_and(|it| it.runtime));
-    if is_made && survey.signature.error_productions(name).next().is_some() {
+    if survey.signature.is_runtime(name) && survey.signature.error_productions(name).next().is_some() {
         return None;
     }
     let title = survey.signature.title(name);
@@ -213,7 +212,9 @@ fn stuck_expression(finding: &Finding) -> Option<Fault> {
     let is_result =
         signature.value_productions(name).chain(signature.error_productions(name)).next().is_some();
     let is_consumed = survey.driven.contains(&name) || survey.captured.contains(&name);
-    if is_result || is_consumed || !survey.reductions(name).is_empty() {
+    // A form that only steps make may be made only where the rule of the form around it takes it apart.
+    let is_part = signature.is_runtime(name) && survey.is_in_redex(name);
+    if is_result || is_consumed || is_part || !survey.reductions(name).is_empty() {
         return None;
     }
     let message =

@@ -209,6 +209,11 @@ impl Signature {
         self.productions(name).filter(|found| self.errors.contains(&found.line.name))
     }
 
+    /// Whether programs cannot write the constructor.
+    pub(crate) fn is_runtime(&self, name: Symbol) -> bool {
+        self.declarations(name).any(|found| found.production.notation.as_ref().is_some_and(|it| it.runtime))
+    }
+
     pub(crate) fn constructors(&self) -> impl Iterator<Item = Symbol> + '_ {
         self.headed.keys().copied()
     }

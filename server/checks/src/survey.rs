@@ -202,6 +202,12 @@ impl<'a> Survey<'a> {
         self.reductions.get(&constructor).map_or(&[], |found| found)
     }
 
+    /// Whether the left side of some reduction has the constructor anywhere.
+    pub fn is_in_redex(&self, constructor: Symbol) -> bool {
+        let is_it = |term: &Term| term.as_cons().is_some_and(|(name, _)| name == constructor);
+        self.reductions.values().flatten().any(|found| crate::signature::any(found.change.before, &is_it))
+    }
+
     /// Whether the rules give types to expressions at all.
     pub fn types_programs(&self) -> bool {
         self.typings.values().any(|found| self.is_program(found[0].typing.subject))

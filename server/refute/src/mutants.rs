@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use model::{Formula, Function, Grammar, Language, Origin, Production, Rule, Symbol, Term, TermKind, Var, role};
+use model::{
+    Formula, Function, Grammar, Language, Origin, Production, Rule, Symbol, Term, TermKind, Var, role,
+};
 use notation::Printer;
 
 /// One edit to a definition as it is written.
@@ -25,7 +27,10 @@ pub enum Slip {
     /// A production of `Value` or `Context`.
     LostProduction(Production),
     /// A metavariable or a type is replaced, or the operands of a type change places.
-    Swapped { old: Formula, new: Formula },
+    Swapped {
+        old: Formula,
+        new: Formula,
+    },
 }
 
 /// What takes the place of the item at an index.
@@ -70,7 +75,8 @@ pub fn mutants(language: &Language) -> Vec<Mutant> {
     let mut found = Vec::new();
     for (line, category) in grammar.categories.iter().enumerate() {
         if category.name == role::VALUE || role::CONTEXTS.contains(&category.name.as_str()) {
-            let losable = category.productions.iter().enumerate().filter(|(_, it)| it.term.kind != TermKind::Hole);
+            let losable =
+                category.productions.iter().enumerate().filter(|(_, it)| it.term.kind != TermKind::Hole);
             found.extend(losable.map(|(index, production)| Mutant {
                 at: production.origin,
                 name: Some(category.name),
@@ -151,7 +157,8 @@ impl<'a> Swaps<'a> {
 
     /// The term, with each one swap at or below its root.
     fn within(&self, term: &Term) -> Vec<Term> {
-        let mut found: Vec<_> = self.at(term).into_iter().map(|kind| Term { node: term.node, kind }).collect();
+        let mut found: Vec<_> =
+            self.at(term).into_iter().map(|kind| Term { node: term.node, kind }).collect();
         let mut place = 0;
         term.for_each_child(&mut |child| {
             for new in self.within(child) {
@@ -172,7 +179,8 @@ impl<'a> Swaps<'a> {
             }
             TermKind::Cons(name, args) => match (self.types.iter().find(|it| it.0 == *name), &args[..]) {
                 (Some(_), []) => {
-                    let others = self.types.iter().filter(|(other, places)| other != name && places.is_empty());
+                    let others =
+                        self.types.iter().filter(|(other, places)| other != name && places.is_empty());
                     others.map(|(other, _)| TermKind::Cons(*other, Vec::new())).collect()
                 }
                 (Some((_, [first, second])), [left, right])

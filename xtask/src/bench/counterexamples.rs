@@ -135,7 +135,8 @@ fn hunt(
 fn also_fails(sound: &Subject, property: &Property, case: Case) -> bool {
     let options = Options { seed: 0, known: Some(case) };
     sound.properties().iter().filter(|it| it.name == property.name).any(|property| {
-        let search = refute::search(sound, property, &options, &mut Budget::uncancellable(refute::QUICK_WORK / 4));
+        let search =
+            refute::search(sound, property, &options, &mut Budget::uncancellable(refute::QUICK_WORK / 4));
         matches!(search.verdict, Verdict::Failed(_))
     })
 }

@@ -38,12 +38,19 @@ fn study(bench: &Bench) -> Result<()> {
         for property in subject.properties() {
             let mut budget = Budget::uncancellable(refute::QUICK_WORK);
             let verdict = refute::search(&subject, property, &Options::default(), &mut budget).verdict;
-            ensure!(verdict == Verdict::Passed, "{} is sound, but {} is {verdict:?}", entry.name, property.name);
+            ensure!(
+                verdict == Verdict::Passed,
+                "{} is sound, but {} is {verdict:?}",
+                entry.name,
+                property.name
+            );
         }
         languages.push((entry.name, refute::mutants(&language), language));
     }
-    let mut all: Vec<_> =
-        languages.iter().flat_map(|(name, mutants, language)| mutants.iter().map(move |it| (name, it, language))).collect();
+    let mut all: Vec<_> = languages
+        .iter()
+        .flat_map(|(name, mutants, language)| mutants.iter().map(move |it| (name, it, language)))
+        .collect();
     bench.figure(&format!("mutants of {} languages", languages.len()), all.len() as f64, "");
     fastrand::Rng::with_seed(0).shuffle(&mut all);
     all.truncate(bench.study.mutants);
@@ -79,7 +86,11 @@ fn study(bench: &Bench) -> Result<()> {
     bench.report("median time to refute one", median(times), None);
     let naive = format!("of {} that enumeration refutes in {naive_patience:?}", refutable.len());
     bench.figure(&naive, share(&refutable), "%");
-    bench.figure(&format!("blamed among the first {FIRST_SUSPECTS}, of {}", blamed.len()), share(&blamed), "%");
+    bench.figure(
+        &format!("blamed among the first {FIRST_SUSPECTS}, of {}", blamed.len()),
+        share(&blamed),
+        "%",
+    );
     Ok(())
 }
 
@@ -88,11 +99,13 @@ fn hunt(language: &Language, mutant: &Mutant) -> Option<(Duration, bool)> {
     let start = ThreadTime::now();
     let subject = Subject::new(language);
     let properties: Vec<_> = subject.properties().iter().map(|it| (it, Options::default())).collect();
-    let searches = refute::search_in_turn(&subject, &properties, u64::MAX, true, &|| start.elapsed() >= PATIENCE);
+    let searches =
+        refute::search_in_turn(&subject, &properties, u64::MAX, true, &|| start.elapsed() >= PATIENCE);
     let time = start.elapsed();
     properties.iter().zip(searches).find_map(|((property, _), search)| {
         let Verdict::Failed(case) = search.verdict else { return None };
-        let found = refute::explain(&subject, property, &case, &mut Budget::uncancellable(refute::EXPLAIN_WORK));
+        let found =
+            refute::explain(&subject, property, &case, &mut Budget::uncancellable(refute::EXPLAIN_WORK));
         Some((time, found.blame.iter().take(FIRST_SUSPECTS).any(|it| it.origin.item == mutant.at.item)))
     })
 }

@@ -26,14 +26,25 @@ fn language(entry: &Entry) -> Result<()> {
 
     let work = if entry.soundness == Soundness::Sound { WORK_IF_SOUND } else { refute::QUICK_WORK };
     let properties = subject.properties().iter();
-    let chosen = properties.filter(|it| entry.soundness != Soundness::BreaksProgress || it.name == "progress");
+    let chosen =
+        properties.filter(|it| entry.soundness != Soundness::BreaksProgress || it.name == "progress");
     for property in chosen {
-        let search = refute::search(&subject, property, &Options::default(), &mut Budget::uncancellable(work));
+        let search =
+            refute::search(&subject, property, &Options::default(), &mut Budget::uncancellable(work));
         match search.verdict {
             Verdict::Passed => {}
             Verdict::Failed(case) if entry.soundness == Soundness::Sound => {
-                let found = refute::explain(&subject, property, &case, &mut Budget::uncancellable(refute::EXPLAIN_WORK));
-                bail!("{} fails: {}", property.name, found.summary(&Printer::new(&subject.language().grammar)));
+                let found = refute::explain(
+                    &subject,
+                    property,
+                    &case,
+                    &mut Budget::uncancellable(refute::EXPLAIN_WORK),
+                );
+                bail!(
+                    "{} fails: {}",
+                    property.name,
+                    found.summary(&Printer::new(&subject.language().grammar))
+                );
             }
             Verdict::Failed(_) => return Ok(()),
             verdict => bail!("{} is {verdict:?}", property.name),

@@ -8,6 +8,8 @@ use model::{Budget, Code, Fault, ItemId, Language, Test, code};
 use text_size::{TextRange, TextSize};
 
 use super::{
+    Limit, Runner,
+    drawing::{FIRST_STATES, start_of},
     finding::Finding,
     layout::Page,
     painter::Painter,
@@ -138,16 +140,33 @@ impl Feature for Examples {
             let range = heading(analysis, example.test.id)?.range;
             Some(Lens { range, title, command: Command::RunTest, item: example.test.id })
         };
-        own(analysis, file).filter_map(lens).collect()
+        let graph = |example: &Keyed<Example>| {
+            start_of(&Program::compile(&example.language), &example.test)?;
+            let (range, item) = (heading(analysis, example.test.id)?.range, example.test.id);
+            Some(Lens { range, title: "Graph".into(), command: Command::Graph(FIRST_STATES), item })
+        };
+        own(analysis, file).flat_map(|example| [lens(example), graph(example)]).flatten().collect()
     }
 
-    fn execute(&self, analysis: &Analysis, file: File, _: Command, item: ItemId) -> Option<Report> {
+    fn execute(&self, analysis: &Analysis, file: File, command: Command, item: ItemId) -> Option<Report> {
         let example = own(analysis, file).find(|example| example.test.id == item)?;
+        if let Command::Graph(most) = command {
+            let runner = Runner::new(analysis, file.path(analysis.db()), Page::PANEL);
+            let (judgment, input) = start_of(&runner.program, &example.test)?;
+            let limit = Limit::WorkUnless(&|| analysis.interrupted());
+            let graph = runner.graph_by(judgment, &input, &example.test.given, most, limit);
+            analysis.db().unwind_if_revision_cancelled();
+            return Some(graph.picture(format!("The states of {}", example.test.name)));
+        }
         let quick = analysis.demand(example)?;
         let result = if example.is_long(&quick) { Arc::new(example.run_in_full(analysis)) } else { quick };
         let finding = Painter::new(analysis, file, Page::PANEL).tested(&example.test, &result);
-        let mut sections =
-            vec![Section { heading: finding.reason, text: Some(finding.drawing), ..Section::default() }];
+        let mut sections = vec![Section {
+            heading: finding.reason,
+            text: Some(finding.drawing),
+            figures: finding.figures,
+            ..Section::default()
+        }];
         sections.extend(blame_section(analysis, finding.blame));
         Some(Report {
             title: format!("test {}", example.test.name),

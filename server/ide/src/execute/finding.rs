@@ -13,6 +13,8 @@ pub struct Finding {
     pub reason: Option<String>,
     /// The derivation, the steps or the why-not, for a font of fixed width. It may be empty.
     pub drawing: String,
+    /// The same as pictures, on a [`Page::PANEL`](super::Page::PANEL).
+    pub figures: Vec<super::Figure>,
     /// The rules that led to a failure, likeliest first.
     pub blame: Vec<Blame>,
 }
@@ -29,11 +31,11 @@ pub struct Blame {
 impl Finding {
     pub(super) fn undecided(reason: impl ToString) -> Finding {
         let reason = Some(reason.to_string());
-        Finding { verdict: Verdict::Undecided, reason, drawing: String::new(), blame: Vec::new() }
+        Finding { verdict: Verdict::Undecided, reason, ..Finding::passed(String::new()) }
     }
 
     pub(super) fn passed(drawing: String) -> Finding {
-        Finding { verdict: Verdict::Passed, reason: None, drawing, blame: Vec::new() }
+        Finding { verdict: Verdict::Passed, reason: None, drawing, figures: Vec::new(), blame: Vec::new() }
     }
 
     pub(super) fn failed(reason: String) -> Finding {
@@ -55,7 +57,9 @@ impl Painter<'_> {
             (TestResult::Failed(TestFailure::Misbehaves { states, how }), _) => self.misbehaved(*states, how),
             (TestResult::Passed(proofs), Claim::Behaves(..)) => {
                 let paths = proofs.iter().filter_map(|proof| proof.path.as_ref());
-                Finding::passed(self.page.join(paths.flat_map(|path| self.changes(path)).collect()))
+                let figures = self.figures(|| paths.clone().map(|path| self.stepper(path)).collect());
+                let drawing = self.page.join(paths.flat_map(|path| self.changes(path)).collect());
+                Finding { figures, ..Finding::passed(drawing) }
             }
             (TestResult::Passed(proofs), _) => self.proved(proofs),
             (TestResult::Undecided(doubt), _) => self.doubted(doubt),
@@ -70,14 +74,16 @@ impl Painter<'_> {
                     _ => format!("`{formula}` holds too"),
                 };
                 let drawing = self.page.join(self.proof(proof));
-                Finding { drawing, blame: self.blame(used_rules(proof)), ..Finding::failed(reason) }
+                let figures = self.figures(|| self.proof_figures(proof));
+                Finding { drawing, figures, blame: self.blame(used_rules(proof)), ..Finding::failed(reason) }
             }
         }
     }
 
     pub fn proved(&self, proofs: &[Proof]) -> Finding {
         let drawings: Vec<_> = proofs.iter().map(|proof| self.page.join(self.proof(proof))).collect();
-        Finding::passed(drawings.join("\n\n"))
+        let figures = self.figures(|| proofs.iter().flat_map(|proof| self.proof_figures(proof)).collect());
+        Finding { figures, ..Finding::passed(drawings.join("\n\n")) }
     }
 
     pub fn doubted(&self, doubt: &Doubt) -> Finding {
@@ -96,7 +102,8 @@ impl Painter<'_> {
         };
         suspects.extend(why.attempts.iter().rev().map(|attempt| (attempt.rule, attempt.premise)));
         let drawing = self.page.join(self.why_not(why));
-        Finding { drawing, blame: self.blame(suspects), ..Finding::failed(self.reason(why)) }
+        let figures = self.figures(|| self.why_not_figures(why));
+        Finding { drawing, figures, blame: self.blame(suspects), ..Finding::failed(self.reason(why)) }
     }
 
     pub(super) fn blame(&self, mut suspects: Vec<Suspect>) -> Vec<Blame> {

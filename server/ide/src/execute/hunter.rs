@@ -91,7 +91,9 @@ impl<'a> Hunter<'a> {
         let runnable = db::runnable(self.painter.analysis.db(), self.file);
         let (program, mut tested) = (Program::compile(runnable), FxHashSet::default());
         for test in runnable.tests.iter().filter(|test| chosen(test.name)) {
-            if let TestResult::Passed(proofs) = machine::test(&program, test, &mut Budget::uncancellable(runner::WORK)) {
+            if let TestResult::Passed(proofs) =
+                machine::test(&program, test, &mut Budget::uncancellable(runner::WORK))
+            {
                 for proof in &proofs {
                     let steps = proof.path.iter().flat_map(|path| &path.steps);
                     tested.extend(steps.flat_map(|step| &step.rules).map(|rule| rule.id));
@@ -104,7 +106,8 @@ impl<'a> Hunter<'a> {
         let reached: FxHashSet<_> = reached.map(|origin| origin.item).collect();
         let judgment = |rule: &Rule| rule.conclusion.as_judgment().map(|(name, _)| name);
         let rules = self.written.rules.iter();
-        let searched: FxHashSet<_> = rules.clone().filter(|it| reached.contains(&it.id)).map(|it| judgment(it)).collect();
+        let searched: FxHashSet<_> =
+            rules.clone().filter(|it| reached.contains(&it.id)).map(|it| judgment(it)).collect();
         let unsearched = rules.filter(|rule| !searched.contains(&judgment(rule)));
         let unsearched = unsearched.map(|rule| (rule.id.whole(), rule.name, "no property reaches it"));
         let missed = outcome::unused(outcomes.iter().copied());
@@ -125,32 +128,51 @@ impl<'a> Hunter<'a> {
         let program = Program::compile(runnable);
         let tests = runnable.tests.iter().filter(|test| passes(Some(test.id), test.name));
         // A test that is slow anyway gets the work that it is known to pass with.
-        let work = |test: &Test| if holds(&program, test, MUTANT_TEST_WORK) { MUTANT_TEST_WORK } else { runner::WORK };
+        let work = |test: &Test| {
+            if holds(&program, test, MUTANT_TEST_WORK) { MUTANT_TEST_WORK } else { runner::WORK }
+        };
         let tests: Vec<_> = tests.map(|test| (&**test, work(test))).collect();
         let is_noticed = |mutant: &Mutant| {
             let language = lower::complete(&mutant.apply(written));
             let program = Program::compile(&language);
-            tests.iter().any(|(test, work)| !holds(&program, test, *work)) || is_refuted(&language, passes, hunt)
+            tests.iter().any(|(test, work)| !holds(&program, test, *work))
+                || is_refuted(&language, passes, hunt)
         };
 
         let next = AtomicUsize::new(0);
         let take = || {
             let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-            indices.take_while(|it| *it < mutants.len()).filter(|it| !is_noticed(&mutants[*it])).collect::<Vec<_>>()
+            indices
+                .take_while(|it| *it < mutants.len())
+                .filter(|it| !is_noticed(&mutants[*it]))
+                .collect::<Vec<_>>()
         };
         let mut unnoticed: Vec<usize> = thread::scope(|scope| {
             let start = |_| thread::Builder::new().stack_size(model::STACK_BYTES).spawn_scoped(scope, take);
-            let workers: Vec<_> = (0..hunt.threads).map(start).map(|it| it.expect("a thread starts")).collect();
-            workers.into_iter().flat_map(|it| it.join().unwrap_or_else(|it| std::panic::resume_unwind(it))).collect()
+            let workers: Vec<_> =
+                (0..hunt.threads).map(start).map(|it| it.expect("a thread starts")).collect();
+            workers
+                .into_iter()
+                .flat_map(|it| it.join().unwrap_or_else(|it| std::panic::resume_unwind(it)))
+                .collect()
         });
         unnoticed.sort();
         let printer = notation::Printer::new(&written.grammar);
         let remark = |it: &Mutant| self.remark(it.at, it.name, it.describe(&printer));
-        Mutation { planted: mutants.len(), unnoticed: unnoticed.into_iter().map(|it| remark(&mutants[it])).collect() }
+        Mutation {
+            planted: mutants.len(),
+            unnoticed: unnoticed.into_iter().map(|it| remark(&mutants[it])).collect(),
+        }
     }
 
     /// Closed programs, each with its type.
-    pub fn sample(&self, count: usize, size: u32, seed: u64, limit: Limit) -> Result<Vec<[String; 2]>, Finding> {
+    pub fn sample(
+        &self,
+        count: usize,
+        size: u32,
+        seed: u64,
+        limit: Limit,
+    ) -> Result<Vec<[String; 2]>, Finding> {
         let mut budget = limit.budget(runner::WORK.saturating_mul(1 + count as u64 / 100));
         let samples = refute::sample(&self.subject, count, size, seed, &mut budget);
         let samples = samples.map_err(|doubt| self.painter.doubted(&doubt))?;

@@ -33,9 +33,12 @@ impl Outcome {
         cancelled: &dyn Fn() -> bool,
     ) -> Outcome {
         let counterexample = match &search.verdict {
-            refute::Verdict::Failed(case) => {
-                Some(refute::explain(subject, property, case, &mut Budget::new(refute::EXPLAIN_WORK, cancelled)))
-            }
+            refute::Verdict::Failed(case) => Some(refute::explain(
+                subject,
+                property,
+                case,
+                &mut Budget::new(refute::EXPLAIN_WORK, cancelled),
+            )),
             _ => None,
         };
         let (opaque, grammar) = (subject.opaque(), subject.language().grammar.clone());
@@ -63,7 +66,9 @@ impl Outcome {
     pub(super) fn shows_additions(&self, found: &Counterexample) -> bool {
         let (added, mut shown) = ([self.opaque.base_type, self.opaque.constant], false);
         for claim in &found.claims {
-            claim.walk_terms(&mut |term| shown |= term.as_cons().is_some_and(|(name, _)| added.contains(&Some(name))));
+            claim.walk_terms(&mut |term| {
+                shown |= term.as_cons().is_some_and(|(name, _)| added.contains(&Some(name)))
+            });
         }
         shown
     }
@@ -79,10 +84,10 @@ pub(super) fn verdict(search: &Search) -> Verdict {
 }
 
 pub(super) fn additions(opaque: Opaque) -> Option<String> {
-        let base = opaque.base_type.map(|name| format!("type `{name}`"));
-        let constant = opaque.constant.map(|name| format!("constant `{name}`"));
-        let added: Vec<_> = base.into_iter().chain(constant).collect();
-        (!added.is_empty()).then(|| format!("with an added opaque {}", added.join(" and ")))
+    let base = opaque.base_type.map(|name| format!("type `{name}`"));
+    let constant = opaque.constant.map(|name| format!("constant `{name}`"));
+    let added: Vec<_> = base.into_iter().chain(constant).collect();
+    (!added.is_empty()).then(|| format!("with an added opaque {}", added.join(" and ")))
 }
 
 /// The rules and clauses that some property could have used, and that no case did.
@@ -120,7 +125,12 @@ impl Painter<'_> {
         });
         let summary = self.page.brief().clip(found.summary(self.printer()));
         let reason = summary + &additions.map(|it| format!(" ({it})")).unwrap_or_default();
-        Finding { drawing: parts.join("\n\n"), blame: blame.collect(), ..Finding::failed(reason) }
+        let figures = self.figures(|| {
+            let trees = found.derivations.iter().map(|derivation| self.derivation_figure(derivation));
+            let steps = found.path.iter().filter(|path| path.length > 0).map(|path| self.stepper(path));
+            trees.chain(steps).chain(found.why_not.iter().flat_map(|why| self.why_not_figures(why))).collect()
+        });
+        Finding { drawing: parts.join("\n\n"), figures, blame: blame.collect(), ..Finding::failed(reason) }
     }
 
     pub fn named(&self, origin: Origin, name: Option<Symbol>) -> String {

@@ -52,7 +52,8 @@ impl Memory {
     }
 
     fn keep(&self, file: FileId, outcomes: &[Outcome]) {
-        let found = outcomes.iter().filter_map(|it| Some((it.name, it.counterexample.as_ref()?.case.clone())));
+        let found =
+            outcomes.iter().filter_map(|it| Some((it.name, it.counterexample.as_ref()?.case.clone())));
         self.files().entry(file).or_default().cases.extend(found);
     }
 }
@@ -105,7 +106,7 @@ impl Job for ShortSearch {
 /// The language without its tests, which no search reads. `None` if it has nothing to search, or
 /// while a part of it cannot be read.
 #[salsa::tracked(returns(as_ref))]
-fn searched(db: &dyn Db, file: File) -> Option<Keyed<Language>> {
+pub(super) fn searched(db: &dyn Db, file: File) -> Option<Keyed<Language>> {
     let written = db::language(db, file);
     let is_typed = !written.grammar.lexicon.declared || written.grammar.judgment(role::TYPE_OF).is_some();
     let has_claims = !written.properties.is_empty() || is_typed && !written.rules.is_empty();
@@ -131,9 +132,9 @@ fn first_line(analysis: &Analysis, file: File) -> Location {
 }
 
 /// Where the file states a property, or else inherits it, or else starts.
-fn home(analysis: &Analysis, file: File, outcome: &Outcome) -> Location {
+pub(super) fn home(analysis: &Analysis, file: File, property: Option<ItemId>) -> Location {
     let db = analysis.db();
-    let stated = outcome.id.and_then(|id| match id.file == file.id(db) {
+    let stated = property.and_then(|id| match id.file == file.id(db) {
         true => heading(analysis, id),
         false => analysis.locate(db::use_of(db, file, db.file_by_id(id.file))?),
     });
@@ -144,7 +145,7 @@ fn home(analysis: &Analysis, file: File, outcome: &Outcome) -> Location {
 fn guilty(analysis: &Analysis, file: File, outcome: &Outcome) -> Location {
     let suspects = outcome.counterexample.iter().flat_map(|it| &it.blame).map(|it| it.origin);
     let mut own = suspects.filter(|origin| origin.item.file == file.id(analysis.db()));
-    own.find_map(|origin| analysis.locate(origin)).unwrap_or_else(|| home(analysis, file, outcome))
+    own.find_map(|origin| analysis.locate(origin)).unwrap_or_else(|| home(analysis, file, outcome.id))
 }
 
 fn shown(analysis: &Analysis, file: File, outcome: &Outcome, page: Page) -> Finding {
@@ -155,7 +156,8 @@ fn fault(analysis: &Analysis, file: File, outcome: &Outcome) -> Option<Diagnosti
     let name = outcome.name;
     match outcome.verdict() {
         Verdict::Failed => {
-            let (finding, at) = (shown(analysis, file, outcome, Page::HOVER), guilty(analysis, file, outcome));
+            let (finding, at) =
+                (shown(analysis, file, outcome, Page::HOVER), guilty(analysis, file, outcome));
             let others = finding.blame.iter().filter_map(|blame| {
                 let place = analysis.locate(blame.at).filter(|place| *place != at)?;
                 Some((place, format!("or {}: {}", blame.rule, blame.evidence.as_ref()?)))
@@ -167,7 +169,7 @@ fn fault(analysis: &Analysis, file: File, outcome: &Outcome) -> Option<Diagnosti
         // A language with no programs yet is only unfinished.
         Verdict::Vacuous if outcome.id.is_some() => {
             let message = format!("{name} is vacuous: a short search found no case that meets its premises");
-            Some(Fault::new(VACUOUS, home(analysis, file, outcome), message))
+            Some(Fault::new(VACUOUS, home(analysis, file, outcome.id), message))
         }
         _ => None,
     }
@@ -222,10 +224,12 @@ impl Feature for Properties {
             Verdict::Passed => format!("passed {}", counted(outcome.search.effort.cases as usize, "case")),
             verdict => verdict.word().into(),
         };
-        let (own, others): (Vec<_>, Vec<_>) = outcomes.iter().partition(|it| it.id.is_some_and(|it| it.file == id));
+        let (own, others): (Vec<_>, Vec<_>) =
+            outcomes.iter().partition(|it| it.id.is_some_and(|it| it.file == id));
         let stated = |it: &Outcome| Some(lens(heading(analysis, it.id?)?.range, it.id?, state(it)));
         let states: Vec<_> = others.iter().map(|it| format!("{} {}", it.name, state(it))).collect();
-        let rest = (!others.is_empty()).then(|| lens(first_line(analysis, file).range, everything(id), states.join(", ")));
+        let rest = (!others.is_empty())
+            .then(|| lens(first_line(analysis, file).range, everything(id), states.join(", ")));
         own.into_iter().filter_map(stated).chain(rest).collect()
     }
 
@@ -253,16 +257,24 @@ impl Feature for Properties {
         let outcomes: Vec<_> = analysis.watched(|cancelled, report| {
             let subject = Subject::new(language);
             let threads = std::thread::available_parallelism().map_or(1, usize::from);
-            let is_chosen = |stated: Option<ItemId>| stated.filter(|it| it.file == id).unwrap_or(everything(id)) == item;
+            let is_chosen =
+                |stated: Option<ItemId>| stated.filter(|it| it.file == id).unwrap_or(everything(id)) == item;
             let search = |property: &refute::Property| {
-                let progress = |cases: u64| report(format!("{}: {}", property.name, counted(cases as usize, "case")));
+                let progress =
+                    |cases: u64| report(format!("{}: {}", property.name, counted(cases as usize, "case")));
                 progress(0);
-                let (options, work) = (memory.options(id, property.name, seed), refute::QUICK_WORK * DEEP_EFFORT);
-                let search = refute::search_deep(&subject, property, &options, threads, work, cancelled, &progress);
+                let (options, work) =
+                    (memory.options(id, property.name, seed), refute::QUICK_WORK * DEEP_EFFORT);
+                let search =
+                    refute::search_deep(&subject, property, &options, threads, work, cancelled, &progress);
                 Outcome::new(&subject, property, search, &|| false)
             };
             let chosen = subject.properties().iter().filter(|it| is_chosen(it.id));
-            chosen.enumerate().take_while(|(index, _)| *index == 0 || !cancelled()).map(|(_, it)| search(it)).collect()
+            chosen
+                .enumerate()
+                .take_while(|(index, _)| *index == 0 || !cancelled())
+                .map(|(_, it)| search(it))
+                .collect()
         });
         memory.keep(id, &outcomes);
         memory.files().entry(id).or_default().deep_searches = seed;
@@ -271,7 +283,9 @@ impl Feature for Properties {
             let account = finding.reason.unwrap_or_else(|| outcome.extent());
             let heading = Some(format!("{} {}: {account}", outcome.name, finding.verdict.word()));
             let text = Some(finding.drawing).filter(|it| !it.is_empty());
-            [Section { heading, text, ..Section::default() }].into_iter().chain(blame_section(analysis, finding.blame))
+            [Section { heading, text, figures: finding.figures, ..Section::default() }]
+                .into_iter()
+                .chain(blame_section(analysis, finding.blame))
         };
         Some(Report {
             title: "Search for counterexamples".into(),

@@ -204,7 +204,14 @@ impl<'a> Session<'a> {
     }
 
     /// Prints remarks under a heading, or as a field of a line of JSON.
-    fn list(&self, file: &Path, mut line: Value, heading: &str, field: &str, remarks: &[Remark]) -> Result<()> {
+    fn list(
+        &self,
+        file: &Path,
+        mut line: Value,
+        heading: &str,
+        field: &str,
+        remarks: &[Remark],
+    ) -> Result<()> {
         let (mut out, analysis) = (stdout().lock(), self.analysis);
         if self.args.json {
             let located = |remark: &Remark| {

@@ -50,7 +50,10 @@ impl Tasks {
     }
 
     /// Runs a command. The editor hears of it only once it has reported some progress.
-    pub async fn run<F: Future>(self: &Arc<Tasks>, command: impl FnOnce(Arc<dyn ide::Watcher>) -> F) -> F::Output {
+    pub async fn run<F: Future>(
+        self: &Arc<Tasks>,
+        command: impl FnOnce(Arc<dyn ide::Watcher>) -> F,
+    ) -> F::Output {
         let task = Arc::new(Task::default());
         // Dropped with this future, also when the request is cancelled.
         let (_alive, ended) = watch::channel(());

@@ -3,7 +3,6 @@
 use std::{collections::HashSet, fs};
 
 use serde_json::{Value, json};
-use test_client::Client;
 
 use crate::support::{Project, UNIT, codes, repository};
 
@@ -136,9 +135,15 @@ fn an_edit_marks_the_guilty_rule_and_the_quick_fix_keeps_the_case() {
     assert!(found["message"].as_str().unwrap().starts_with("preservation fails: "), "{found}");
     assert_eq!(found["range"]["end"]["line"], line_of(calculus(), "if true then e1 else e2 ⟶") - 1);
 
-    let at = json!({ "textDocument": { "uri": uri }, "range": found["range"], "context": { "diagnostics": [] } });
+    let at =
+        json!({ "textDocument": { "uri": uri }, "range": found["range"], "context": { "diagnostics": [] } });
     let fixes = client.request("textDocument/codeAction", at);
-    let fix = fixes.as_array().unwrap().iter().find(|it| it["title"].as_str().unwrap().starts_with("Save")).unwrap();
+    let fix = fixes
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|it| it["title"].as_str().unwrap().starts_with("Save"))
+        .unwrap();
     let saved = fix["edit"]["changes"][&uri][0]["newText"].as_str().unwrap();
     let status_with = |text: &str| {
         project.write("a.lan", format!("{text}{saved}"));
@@ -148,16 +153,12 @@ fn an_edit_marks_the_guilty_rule_and_the_quick_fix_keeps_the_case() {
     assert_eq!(status_with(calculus()), 0, "{saved}");
 }
 
-fn open_parity(project: &Project) -> (Client, String, Vec<Value>) {
-    let mut client = project.serve_with(json!({ "window": { "workDoneProgress": true } }));
-    let uri = project.open(&mut client, "a.lan");
-    let found = client.diagnostics_when(&uri, has("unused-rule"));
-    (client, uri, found)
-}
-
 #[test]
 fn an_unused_rule_is_dimmed() {
-    let (client, uri, found) = open_parity(&Project::new(&[("a.lan", PARITY)]));
+    let project = Project::new(&[("a.lan", PARITY)]);
+    let mut client = project.serve();
+    let uri = project.open(&mut client, "a.lan");
+    let found = client.diagnostics_when(&uri, has("unused-rule"));
     let dimmed: Vec<_> = found.iter().filter(|it| it["tags"] == json!([1])).collect();
     assert_eq!(dimmed.len(), 1);
     assert_eq!(dimmed[0]["range"]["start"], client.find(&uri, "n even\nn ≠ n"));
@@ -165,17 +166,28 @@ fn an_unused_rule_is_dimmed() {
 
 #[test]
 fn a_deep_search_shows_progress_and_answers_when_it_is_stopped() {
-    let project = Project::new(&[("a.lan", PARITY)]);
-    let (mut client, uri, _) = open_parity(&project);
-    let lenses = client.request("textDocument/codeLens", json!({ "textDocument": { "uri": uri } }));
-    let command = lenses[0]["command"].clone();
-    assert!(command["title"].as_str().unwrap().starts_with("Search deeper: passed"), "{command}");
+    let project = Project::new(&[("a.lan", UNIT)]);
+    let workspace = json!({ "codeLens": { "refreshSupport": true } });
+    let mut client =
+        project.serve_with(json!({ "window": { "workDoneProgress": true }, "workspace": workspace }));
+    let uri = project.open(&mut client, "a.lan");
+    let command = loop {
+        client.expect("workspace/codeLens/refresh");
+        let lenses = client.request("textDocument/codeLens", json!({ "textDocument": { "uri": uri } }));
+        let mut commands = lenses.as_array().unwrap().iter().map(|lens| &lens["command"]);
+        if let Some(command) = commands.find(|it| it["command"] == "langlens.searchDeeper") {
+            break command.clone();
+        }
+    };
+    assert!(command["title"].as_str().unwrap().starts_with("Search deeper: progress passed"), "{command}");
     let request = client.ask("workspace/executeCommand", command);
     let begun = client.expect("$/progress");
     assert_eq!(json!([begun["value"]["kind"], begun["value"]["cancellable"]]), json!(["begin", true]));
-    while client.expect("$/progress")["value"]["message"] == "alternates: 0 cases" {}
+    while client.expect("$/progress")["value"]["message"] == "progress: 0 cases" {}
     client.notify("window/workDoneProgress/cancel", json!({ "token": begun["token"] }));
-    assert_eq!(client.response(request)["result"]["verdict"], "passed");
+    let report = client.response(request)["result"].take();
+    assert_eq!(report["verdict"], "passed");
+    assert_eq!(report["sections"].as_array().unwrap().len(), 1, "preservation was not begun: {report}");
     while client.expect("$/progress")["value"]["kind"] != "end" {}
 }
 
@@ -186,11 +198,13 @@ fn each_benchmark_bug_breaks_its_known_counterexample() {
     for entry in fs::read_dir(repository().join("examples/benchmarks")).unwrap() {
         let folder = entry.unwrap().path();
         let name = folder.file_name().unwrap().to_str().unwrap();
-        let witnesses = fs::read_to_string(repository().join(format!("test-data/benchmarks/{name}.lan"))).unwrap();
+        let witnesses =
+            fs::read_to_string(repository().join(format!("test-data/benchmarks/{name}.lan"))).unwrap();
         let witnesses = witnesses.replace(&format!("../../examples/benchmarks/{name}/"), "");
         let project = Project::new(&[("a.lan", &witnesses)]);
         project.write("model.lan", fs::read(folder.join("model.lan")).unwrap());
         assert_eq!(test(&project, &["--no-properties"]).0, 0, "{name}");
+        assert_eq!(project.run(&["check", "--json", "model.lan"]).stdout, "", "{name}");
         for bug in (1..).take_while(|bug| folder.join(format!("bug-{bug}.lan")).exists()) {
             project.write("bug.lan", fs::read(folder.join(format!("bug-{bug}.lan"))).unwrap());
             project.write("a.lan", witnesses.replace("\"model.lan\"", "\"bug.lan\""));

@@ -15,7 +15,7 @@ fn fits(shown: &[&str], printed: &[&str]) -> bool {
 
 #[test]
 fn each_transcript_is_what_the_binary_prints() {
-    for page in ["README.md", "docs/cli.md", "docs/search.md", "docs/tabulation.md"] {
+    for page in ["README.md", "docs/cli.md", "docs/properties.md", "docs/search.md", "docs/tabulation.md"] {
         let text = fs::read_to_string(repository().join(page)).unwrap();
         let fences = text.split("```console").skip(1).map(|rest| rest.split("```").next().unwrap());
         let transcripts: Vec<_> = fences.flat_map(|fence| fence.split("\n$ langlens ").skip(1)).collect();

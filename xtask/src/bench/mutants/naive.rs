@@ -24,12 +24,18 @@ fn is_counterexample(program: &Program, term: Term) -> bool {
     let budget = || Budget::uncancellable(WORK);
     let unknown = |name: &str| Term::from(TermKind::Var(Var::named(name.into())));
     let typing = |term, ty| {
-        Formula::from(FormulaKind::Judgment(role::TYPE_OF.into(), vec![TermKind::Map(Vec::new()).into(), term, ty]))
+        Formula::from(FormulaKind::Judgment(
+            role::TYPE_OF.into(),
+            vec![TermKind::Map(Vec::new()).into(), term, ty],
+        ))
     };
     let derive = |formula: Formula| machine::derive(program, &formula, &[], &mut budget());
     let Verdict::Proved(mut proof) = derive(typing(term.clone(), unknown("?T"))) else { return false };
     let options = RunOptions { max_steps: 1, trace: None };
-    if matches!(machine::run(program, std::slice::from_ref(&term), &[], options, &mut budget()).end, End::Stuck(_)) {
+    if matches!(
+        machine::run(program, std::slice::from_ref(&term), &[], options, &mut budget()).end,
+        End::Stuck(_)
+    ) {
         return true;
     }
     let Some((_, ty)) = proof.unknowns.pop() else { return false };
@@ -64,7 +70,8 @@ impl Terms<'_> {
             return Break(false);
         }
         let names = if category == role::TYPE { Grammar::TYPE_NAMES } else { Grammar::TERM_NAMES };
-        let fits = |name: &&Term| size == 1 && matches!(name.kind, TermKind::Name { sort, .. } if sort == names);
+        let fits =
+            |name: &&Term| size == 1 && matches!(name.kind, TermKind::Name { sort, .. } if sort == names);
         scope.iter().filter(fits).cloned().try_for_each(&mut *visit)?;
         let mut forms = self.grammar.productions(category.as_str()).filter_map(|it| it.term.as_cons());
         forms.try_for_each(|(head, places)| {
@@ -80,19 +87,26 @@ impl Terms<'_> {
         done: &[Term],
         visit: &mut dyn FnMut(Vec<Term>) -> Flow,
     ) -> Flow {
-        let [first, rest @ ..] = places else { return if size == 0 { visit(done.to_vec()) } else { Continue(()) } };
+        let [first, rest @ ..] = places else {
+            return if size == 0 { visit(done.to_vec()) } else { Continue(()) };
+        };
         let least = if rest.is_empty() { size.max(1) } else { 1 };
         (least..=size.saturating_sub(rest.len())).try_for_each(|share| {
-            self.place(first, share, scope, &mut |arg| self.filled(rest, size - share, scope, &[done, &[arg]].concat(), visit))
+            self.place(first, share, scope, &mut |arg| {
+                self.filled(rest, size - share, scope, &[done, &[arg]].concat(), visit)
+            })
         })
     }
 
     fn place(&self, place: &Term, size: usize, scope: &[Term], visit: &mut dyn FnMut(Term) -> Flow) -> Flow {
         match &place.kind {
             &TermKind::Bind { sort, ref body, .. } => {
-                let name = Term::from(TermKind::Name { sort, text: Symbol::new(&format!("{sort}{}", scope.len())) });
+                let name =
+                    Term::from(TermKind::Name { sort, text: Symbol::new(&format!("{sort}{}", scope.len())) });
                 self.place(body, size, &[scope, std::slice::from_ref(&name)].concat(), &mut |body| {
-                    visit(TermKind::Bind { sort, binder: Box::new(name.clone()), body: Box::new(body) }.into())
+                    visit(
+                        TermKind::Bind { sort, binder: Box::new(name.clone()), body: Box::new(body) }.into(),
+                    )
                 })
             }
             TermKind::Var(Var { category: Some(category), .. }) => self.of(*category, size, scope, visit),
