@@ -2,15 +2,11 @@
 
 use std::sync::Arc;
 
-use model::{
-    Code, Fault, FileId, Function, ItemId, Origin, Rule, Severity, SourceMap, Start, Symbol, Test, code,
-};
+use model::{Fault, FileId, Function, ItemId, Origin, Rule, Severity, SourceMap, Start, Symbol, Test};
 use syntax::lan::{self, ItemKind, Node, Style, ast};
 use syntax::{ItemIds, TextRange, TextSize};
 
 use crate::{Functions, Scope, classic, paper};
-
-pub const UNSUPPORTED: Code = code!(Error, "unsupported");
 
 /// The items of a file, in order.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -119,10 +115,7 @@ pub fn lower_item<'a>(
             None => Item::Broken,
         },
     };
-    let harmless = matches!(
-        source.kind,
-        ItemKind::Test | ItemKind::Property | ItemKind::Tabulate
-    );
+    let harmless = matches!(source.kind, ItemKind::Test | ItemKind::Property | ItemKind::Tabulate);
     let item = match sink.has_error() || item == Item::Broken {
         true if harmless => Item::Nothing,
         true => Item::Broken,

@@ -21,7 +21,7 @@ pub use classic::Functions;
 pub use complete::{CANNOT_RUN, complete, complete_formula, completion_faults};
 pub use declare::{Declared, MISPLACED, declare};
 pub use import::{BAD_IMPORT, IMPORT_CYCLE, Import, Target, Unavailable, Use, uses};
-pub use item::{Entry, Item, Lowered, Outline, Source, UNSUPPORTED, lower_item, outline};
+pub use item::{Entry, Item, Lowered, Outline, Source, lower_item, outline};
 pub use load::{Loaded, LoadedFile, load, load_text, normalize};
 pub use paper::{Input, Read, Scope, extension, read_formula, read_of_sort, read_ltl, read_state_pattern, read_program, read_term};
 pub use syntax::lan::{ItemKind, Style};

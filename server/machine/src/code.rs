@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use crate::{
     clause::{Definition, Key, Site},
-    engine::decision::{Decision, Switch},
+    engine::decision::{Comparison, Decision, Switch},
     heap::Head,
     signature::SortId,
 };
@@ -253,6 +253,7 @@ pub struct Code {
     pub operands: Vec<Operand>,
     pub candidates: Vec<u32>,
     pub switches: Vec<Switch>,
+    pub comparisons: Vec<Comparison>,
     pub procs: Vec<Proc>,
     pub by_key: FxHashMap<Key, ProcId>,
     pub stubs: Vec<Stub>,

@@ -28,10 +28,15 @@ impl Collection {
             if self.is_live(node) {
                 continue;
             }
-            for word in node..node + HEADER + heap.len(node) {
-                self.live[word as usize / 64] |= 1 << (word % 64);
+            let (mut word, end) = (node, node + HEADER + heap.len(node));
+            while word < end {
+                let count = (end - word).min(64 - word % 64);
+                self.live[word as usize / 64] |= (u64::MAX >> (64 - count)) << (word % 64);
+                word += count;
             }
-            self.todo.extend_from_slice(heap.children(node));
+            for &child in heap.children(node) {
+                self.todo.push(child);
+            }
         }
     }
 
@@ -50,11 +55,10 @@ impl Collection {
                 continue;
             }
             let size = HEADER + heap.len(from);
-            heap.words.copy_within(from as usize..(from + size) as usize, to as usize);
-            if heap.head(to).has_children() {
-                for index in 0..size - HEADER {
-                    *heap.field_mut(to, index) = self.moved(heap.field(to, index));
-                }
+            let children = if heap.head(from).has_children() { HEADER } else { size };
+            for offset in 0..size {
+                let word = heap.words[(from + offset) as usize];
+                heap.words[(to + offset) as usize] = if offset < children { word } else { self.moved(word) };
             }
             from += size;
             to += size;

@@ -216,7 +216,7 @@ impl Heap {
     }
 
     /// Makes a node that takes its flags from its children. A collection's must be sorted.
-    #[inline]
+    #[inline(always)]
     pub fn node(&mut self, head: Head, children: &[Ref]) -> Ref {
         let node = self.top();
         self.words.reserve(HEADER as usize + children.len());

@@ -200,19 +200,18 @@ pub enum Misbehaviour {
     NeverOutputs(Vec<Term>),
 }
 
-/// A `@final` or `@error` proposition that holds of a last state.
+/// A `@final` or `@error` proposition that holds of a last state; or `stuck` or `error`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Status {
     pub name: Symbol,
     /// As the proposition declares them.
     pub parameters: Vec<Term>,
     pub arguments: Vec<Term>,
-    pub is_error: bool,
 }
 
 impl Status {
     pub(crate) fn of(proposition: &model::Proposition, arguments: Vec<Term>) -> Status {
         let parameters = proposition.parameters.clone();
-        Status { name: proposition.name, parameters, arguments, is_error: proposition.is_error }
+        Status { name: proposition.name, parameters, arguments }
     }
 }

@@ -368,7 +368,7 @@ pub(crate) fn finished(
 }
 
 /// Whether the program's place in a state can hold a `Value`. If not, no last state is stuck.
-fn holds_values(program: &Program, judgment: Symbol) -> bool {
+pub(crate) fn holds_values(program: &Program, judgment: Symbol) -> bool {
     let (input, _) = program.transition(judgment)[program.subject(judgment)];
     let values = program.signature.named(Some(role::VALUE.into()));
     values != ANY && program.signature.overlap(program.places(judgment)[input].sort, values)

@@ -82,7 +82,7 @@ impl Painter<'_> {
         terms.iter().map(|term| self.whole_term(term)).collect::<Vec<_>>().join(", ")
     }
 
-    pub fn status(&self, Status { name, parameters, arguments, .. }: &Status) -> String {
+    pub fn status(&self, Status { name, parameters, arguments }: &Status) -> String {
         let shown = |(parameter, argument): (&Term, &Term)| match (parameter.as_var(), &argument.kind) {
             (Some(var), model::TermKind::Seq(_)) => self.printer().value(var, argument),
             _ => self.whole_term(argument),

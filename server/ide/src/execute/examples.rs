@@ -3,7 +3,7 @@
 use std::{cell::LazyCell, sync::Arc};
 
 use db::{Db, File};
-use machine::{Doubt, Program, TestResult};
+use machine::{Doubt, Limits, Program, TestResult};
 use model::{Budget, Code, Fault, ItemId, Language, Test, code};
 use text_size::{TextRange, TextSize};
 
@@ -23,6 +23,9 @@ use crate::{
 const FAILED: Code = code!(Error, "failed-example");
 const UNDECIDED: Code = code!(Warning, "undecided-example");
 
+/// How many states a test may search after an edit.
+const QUICK_STATES: u64 = 10_000;
+
 /// A test, with only the part of its language that it can reach: other edits leave its result in the cache.
 #[derive(Debug, PartialEq, Eq, Hash)]
 struct Example {
@@ -34,7 +37,9 @@ impl Job for Example {
     type Output = TestResult;
 
     fn run(&self, _: &Tools, cancelled: &dyn Fn() -> bool) -> TestResult {
-        machine::test(&Program::compile(&self.language), &self.test, &mut Budget::new(WORK, cancelled))
+        let (program, limits) =
+            (Program::compile(&self.language), Limits { states: QUICK_STATES, ..Limits::DEFAULT });
+        machine::test_within(&program, &self.test, limits, &drop, &mut Budget::new(WORK, cancelled))
     }
 }
 
@@ -42,11 +47,11 @@ impl Example {
     /// Whether it is a search of states that needs more than an edit may spend. Its lens runs it in full.
     fn is_long(&self, result: &TestResult) -> bool {
         matches!(self.test.claim, model::Claim::Behaves(..))
-            && matches!(result, TestResult::Undecided(Doubt::Stopped(_)))
+            && matches!(result, TestResult::Undecided(Doubt::Stopped(_) | Doubt::TooManyStates(_)))
     }
 
     fn run_in_full(&self, analysis: &Analysis) -> TestResult {
-        const REPORT_EVERY: u64 = 20_000;
+        const REPORT_EVERY: u64 = 1000;
         analysis.watched(|cancelled, report| {
             let due = std::cell::Cell::new(0);
             let progress = |states: u64| {

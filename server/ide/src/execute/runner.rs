@@ -225,7 +225,9 @@ impl<'a> Runner<'a> {
 
     fn doubted(&self, doubt: &Doubt) -> Finding {
         match doubt {
-            Doubt::Stopped(model::Stop::Spent) | Doubt::OutOfMemory if !self.language.equations.is_empty() => {
+            Doubt::Stopped(model::Stop::Spent) | Doubt::OutOfMemory
+                if !self.language.equations.is_empty() =>
+            {
                 Finding::undecided(format!("{doubt}; perhaps its equations never end"))
             }
             _ => self.painter.doubted(doubt),

@@ -143,9 +143,8 @@ pub fn step(program: &Program, judgment: Symbol) -> Definition {
 fn leader(pattern: &Term) -> Option<(Term, Term)> {
     let Listing { listed, rest } = Listing::of(pattern)?;
     let (first, others) = listed.split_first()?;
-    let others = (!others.is_empty())
-        .then(|| TermKind::Bag(others.iter().cloned().map(model::Item::One).collect()).into());
-    Some((first.clone(), sum(rest.into_iter().chain(others))))
+    let others = TermKind::Bag(others.iter().cloned().map(model::Item::One).collect());
+    Some((first.clone(), sum(rest.into_iter().chain([others.into()]))))
 }
 
 /// A run on a bag gives the turn to its least element that can take it, whatever the order of the rules.

@@ -106,6 +106,7 @@ impl Emitter<'_, '_> {
             value = rest;
         }
         values.push(value);
+        self.rests.extend(rests.iter().filter_map(|rest| Some(rest.as_var()?.name)));
         rests.iter().zip(&values).for_each(|(rest, &value)| self.pattern(value, rest, ANY));
         for (range, &value) in ranges.zip(&values[rests.len()..]) {
             self.match_elements(value, range, summands.is_map);

@@ -42,6 +42,9 @@ struct Emitter<'m, 'p> {
     known: FxHashSet<Symbol>,
     /// The variables that stand for proper parts of the inputs.
     parts: FxHashSet<Symbol>,
+    /// The variables that stand for the rest of a collection. Equations may apply to one that is returned.
+    rests: FxHashSet<Symbol>,
+    returning: bool,
     counts: FxHashMap<Symbol, usize>,
     /// Whether the pattern being matched is an output that was passed in.
     passed: bool,
@@ -73,6 +76,8 @@ pub fn emit(machine: &mut Machine, own: ProcId, clause: &Clause) -> u32 {
         values: FxHashMap::default(),
         known: FxHashSet::default(),
         parts: FxHashSet::default(),
+        rests: FxHashSet::default(),
+        returning: false,
         counts: count_variables(clause),
         passed: false,
         binders: None,
@@ -201,6 +206,7 @@ impl Emitter<'_, '_> {
 
     /// Returns the outputs. A call whose results are just those becomes a jump.
     fn outputs(&mut self) {
+        self.returning = true;
         let values = self.build_all(&self.clause.outputs);
         let (call, first) = match self.body.last() {
             Some(&(Instr::Receive { dst, count }, _)) if count as usize == values.len() => {

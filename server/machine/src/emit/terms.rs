@@ -85,6 +85,7 @@ impl Emitter<'_, '_> {
         use Prim::*;
         let collects = match &term.kind {
             TermKind::Map(items) | TermKind::Set(items) | TermKind::Bag(items) => !items.is_empty(),
+            TermKind::Var(var) => self.returning && self.rests.contains(&var.name),
             kind => {
                 matches!(kind, TermKind::Prim(Sum | Union | Intersection | Difference | Update | Extend, _))
             }
@@ -214,6 +215,13 @@ impl Emitter<'_, '_> {
         let later = |passed: bool| Later { value, pattern: term.clone(), sort, passed };
         match &term.kind {
             TermKind::Wildcard => {}
+            TermKind::Var(var)
+                if self.passed
+                    && self.rests.contains(&var.name)
+                    && self.machine.program.equations.rewrite(Head::BAG) =>
+            {
+                self.computed.push(later(true));
+            }
             TermKind::Var(var) => {
                 if self.values.contains_key(&var.name) || self.machine.program.given(var.name).is_some() {
                     self.same(value, term, sort);
@@ -315,7 +323,9 @@ impl Emitter<'_, '_> {
             let Later { value, pattern, sort, passed } = self.computed.remove(at);
             self.log_conclusion(value, &pattern);
             if self.is_known(&pattern) || !self.destructure(value, &pattern) {
+                self.returning = passed;
                 let built = if passed { self.build(&pattern, sort) } else { self.assemble(&pattern, sort) };
+                self.returning = false;
                 self.push(Instr::Unify(value, built));
             }
             if !passed {

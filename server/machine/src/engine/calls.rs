@@ -132,7 +132,7 @@ impl Machine<'_> {
             self.cut_short = true;
             return Err(Miss::Fail);
         }
-        Ok(())
+        require(self.branch.cost != self.share.depth || self.share.takes_next())
     }
 
     #[inline]

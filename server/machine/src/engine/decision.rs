@@ -61,7 +61,9 @@ fn path_to(pattern: &Term, name: Symbol) -> Option<Path> {
 }
 
 fn path_among(patterns: &[Term], name: Symbol) -> Option<Path> {
-    (0..).zip(patterns).find_map(|(at, pattern)| Some([at].into_iter().chain(path_to(pattern, name)?).collect()))
+    (0..)
+        .zip(patterns)
+        .find_map(|(at, pattern)| Some([at].into_iter().chain(path_to(pattern, name)?).collect()))
 }
 
 /// The sides of a clause's only guard, and whether it holds if the left is less, equal and greater.
@@ -172,9 +174,15 @@ impl Machine<'_> {
             if doubts.is_empty() && linear && matches!(clause.actions.first(), Some(Action::Commit)) {
                 clauses.truncate(position + 1);
                 break;
-            } else if let Some((sides, holds)) = comparison(clause).filter(|_| position == 0 && doubts.is_empty() && linear) {
-                let (yes, no) = (Decision::Clauses(self.list(proc, vec![at])), self.grow(proc, clauses[1..].to_vec(), seen));
-                let (branches, otherwise) = (holds.map(|holds| if holds { yes } else { no }), self.list(proc, clauses));
+            } else if let Some((sides, holds)) =
+                comparison(clause).filter(|_| position == 0 && doubts.is_empty() && linear)
+            {
+                let (yes, no) = (
+                    Decision::Clauses(self.list(proc, vec![at])),
+                    self.grow(proc, clauses[1..].to_vec(), seen),
+                );
+                let (branches, otherwise) =
+                    (holds.map(|holds| if holds { yes } else { no }), self.list(proc, clauses));
                 self.code.comparisons.push(Comparison { sides, branches, otherwise });
                 return Decision::Comparison(self.code.comparisons.len() as u32 - 1);
             }
@@ -183,7 +191,13 @@ impl Machine<'_> {
         match next.filter(|_| clauses.len() > 1) {
             None => Decision::Clauses(self.list(proc, clauses)),
             Some(path) => {
-                self.code.switches.push(Switch { path, first: SmallVec::new(), others: FxHashMap::default(), clauses, seen });
+                self.code.switches.push(Switch {
+                    path,
+                    first: SmallVec::new(),
+                    others: FxHashMap::default(),
+                    clauses,
+                    seen,
+                });
                 Decision::Switch(self.code.switches.len() as u32 - 1)
             }
         }

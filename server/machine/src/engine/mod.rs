@@ -150,6 +150,7 @@ pub struct Machine<'p> {
     pub cost_limit: u32,
     /// Whether every derivation is wanted, and judgments are called with any of their places known.
     pub enumerates: bool,
+    pub share: lazy::Share,
     pub furthest: Furthest,
     /// Whether to keep, in `undefined`, the last call or operation that had no value.
     pub explains: bool,
@@ -196,6 +197,7 @@ impl<'p> Machine<'p> {
             names: names::Names::default(),
             cost_limit: u32::MAX,
             enumerates: false,
+            share: lazy::Share::default(),
             furthest: Furthest::default(),
             explains: false,
             undefined: None,
@@ -306,13 +308,14 @@ impl<'p> Machine<'p> {
 
     fn interpret(&mut self, args: &mut Vec<Ref>, budget: &mut Budget, mut slice: u64) -> Outcome {
         loop {
-            let instr = self.code.instrs[self.pc as usize];
-            if !self.woken.is_empty() && instr.wakes() {
+            let pc = self.pc as usize;
+            if !self.woken.is_empty() && self.code.instrs[pc].wakes() {
                 self.wake();
                 continue;
             }
             self.pc += 1;
-            let tried = match instr {
+            // Matched in place: a copy of the whole instruction stalls the reads of its fields.
+            let tried = match self.code.instrs[pc] {
                 Instr::Enter(size) => {
                     if slice == 0 {
                         self.pc -= 1;

@@ -12,7 +12,7 @@ use crate::{
 };
 
 impl Machine<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn build(&mut self, head: Head, children: &[Ref]) -> Ref {
         let node = self.heap.node(head, children);
         if self.heap.flags(node) & flag::HOLE != 0 && self.signature.functor(head).is_some_and(|f| f.seals) {
@@ -41,6 +41,7 @@ impl Machine<'_> {
     }
 
     /// Gives an unknown a value that is no unknown, and that does not hold it.
+    #[inline]
     pub(super) fn bind(&mut self, unknown: Ref, value: Ref) -> Tried<()> {
         let sort = self.heap.head(unknown).id();
         match self.fit(value, sort) {
@@ -57,12 +58,17 @@ impl Machine<'_> {
         self.put_off(Callee::Proc(proc), &[term, term], &[]);
     }
 
+    #[inline(always)]
     fn assign(&mut self, unknown: Ref, value: Ref) {
         self.change(unknown, 0, value);
         if self.heap.field(unknown, 1) != NONE {
-            let watchers: Refs = self.watchers(unknown).collect();
-            self.woken.extend(watchers);
+            self.alert(unknown);
         }
+    }
+
+    fn alert(&mut self, unknown: Ref) {
+        let watchers: Refs = self.watchers(unknown).collect();
+        self.woken.extend(watchers);
     }
 
     fn join(&mut self, first: Ref, second: Ref) -> Tried<()> {
@@ -80,21 +86,50 @@ impl Machine<'_> {
         Ok(())
     }
 
+    /// The term is no unknown.
     fn occurs(&mut self, unknown: Ref, term: Ref) -> Tried<bool> {
-        let mut todo: Refs = smallvec![term];
-        while let Some(node) = todo.pop() {
+        let (mut todo, mut next) = (Refs::new(), self.heap.is_open(term).then_some(term));
+        while let Some(node) = next.take().or_else(|| todo.pop()) {
             self.visit()?;
-            let node = self.heap.follow(node);
-            if node == unknown {
-                return Ok(true);
-            } else if self.heap.is_open(node) && !self.heap.is_unknown(node) {
-                todo.extend_from_slice(self.heap.children(node));
+            for &child in self.heap.children(node) {
+                let child = self.heap.follow(child);
+                if child == unknown {
+                    return Ok(true);
+                } else if self.heap.is_open(child)
+                    && !self.heap.is_unknown(child)
+                    && let Some(other) = next.replace(child)
+                {
+                    todo.push(other);
+                }
             }
         }
         Ok(false)
     }
 
+    /// Makes two terms equal, of which one at least is an unknown.
+    #[inline]
+    fn solve_for(&mut self, left: Ref, right: Ref) -> Tried<()> {
+        let (unknown, value) = if self.heap.is_unknown(left) { (left, right) } else { (right, left) };
+        if self.heap.is_unknown(value) {
+            return self.join(left, right);
+        }
+        require(!self.occurs(unknown, value)?)?;
+        self.bind(unknown, value)
+    }
+
+    #[inline]
     pub fn unify(&mut self, left: Ref, right: Ref) -> Tried<()> {
+        let (left, right) = (self.heap.follow(left), self.heap.follow(right));
+        if left == right {
+            Ok(())
+        } else if self.heap.is_unknown(left) || self.heap.is_unknown(right) {
+            self.solve_for(left, right)
+        } else {
+            self.unify_parts(left, right)
+        }
+    }
+
+    fn unify_parts(&mut self, left: Ref, right: Ref) -> Tried<()> {
         let mut todo: SmallVec<[(Ref, Ref); 8]> = smallvec![(left, right)];
         while let Some((left, right)) = todo.pop() {
             let (left, right) = (self.heap.follow(left), self.heap.follow(right));
@@ -104,12 +139,7 @@ impl Machine<'_> {
             self.visit()?;
             let head = self.heap.head(left);
             match (head.is(Kind::Unknown), self.heap.is_unknown(right)) {
-                (true, true) => self.join(left, right)?,
-                (true, false) | (false, true) => {
-                    let (unknown, value) = if head.is(Kind::Unknown) { (left, right) } else { (right, left) };
-                    require(!self.occurs(unknown, value)?)?;
-                    self.bind(unknown, value)?;
-                }
+                (true, _) | (_, true) => self.solve_for(left, right)?,
                 _ if head != self.heap.head(right) || head.is(Kind::Atom) => return Err(Miss::Fail),
                 _ if head.is(Kind::Bind) => match self.renamed_like(right, self.heap.child(left, 0)) {
                     Ok((binder, body)) => {
@@ -123,7 +153,7 @@ impl Machine<'_> {
                 _ if head.has_children() => {
                     require(self.heap.len(left) == self.heap.len(right))?;
                     let pairs = self.heap.payload(left).iter().zip(self.heap.payload(right));
-                    todo.extend(pairs.rev().map(|(&left, &right)| (left, right)));
+                    pairs.rev().for_each(|(&left, &right)| todo.push((left, right)));
                 }
                 _ => require(self.heap.payload(left) == self.heap.payload(right))?,
             }

@@ -148,7 +148,7 @@ impl Pass<'_> {
     fn run(&mut self, probe: usize) {
         let hits = self.harvest.hits.len();
         (self.probe, self.key[0]) = (probe, probe as u32);
-        self.needs_whole = self.join.probes[probe].local.is_none();
+        self.needs_whole = self.join.probes[probe].local.is_none() || self.has_values_to_order();
         if !self.needs_whole {
             self.pick(0);
         }
@@ -163,6 +163,13 @@ impl Pass<'_> {
                 }
             }
         }
+    }
+
+    /// Several values must come as often and in the order that a run gives them, which only a machine knows.
+    fn has_values_to_order(&self) -> bool {
+        let (probe, (first, _)) = (&self.join.probes[self.probe], self.join.patterns[self.probe]);
+        let fits_several = |pattern| self.fits.iter().filter(|&&fits| fits & bit(pattern) != 0).count() > 1;
+        probe.yields == Yield::Values && (first..first + probe.listed.len()).any(fits_several)
     }
 
     fn pick(&mut self, count: usize) {

@@ -4,7 +4,7 @@
 //! accepting cycle each time that it has grown severalfold. So a counterexample is short, and one that is near
 //! the first state is found even among infinitely many.
 
-use std::{collections::VecDeque, ops::Range};
+use std::ops::Range;
 
 use model::{Budget, Ltl, role};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -13,6 +13,7 @@ use super::{
     Exploration, STEPS_TOLD,
     automaton::{Automaton, Label, Promises},
     probe::Prober,
+    rows::make_room,
     space::{Space, StateId, ancestry},
 };
 use crate::{Doubt, Path, Program};
@@ -171,6 +172,8 @@ impl<'p> Product<'p> {
         }
         if numbers[state as usize] == ABSENT {
             numbers[state as usize] = self.nodes.len() as u32;
+            make_room(&mut self.nodes, 1);
+            make_room(&mut self.parents, 1);
             self.nodes.push(Node { state, formulas, moves: ABSENT });
             self.parents.push(parent);
         }
@@ -178,6 +181,8 @@ impl<'p> Product<'p> {
 
     /// Finds the successors and the label of each of the states that lacks them.
     fn visit(&mut self, mut states: Vec<StateId>, budget: &mut Budget) -> Result<(), Doubt> {
+        let more = self.space.len() as usize - self.visited.len();
+        make_room(&mut self.visited, more);
         self.visited.resize(self.space.len() as usize, Visited { label: 0, successors: 0..0 });
         states.retain(|&state| self.visited[state as usize].successors.is_empty());
         states.sort_unstable();
@@ -186,6 +191,7 @@ impl<'p> Product<'p> {
         self.space.expand(&states, budget, |from, to| {
             let range = &mut visited[from as usize].successors;
             let start = if range.start == range.end { successors.len() as u32 } else { range.start };
+            make_room(successors, 1);
             successors.push(to);
             *range = start..successors.len() as u32;
         })?;
@@ -299,30 +305,38 @@ impl<'p> Product<'p> {
         nearest
     }
 
-    /// A short way round the component from its first node that keeps every promise. It ends with that node.
+    /// A way round the component from its first node that keeps every promise, and ends with that node.
+    ///
+    /// It is a shortest one, unless there are too many orders in which to keep the promises: then the search
+    /// starts afresh from where it has kept the most.
     fn cycle(&self, component: &[u32]) -> Vec<u32> {
-        let (mut cycle, mut owed) = (vec![component[0]], self.automaton.all_promises());
-        while owed != 0 || cycle.len() == 1 || cycle.last() != cycle.first() {
-            let start = cycle[cycle.len() - 1];
-            let (mut parents, mut queue) = (FxHashMap::default(), VecDeque::from([start]));
-            'search: while let Some(node) = queue.pop_front() {
-                let mut position = (0, 0);
+        const MOST_TRIED: usize = 1 << 20;
+        let (mut cycle, mut start) = (vec![component[0]], (component[0], self.automaton.all_promises()));
+        loop {
+            let (mut found, mut parents, mut seen) = (vec![start], vec![0], FxHashSet::default());
+            let (mut next, mut best, mut closed) = (0, 0, false);
+            while !closed && (found.len() < MOST_TRIED || best == 0) {
+                let ((node, owed), mut position) = (found[next], (0, 0));
                 let edges = std::iter::from_fn(|| self.next_edge(node, &mut position));
-                for (next, put_off) in edges.filter(|(next, _)| component.binary_search(next).is_ok()) {
-                    if owed & !put_off != 0 || (owed == 0 && next == component[0]) {
-                        let back = std::iter::successors(Some(node), |node| parents.get(node).copied());
-                        let back: Vec<u32> = back.take_while(|&node| node != start).collect();
-                        cycle.extend(back.into_iter().rev().chain([next]));
-                        owed &= put_off;
-                        break 'search;
-                    } else if next != start && !parents.contains_key(&next) {
-                        parents.insert(next, node);
-                        queue.push_back(next);
+                for (to, put_off) in edges.filter(|(to, _)| component.binary_search(to).is_ok()) {
+                    let reached = (to, owed & put_off);
+                    if !closed && seen.insert(reached) {
+                        closed = reached == (component[0], 0);
+                        if closed || reached.1.count_ones() < found[best].1.count_ones() {
+                            best = found.len();
+                        }
+                        found.push(reached);
+                        parents.push(next as u32);
                     }
                 }
+                next += 1;
             }
+            cycle.extend(ancestry(&parents, best as u32)[1..].iter().map(|&at| found[at as usize].0));
+            if closed {
+                return cycle;
+            }
+            start = found[best];
         }
-        cycle
     }
 
     fn states_of(&self, nodes: &[u32]) -> Vec<StateId> {
@@ -349,7 +363,8 @@ impl<'p> Product<'p> {
             }
             path.push(successors[0]);
         }
-        Ok(Counterexample { prefix: self.space.path(&path[..needed], STEPS_TOLD)?, then: Future::Any })
+        // The node's own state played no part.
+        Ok(Counterexample { prefix: self.space.path(&path[..needed - 1], STEPS_TOLD)?, then: Future::Any })
     }
 
     /// The cycle starts and ends with the last state of the prefix. Both are cut to the least that spells the same path.

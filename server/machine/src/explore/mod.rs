@@ -2,6 +2,7 @@
 
 mod automaton;
 pub(crate) mod claims;
+mod graph;
 mod join;
 mod ltl;
 mod porter;
@@ -13,6 +14,7 @@ mod space;
 mod terms;
 mod worker;
 
+pub use graph::{StateGraph, first_state, redex, state_graph};
 pub use ltl::{Checked, Counterexample, Future, check_ltl};
 pub use search::{Searched, Solution, Wanted, search};
 

@@ -73,7 +73,7 @@ fn ends(program: &Program, formula: &Formula) -> Option<(Symbol, Vec<Term>, Vec<
     (!is_open(program, &from)).then(|| (*judgment, from, to.collect()))
 }
 
-fn is_open(program: &Program, terms: &[Term]) -> bool {
+pub(super) fn is_open(program: &Program, terms: &[Term]) -> bool {
     let mut open = Occurrences::of_terms(terms).all.iter().any(|var| program.given(var.name).is_none());
     terms.iter().for_each(|term| term.walk(&mut |part| open |= part.kind == TermKind::Wildcard));
     open

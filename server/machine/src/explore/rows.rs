@@ -7,6 +7,17 @@ pub fn hash(row: &[u32]) -> u32 {
     (row.iter().fold(1, mix) >> 32) as u32
 }
 
+/// Makes room for more items. Room that is not yet used takes no memory, while each outgrown copy lingers in the
+/// allocator, so a vector grows by leaps until it is large.
+#[inline]
+pub fn make_room<T>(items: &mut Vec<T>, more: usize) {
+    const LEAP: usize = 15;
+    const LONGEST_LEAP: usize = 1 << 28;
+    if items.capacity() - items.len() < more {
+        items.reserve(more + (LEAP * items.len()).min(LONGEST_LEAP / size_of::<T>()));
+    }
+}
+
 #[derive(Clone, Copy, Default)]
 struct Slot {
     hash: u32,
@@ -74,6 +85,8 @@ impl Rows {
             Ok(known) => return (known, false),
             Err(free) => free,
         };
+        make_room(&mut self.words, row.len());
+        make_room(&mut self.starts, 1);
         self.words.extend_from_slice(row);
         self.starts.push(self.words.len() as u32);
         self.slots[free] = Slot { hash, row: self.len() };

@@ -10,8 +10,12 @@ use super::{
     probe::{Probe, Prober, Yield},
     space::{Space, StateId},
     terms::TermId,
+    worker::STEP_WORK,
 };
-use crate::{Doubt, Path, Program, Status, run::items};
+use crate::{
+    Doubt, Path, Program, Status,
+    run::{finished, holds_values, items},
+};
 
 #[derive(Clone, Copy)]
 pub enum Wanted<'a> {
@@ -231,6 +235,21 @@ impl<'a, 'p> Search<'a, 'p> {
         Ok(())
     }
 
+    /// What a final state is, if the language has values and it is none.
+    fn failure(&mut self, state: StateId) -> Result<Option<Status>, Doubt> {
+        let (program, step) = (self.space.machine().program, role::STEP.into());
+        if !holds_values(program, step) {
+            return Ok(None);
+        }
+        let term = self.space.load(state)?[program.subject(step)];
+        let name = match finished(self.space.machine(), term, &mut Budget::uncancellable(STEP_WORK))? {
+            Some(role::VALUE) => return Ok(None),
+            Some(_) => "error",
+            None => "stuck",
+        };
+        Ok(Some(Status { name: name.into(), parameters: Vec::new(), arguments: Vec::new() }))
+    }
+
     fn solution(&mut self, index: usize, traces: bool) -> Result<Solution, Doubt> {
         let (state, found) = std::mem::take(&mut self.found[index]);
         let path = self.space.path(&self.space.ancestry(state), if traces { STEPS_TOLD } else { 0 })?;
@@ -239,6 +258,9 @@ impl<'a, 'p> Search<'a, 'p> {
             let status =
                 Status::of(self.statuses[observer - self.outputs.end], self.space.read_terms(&arguments)?);
             statuses.extend((!statuses.contains(&status)).then_some(status));
+        }
+        if let Wanted::Final = self.wanted {
+            statuses.extend(self.failure(state)?);
         }
         let mut output = None;
         if !self.outputs.is_empty() {

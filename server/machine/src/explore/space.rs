@@ -12,7 +12,7 @@ use super::{
     Limits,
     join::{Cache, Harvest, Join},
     probe::{Probe, Prober, successors},
-    rows::{Rows, hash},
+    rows::{Rows, hash, make_room},
     terms::{TermId, Terms},
     worker::{Answer, Fits, Subject, Worker, ask_all, bit, share},
 };
@@ -29,7 +29,7 @@ use crate::{
 pub type StateId = u32;
 
 /// A batch has about this many words of states, so that its successors stay in the processor's cache.
-const BATCH_WORDS: usize = 1 << 14;
+const BATCH_WORDS: usize = 1 << 13;
 const MOST_IN_BATCH: usize = 4096;
 /// Less work than this is not worth a thread.
 const STATES_PER_THREAD: usize = 256;
@@ -134,6 +134,7 @@ impl<'p> Space<'p> {
     ) -> Result<(), Doubt> {
         self.check_memory()?;
         for harvest in self.ask(states, 0..self.steps, budget)? {
+            make_room(&mut self.parents, harvest.hits.len());
             for hit in &harvest.hits {
                 let next = harvest.terms(hit);
                 let (next, is_new) = match hit.known {

@@ -32,6 +32,7 @@ fn equations() {
 #[test]
 fn rules_on_bags() {
     all_pass("test-data/explore/bags.lan");
+    all_pass("test-data/explore/whole-bags.lan");
 }
 
 #[test]
