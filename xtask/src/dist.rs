@@ -73,6 +73,12 @@ pub fn pack(server: &Path, into: &Path) -> Result<PathBuf> {
     let licence = |name| fs::read_to_string(root().join(name));
     fs::write(extension().join("LICENSE"), [licence("LICENSE-MIT")?, licence("LICENSE-APACHE")?].join("\n"))?;
 
+    let bundled = ["katex/LICENSE", "@dagrejs/dagre/LICENSE", "vscode-languageclient/License.txt"];
+    for (package, file) in bundled.iter().filter_map(|path| path.rsplit_once('/')) {
+        let name = package.rsplit('/').next().unwrap_or(package);
+        copy(&extension().join("node_modules").join(package).join(file), &format!("dist/LICENSE-{name}"))?;
+    }
+
     let platform = platform()?;
     fs::create_dir_all(into)?;
     let vsix = into.join(format!("langlens-{}-{platform}.vsix", env!("CARGO_PKG_VERSION")));

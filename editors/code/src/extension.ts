@@ -1,62 +1,113 @@
-// A thin client: it starts the server, and shows the reports that the server's commands answer.
+// A thin client: it starts the server, and draws what the server answers.
 
 import * as vscode from "vscode";
-import { LanguageClient } from "vscode-languageclient/node";
-import { ResultsPanel } from "./panel";
+import { openExport, Panel } from "./panel";
+import { Preview } from "./preview";
+import { graphStates, offerMore, type Picture, type Question, Questions } from "./questions";
 import { isReport } from "./report";
+import { Server } from "./server";
+import { Testing } from "./testing";
 
-let client: LanguageClient | undefined;
+let running: Server | undefined;
 
 export async function activate(context: vscode.ExtensionContext): Promise<void> {
-  const panel = new ResultsPanel(context.extensionUri);
-  const outputChannel = vscode.window.createOutputChannel("LangLens", { log: true });
+  const results = new Panel(context.extensionUri, "LangLens results");
+  const server = new Server(context, {
+    async executeCommand(command, args: unknown[], next) {
+      const [uri, item, asked] = args;
+      const states = typeof asked === "number" ? asked : graphStates();
+      const isGraph = command === "langlens.graph";
+      const result: unknown = await next(command, isGraph ? [uri, item, states] : args);
+      if (!isReport(result)) return result;
+      if (isGraph) offerMore(result, states, command, (more) => [uri, item, more]);
+      results.show(result);
+      return result;
+    },
+  });
+  running = server;
+  const started = server.restart();
+  const preview = new Preview(context.extensionUri, server);
+  const questions = new Questions(server, results);
+  const ask = (kind: Picture) => onDefinition((editor) => questions.prompt(kind, editor));
 
-  const start = async (): Promise<void> => {
-    await deactivate();
-    client = new LanguageClient(
-      "langlens",
-      "LangLens",
-      // Started in the workspace, a relative path could name a program that the workspace supplies.
-      { command: serverPath(context), args: ["lsp"], options: { cwd: context.extensionPath } },
-      {
-        documentSelector: ["file", "untitled"].flatMap((scheme) =>
-          ["lan", "lsql", "fun"].map((language) => ({ scheme, language })),
-        ),
-        initializationOptions: { showsReports: true, z3Path: userSetting("z3.path") },
-        outputChannel,
-        middleware: {
-          async executeCommand(command, args, next) {
-            const result: unknown = await next(command, args);
-            if (isReport(result)) panel.show(result);
-            return result;
-          },
-        },
-      },
-    );
-    await client.start();
+  const commands: Record<string, (question: Question) => unknown> = {
+    restart: () => server.restart(),
+    showLog: () => {
+      server.log.show();
+    },
+    settings: () => vscode.commands.executeCommand("workbench.action.openSettings", `@ext:${context.extension.id}`),
+    walkthrough: () =>
+      vscode.commands.executeCommand("workbench.action.openWalkthrough", `${context.extension.id}#start`),
+    menu,
+    newLanguage: () => newLanguage(context.extensionUri),
+    preview: onDefinition(({ document }) => preview.open(document.uri)),
+    exportLatex: onDefinition(async ({ document }) =>
+      openExport("tex", await server.request("latex", { uri: document.uri.toString() })),
+    ),
+    derive: ask("derivation"),
+    step: ask("steps"),
+    drawGraph: ask("graph"),
+    ask: (question) => questions.ask(question),
   };
-
   context.subscriptions.push(
-    panel,
-    outputChannel,
-    vscode.commands.registerCommand("langlens.restart", start),
+    results,
+    server,
+    preview,
+    new Testing(server),
+    ...Object.entries(commands).map(([name, run]) => vscode.commands.registerCommand(`langlens.${name}`, run)),
     vscode.workspace.onDidChangeConfiguration(async (change) => {
-      if (["langlens.server", "langlens.z3"].some((section) => change.affectsConfiguration(section))) await start();
+      if (["langlens.server", "langlens.z3"].some((it) => change.affectsConfiguration(it))) await server.restart();
     }),
   );
-  await start();
+  await started;
 }
 
 export async function deactivate(): Promise<void> {
-  if (client?.isRunning()) await client.dispose();
+  await running?.stop();
 }
 
-/** A setting that names a program has the scope `machine`, so VS Code never takes it from a workspace. */
-function userSetting(name: string): string {
-  return vscode.workspace.getConfiguration("langlens").get<string>(name, "");
+/** A panel or the walkthrough may have the focus, so any definition in sight will do. */
+function onDefinition(run: (editor: vscode.TextEditor) => Promise<void>): () => Promise<void> {
+  return async () => {
+    const { activeTextEditor, visibleTextEditors } = vscode.window;
+    const editor = [activeTextEditor, ...visibleTextEditors].find((it) => it?.document.languageId === "lan");
+    if (editor) await run(editor);
+    else void vscode.window.showInformationMessage("Open a .lan file first, or run LangLens: New Language.");
+  };
 }
 
-function serverPath(context: vscode.ExtensionContext): string {
-  const chosen = userSetting("server.path");
-  return chosen || context.asAbsolutePath(process.platform === "win32" ? "server/langlens.exe" : "server/langlens");
+async function menu(): Promise<void> {
+  const choice = await vscode.window.showQuickPick([
+    { label: "Restart Server", command: "restart" },
+    { label: "Show Log", command: "showLog" },
+    { label: "Open Settings", command: "settings" },
+    { label: "Open Walkthrough", command: "walkthrough" },
+  ]);
+  if (choice) await vscode.commands.executeCommand(`langlens.${choice.command}`);
+}
+
+async function newLanguage(extension: vscode.Uri): Promise<void> {
+  const folder = vscode.workspace.workspaceFolders?.[0]?.uri;
+  const fileOf = (name: string) => folder && vscode.Uri.joinPath(folder, `${name.toLowerCase()}.lan`);
+  const exists = (file?: vscode.Uri) => file && vscode.workspace.fs.stat(file).then(Boolean, () => false);
+  const name = await vscode.window.showInputBox({
+    prompt: "The name of the language",
+    value: "Mini",
+    async validateInput(name) {
+      if (!/^[A-Za-z]\w*$/.test(name)) return "A name has letters, digits and underscores, and starts with a letter.";
+      return (await exists(fileOf(name))) ? `${name.toLowerCase()}.lan already exists.` : undefined;
+    },
+  });
+  if (!name) return;
+  const template = await vscode.workspace.fs.readFile(vscode.Uri.joinPath(extension, "templates/language.lan"));
+  const content = new TextDecoder().decode(template).replace("language Mini", `language ${name}`);
+  const file = fileOf(name);
+  if (file) {
+    const edit = new vscode.WorkspaceEdit();
+    edit.createFile(file, { contents: new TextEncoder().encode(content) });
+    await vscode.workspace.applyEdit(edit);
+  }
+  const { workspace, window } = vscode;
+  const document = await (file ? workspace.openTextDocument(file) : workspace.openTextDocument({ content, language: "lan" }));
+  await window.showTextDocument(document, vscode.ViewColumn.One);
 }

@@ -1,22 +1,34 @@
-// The one panel in which reports are shown.
+// A panel beside the source, which shows a report or a sheet.
 
 import * as vscode from "vscode";
-import type { Report, ViewMessage } from "./report";
+import type { Location, Range } from "vscode-languageclient";
+import { type Format, isReport, type Report, type Sheet, type ViewMessage } from "./report";
 
-export class ResultsPanel implements vscode.Disposable {
+export class Panel implements vscode.Disposable {
   private panel: vscode.WebviewPanel | undefined;
-  private report: Report | undefined;
-  /** Where the command was run, so that a source opens there and does not cover the report. */
+  private shown: Report | Sheet | undefined;
+  /** Where the command was run, so that a source opens there and does not cover the panel. */
   private sourceColumn: vscode.ViewColumn | undefined;
 
-  constructor(private readonly extension: vscode.Uri) {}
+  constructor(
+    private readonly extension: vscode.Uri,
+    private readonly title: string,
+  ) {}
 
-  show(report: Report): void {
-    this.report = report;
-    this.sourceColumn = vscode.window.activeTextEditor?.viewColumn;
+  get isOpen(): boolean {
+    return this.panel !== undefined;
+  }
+
+  show(content: Report | Sheet): void {
+    this.sourceColumn = vscode.window.activeTextEditor?.viewColumn ?? this.sourceColumn;
     this.panel ??= this.open();
     this.panel.reveal(undefined, true);
-    void this.panel.webview.postMessage(report);
+    this.update(content);
+  }
+
+  update(content: Report | Sheet): void {
+    this.shown = content;
+    void this.panel?.webview.postMessage(content);
   }
 
   dispose(): void {
@@ -26,19 +38,19 @@ export class ResultsPanel implements vscode.Disposable {
   private open(): vscode.WebviewPanel {
     const assets = vscode.Uri.joinPath(this.extension, "dist");
     const panel = vscode.window.createWebviewPanel(
-      "langlens.results",
-      "LangLens results",
+      "langlens.view",
+      this.title,
       { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true },
       { enableScripts: true, enableFindWidget: true, localResourceRoots: [assets] },
     );
     const { webview } = panel;
     const asset = (name: string): string => webview.asWebviewUri(vscode.Uri.joinPath(assets, name)).toString();
-    const policy = `default-src 'none'; script-src ${webview.cspSource}; style-src ${webview.cspSource}`;
+    const allowed = ["script", "style", "font"].map((kind) => `${kind}-src ${webview.cspSource}`);
     webview.html = `<!DOCTYPE html>
       <html lang="en">
         <head>
           <meta charset="utf-8">
-          <meta http-equiv="Content-Security-Policy" content="${policy}">
+          <meta http-equiv="Content-Security-Policy" content="default-src 'none'; ${allowed.join("; ")}">
           <link rel="stylesheet" href="${asset("view.css")}">
         </head>
         <body><script src="${asset("view.js")}"></script></body>
@@ -49,22 +61,46 @@ export class ResultsPanel implements vscode.Disposable {
   }
 
   private async receive(message: ViewMessage): Promise<void> {
-    if (message.kind === "ready") {
-      // A view that was hidden is loaded anew.
-      await this.panel?.webview.postMessage(this.report);
-      return;
+    switch (message.kind) {
+      case "ready":
+        // A view that was hidden is loaded anew.
+        await this.panel?.webview.postMessage(this.shown);
+        break;
+      case "more":
+        if (isReport(this.shown) && this.shown.more) {
+          const { command, arguments: args = [] } = this.shown.more;
+          await vscode.commands.executeCommand(command, ...(args as unknown[]));
+        }
+        break;
+      case "jump":
+        // A view can open only a file that the server named.
+        if (names(this.shown, message.location.uri)) {
+          const { uri, range } = toLocation(message.location);
+          await vscode.window.showTextDocument(uri, { viewColumn: this.sourceColumn, selection: range });
+        }
+        break;
+      case "export":
+        await openExport(message.format, message.text, this.sourceColumn);
     }
-    if (message.kind === "more") {
-      const more = this.report?.more;
-      if (more) await vscode.commands.executeCommand(more.command, ...((more.arguments ?? []) as unknown[]));
-      return;
-    }
-    const location = this.report?.sections[message.section]?.rows?.[message.row]?.location;
-    if (!location) return;
-    const { start, end } = location.range;
-    await vscode.window.showTextDocument(vscode.Uri.parse(location.uri), {
-      viewColumn: this.sourceColumn,
-      selection: new vscode.Range(start.line, start.character, end.line, end.character),
-    });
   }
+}
+
+/** An export opens as a new document, to be copied from or saved. */
+export async function openExport(format: Format, content: string, viewColumn?: vscode.ViewColumn): Promise<void> {
+  const language = format === "tex" ? "latex" : format;
+  const document = await vscode.workspace.openTextDocument({ content, language });
+  await vscode.window.showTextDocument(document, { viewColumn });
+}
+
+export function toRange({ start, end }: Range): vscode.Range {
+  return new vscode.Range(start.line, start.character, end.line, end.character);
+}
+
+export function toLocation({ uri, range }: Location): vscode.Location {
+  return new vscode.Location(vscode.Uri.parse(uri), toRange(range));
+}
+
+function names(content: unknown, uri: string): boolean {
+  if (typeof content !== "object" || content === null) return false;
+  return ("uri" in content && content.uri === uri) || Object.values(content).some((part) => names(part, uri));
 }

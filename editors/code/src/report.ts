@@ -1,4 +1,4 @@
-// What the server's commands answer, and what the extension and its view say to each other.
+// What the server answers, and what the extension and its views say to each other.
 
 import type { Command, Location } from "vscode-languageclient";
 
@@ -6,7 +6,7 @@ export interface Report {
   title: string;
   verdict?: "passed" | "failed" | "vacuous" | "undecided" | null;
   sections: Section[];
-  /** For a table that may go on: the command that answers with more of it. */
+  /** For a result that may go on: the command that answers with more of it. */
   more?: Command | null;
 }
 
@@ -14,6 +14,8 @@ export interface Section {
   heading?: string | null;
   /** Laid out for a font of fixed width: a derivation, a trace or a reason. */
   text?: string | null;
+  /** The same as `text`, as pictures. */
+  figures?: Figure[];
   columns?: string[] | null;
   rows?: Row[] | null;
   /** The number of rows before the server cut the table short. */
@@ -25,8 +27,69 @@ export interface Row {
   location?: Location | null;
 }
 
-/** The view names a row and never a file, so it can open only what the server sent. */
-export type ViewMessage = { kind: "ready" } | { kind: "more" } | { kind: "jump"; section: number; row: number };
+export type Figure = Tree | Steps | Graph | { kind: "text"; text: string };
+
+export interface Cited {
+  name: string;
+  location: Location | null;
+}
+
+export interface Tree {
+  kind: "tree";
+  /** Each conclusion comes before its premises. */
+  nodes: TreeNode[];
+  latex: string;
+}
+
+export interface TreeNode extends Math {
+  depth: number;
+  rule: Cited | null;
+  mark: "held" | "failed" | null;
+}
+
+export interface Steps {
+  kind: "steps";
+  /** Every second part of a state is a redex, and the rule is that of the step from it. */
+  frames: { parts: string[]; rule: Cited | null }[];
+  /** The steps that are left out before the last frame. */
+  hidden: number;
+  latex: string;
+}
+
+export interface Graph {
+  kind: "graph";
+  states: { text: string; final: boolean; open: boolean }[];
+  edges: { from: number; to: number; rule: Cited | null; inLoop: boolean }[];
+  dot: string;
+}
+
+export interface Math {
+  tex: string;
+  text: string;
+  location?: Location | null;
+}
+
+export interface Sheet {
+  title: string;
+  incomplete: boolean;
+  grammar: { name: string; roots: Math; productions: Math[] }[];
+  groups: { name: string; form: Math | null; rules: SheetRule[] }[];
+  functions: { name: string; clauses: { left: Math; right: Math; guard: Math | null }[] }[];
+}
+
+export interface SheetRule {
+  name: string | null;
+  premises: Math[];
+  conclusion: Math;
+}
+
+export type Format = "csv" | "tex" | "dot";
+
+export type ViewMessage =
+  | { kind: "ready" }
+  | { kind: "more" }
+  | { kind: "jump"; location: Location }
+  | { kind: "export"; format: Format; text: string };
 
 export function isReport(result: unknown): result is Report {
   return typeof result === "object" && result !== null && "sections" in result;

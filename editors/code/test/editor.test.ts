@@ -68,6 +68,11 @@ test("a workspace cannot choose the server", () => {
   assert.ok(!existsSync(plantedServerRan));
 });
 
+scene("a counterexample has a squiggle, and a lens to search deeper", async () => {
+  await editor.page.locator('.statusbar-item[aria-label*="Errors: 2, Warnings: 3"]').waitFor();
+  await editor.lens("preservation failed").waitFor();
+});
+
 scene("a type's hover has its canonical forms", async () => {
   const hover = await editor.hover("arrow T T", /canonical form/i);
   assert.match(hover, /canonical forms?[^]*\(abs T \(x\)E\)[^]*elimination forms?[^]*\(app E E\)/i);
@@ -93,8 +98,8 @@ scene("a squiggle says how to mend the rule", async () => {
 scene("each mend removes its squiggle", async () => {
   await editor.command("View: Close Editors in Other Groups");
   const mends = [
-    ["<== T1 <: T2.", "<== T1 <: T2 /\\ T2 <: T1.", "Errors: 1, Warnings: 2"],
-    ["(raise E) : (nat)", "(raise E) : T", "Errors: 1, Warnings: 1"],
+    ["<== T1 <: T2.", "<== T1 <: T2 /\\ T2 <: T1.", "Warnings: 2"],
+    ["(raise E) : (nat)", "(raise E) : T", "Warnings: 1"],
     [" | (abs T (x)C)", "", "No Problems"],
   ] as const;
   for (const [mistake, mend, left] of mends) {
@@ -119,13 +124,14 @@ scene("an example test that an edit breaks says why", async () => {
   await editor.replace("y) true", "y) (λz:Bool. z)");
   await errors().first().waitFor({ state: "attached" });
   await editor.lens("Run test: failed").click();
+  await editor.results.locator("summary").click();
   assert.match(await textOf(editor.results.locator("pre")), /T-App[^]*expected +Bool\n *found +Bool → Bool/);
 });
 
 scene("markup in a definition stays text", async () => {
   await editor.open("markup.lan");
   await editor.lens("Run test: passed").click();
-  await editor.results.locator("pre", { hasText: "<img src=x><b>bold</b>" }).waitFor();
+  await editor.results.locator(".tree", { hasText: "<b>bold</b>" }).waitFor();
   await editor.hover("markup:", "<img src=x><b>bold</b>");
   assert.equal(await editor.results.locator("img, b").count(), 0);
   assert.equal(await editor.page.locator(".monaco-hover").locator("img, b").count(), 0);

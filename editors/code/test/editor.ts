@@ -21,7 +21,7 @@ const SETTINGS = {
   "git.enabled": false,
   "remote.autoForwardPorts": false,
   "telemetry.telemetryLevel": "off",
-  "workbench.colorTheme": "Default Dark Modern",
+  "window.autoDetectColorScheme": true,
   "workbench.secondarySideBar.defaultVisibility": "hidden",
   "workbench.startupEditor": "none",
 };
@@ -50,8 +50,8 @@ export class Editor {
       executablePath: provided("CHROMIUM"),
       args: ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
     });
-    const page = await browser.newPage({ viewport: { width: 1500, height: 1000 } });
-    page.setDefaultTimeout(120_000);
+    const page = await browser.newPage({ viewport: { width: 1500, height: 1000 }, colorScheme: "dark" });
+    page.setDefaultTimeout(Number(process.env.PATIENCE ?? 120) * 1000);
 
     const disabled = ["telemetry", "update-check", "workspace-trust", "proxy"].map((name) => `--disable-${name}`);
     const server = spawn("code-server", [...folders, "--bind-addr=127.0.0.1:0", "--auth=none", ...disabled], {
@@ -138,6 +138,20 @@ export class Editor {
     const line = (top: number): Locator =>
       this.main.locator(`.view-line:is([style*="top:${top}px"], [style*="top: ${top}px"])`);
     return Promise.all(tops.sort((a, b) => a - b).map((top) => textOf(line(top))));
+  }
+
+  async inLightTheme(look: () => Promise<void>): Promise<void> {
+    await this.switchTheme("light");
+    await look();
+    await this.switchTheme("dark");
+  }
+
+  private async switchTheme(colorScheme: "light" | "dark"): Promise<void> {
+    await this.page.emulateMedia({ colorScheme });
+    await this.page.locator(`.monaco-workbench.${colorScheme === "light" ? "vs" : "vs-dark"}`).waitFor();
+    if (await this.page.locator("iframe.webview.ready").isVisible()) {
+      await this.results.locator(`body.vscode-${colorScheme}`).waitFor();
+    }
   }
 
   async screenshot(name: string): Promise<void> {

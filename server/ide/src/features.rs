@@ -83,6 +83,8 @@ pub enum Command {
     SearchProgram,
     /// With the most rows to show.
     Tabulate(u32),
+    /// With the most states to draw.
+    Graph(u32),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -124,6 +126,8 @@ impl Verdict {
 pub struct Section {
     pub heading: Option<String>,
     pub text: Option<String>,
+    /// The same as `text`, for an editor that draws.
+    pub figures: Vec<crate::Figure>,
     pub columns: Vec<String>,
     pub rows: Vec<Row>,
     /// How many rows there are, of which `rows` may be only the first.

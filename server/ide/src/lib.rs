@@ -12,6 +12,7 @@ mod names;
 mod queries;
 mod refinement;
 mod tabulation;
+mod views;
 mod watch;
 
 use std::{path::Path, sync::Arc};
@@ -22,6 +23,7 @@ pub use diagnostics::{Depth, leaves_open, merge};
 pub use execute::{Blame, Evaluation, Finding, Limit, Page, Reading, Runner};
 pub use execute::{Bounds, Checked, Found, Goal, Searched, Visit};
 pub use execute::{Hunt, Hunter, Mutation, Outcome, Remark, UNUSED_RULE};
+pub use execute::{Case, Cited, Edge, FIRST_STATES, Figure, Frame, Graph, Mark, Node, Standing};
 pub use features::{Block, Command, Fix, Hover, Lens, Report, Row, Section, Verdict};
 pub use host::{Analysis, Host};
 pub use jobs::{Job, Keyed, Tools};
@@ -29,6 +31,10 @@ pub use refinement::{Evaluated, Refusal, Typed};
 pub use salsa::CancellationToken;
 pub use tabulation::{Asked, FIRST_ROWS, UNREACHED, Unfit};
 pub use text_size::{TextRange, TextSize};
+pub use views::{
+    latex::Latex,
+    sheet::{Math, Sheet, SheetCategory, SheetClause, SheetGroup, SheetRule},
+};
 pub use watch::Watcher;
 
 #[derive(Clone, Debug, PartialEq, Eq)]

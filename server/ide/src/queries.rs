@@ -179,6 +179,7 @@ fn sections(analysis: &Analysis, language: File, answer: &Answer) -> Vec<Section
         location: row.source.and_then(|origin| analysis.locate(origin)),
     };
     let section = |(reason, table): (Option<&str>, &Table)| Section {
+        figures: Vec::new(),
         heading: None,
         text: reason.map(Into::into),
         columns: table.columns.clone(),

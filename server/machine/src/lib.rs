@@ -31,6 +31,7 @@ pub use engine::lab;
 pub use explore::{
     Checked, Counterexample, Exploration, Future, Limits, Searched, Solution, Wanted, check_ltl, search,
 };
+pub use explore::{StateGraph, first_state, redex, state_graph};
 pub use program::Program;
 pub use report::*;
 pub use run::{run, start, start_from};

@@ -28,9 +28,9 @@ pub fn text(text: &str) -> String {
         _ = match character {
             ' ' => write!(tex, r"\ "),
             // The braces keep `--` and `?`` from becoming ligatures.
-            '-' => write!(tex, "-{{}}"),
+            '-' if tex.ends_with('-') => write!(tex, "{{}}-"),
             'Ð' | 'Þ' | 'ð' | 'þ' => write!(tex, r"\lanChar{{{:04X}}}", u32::from(character)),
-            _ if character.is_ascii_alphanumeric() || ".,:;!?()[]/*+=@'".contains(character) => {
+            _ if character.is_ascii_alphanumeric() || ".,:;!?()[]/*+=@'-".contains(character) => {
                 write!(tex, "{character}")
             }
             'À'..='ÿ' if character.is_alphabetic() => write!(tex, "{character}"),
@@ -90,7 +90,7 @@ impl<'a> Typesetter<'a> {
             let (piece, owner) = (&self.text[bytes], self.trace.pieces[at].1);
             let is_between_blanks = blank_after && gap == r"\;";
             if let Some(operator) = self.operator(piece, owner).filter(|_| is_between_blanks && template.is_none()) {
-                _ = write!(tex, " {operator} ");
+                _ = write!(tex, "{}{operator} ", if tex.ends_with(' ') { "" } else { " " });
                 gap = "";
             } else if blank_after && template.is_none() && matches!(piece, "," | ";") {
                 _ = write!(tex, "{gap}{piece} ");

@@ -2,8 +2,10 @@
 
 mod abbreviations;
 mod changes;
+mod drawing;
 mod examples;
 mod exploring;
+mod figures;
 mod finding;
 mod hunter;
 mod layout;
@@ -12,9 +14,13 @@ mod painter;
 mod programs;
 mod properties;
 mod runner;
+mod suite;
 
 pub(crate) use examples::Examples;
 pub use exploring::{Bounds, Checked, Found, Goal, Searched, Visit};
+pub use drawing::FIRST_STATES;
+pub use figures::{Cited, Edge, Figure, Frame, Graph, Mark, Node, Standing};
+pub use suite::Case;
 pub use finding::{Blame, Finding};
 pub use hunter::{Hunt, Hunter, Mutation, Remark};
 pub use layout::Page;

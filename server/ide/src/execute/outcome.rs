@@ -63,6 +63,17 @@ impl Outcome {
         parts.join(", ")
     }
 
+    /// `root = value` for each `given` category of the counterexample.
+    pub(super) fn given(&self, printer: &notation::Printer) -> Vec<String> {
+        let values = self.counterexample.as_ref().map_or(&[][..], |found| &found.case.values);
+        let equation = |category: &model::Category| {
+            let root = category.roots.first()?;
+            let (_, value) = values.iter().find(|(name, _)| name == root)?;
+            Some(format!("{root} = {}", printer.term(value)))
+        };
+        self.grammar.categories.iter().filter(|category| category.given).filter_map(equation).collect()
+    }
+
     pub(super) fn shows_additions(&self, found: &Counterexample) -> bool {
         let (added, mut shown) = ([self.opaque.base_type, self.opaque.constant], false);
         for claim in &found.claims {
@@ -101,7 +112,7 @@ impl Painter<'_> {
     /// The painter must have the outcome's grammar.
     pub fn searched(&self, outcome: &Outcome) -> Finding {
         match (&outcome.counterexample, &outcome.search.verdict) {
-            (Some(counterexample), _) => self.counterexample(counterexample, additions(outcome.opaque)),
+            (Some(counterexample), _) => self.counterexample(outcome, counterexample),
             (_, refute::Verdict::Undecided(doubt)) => self.doubted(doubt),
             (_, refute::Verdict::Vacuous) => Finding {
                 verdict: Verdict::Vacuous,
@@ -111,7 +122,7 @@ impl Painter<'_> {
         }
     }
 
-    fn counterexample(&self, found: &Counterexample, additions: Option<String>) -> Finding {
+    fn counterexample(&self, outcome: &Outcome, found: &Counterexample) -> Finding {
         let derivations = found.derivations.iter().map(|derivation| {
             self.proof(&Proof { derivation: derivation.clone(), path: None, unknowns: Vec::new() })
         });
@@ -124,7 +135,9 @@ impl Painter<'_> {
             evidence: Some(suspect.evidence.clone()),
         });
         let summary = self.page.brief().clip(found.summary(self.printer()));
-        let reason = summary + &additions.map(|it| format!(" ({it})")).unwrap_or_default();
+        let given = outcome.given(self.printer()).into_iter().map(|it| format!(", given `{it}`"));
+        let additions = additions(outcome.opaque).map(|it| format!(" ({it})"));
+        let reason = [summary].into_iter().chain(given).chain(additions).collect();
         let figures = self.figures(|| {
             let trees = found.derivations.iter().map(|derivation| self.derivation_figure(derivation));
             let steps = found.path.iter().filter(|path| path.length > 0).map(|path| self.stepper(path));

@@ -45,9 +45,17 @@ impl<'a> Painter<'a> {
     }
 
     pub fn formula(&self, formula: &Formula) -> String {
+        self.page.clip(self.printer.formula(&self.folded(formula)))
+    }
+
+    pub fn folded(&self, formula: &Formula) -> Formula {
         let mut formula = formula.clone();
         formula.for_each_term_mut(&mut |term| *term = self.abbreviations.fold(term));
-        self.page.clip(self.printer.formula(&formula))
+        formula
+    }
+
+    pub fn language(&self) -> &'a model::Language {
+        db::runnable(self.analysis.db(), self.file)
     }
 
     pub fn state(&self, state: &[Term]) -> String {
@@ -55,13 +63,8 @@ impl<'a> Painter<'a> {
         self.page.clip(self.whole_state(&state))
     }
 
-    /// Stores are left out while all are empty, as they may be in a program.
     pub fn whole_state(&self, state: &[Term]) -> String {
-        let empty = |store: &Term| matches!(&store.kind, TermKind::Map(entries) if entries.is_empty());
-        match state {
-            [term, stores @ ..] if stores.iter().all(empty) => self.printer.term(term),
-            _ => self.printer.state(state),
-        }
+        self.printer.state(without_empty_stores(state))
     }
 
     /// A rule's name or, if it has none, where it is.
@@ -209,6 +212,15 @@ impl<'a> Painter<'a> {
             lines.extend(evidence);
         }
         lines
+    }
+}
+
+/// Stores are left out while all are empty, as they may be in a program.
+pub(super) fn without_empty_stores(state: &[Term]) -> &[Term] {
+    let empty = |store: &Term| matches!(&store.kind, TermKind::Map(entries) if entries.is_empty());
+    match state {
+        [_, stores @ ..] if stores.iter().all(empty) => &state[..1],
+        _ => state,
     }
 }
 

@@ -178,12 +178,7 @@ fn fault(analysis: &Analysis, file: File, outcome: &Outcome) -> Option<Diagnosti
 /// `test` items that fail now, and pass once the fault is mended.
 fn saved(analysis: &Analysis, file: File, outcome: &Outcome, found: &Counterexample) -> String {
     let printer = notation::Printer::new(&outcome.grammar);
-    let given = outcome.grammar.categories.iter().filter(|category| category.given).filter_map(|category| {
-        let is_its = |name: &Symbol| *name == category.name || category.roots.contains(name);
-        let (_, value) = found.case.values.iter().find(|(name, _)| is_its(name))?;
-        Some(format!("  given {} = {}\n", category.roots.first()?, printer.term(value)))
-    });
-    let given: String = given.collect();
+    let given: String = outcome.given(&printer).iter().map(|it| format!("  given {it}\n")).collect();
     let tests = &db::language(analysis.db(), file).tests;
     let names = (1..).map(|number| format!("{}_{number}", outcome.name));
     let names = names.filter(|name| tests.iter().all(|test| test.name != name.as_str()));

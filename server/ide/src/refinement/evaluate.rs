@@ -106,7 +106,7 @@ pub(crate) fn tested(result: &TestResult) -> Option<Finding> {
         TestResult::Failed(TestFailure::NotDerived(why)) => (Verdict::Failed, Some(why_not(why))),
         _ => return None,
     };
-    Some(Finding { verdict, reason, drawing: String::new(), blame: Vec::new() })
+    Some(Finding { verdict, reason, drawing: String::new(), figures: Vec::new(), blame: Vec::new() })
 }
 
 fn why_not(why: &WhyNot) -> String {

@@ -3,6 +3,7 @@
 mod check;
 mod derive;
 mod explain;
+mod export;
 mod paths;
 mod query;
 mod refinement;
@@ -40,6 +41,8 @@ enum Command {
     Sample(sample::Args),
     /// List the classes of inputs of a function, or the solutions of a formula
     Tabulate(tabulate::Args),
+    /// Typeset a definition or a derivation as LaTeX, or draw a program's states as DOT
+    Export(export::Args),
     /// Explain a diagnostic code, or list them all
     Explain(explain::Args),
     /// Serve an editor on standard input and output
@@ -73,6 +76,7 @@ pub fn main() -> Status {
         Command::Test(args) => test::run(args),
         Command::Sample(args) => sample::run(args),
         Command::Tabulate(args) => tabulate::run(args),
+        Command::Export(args) => export::run(args),
         Command::Explain(args) => explain::run(args),
         Command::Lsp { .. } => crate::lsp::serve(),
     };

@@ -9,7 +9,7 @@ use tower_lsp_server::ls_types as lsp;
 
 use super::{documents::Documents, positions::Encoding};
 
-pub const COMMANDS: [(Command, &str); 7] = [
+pub const COMMANDS: [(Command, &str); 8] = [
     (Command::RunTest, "langlens.runTest"),
     (Command::RunQuery, "langlens.runQuery"),
     (Command::SearchDeeper, "langlens.searchDeeper"),
@@ -17,6 +17,7 @@ pub const COMMANDS: [(Command, &str); 7] = [
     (Command::RunProgram, "langlens.runProgram"),
     (Command::SearchProgram, "langlens.searchProgram"),
     (Command::Tabulate(ide::FIRST_ROWS), "langlens.tabulate"),
+    (Command::Graph(ide::FIRST_STATES), "langlens.graph"),
 ];
 
 /// A snapshot, with what is needed to speak of places in it.
@@ -105,6 +106,9 @@ impl View<'_> {
         };
         let section = |section: &ide::Section| {
             let mut object = json!({ "heading": section.heading, "text": section.text });
+            if !section.figures.is_empty() {
+                object["figures"] = section.figures.iter().map(|figure| self.figure(figure)).collect();
+            }
             if !section.columns.is_empty() {
                 object["columns"] = json!(section.columns);
                 object["rows"] = section.rows.iter().map(row).collect();
@@ -122,10 +126,15 @@ impl View<'_> {
 
 const MOST_ROWS: u32 = 25_600;
 
-/// Takes the number of rows, which a table may be asked for with, off the arguments of a command.
+/// Takes the size, which a table or a graph may be asked for with, off the arguments of a command.
 pub fn with_rows(command: Command, arguments: &mut Vec<Value>) -> Command {
-    let rows = arguments.pop_if(|last| matches!(command, Command::Tabulate(_)) && last.is_u64());
-    rows.and_then(|rows| rows.as_u64()).map_or(command, |rows| Command::Tabulate(rows.min(MOST_ROWS.into()) as u32))
+    let sized = match command {
+        Command::Tabulate(_) => Command::Tabulate,
+        Command::Graph(_) => Command::Graph,
+        _ => return command,
+    };
+    let size = arguments.pop_if(|last| last.is_u64()).and_then(|size| size.as_u64());
+    size.map_or(command, |size| sized(size.min(MOST_ROWS.into()) as u32))
 }
 
 /// Gives a table that may go on the command that asks for more of it.

@@ -5,11 +5,13 @@
 
 mod convert;
 mod documents;
+mod figures;
 mod positions;
 mod programs;
 mod progress;
 mod publish;
 mod session;
+mod views;
 
 use std::{
     path::Path,
@@ -45,6 +47,12 @@ pub fn serve() -> anyhow::Result<Status> {
     let (service, socket) =
         LspService::build(|client| Backend { client, session: OnceLock::new(), shut_down: shut_down.clone() })
             .custom_method("window/workDoneProgress/cancel", Backend::stop_task)
+            .custom_method("langlens/preview", Backend::preview)
+            .custom_method("langlens/latex", Backend::latex)
+            .custom_method("langlens/draw", Backend::draw)
+            .custom_method("langlens/tests", Backend::tests)
+            .custom_method("langlens/runTests", Backend::run_tests)
+            .custom_method("langlens/coverage", Backend::coverage)
             .finish();
     let server = Server::new(tokio::io::stdin(), tokio::io::stdout(), socket);
     runtime.block_on(server.concurrency_level(CONCURRENT_MESSAGES).serve(service));

@@ -1,0 +1,64 @@
+// The typeset definition, which follows edits and the active editor.
+
+import * as vscode from "vscode";
+import { Panel } from "./panel";
+import type { Sheet } from "./report";
+import type { Server } from "./server";
+
+export class Preview implements vscode.Disposable {
+  private readonly panel: Panel;
+  private readonly listeners: vscode.Disposable[];
+  private source: vscode.Uri | undefined;
+  private fetching = false;
+  private changes = 0;
+
+  constructor(
+    extension: vscode.Uri,
+    private readonly server: Server,
+  ) {
+    this.panel = new Panel(extension, "LangLens preview");
+    this.listeners = [
+      server.onDidStart(() => this.refresh()),
+      // The definition may use the one that changed.
+      vscode.workspace.onDidChangeTextDocument(async ({ document }) => {
+        if (document.languageId === "lan") await this.refresh();
+      }),
+      vscode.window.onDidChangeActiveTextEditor(async (editor) => {
+        if (editor?.document.languageId !== "lan") return;
+        this.source = editor.document.uri;
+        await this.refresh();
+      }),
+    ];
+  }
+
+  async open(source: vscode.Uri): Promise<void> {
+    this.source = source;
+    this.panel.show(await this.sheet());
+  }
+
+  dispose(): void {
+    vscode.Disposable.from(this.panel, ...this.listeners).dispose();
+  }
+
+  private sheet(): Promise<Sheet> {
+    return this.server.request("preview", { uri: this.source?.toString() });
+  }
+
+  /** One request at a time, so that typing cannot queue them. */
+  private async refresh(): Promise<void> {
+    this.changes++;
+    if (this.fetching) return;
+    this.fetching = true;
+    try {
+      for (let seen = 0; seen < this.changes && this.panel.isOpen; ) {
+        await new Promise((resolve) => setTimeout(resolve, 50));
+        seen = this.changes;
+        this.panel.update(await this.sheet());
+      }
+    } catch (error) {
+      this.server.log.warn(`The preview is out of date: ${String(error)}`);
+    } finally {
+      this.fetching = false;
+    }
+  }
+}

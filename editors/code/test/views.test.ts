@@ -1,0 +1,183 @@
+// The views, the Testing view and the first minutes. The tests share one window, and run in order.
+
+import assert from "node:assert/strict";
+import { copyFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import { after, before, test } from "node:test";
+import { Editor, textOf } from "./editor";
+import { inRepository } from "./repository";
+
+const home = mkdtempSync(path.join(tmpdir(), "langlens-"));
+const workspace = path.join(home, "project");
+let editor: Editor;
+
+before(async () => {
+  mkdirSync(workspace);
+  for (const file of ["hostile.lan", "choice.lan"]) {
+    copyFileSync(inRepository("test-data/views", file), path.join(workspace, file));
+  }
+  const classic = ["Expression E ::= (zero) | (succ E) | (pred E)", 'use "rows.lsql"'];
+  writeFileSync(path.join(workspace, "rows.lan"), classic.join("\n\n"));
+  writeFileSync(path.join(workspace, "rows.lsql"), "SELECT term, '=1+1' AS cell FROM Expression\n");
+  editor = await Editor.start(home, workspace);
+});
+
+after(async () => {
+  await editor.stop();
+  rmSync(home, { recursive: true, maxRetries: 10 });
+});
+
+/** A test that leaves a screenshot in each theme. */
+function scene(name: string, play: () => Promise<void>): void {
+  test(name, async () => {
+    await play().finally(() => editor.screenshot(name));
+    await editor.inLightTheme(() => editor.screenshot(`${name} light`));
+  });
+}
+
+const view = (selector: string, hasText?: string | RegExp) => editor.results.locator(selector, { hasText });
+const formula = (text: string) => editor.results.getByRole("img", { name: text, exact: true });
+const press = (key: string) => editor.page.keyboard.press(key);
+const closePanels = () => editor.command("View: Close Editors in Other Groups");
+
+async function answer(text: string): Promise<void> {
+  await editor.page.locator(".quick-input-message", { hasText: /to confirm/ }).waitFor();
+  await editor.page.locator(".quick-input-box input").fill(text);
+  await press("Enter");
+}
+
+async function exported(label: string): Promise<string> {
+  await view("button", `Export ${label}`).first().click();
+  const lines = editor.main.locator('.monaco-editor[data-uri^="untitled:"] .view-lines', { hasText: /\w/ });
+  const text = await textOf(lines);
+  await editor.command("View: Revert and Close Editor");
+  return text;
+}
+
+scene("a new language works at once", async () => {
+  await editor.command("LangLens: New Language");
+  await answer("Tiny");
+  await editor.settle(editor.lens("Run test: passed"), 2);
+  assert.match(readFileSync(path.join(workspace, "tiny.lan"), "utf8"), /^language Tiny$/m);
+  await editor.page.getByLabel("LangLens is ready").first().waitFor();
+  await editor.page.locator('.statusbar-item[aria-label*="No Problems"]').waitFor();
+});
+
+scene("the preview follows edits, and links to the source", async () => {
+  await editor.command("LangLens: Open Preview");
+  await formula("Γ ⊢ e1 e2 : T2").waitFor();
+  await editor.replace("T-Unit", "T-Trivial");
+  await view(".rule-name", "T-Trivial").waitFor();
+  assert.equal(await view(".untypeset").count(), 0);
+  await view(".formula").filter({ has: formula("Γ ⊢ e2 : T1") }).press("Enter");
+  await editor.main.locator(".view-overlays > div:has(.selected-text)").first().waitFor();
+  assert.deepEqual(await editor.linesWith(".selected-text"), ["Γ ⊢ e2 : T1"]);
+});
+
+scene("hostile text stays text in the preview", async () => {
+  await editor.open("hostile.lan");
+  await view(".rule-name", "<img/src=x>**bold**$%\\input{nothing}]").waitFor();
+  assert.match(await textOf(view(".productions")), /<script>[^]*\\input\{nothing\}[^]*\$/);
+  assert.equal(await view("main :is(img, b, script, .untypeset)").count(), 0);
+});
+
+scene("hostile text stays text in a graph", async () => {
+  await closePanels();
+  await editor.lens("Graph").click();
+  await view(".edge text", '<b>step</b>"\\N').waitFor();
+  await view(".state", '<script> "<b>\\"&amp;\\\\N" </script>').waitFor();
+  assert.equal(await view("section :is(img, b, script)").count(), 0);
+});
+
+scene("a derivation folds by keyboard", async () => {
+  await editor.open("tiny.lan");
+  await editor.select("test has_a_type");
+  await editor.lens("Run test: passed").first().click();
+  await editor.settle(view("[role=treeitem]"), 5);
+  await view("[role=treeitem]").first().press("ArrowDown");
+  await press("ArrowLeft");
+  await editor.settle(view("[role=treeitem]"), 3);
+  await press("ArrowRight");
+  await editor.settle(view("[role=treeitem]"), 5);
+  assert.match(await exported("LaTeX"), /\\inferrule\*\[right=\{T-App\}\]/);
+});
+
+scene("a why-not marks what held and what failed", async () => {
+  await editor.command("LangLens: Derive a Formula");
+  await answer("∅ ⊢ (λx:Unit. x) (λy:Unit. y) : ?T");
+  await view(".verdict.failed").waitFor();
+  assert.deepEqual(await view(".mark").allInnerTexts(), ["✗", "✓", "✗"]);
+});
+
+scene("the stepper marks each redex", async () => {
+  await editor.lens("Run test: passed").last().click();
+  await view("mark", "(λf:Unit → Unit. f (f unit)) (λx:Unit. x)").waitFor();
+  await view(".stepper").press("ArrowRight");
+  await view(".position", "After 1 of 3 steps").waitFor();
+  assert.equal(await textOf(view("mark")), "((λx:Unit. x) unit)");
+  assert.equal(await textOf(view(".arrow .rule-name")), "E-Beta");
+});
+
+scene("a graph has every state, and exports as DOT", async () => {
+  await editor.open("choice.lan");
+  await editor.lens("Graph").first().click();
+  await editor.settle(view("g.node"), 6);
+  assert.equal(await view("g.node.final").count(), 2);
+  await view("g.node.start").press("ArrowDown");
+  await view(".details", "State 2").waitFor();
+  assert.match(await exported("DOT"), /s0 -> s1 \[label="(Left|Right)"\]/);
+});
+
+scene("the loop of a counterexample is drawn", async () => {
+  await editor.lens("Run test: failed").click();
+  await editor.settle(view(".edge.loop"), 2);
+  assert.deepEqual(await view(".edge.loop text").allTextContents(), ["Flip", "Flop"]);
+});
+
+scene("a table sorts, and its CSV holds no formula", async () => {
+  await editor.open("rows.lsql");
+  await editor.lens("Run query").click();
+  await view("th button", "term").press("Enter");
+  await view("th[aria-sort=ascending]").waitFor();
+  assert.deepEqual(await view("td:first-child").allInnerTexts(), ["(pred E)", "(succ E)", "(zero)"]);
+  assert.match(await exported("CSV"), /term,cell\s+\(pred E\),'=1\+1\s+\(succ E\)/);
+});
+
+const testRow = (label: string) => editor.page.locator(`.test-explorer .monaco-list-row[aria-label*="${label}"]`);
+
+scene("the Testing view runs tests and properties, and says why one fails", async () => {
+  await closePanels();
+  await editor.open("choice.lan");
+  await editor.page.locator(".activitybar .codicon-test-view-icon").click();
+  await testRow("hostile.lan").waitFor();
+  await editor.command("Test: Run All Tests");
+  await testRow("tiny.lan (Passed)").waitFor();
+  await testRow("tiny.lan").locator(".monaco-tl-twistie").click();
+  await testRow("preservation (Passed)").waitFor();
+  await testRow("choice.lan (Failed)").waitFor();
+  await editor.page.getByText("the formula is false of this run").first().waitFor();
+});
+
+scene("coverage counts the rules that tests use", async () => {
+  await editor.command("Test: Run All Tests with Coverage");
+  const row = (file: string, share: string) =>
+    editor.page.locator(".monaco-list-row:has(.test-coverage-bars)", { hasText: file }).filter({ hasText: share });
+  await row("tiny.lan", "100.00%").waitFor();
+  await row("choice.lan", "60.00%").waitFor();
+});
+
+scene("the walkthrough opens", async () => {
+  await editor.command("LangLens: Open Walkthrough");
+  await editor.page.locator(".getting-started-step", { hasText: "Break it" }).waitFor();
+});
+
+scene("a server that cannot start says what to do, and can be started again", async () => {
+  const settings = path.join(home, "user/Machine/settings.json");
+  mkdirSync(path.dirname(settings), { recursive: true });
+  writeFileSync(settings, JSON.stringify({ "langlens.server.path": path.join(home, "missing") }));
+  await editor.page.locator(".notification-toast", { hasText: "there is no such program" }).waitFor();
+  await editor.page.getByLabel("LangLens is stopped").first().waitFor();
+  writeFileSync(settings, "{}");
+  await editor.page.getByLabel("LangLens is ready").first().waitFor();
+});

@@ -1,0 +1,173 @@
+//! A definition as a paper would set it. The preview and the LaTeX export both show this.
+
+use std::path::Path;
+
+use db::Kind;
+use indexmap::IndexMap;
+use model::{Builtin, Category, Clause, Grammar, ItemId, Language, Origin, Rule, Symbol, Term, TermKind, Var};
+use notation::Printer;
+
+use crate::Analysis;
+
+#[derive(Debug)]
+pub struct Sheet {
+    pub title: String,
+    pub grammar: Vec<SheetCategory>,
+    /// One for each judgment, and then the properties.
+    pub groups: Vec<SheetGroup>,
+    /// The clauses of each function, and then the equations.
+    pub functions: Vec<(String, Vec<SheetClause>)>,
+    /// Some item could not be read, and is missing.
+    pub incomplete: bool,
+}
+
+/// TeX mathematics, and the same as the source would spell it.
+#[derive(Debug)]
+pub struct Math {
+    pub tex: String,
+    pub text: String,
+    pub at: Option<Origin>,
+}
+
+#[derive(Debug)]
+pub struct SheetCategory {
+    pub name: String,
+    pub roots: Math,
+    /// Empty for a built-in category, of which `roots` says what it ranges over.
+    pub productions: Vec<Math>,
+}
+
+#[derive(Debug)]
+pub struct SheetGroup {
+    pub name: String,
+    pub form: Option<Math>,
+    pub rules: Vec<SheetRule>,
+}
+
+#[derive(Debug)]
+pub struct SheetRule {
+    pub name: Option<String>,
+    pub premises: Vec<Math>,
+    pub conclusion: Math,
+}
+
+#[derive(Debug)]
+pub struct SheetClause {
+    pub left: Math,
+    pub right: Math,
+    pub guard: Option<Math>,
+}
+
+impl Analysis {
+    /// With all that the definition inherits.
+    pub fn sheet(&self, path: &Path) -> Sheet {
+        let file = self.file(path);
+        let language = db::language(self.db(), file);
+        let setter = Setter { analysis: self, printer: Printer::new(&language.grammar) };
+        Sheet {
+            title: language.name.map_or_else(|| file.name(self.db()).to_string(), |name| name.to_string()),
+            grammar: setter.grammar(&language.grammar),
+            groups: setter.groups(language),
+            functions: setter.functions(language),
+            incomplete: language.incomplete,
+        }
+    }
+}
+
+struct Setter<'a> {
+    analysis: &'a Analysis,
+    printer: Printer,
+}
+
+impl Setter<'_> {
+    fn grammar(&self, grammar: &Grammar) -> Vec<SheetCategory> {
+        let mut categories = IndexMap::<Symbol, SheetCategory>::new();
+        for line in &grammar.categories {
+            let category = categories.entry(line.name).or_insert_with(|| SheetCategory {
+                name: line.name.to_string(),
+                roots: self.roots(grammar, line),
+                productions: Vec::new(),
+            });
+            category.productions.extend(line.productions.iter().map(|production| Math {
+                tex: self.printer.tex_production(production),
+                text: self.printer.production(production),
+                at: Some(production.origin),
+            }));
+        }
+        categories.into_values().collect()
+    }
+
+    fn roots(&self, grammar: &Grammar, category: &Category) -> Math {
+        let variable = |name: Symbol| self.printer.tex_term(&TermKind::Var(Var::named(name)).into());
+        let sort = |name: Symbol| variable(grammar.category(&name).and_then(|it| it.roots.first()).map_or(name, |it| *it));
+        let tex = category.roots.iter().map(|root| variable(*root)).collect::<Vec<_>>().join(", ");
+        let range = category.builtin.map(|builtin| match builtin {
+            Builtin::Name => r"\textrm{names}".into(),
+            Builtin::Int => r"\mathbb{Z}".into(),
+            Builtin::String => r"\textrm{strings}".into(),
+            Builtin::Bool => r"\{\mathsf{true}, \mathsf{false}\}".into(),
+            Builtin::Map(key, value) => format!(r"{} \rightharpoonup {}", sort(key), sort(value)),
+            Builtin::Set(element) => format!(r"\textrm{{sets of }} {}", sort(element)),
+            Builtin::Bag(element) => format!(r"\textrm{{bags of }} {}", sort(element)),
+        });
+        let text = category.roots.iter().map(|root| root.as_str()).collect::<Vec<_>>().join(", ");
+        let tex = range.into_iter().fold(tex, |roots, range| format!(r"{roots} \in {range}"));
+        Math { tex, text, at: Some(category.id.whole()) }
+    }
+
+    fn groups(&self, language: &Language) -> Vec<SheetGroup> {
+        let mut groups = IndexMap::<Symbol, SheetGroup>::new();
+        for judgment in language.grammar.judgments.iter().filter(|it| it.notation.is_some()) {
+            let (tex, text) = (self.printer.tex_judgment(judgment), self.printer.judgment(judgment));
+            let form = Some(Math { tex, text, at: Some(judgment.id.whole()) });
+            groups.insert(judgment.name, SheetGroup { name: judgment.name.to_string(), form, rules: Vec::new() });
+        }
+        for rule in &language.rules {
+            let Some((name, _)) = rule.conclusion.as_judgment() else { continue };
+            let group = || SheetGroup { name: name.to_string(), form: None, rules: Vec::new() };
+            groups.entry(name).or_insert_with(group).rules.push(self.rule(rule));
+        }
+        let rules: Vec<_> = language.properties.iter().map(|it| self.rule(it)).collect();
+        let properties = (!rules.is_empty()).then(|| SheetGroup { name: "properties".into(), form: None, rules });
+        groups.into_values().chain(properties).collect()
+    }
+
+    fn rule(&self, rule: &Rule) -> SheetRule {
+        self.analysis.db().unwind_if_revision_cancelled();
+        SheetRule {
+            name: rule.name.map(|name| name.to_string()),
+            premises: rule.premises.iter().map(|premise| self.formula(rule.id, premise)).collect(),
+            conclusion: self.formula(rule.id, &rule.conclusion),
+        }
+    }
+
+    fn functions(&self, language: &Language) -> Vec<(String, Vec<SheetClause>)> {
+        let db = self.analysis.db();
+        let written = language.functions.iter().filter(|it| db.file_by_id(it.id.file).kind(db) != Kind::Fun);
+        let mut functions: Vec<(String, Vec<_>)> = Vec::new();
+        for function in written {
+            let call = |clause: &Clause| TermKind::Call(function.name, clause.patterns.clone()).into();
+            let clauses = function.clauses.iter().map(|clause| self.clause(function.id, &call(clause), clause));
+            functions.push((function.name.to_string(), clauses.collect()));
+        }
+        let equations = language.equations.iter().filter_map(|equation| {
+            let clause = equation.clauses.first()?;
+            Some(self.clause(equation.id, clause.patterns.first()?, clause))
+        });
+        functions.push(("equations".into(), equations.collect()));
+        functions.retain(|(_, clauses)| !clauses.is_empty());
+        functions
+    }
+
+    fn clause(&self, item: ItemId, left: &Term, clause: &Clause) -> SheetClause {
+        let at = Some(item.at(clause.node));
+        let term = |term| Math { tex: self.printer.tex_term(term), text: self.printer.term(term), at };
+        let guard = clause.guard.as_ref().map(|guard| self.formula(item, guard));
+        SheetClause { left: term(left), right: term(&clause.body), guard }
+    }
+
+    fn formula(&self, item: ItemId, formula: &model::Formula) -> Math {
+        let (tex, text) = (self.printer.tex_formula(formula), self.printer.formula(formula));
+        Math { tex, text, at: Some(item.at(formula.node)) }
+    }
+}
