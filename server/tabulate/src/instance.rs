@@ -27,7 +27,7 @@ impl Table<'_> {
             };
             let mut judge = Judge::new(self, domain);
             judge.sink = Some(&mut first);
-            let mut own = Budget::uncancellable(NARROWING_WORK);
+            let mut own = budget.part(NARROWING_WORK);
             Driver::new(domain, &self.question(&self.subject.bounds, None))
                 .table(class, 1, &mut judge, &mut own);
             budget.spend(NARROWING_WORK - own.left()).ok()?;

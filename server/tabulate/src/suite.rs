@@ -58,7 +58,7 @@ impl Table<'_> {
                 notes.push(format!("no input was found for the row `{}`", line.inputs.join(", ")));
                 return true;
             };
-            let mut own = Budget::uncancellable(TEST_WORK);
+            let mut own = budget.part(TEST_WORK);
             let (claim, reached) = self.claim(&speller, &inputs, !holes.is_empty(), &mut own);
             _ = budget.spend(TEST_WORK - own.left() + 10 * self.subject.language.functions.len() as u64);
             let count = holes.len();

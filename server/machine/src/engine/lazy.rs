@@ -49,6 +49,23 @@ pub enum Lazy {
     },
 }
 
+/// Of the branches that get to a depth, a machine may take only every so many, and leave the rest to others.
+#[derive(Clone, Copy, Default)]
+pub struct Share {
+    /// 0 if it takes all.
+    pub depth: u32,
+    pub every: u32,
+    pub until_own: u32,
+}
+
+impl Share {
+    pub(super) fn takes_next(&mut self) -> bool {
+        let is_own = self.until_own == 0;
+        self.until_own = if is_own { self.every } else { self.until_own } - 1;
+        is_own
+    }
+}
+
 /// Why lazy code has paused.
 pub enum Pause {
     /// It must know whether the unknown has the head.
@@ -116,6 +133,15 @@ impl Machine<'_> {
             Instr::Lazy(Lazy::Ask { request, args }) => {
                 Some(Pause::Ask(request, self.operands(args).collect()))
             }
+            _ => None,
+        }
+    }
+
+    /// What the pause asks for, without its terms.
+    #[inline]
+    pub fn request(&self) -> Option<u32> {
+        match self.code.instrs[self.pc as usize] {
+            Instr::Lazy(Lazy::Ask { request, .. }) => Some(request),
             _ => None,
         }
     }
@@ -212,6 +238,10 @@ impl Machine<'_> {
 
     fn waiting(&self) -> impl Iterator<Item = Ref> + '_ {
         self.heap.links(self.branch.pending, NONE).filter(|&goal| self.is_waiting(goal))
+    }
+
+    pub fn has_goals(&self) -> bool {
+        self.branch.pending != Heap::NIL
     }
 
     /// Oldest first.

@@ -7,7 +7,7 @@ use super::{
     Class, Domain, Ending, Observer, Question, Row, Shape, Stuck,
     class::{self, type_of},
     compile::compile,
-    deepening::Deepening,
+    deepening::{Deepening, ending},
     runtime::{Request, Runtime},
     signs,
 };
@@ -93,7 +93,8 @@ impl<'p> Driver<'p> {
     ) -> Result<Ending, Doubt> {
         let (remembers, mut seen) = (self.runtime.hides_depth, FxHashSet::default());
         loop {
-            deepening.start(&mut self.machine, budget);
+            deepening.start(budget);
+            self.machine.cost_limit = deepening.limit;
             let mut more = self.begin(start)?;
             while more && let Some(leaf) = self.next_leaf(observer, budget, 0)? {
                 if (remembers || deepening.is_new(&self.machine))
@@ -105,9 +106,8 @@ impl<'p> Driver<'p> {
                 }
                 more = self.machine.retreat();
             }
-            if !self.machine.was_cut_short() {
-                let incomplete = self.machine.program.language.incomplete.then_some(Doubt::Incomplete);
-                return self.machine.doubt().or(incomplete).map_or(Ok(Ending::Complete), Err);
+            if let Some(ending) = ending(&self.machine)? {
+                return Ok(ending);
             }
             deepening.deepen(budget, false);
         }

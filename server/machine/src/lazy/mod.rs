@@ -13,6 +13,7 @@ mod matching;
 mod records;
 mod relation;
 mod runtime;
+mod shares;
 mod signs;
 mod unique;
 

@@ -36,7 +36,8 @@ pub fn without_records(program: &Program, question: &Solutions) -> Option<(Langu
     if formulas.any(|it| Occurrences::of_formulas([it]).all.iter().any(|var| is_subset(var.category)))
         || signature.sorts.iter().flat_map(|sort| &sort.forms).any(|form| {
             let is_checked = |slot: &u32| program.trusted(*slot) != *slot;
-            form.slots.iter().any(is_checked) || signature.functor(form.head).is_some_and(|it| !it.distinct.is_empty())
+            form.slots.iter().any(is_checked)
+                || signature.functor(form.head).is_some_and(|it| !it.distinct.is_empty())
         })
     {
         return None;
@@ -52,7 +53,9 @@ pub fn without_records(program: &Program, question: &Solutions) -> Option<(Langu
             for (name, args) in premises.iter().filter_map(Formula::as_judgment) {
                 for (at, (arg, place)) in args.iter().zip(program.places(name)).enumerate() {
                     let is_new = |var: model::Var| {
-                        found.count(var.name) == 1 && signature.named(var.category) == place.sort && program.given(var.name).is_none()
+                        found.count(var.name) == 1
+                            && signature.named(var.category) == place.sort
+                            && program.given(var.name).is_none()
                     };
                     if !arg.as_var().is_some_and(is_new) {
                         records.remove(&(name, at));
@@ -64,7 +67,11 @@ pub fn without_records(program: &Program, question: &Solutions) -> Option<(Langu
 
     let all = |formulas: &[Formula]| formulas.iter().map(|it| without(it, &records)).collect();
     let rule = |rule: &Arc<Rule>| {
-        Arc::new(Rule { premises: all(&rule.premises), conclusion: without(&rule.conclusion, &records), ..**rule })
+        Arc::new(Rule {
+            premises: all(&rule.premises),
+            conclusion: without(&rule.conclusion, &records),
+            ..**rule
+        })
     };
     let mut language = program.language.clone();
     language.rules = names.iter().flat_map(|&name| program.rules(name)).map(rule).collect();
@@ -75,10 +82,16 @@ pub fn without_records(program: &Program, question: &Solutions) -> Option<(Langu
 }
 
 fn kept<T: Clone>(name: Symbol, places: &[T], records: &Places) -> Vec<T> {
-    places.iter().enumerate().filter(|(at, _)| !records.contains(&(name, *at))).map(|(_, it)| it.clone()).collect()
+    places
+        .iter()
+        .enumerate()
+        .filter(|(at, _)| !records.contains(&(name, *at)))
+        .map(|(_, it)| it.clone())
+        .collect()
 }
 
 fn without(formula: &Formula, records: &Places) -> Formula {
-    let shorter = |(name, args): (Symbol, &[Term])| FormulaKind::Judgment(name, kept(name, args, records)).into();
+    let shorter =
+        |(name, args): (Symbol, &[Term])| FormulaKind::Judgment(name, kept(name, args, records)).into();
     formula.as_judgment().map_or_else(|| formula.clone(), shorter)
 }

@@ -9,13 +9,14 @@ use super::{
     driver::{chosen, guess, judge},
     records::without_records,
     runtime::{Block, Request, Runtime, declare},
+    shares,
     unique::has_one_derivation_each,
 };
 use crate::{
     Doubt, Program,
     clause::{Action, Clause, Use, Way, any},
-    code::Instr,
-    engine::{Machine, Miss, Outcome, lazy::Pause},
+    code::{Instr, ProcId},
+    engine::{Machine, Miss, Outcome},
     heap::Heap,
 };
 
@@ -38,27 +39,56 @@ pub fn solutions(
 ) -> Ending {
     let is_unique = has_one_derivation_each(program, question);
     let is_counted = is_unique && observer.only_counts() && !observer.sees_all();
-    let ending = match is_counted.then(|| without_records(program, question)).flatten() {
-        Some((language, question)) => search(&Program::compile(&language), &question, true, observer, budget),
-        None => search(program, question, is_unique, observer, budget),
-    };
-    ending.unwrap_or_else(Ending::Partial)
+    let plain = is_counted.then(|| without_records(program, question)).flatten();
+    let plain = plain.map(|(language, question)| (Program::compile(&language), question));
+    let (program, question) =
+        plain.as_ref().map_or((program, question), |(program, question)| (program, question));
+    let (mut search, mut deepening) = (Search::new(program, question, is_unique), Deepening::new(1));
+    loop {
+        deepening.start(budget);
+        let ending = match plain.is_some() && deepening.is_unfair() {
+            true => shares::count(program, question, &deepening, observer, budget),
+            false => search.pass(&deepening, observer, budget),
+        };
+        match ending {
+            Ok(Some(ending)) => return ending,
+            Ok(None) => deepening.deepen(budget, observer.only_counts()),
+            Err(doubt) => return Ending::Partial(doubt),
+        }
+    }
 }
 
-fn search(program: &Program, question: &Solutions, is_unique: bool, observer: &mut dyn Observer,
-    budget: &mut Budget,
-) -> Result<Ending, Doubt> {
-    let mut machine = Machine::new(program);
-    let mut runtime = Runtime::new(&mut machine);
-    machine.enumerates = is_unique;
-    let (entry, start) = compile(&mut machine, &mut runtime, question);
-    let (mut deepening, mut seen) = (Deepening::new(1), FxHashSet::default());
-    let (sees_all, only_counts) = (observer.sees_all(), observer.only_counts());
-    loop {
-        deepening.start(&mut machine, budget);
-        machine.begin_at(entry, start);
+pub struct Search<'a> {
+    pub machine: Machine<'a>,
+    runtime: Runtime,
+    entry: (ProcId, u32),
+    question: &'a Solutions,
+    /// The fingerprints of the rows that could come again.
+    seen: FxHashSet<(u64, u64)>,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(program: &'a Program, question: &'a Solutions, is_unique: bool) -> Search<'a> {
+        let mut machine = Machine::new(program);
+        machine.enumerates = is_unique;
+        let mut runtime = Runtime::new(&mut machine);
+        let entry = compile(&mut machine, &mut runtime, question);
+        Search { machine, runtime, entry, question, seen: FxHashSet::default() }
+    }
+
+    /// `None` if a deeper pass may find more.
+    pub fn pass(
+        &mut self,
+        deepening: &Deepening,
+        observer: &mut dyn Observer,
+        budget: &mut Budget,
+    ) -> Result<Option<Ending>, Doubt> {
+        let Search { machine, runtime, entry, question, seen } = self;
+        let (sees_all, only_counts) = (observer.sees_all(), observer.only_counts());
+        machine.cost_limit = deepening.limit;
+        machine.begin_at(entry.0, entry.1);
         for var in &question.unknowns {
-            let unknown = machine.heap.unknown(program.signature.named(var.category));
+            let unknown = machine.heap.unknown(machine.signature.named(var.category));
             machine.keep(unknown);
         }
         // A class that was refused may be refused again at the next alternative, before that runs.
@@ -70,10 +100,7 @@ fn search(program: &Program, question: &Solutions, is_unique: bool, observer: &m
                 Outcome::Stopped(doubt) => return Err(doubt),
                 Outcome::Solved | Outcome::Exhausted => break,
             }
-            let request = match machine.pause() {
-                Some(Pause::Ask(request, _)) => Some(runtime.requests[request as usize]),
-                _ => None,
-            };
+            let request = machine.request().map(|request| runtime.requests[request as usize]);
             let tried = match request {
                 Some(Request::Input(index)) => {
                     machine.answer(machine.roots[index], false);
@@ -82,17 +109,17 @@ fn search(program: &Program, question: &Solutions, is_unique: bool, observer: &m
                 Some(Request::Chosen) => {
                     // A guess at a part that no row shows may give a row again.
                     machine.remember(Heap::TRUE);
-                    chosen(&mut machine, &runtime, observer, budget)
+                    chosen(machine, runtime, observer, budget)
                 }
-                Some(_) if let Some(unknown) = machine.obstacle() => guess(&mut machine, &runtime, unknown),
+                Some(_) if let Some(unknown) = machine.obstacle() => guess(machine, runtime, unknown),
                 Some(_) => {
-                    let may_repeat = !is_unique || machine.log() == Heap::TRUE;
-                    let go_on = if !may_repeat && !deepening.is_new(&machine) {
+                    let may_repeat = !machine.enumerates || machine.log() == Heap::TRUE;
+                    let go_on = if !may_repeat && !deepening.is_new(machine) {
                         true
-                    } else if !may_repeat && only_counts && !sees_all && machine.facts().is_empty() {
+                    } else if !may_repeat && only_counts && !sees_all && !machine.has_goals() {
                         observer.row(None, budget)
                     } else {
-                        let (class, _, work) = class::read(&mut machine, &runtime, &[]);
+                        let (class, _, work) = class::read(machine, runtime, &[]);
                         budget.spend(work)?;
                         let is_row = (class.facts.is_empty() && !sees_all || observer.admits(&class, budget))
                             && (!may_repeat || seen.insert(class::fingerprint(&class)));
@@ -101,12 +128,12 @@ fn search(program: &Program, question: &Solutions, is_unique: bool, observer: &m
                                 .row(Some(Row { class, result: Ok(TermKind::Bool(true).into()) }), budget)
                     };
                     if !go_on {
-                        return Ok(Ending::Enough);
+                        return Ok(Some(Ending::Enough));
                     }
                     Err(Miss::Fail)
                 }
                 None if machine.is_tentative() => Ok(()),
-                None => judge(&mut machine, &runtime, observer, budget),
+                None => judge(machine, runtime, observer, budget),
             };
             refused = request.is_none() && tried.is_err();
             match tried {
@@ -116,11 +143,7 @@ fn search(program: &Program, question: &Solutions, is_unique: bool, observer: &m
                 Err(_) => break,
             }
         }
-        if !machine.was_cut_short() || machine.doubt().is_none() {
-            let incomplete = program.language.incomplete.then_some(Doubt::Incomplete);
-            return machine.doubt().or(incomplete).map_or(Ok(Ending::Complete), Err);
-        }
-        deepening.deepen(budget, only_counts);
+        super::deepening::ending(machine)
     }
 }
 
