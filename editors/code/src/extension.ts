@@ -36,8 +36,6 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
       server.log.show();
     },
     settings: () => vscode.commands.executeCommand("workbench.action.openSettings", `@ext:${context.extension.id}`),
-    walkthrough: () =>
-      vscode.commands.executeCommand("workbench.action.openWalkthrough", `${context.extension.id}#start`),
     menu,
     newLanguage: () => newLanguage(context.extensionUri),
     preview: onDefinition(({ document }) => preview.open(document.uri)),
@@ -78,12 +76,12 @@ function onDefinition(run: (editor: vscode.TextEditor) => Promise<void>): () => 
 
 async function menu(): Promise<void> {
   const choice = await vscode.window.showQuickPick([
-    { label: "Restart Server", command: "restart" },
-    { label: "Show Log", command: "showLog" },
-    { label: "Open Settings", command: "settings" },
-    { label: "Open Walkthrough", command: "walkthrough" },
+    { label: "Restart Server", command: "langlens.restart" },
+    { label: "Show Log", command: "langlens.showLog" },
+    { label: "Open Settings", command: "langlens.settings" },
+    { label: "Open Walkthrough", command: "welcome.showAllWalkthroughs" },
   ]);
-  if (choice) await vscode.commands.executeCommand(`langlens.${choice.command}`);
+  if (choice) await vscode.commands.executeCommand(choice.command);
 }
 
 async function newLanguage(extension: vscode.Uri): Promise<void> {

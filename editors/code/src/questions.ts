@@ -28,7 +28,7 @@ export class Questions {
   /** Asks again, with the reason, for as long as the text cannot be read. */
   async prompt(kind: Picture, { document, selection }: vscode.TextEditor): Promise<void> {
     const most = kind === "steps" ? setting("budget.steps", 100) : graphStates();
-    let text: string | undefined = document.getText(selection).replace(/\s+/g, " ") || this.last.get(kind);
+    let text = document.getText(selection).replace(/\s+/g, " ") || this.last.get(kind);
     let prompt: string | undefined =
       kind === "derivation" ? "A formula, in which ?name and _ are unknowns" : "A term, or a whole state";
     while (prompt) {

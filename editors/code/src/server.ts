@@ -50,7 +50,7 @@ export class Server implements vscode.Disposable {
   private async start(): Promise<void> {
     await this.stop();
     const packed = process.platform === "win32" ? "server/langlens.exe" : "server/langlens";
-    const command = setting("server.path", "") || this.context.asAbsolutePath(packed);
+    const command = setting<string>("server.path", "") || this.context.asAbsolutePath(packed);
     const client = new QuietClient(
       "langlens",
       "LangLens",

@@ -148,7 +148,12 @@ function itemsOf(collection: vscode.TestItemCollection): vscode.TestItem[] {
 function record(run: vscode.TestRun, test: vscode.TestItem, report: Report | undefined, duration: number): void {
   if (!report) {
     run.skipped(test);
-  } else if (report.verdict === "passed") {
+    return;
+  }
+  // The output is a terminal, which obeys control characters.
+  const summary = [report.verdict, test.label, report.sections[0]?.heading].filter(Boolean).join("  ");
+  run.appendOutput(`${summary.replace(/\p{Cc}/gu, " ")}\r\n`);
+  if (report.verdict === "passed") {
     run.passed(test, duration);
   } else {
     const lines = report.sections.flatMap(({ heading, text, columns, rows }) => [

@@ -13,13 +13,15 @@ const workspace = path.join(home, "project");
 let editor: Editor;
 
 before(async () => {
-  mkdirSync(workspace);
+  mkdirSync(path.join(workspace, ".vscode"), { recursive: true });
   for (const file of ["hostile.lan", "choice.lan"]) {
     copyFileSync(inRepository("test-data/views", file), path.join(workspace, file));
   }
-  const classic = ["Expression E ::= (zero) | (succ E) | (pred E)", 'use "rows.lsql"'];
-  writeFileSync(path.join(workspace, "rows.lan"), classic.join("\n\n"));
-  writeFileSync(path.join(workspace, "rows.lsql"), "SELECT term, '=1+1' AS cell FROM Expression\n");
+  const rules = ["Last", "=1+1", "<b>bold</b>"].map((name, number) => `--- ${name}\n${number} ok`);
+  const rows = ['language Rows\nuse "rows.lsql"', "Number n ::= int", "judgment n ok @ok", ...rules];
+  writeFileSync(path.join(workspace, "rows.lan"), rows.join("\n\n"));
+  writeFileSync(path.join(workspace, "rows.lsql"), "SELECT rulename FROM rule\n\nTEST (SELECT rulename FROM rule) IS EMPTY\n");
+  setEffort(0.3);
   editor = await Editor.start(home, workspace);
 });
 
@@ -27,6 +29,11 @@ after(async () => {
   await editor.stop();
   rmSync(home, { recursive: true, maxRetries: 10 });
 });
+
+function setEffort(effort: number): void {
+  const settings = { "langlens.budget.propertyEffort": effort };
+  writeFileSync(path.join(workspace, ".vscode/settings.json"), JSON.stringify(settings));
+}
 
 /** A test that leaves a screenshot in each theme. */
 function scene(name: string, play: () => Promise<void>): void {
@@ -112,9 +119,9 @@ scene("a why-not marks what held and what failed", async () => {
 
 scene("the stepper marks each redex", async () => {
   await editor.lens("Run test: passed").last().click();
-  await view("mark", "(λf:Unit → Unit. f (f unit)) (λx:Unit. x)").waitFor();
+  await view("mark", "(λf:Unit → Unit. f (f unit)) λx:Unit. x").waitFor();
   await view(".stepper").press("ArrowRight");
-  await view(".position", "After 1 of 3 steps").waitFor();
+  await view(".position", "1 of 3 taken").waitFor();
   assert.equal(await textOf(view("mark")), "((λx:Unit. x) unit)");
   assert.equal(await textOf(view(".arrow .rule-name")), "E-Beta");
 });
@@ -138,10 +145,10 @@ scene("the loop of a counterexample is drawn", async () => {
 scene("a table sorts, and its CSV holds no formula", async () => {
   await editor.open("rows.lsql");
   await editor.lens("Run query").click();
-  await view("th button", "term").press("Enter");
+  await view("th button", "rulename").press("Enter");
   await view("th[aria-sort=ascending]").waitFor();
-  assert.deepEqual(await view("td:first-child").allInnerTexts(), ["(pred E)", "(succ E)", "(zero)"]);
-  assert.match(await exported("CSV"), /term,cell\s+\(pred E\),'=1\+1\s+\(succ E\)/);
+  assert.deepEqual(await view("td:first-child").allInnerTexts(), ["<b>bold</b>", "=1+1", "Last"]);
+  assert.match(await exported("CSV"), /rulename\s+<b>bold<\/b>\s+'=1\+1\s+Last/);
 });
 
 const testRow = (label: string) => editor.page.locator(`.test-explorer .monaco-list-row[aria-label*="${label}"]`);
@@ -154,7 +161,8 @@ scene("the Testing view runs tests and properties, and says why one fails", asyn
   await editor.command("Test: Run All Tests");
   await testRow("tiny.lan (Passed)").waitFor();
   await testRow("tiny.lan").locator(".monaco-tl-twistie").click();
-  await testRow("preservation (Passed)").waitFor();
+  await testRow("(Passed)").filter({ hasText: "preservation" }).waitFor();
+  await testRow("rows.lsql (Failed)").waitFor();
   await testRow("choice.lan (Failed)").waitFor();
   await editor.page.getByText("the formula is false of this run").first().waitFor();
 });
@@ -167,8 +175,19 @@ scene("coverage counts the rules that tests use", async () => {
   await row("choice.lan", "60.00%").waitFor();
 });
 
+scene("a long search can be cancelled", async () => {
+  setEffort(1e9);
+  const running = testRow("(Running)").filter({ hasText: "progress" });
+  await editor.open("tiny.lan");
+  await editor.command("Test: Run Tests in Current File");
+  await running.waitFor();
+  await editor.command("Test: Cancel Test Run");
+  await editor.settle(editor.page.locator(".test-explorer .codicon-loading"), 0);
+});
+
 scene("the walkthrough opens", async () => {
-  await editor.command("LangLens: Open Walkthrough");
+  await editor.command("Welcome: Open Walkthrough...");
+  await editor.page.locator(".quick-input-list .monaco-list-row", { hasText: "with LangLens" }).click();
   await editor.page.locator(".getting-started-step", { hasText: "Break it" }).waitFor();
 });
 

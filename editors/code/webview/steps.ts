@@ -15,7 +15,7 @@ export function drawSteps({ frames, hidden, latex }: Steps): HTMLElement {
     const at = Math.max(0, Math.min(to, last));
     const [frame, next] = frames.slice(at, at + 2);
     slider.value = `${at}`;
-    position.textContent = `After ${stepsBefore(at)} of ${stepsBefore(last)} steps`;
+    position.textContent = `${stepsBefore(at)} of ${stepsBefore(last)} taken`;
     const parts = frame?.parts.map((part, index) => (index % 2 ? element("mark", part) : part)) ?? [];
     states.replaceChildren(element("div.state", ...parts));
     if (!next) return;

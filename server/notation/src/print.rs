@@ -64,7 +64,8 @@ impl Printer {
             [term] => writer.term(term, Room::FREE),
             _ => writer.state(terms),
         });
-        let marked = trace.terms.iter().filter(|(term, _)| parts.iter().any(|part| std::ptr::eq(*part, *term)));
+        let marked =
+            trace.terms.iter().filter(|(term, _)| parts.iter().any(|part| std::ptr::eq(*part, *term)));
         let ranges = marked.map(|(_, pieces)| trace.bytes(&text, pieces)).collect();
         (text, ranges)
     }
@@ -98,7 +99,11 @@ impl Printer {
         Typesetter::set(&self.layout, &text, &trace).trim_end().into()
     }
 
-    fn traced<'a>(&'a self, grouped: &[bool], write: impl FnOnce(&mut Writer<'a, '_>)) -> (String, Trace<'a>) {
+    fn traced<'a>(
+        &'a self,
+        grouped: &[bool],
+        write: impl FnOnce(&mut Writer<'a, '_>),
+    ) -> (String, Trace<'a>) {
         let mut writer = Writer::new(&self.layout, Caution::Chosen(grouped));
         writer.trace = Some(Trace::default());
         write(&mut writer);

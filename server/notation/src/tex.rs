@@ -5,6 +5,8 @@
 
 mod symbols;
 
+pub use symbols::commands;
+
 use std::{fmt::Write, ops::Range};
 
 use model::{Term, TermKind};
@@ -27,7 +29,7 @@ pub fn text(text: &str) -> String {
     for character in text.chars() {
         _ = match character {
             ' ' => write!(tex, r"\ "),
-            // The braces keep `--` and `?`` from becoming ligatures.
+            // The braces keep `--` from becoming a dash.
             '-' if tex.ends_with('-') => write!(tex, "{{}}-"),
             'Ð' | 'Þ' | 'ð' | 'þ' => write!(tex, r"\lanChar{{{:04X}}}", u32::from(character)),
             _ if character.is_ascii_alphanumeric() || ".,:;!?()[]/*+=@'-".contains(character) => {
@@ -51,7 +53,9 @@ fn word(font: &str, word: &str) -> String {
         let letters = prefix_len(rest, |it| it.is_ascii_alphanumeric());
         let run = &rest[..letters.max(first.len_utf8())];
         _ = match (symbols::operator(first), symbols::ordinary(first)) {
-            _ if run.parse::<u128>().is_ok() && letters > 0 || (letters, font) == (1, "it") => write!(tex, "{run}"),
+            _ if run.parse::<u128>().is_ok() && letters > 0 || (letters, font) == (1, "it") => {
+                write!(tex, "{run}")
+            }
             _ if letters > 0 => write!(tex, r"\math{font}{{{run}}}"),
             (Some(symbol), _) => write!(tex, "{{{symbol}}}"),
             (_, Some(symbol)) if symbol.ends_with(char::is_alphabetic) => write!(tex, "{symbol} "),
@@ -89,7 +93,9 @@ impl<'a> Typesetter<'a> {
             let blank_after = end < range.end && self.text[bytes.end..].starts_with(' ');
             let (piece, owner) = (&self.text[bytes], self.trace.pieces[at].1);
             let is_between_blanks = blank_after && gap == r"\;";
-            if let Some(operator) = self.operator(piece, owner).filter(|_| is_between_blanks && template.is_none()) {
+            if let Some(operator) =
+                self.operator(piece, owner).filter(|_| is_between_blanks && template.is_none())
+            {
                 _ = write!(tex, "{}{operator} ", if tex.ends_with(' ') { "" } else { " " });
                 gap = "";
             } else if blank_after && template.is_none() && matches!(piece, "," | ";") {
@@ -101,7 +107,13 @@ impl<'a> Typesetter<'a> {
                     Some(template) => self.fill(template),
                     None => self.piece(piece, owner),
                 };
-                gap = if !blank_after { "" } else if piece == "." { r"\," } else { r"\;" };
+                gap = if !blank_after {
+                    ""
+                } else if piece == "." {
+                    r"\,"
+                } else {
+                    r"\;"
+                };
             }
             at = end;
         }
@@ -130,7 +142,9 @@ impl<'a> Typesetter<'a> {
 
     /// A symbol that stands between blanks.
     fn operator(&self, piece: &str, owner: Option<&Term>) -> Option<String> {
-        let is_leaf = |it: &Term| matches!(it.kind, TermKind::Str(_) | TermKind::Wildcard | TermKind::Missing | TermKind::Hole);
+        let is_leaf = |it: &Term| {
+            matches!(it.kind, TermKind::Str(_) | TermKind::Wildcard | TermKind::Missing | TermKind::Hole)
+        };
         let is_operand = |it: char| it.is_alphanumeric() || "()[]{}⟨⟩⟦⟧∅⊤⊥□…".contains(it);
         if owner.is_some_and(is_leaf) || piece == "..." || piece.contains(is_operand) && piece != "-o" {
             return None;
@@ -154,6 +168,10 @@ impl<'a> Typesetter<'a> {
                 self.decorated(root, index, family.name[root.len()..].chars().count())
             }
             Some(TermKind::Call(..) | TermKind::Closure(..) | TermKind::Prim(..)) => self.token("rm", piece),
+            // The variable of a `for` or an `∃`.
+            None if is_lone_letter(piece) && !self.layout.tokens.contains_key(&piece.into()) => {
+                self.variable(piece)
+            }
             _ if self.layout.declared => self.token("sf", piece),
             // Prefix form writes an environment such as `Gamma, x :` as one piece.
             _ => {
@@ -205,6 +223,11 @@ impl<'a> Typesetter<'a> {
     }
 }
 
+fn is_lone_letter(piece: &str) -> bool {
+    piece.starts_with(char::is_alphabetic)
+        && piece.chars().skip(1).all(|it| it.is_ascii_digit() || is_prime(it))
+}
+
 /// Why this cannot be the TeX of a notation with so many slots.
 pub(crate) fn flaw(tex: &str, slots: usize) -> Option<String> {
     let (mut depth, mut characters) = (0_usize, tex.chars());
@@ -214,7 +237,9 @@ pub(crate) fn flaw(tex: &str, slots: usize) -> Option<String> {
             '{' => depth += 1,
             '}' if depth == 0 => return Some("has a `}` that closes nothing".into()),
             '}' => depth -= 1,
-            '%' | '$' => return Some(format!("is mathematics already: write `\\{character}` for the character")),
+            '%' | '$' => {
+                return Some(format!("is mathematics already: write `\\{character}` for the character"));
+            }
             '#' => match characters.next().and_then(|digit| digit.to_digit(10)) {
                 Some(number) if (1..=slots).contains(&(number as usize)) => {}
                 _ => return Some(format!("has a `#` that is not the number of one of its {slots} slots")),

@@ -15,7 +15,8 @@ pub const FIRST_STATES: u32 = 60;
 
 /// Where a test that is about steps starts.
 pub(super) fn start_of(program: &Program, test: &Test) -> Option<(Symbol, Input)> {
-    let of = |formula| machine::first_state(program, formula).map(|(judgment, it)| (judgment, Input::State(it)));
+    let of =
+        |formula| machine::first_state(program, formula).map(|(judgment, it)| (judgment, Input::State(it)));
     match &test.claim {
         Claim::Holds(formula) => of(formula),
         Claim::Only(formulas) => of(formulas.first()?),
@@ -30,7 +31,14 @@ impl Runner<'_> {
         self.graph_by(role::STEP.into(), input, &[], most, limit)
     }
 
-    pub(super) fn graph_by(&self, judgment: Symbol, input: &Input, given: &[Given], most: u32, limit: Limit) -> Finding {
+    pub(super) fn graph_by(
+        &self,
+        judgment: Symbol,
+        input: &Input,
+        given: &[Given],
+        most: u32,
+        limit: Limit,
+    ) -> Finding {
         let budget = &mut limit.budget(SEARCH_WORK / 10);
         let (state, mut givens) = match self.start(input, budget) {
             Ok(started) => started,
@@ -40,7 +48,8 @@ impl Runner<'_> {
         let limits = Limits { states: most.max(1).into(), ..Limits::DEFAULT };
         let from = Exploration { state: &state, givens: &givens, limits, progress: &drop };
         let found = machine::state_graph(&self.program, judgment, from, budget);
-        let size = format!("{} and {}", counted(found.states.len(), "state"), counted(found.steps.len(), "step"));
+        let size =
+            format!("{} and {}", counted(found.states.len(), "state"), counted(found.steps.len(), "step"));
         let finding = match &found.doubt {
             None => Finding { reason: Some(size), ..Finding::passed(String::new()) },
             Some(Doubt::TooManyStates(_)) => Finding::undecided(format!("the first {size}")),
@@ -74,7 +83,9 @@ impl Runner<'_> {
 
 impl Finding {
     pub fn graph(&self) -> Option<&Graph> {
-        self.figures.iter().find_map(|figure| if let Figure::Graph(graph) = figure { Some(graph) } else { None })
+        self.figures
+            .iter()
+            .find_map(|figure| if let Figure::Graph(graph) = figure { Some(graph) } else { None })
     }
 
     /// With no verdict, as nothing was claimed.

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use machine::{Counterexample, Derivation, Future, Path, Program, Proof, Reason, RuleRef, StateGraph, WhyNot};
+use machine::{
+    Counterexample, Derivation, Future, Path, Program, Proof, Reason, RuleRef, StateGraph, WhyNot,
+};
 use model::{Budget, Formula, Item, Origin, Term, TermKind, wording::counted};
 
 use super::{layout::Page, painter::Painter};
@@ -21,7 +23,10 @@ pub enum Figure {
     /// A derivation, or the attempt at one that got furthest.
     Tree(Node),
     /// `hidden` steps are left out before the last frame.
-    Steps { frames: Vec<Frame>, hidden: u64 },
+    Steps {
+        frames: Vec<Frame>,
+        hidden: u64,
+    },
     Graph(Graph),
     Text(String),
 }
@@ -99,7 +104,10 @@ impl Painter<'_> {
             Some(path) => self.stepper(path),
             None => self.derivation_figure(&proof.derivation),
         };
-        let values = proof.unknowns.iter().map(|(name, value)| Figure::Text(format!("{name} = {}", self.whole_term(value))));
+        let values = proof
+            .unknowns
+            .iter()
+            .map(|(name, value)| Figure::Text(format!("{name} = {}", self.whole_term(value))));
         std::iter::once(main).chain(values).collect()
     }
 
@@ -155,7 +163,8 @@ impl Painter<'_> {
     pub fn stepper(&self, path: &Path) -> Figure {
         let steps = &path.steps[..path.steps.len().min(MOST_STEPS)];
         let (program, mut budget) = (Program::compile(self.language()), Budget::uncancellable(REDEX_WORK));
-        let (mut frames, mut state) = (Vec::new(), &path.from);
+        let first: Vec<_> = path.from.iter().map(Term::unplaced).collect();
+        let (mut frames, mut state) = (Vec::new(), &first);
         for step in steps {
             let redex = machine::redex(&program, state, &step.state, &mut budget);
             let mut parts = Vec::new();
@@ -198,11 +207,15 @@ impl Painter<'_> {
     }
 
     pub fn graph(&self, graph: &StateGraph) -> Graph {
-        let mut states: Vec<_> = graph.states.iter().map(|state| (self.label(state), Standing::Final)).collect();
+        let mut states: Vec<_> =
+            graph.states.iter().map(|state| (self.label(state), Standing::Final)).collect();
         graph.steps.iter().for_each(|(from, ..)| states[*from].1 = Standing::Inner);
         states[graph.expanded..].iter_mut().for_each(|(_, standing)| *standing = Standing::Open);
-        let edge = |&(from, to, rule): &(usize, usize, Option<RuleRef>)| {
-            Edge { from, to, rule: rule.map(|rule| self.cited(rule)), in_loop: false }
+        let edge = |&(from, to, rule): &(usize, usize, Option<RuleRef>)| Edge {
+            from,
+            to,
+            rule: rule.map(|rule| self.cited(rule)),
+            in_loop: false,
         };
         Graph { states, edges: graph.steps.iter().map(edge).collect() }
     }
@@ -211,7 +224,8 @@ impl Painter<'_> {
     pub fn lasso_figures(&self, Counterexample { prefix, then }: &Counterexample) -> Vec<Figure> {
         /// Of the prefix, and of the loop.
         const DRAWN: usize = 150;
-        let mut graph = Graph { states: vec![(self.label(&prefix.from), Standing::Inner)], edges: Vec::new() };
+        let mut graph =
+            Graph { states: vec![(self.label(&prefix.from), Standing::Inner)], edges: Vec::new() };
         let mut follow = |path: &Path, in_loop: bool| {
             let mut add = |state: &[Term], rule| {
                 let to = graph.states.len();

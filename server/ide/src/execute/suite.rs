@@ -5,7 +5,10 @@ use std::path::Path;
 use db::{File, Kind};
 use model::Origin;
 
-use super::{Hunt, Page, Runner, examples::{blame_section, heading}};
+use super::{
+    Hunt, Page, Runner,
+    examples::{blame_section, heading},
+};
 use crate::{Analysis, Command, Location, Report, Section};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -33,16 +36,25 @@ impl Analysis {
     /// The file's own tests, and all the properties that it must have. It runs none.
     pub fn cases(&self, path: &Path) -> Vec<Case> {
         let (db, file) = (self.db(), self.file(path));
-        let case = |name: String, at, item: model::ItemId| {
-            Case { id: format!("{:x}-{}", item.key, item.occurrence), name, at, subject: Subject::Item(item) }
+        let case = |name: String, at, item: model::ItemId| Case {
+            id: format!("{:x}-{}", item.key, item.occurrence),
+            name,
+            at,
+            subject: Subject::Item(item),
         };
         if file.kind(db) == Kind::Lsql {
-            let tests = db::script(db, file).statements().iter().filter(|it| matches!(it.kind, query::StatementKind::Test));
+            let tests = db::script(db, file)
+                .statements()
+                .iter()
+                .filter(|it| matches!(it.kind, query::StatementKind::Test));
             let name = |text: &str| model::wording::shortened(text).to_string();
-            return tests.filter_map(|it| Some(case(name(&it.text), self.locate(it.id.whole())?, it.id))).collect();
+            return tests
+                .filter_map(|it| Some(case(name(&it.text), self.locate(it.id.whole())?, it.id)))
+                .collect();
         }
         let own = db::language(db, file).tests.iter().filter(|test| test.id.file == file.id(db));
-        let tests = own.filter_map(|test| Some(case(test.name.to_string(), heading(self, test.id)?, test.id)));
+        let tests =
+            own.filter_map(|test| Some(case(test.name.to_string(), heading(self, test.id)?, test.id)));
         tests.chain(self.property_cases(file)).collect()
     }
 
@@ -78,11 +90,14 @@ impl Analysis {
     /// Each rule of a definition, inherited ones too, and whether one of these cases uses it.
     pub fn coverage(&self, path: &Path, cases: &[Case], effort: f64) -> Vec<(Origin, bool)> {
         let hunter = Runner::new(self, path, Page::HOVER).hunter();
-        let is_chosen = |property: &&refute::Property| cases.iter().any(|it| it.subject == Subject::Property(property.name));
+        let is_chosen = |property: &&refute::Property| {
+            cases.iter().any(|it| it.subject == Subject::Property(property.name))
+        };
         let search = |property| hunter.search(property, self.hunt(effort, &self.stopper())).1;
         let outcomes: Vec<_> = hunter.properties().iter().filter(is_chosen).map(search).collect();
         self.db().unwind_if_revision_cancelled();
-        let is_run = |name: model::Symbol| cases.iter().any(|it| !it.is_property() && name == it.name.as_str());
+        let is_run =
+            |name: model::Symbol| cases.iter().any(|it| !it.is_property() && name == it.name.as_str());
         let unused = hunter.unused(&outcomes.iter().collect::<Vec<_>>(), &is_run);
         let unused: rustc_hash::FxHashSet<_> = unused.iter().map(|it| it.at.item).collect();
         let rules = &db::language(self.db(), self.file(path)).rules;

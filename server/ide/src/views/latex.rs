@@ -54,7 +54,11 @@ impl Latex {
                     let mut trees = vec![root];
                     for number in 0.. {
                         let Some(&node) = trees.get(number) else { break };
-                        let name = if number > 0 { format!(r"\mathcal{{D}}_{{{number}}} = ") } else { String::new() };
+                        let name = if number > 0 {
+                            format!(r"\mathcal{{D}}_{{{number}}} = ")
+                        } else {
+                            String::new()
+                        };
                         parts.push(format!("\\[\\lanFit{{{name}{}}}\\]", tree(node, 0, &mut trees)));
                     }
                 }
@@ -90,7 +94,8 @@ impl Latex {
 
     /// Gives the command, whose name has only letters.
     fn define(&mut self, name: &str, meaning: &str) -> String {
-        const DIGITS: [&str; 10] = ["Zero", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine"];
+        const DIGITS: [&str; 10] =
+            ["Zero", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine"];
         let letters = |name: &str| -> String {
             let words = name.split(|it: char| !it.is_ascii_alphanumeric()).filter(|it| !it.is_empty());
             let letter = |(at, it): (usize, char)| match it.to_digit(10) {
@@ -114,7 +119,8 @@ impl Latex {
             let name = rule.name.clone().unwrap_or_else(|| format!("{} {}", group.name, index + 1));
             commands.push(format!(r"\lanFit{{{}}}", self.define(&format!("Rule {name}"), &inference(rule))));
         }
-        let form = group.form.as_ref().map(|form| format!(r"\hfill\normalfont\normalsize\fbox{{${}$}}", form.tex));
+        let form =
+            group.form.as_ref().map(|form| format!(r"\hfill\normalfont\normalsize\fbox{{${}$}}", form.tex));
         _ = writeln!(self.body, "\\subsection*{{{}{}}}", text(&group.name), form.unwrap_or_default());
         if !commands.is_empty() {
             let rules = format!("\\begin{{mathpar}}\n{}\n\\end{{mathpar}}", commands.join(" \\and\n"));

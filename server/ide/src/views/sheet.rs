@@ -3,8 +3,10 @@
 use std::path::Path;
 
 use db::Kind;
-use indexmap::IndexMap;
-use model::{Builtin, Category, Clause, Grammar, ItemId, Language, Origin, Rule, Symbol, Term, TermKind, Var};
+use indexmap::{IndexMap, IndexSet};
+use model::{
+    Builtin, Category, Clause, Grammar, ItemId, Language, Origin, Rule, Symbol, Term, TermKind, Var,
+};
 use notation::Printer;
 
 use crate::Analysis;
@@ -99,8 +101,12 @@ impl Setter<'_> {
 
     fn roots(&self, grammar: &Grammar, category: &Category) -> Math {
         let variable = |name: Symbol| self.printer.tex_term(&TermKind::Var(Var::named(name)).into());
-        let sort = |name: Symbol| variable(grammar.category(&name).and_then(|it| it.roots.first()).map_or(name, |it| *it));
-        let tex = category.roots.iter().map(|root| variable(*root)).collect::<Vec<_>>().join(", ");
+        let sort = |name: Symbol| {
+            variable(grammar.category(&name).and_then(|it| it.roots.first()).map_or(name, |it| *it))
+        };
+        let lines = grammar.categories.iter().filter(|line| line.name == category.name);
+        let roots: IndexSet<Symbol> = lines.flat_map(|line| line.roots.iter().copied()).collect();
+        let tex = roots.iter().map(|root| variable(*root)).collect::<Vec<_>>().join(", ");
         let range = category.builtin.map(|builtin| match builtin {
             Builtin::Name => r"\textrm{names}".into(),
             Builtin::Int => r"\mathbb{Z}".into(),
@@ -110,7 +116,7 @@ impl Setter<'_> {
             Builtin::Set(element) => format!(r"\textrm{{sets of }} {}", sort(element)),
             Builtin::Bag(element) => format!(r"\textrm{{bags of }} {}", sort(element)),
         });
-        let text = category.roots.iter().map(|root| root.as_str()).collect::<Vec<_>>().join(", ");
+        let text = roots.iter().map(|root| root.as_str()).collect::<Vec<_>>().join(", ");
         let tex = range.into_iter().fold(tex, |roots, range| format!(r"{roots} \in {range}"));
         Math { tex, text, at: Some(category.id.whole()) }
     }
@@ -120,7 +126,10 @@ impl Setter<'_> {
         for judgment in language.grammar.judgments.iter().filter(|it| it.notation.is_some()) {
             let (tex, text) = (self.printer.tex_judgment(judgment), self.printer.judgment(judgment));
             let form = Some(Math { tex, text, at: Some(judgment.id.whole()) });
-            groups.insert(judgment.name, SheetGroup { name: judgment.name.to_string(), form, rules: Vec::new() });
+            groups.insert(
+                judgment.name,
+                SheetGroup { name: judgment.name.to_string(), form, rules: Vec::new() },
+            );
         }
         for rule in &language.rules {
             let Some((name, _)) = rule.conclusion.as_judgment() else { continue };
@@ -128,7 +137,8 @@ impl Setter<'_> {
             groups.entry(name).or_insert_with(group).rules.push(self.rule(rule));
         }
         let rules: Vec<_> = language.properties.iter().map(|it| self.rule(it)).collect();
-        let properties = (!rules.is_empty()).then(|| SheetGroup { name: "properties".into(), form: None, rules });
+        let properties =
+            (!rules.is_empty()).then(|| SheetGroup { name: "properties".into(), form: None, rules });
         groups.into_values().chain(properties).collect()
     }
 
@@ -147,7 +157,8 @@ impl Setter<'_> {
         let mut functions: Vec<(String, Vec<_>)> = Vec::new();
         for function in written {
             let call = |clause: &Clause| TermKind::Call(function.name, clause.patterns.clone()).into();
-            let clauses = function.clauses.iter().map(|clause| self.clause(function.id, &call(clause), clause));
+            let clauses =
+                function.clauses.iter().map(|clause| self.clause(function.id, &call(clause), clause));
             functions.push((function.name.to_string(), clauses.collect()));
         }
         let equations = language.equations.iter().filter_map(|equation| {

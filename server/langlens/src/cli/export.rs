@@ -48,7 +48,9 @@ pub fn run(args: Args) -> Result<Status> {
     }
     let Some((text, status)) = (match (&args.dot, &args.derive) {
         (Some(term), _) => dot(&runner, term, &args),
-        (_, Some(formula)) => derivation(&runner, formula).map(|(latex, status)| (written(&latex, &args), status)),
+        (_, Some(formula)) => {
+            derivation(&runner, formula).map(|(latex, status)| (written(&latex, &args), status))
+        }
         _ => Some((written(&Latex::of_sheet(&analysis.sheet(&path)), &args), Status::Fine)),
     }) else {
         return Ok(Status::Open);
@@ -75,7 +77,8 @@ fn dot(runner: &Runner, term: &str, args: &Args) -> Option<(String, Status)> {
         Some(text) => {
             let formula = running::read("FORMULA", text, runner.temporal_formula(text))?;
             let (states, mebibytes) = (ide::Bounds::STATES, ide::Bounds::MEBIBYTES);
-            let bounds = ide::Bounds { states, mebibytes, threads: 1, limit: ide::Limit::Work, progress: &drop };
+            let bounds =
+                ide::Bounds { states, mebibytes, threads: 1, limit: ide::Limit::Work, progress: &drop };
             let finding = runner.check_ltl(&input, &formula, bounds).finding;
             if finding.verdict == ide::Verdict::Passed {
                 eprintln!("the formula holds, so there is no counterexample to draw");

@@ -34,16 +34,13 @@ impl View<'_> {
                 json!({ "kind": "tree", "nodes": nodes, "latex": latex() })
             }
             Figure::Steps { frames, hidden } => {
-                let frames = frames.iter().map(|it| json!({ "parts": it.parts, "rule": self.cited(&it.rule) }));
+                let frames =
+                    frames.iter().map(|it| json!({ "parts": it.parts, "rule": self.cited(&it.rule) }));
                 json!({ "kind": "steps", "frames": frames.collect::<Value>(), "hidden": hidden, "latex": latex() })
             }
             Figure::Graph(graph) => {
-                let state = |(text, standing): &(String, Standing)| {
-                    json!({ "text": text, "final": *standing == Standing::Final, "open": *standing == Standing::Open })
-                };
-                let edge = |it: &ide::Edge| {
-                    json!({ "from": it.from, "to": it.to, "rule": self.cited(&it.rule), "inLoop": it.in_loop })
-                };
+                let state = |(text, standing): &(String, Standing)| json!({ "text": text, "final": *standing == Standing::Final, "open": *standing == Standing::Open });
+                let edge = |it: &ide::Edge| json!({ "from": it.from, "to": it.to, "rule": self.cited(&it.rule), "inLoop": it.in_loop });
                 json!({
                     "kind": "graph",
                     "states": graph.states.iter().map(state).collect::<Value>(),
@@ -57,22 +54,14 @@ impl View<'_> {
     pub fn sheet(&self, sheet: &Sheet) -> Value {
         let math = |it: &Math| json!({ "tex": it.tex, "text": it.text, "location": it.at.and_then(|at| self.origin(at)) });
         let all = |all: &[Math]| all.iter().map(math).collect::<Value>();
-        let category = |it: &ide::SheetCategory| {
-            json!({ "name": it.name, "roots": math(&it.roots), "productions": all(&it.productions) })
-        };
-        let rule = |it: &ide::SheetRule| {
-            json!({ "name": it.name, "premises": all(&it.premises), "conclusion": math(&it.conclusion) })
-        };
+        let category = |it: &ide::SheetCategory| json!({ "name": it.name, "roots": math(&it.roots), "productions": all(&it.productions) });
+        let rule = |it: &ide::SheetRule| json!({ "name": it.name, "premises": all(&it.premises), "conclusion": math(&it.conclusion) });
         let group = |it: &ide::SheetGroup| {
             let rules: Value = it.rules.iter().map(rule).collect();
             json!({ "name": it.name, "form": it.form.as_ref().map(math), "rules": rules })
         };
-        let clause = |it: &ide::SheetClause| {
-            json!({ "left": math(&it.left), "right": math(&it.right), "guard": it.guard.as_ref().map(math) })
-        };
-        let function = |(name, clauses): &(String, Vec<_>)| {
-            json!({ "name": name, "clauses": clauses.iter().map(clause).collect::<Value>() })
-        };
+        let clause = |it: &ide::SheetClause| json!({ "left": math(&it.left), "right": math(&it.right), "guard": it.guard.as_ref().map(math) });
+        let function = |(name, clauses): &(String, Vec<_>)| json!({ "name": name, "clauses": clauses.iter().map(clause).collect::<Value>() });
         json!({
             "title": sheet.title,
             "incomplete": sheet.incomplete,

@@ -55,12 +55,15 @@ impl Backend {
         question: impl Fn(&View, &Path) -> Value + Send + Sync + 'static,
     ) -> Result<Value> {
         let session = self.session();
-        let path = session.documents.path(uri).ok_or_else(|| Error::invalid_params("there is no such document"))?;
+        let path =
+            session.documents.path(uri).ok_or_else(|| Error::invalid_params("there is no such document"))?;
         let question = std::sync::Arc::new(move |view: &View| question(view, &path));
         loop {
             let question = question.clone();
             match session.ask(session.analysis().waiting(), move |view| question(view)).await {
-                Err(error) if error.code == ErrorCode::ContentModified && !self.shut_down.load(Ordering::Relaxed) => {}
+                Err(error)
+                    if error.code == ErrorCode::ContentModified
+                        && !self.shut_down.load(Ordering::Relaxed) => {}
                 answer => return answer,
             }
         }
@@ -110,7 +113,8 @@ impl Backend {
     pub async fn run_tests(&self, selection: Selection) -> Result<Value> {
         let uri = selection.uri.clone();
         let run = move |view: &View, path: &Path| {
-            let run = |case| Some((view.report(&view.analysis.run_case(path, &case, selection.effort)?), case.id));
+            let run =
+                |case| Some((view.report(&view.analysis.run_case(path, &case, selection.effort)?), case.id));
             let reports = selection.cases(view, path).into_iter().filter_map(run);
             Value::Object(reports.map(|(report, id)| (id, report)).collect())
         };

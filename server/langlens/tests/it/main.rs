@@ -14,3 +14,4 @@ mod searching;
 mod support;
 mod tabulation;
 mod transcripts;
+mod views;

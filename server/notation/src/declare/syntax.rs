@@ -1,8 +1,7 @@
 //! The productions and judgments of a file, and the names that they get.
 
 use model::{
-    Builtin, Element, Fault, Grammar, Judgment, Mode, Place, Production, Symbol, Term, TermKind,
-    closest,
+    Builtin, Element, Fault, Grammar, Judgment, Mode, Place, Production, Symbol, Term, TermKind, closest,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 use text_size::TextRange;

@@ -57,7 +57,15 @@ pub struct Writer<'a, 'c> {
 
 impl<'a, 'c> Writer<'a, 'c> {
     pub fn new(layout: &'a Layout, caution: Caution<'c>) -> Writer<'a, 'c> {
-        Writer { layout, text: String::new(), doubts: 0, trace: None, caution, ends: Vec::new(), last_piece: 0 }
+        Writer {
+            layout,
+            text: String::new(),
+            doubts: 0,
+            trace: None,
+            caution,
+            ends: Vec::new(),
+            last_piece: 0,
+        }
     }
 
     /// Adds a piece, after a blank if the two would otherwise be read as one.
@@ -408,7 +416,9 @@ impl<'a, 'c> Writer<'a, 'c> {
             (place, was_empty) = (place + 1, self.text.len() == before);
             if let Some(template) = &mut template {
                 template.pieces.end = self.pieces();
-                template.slots.extend((!matches!(element, Element::Token(_))).then_some(first..self.pieces()));
+                template
+                    .slots
+                    .extend((!matches!(element, Element::Token(_))).then_some(first..self.pieces()));
             }
         }
         if let Some(trace) = &mut self.trace {

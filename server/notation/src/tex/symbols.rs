@@ -79,3 +79,23 @@ pub fn greek(name: &str) -> Option<&'static str> {
     };
     ORDINARY.iter().find(is_it).map(|(_, tex)| *tex)
 }
+
+/// Each command that stands for one character, with its backslash.
+pub fn commands() -> impl Iterator<Item = (&'static str, char)> {
+    const OTHER_NAMES: &[(char, &str)] = &[
+        ('→', r"\rightarrow"),
+        ('⟶', r"\step"),
+        ('∅', r"\emptyset"),
+        ('≤', r"\le"),
+        ('≥', r"\ge"),
+        ('≠', r"\ne"),
+        ('∧', r"\land"),
+        ('∨', r"\lor"),
+        ('⟦', r"\llbracket"),
+        ('⟧', r"\rrbracket"),
+    ];
+    let is_word =
+        |tex: &str| tex.strip_prefix('\\').is_some_and(|it| it.bytes().all(|it| it.is_ascii_alphabetic()));
+    let all = OPERATORS.iter().chain(ORDINARY).chain(OTHER_NAMES);
+    all.filter(move |(symbol, tex)| !symbol.is_ascii() && is_word(tex)).map(|(symbol, tex)| (*tex, *symbol))
+}
