@@ -164,8 +164,14 @@ impl Analysis {
     }
 
     pub fn lenses(&self, path: &Path) -> Vec<Lens> {
+        self.lenses_within(path, Depth::Properties)
+    }
+
+    /// Only those whose titles need no job beyond `depth`.
+    pub fn lenses_within(&self, path: &Path, depth: Depth) -> Vec<Lens> {
         let file = self.file(path);
-        let mut lenses: Vec<_> = self.features(file).iter().flat_map(|feature| feature.lenses(self, file)).collect();
+        let features = self.features(file).iter().filter(|feature| feature.depth() <= depth);
+        let mut lenses: Vec<_> = features.flat_map(|feature| feature.lenses(self, file)).collect();
         lenses.sort_by_key(|lens| lens.range.start());
         lenses
     }

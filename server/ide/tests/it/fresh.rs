@@ -71,10 +71,10 @@ fn edited(random: &mut Rng, text: &str, original: &str) -> String {
 fn answers(analysis: &Analysis, path: &Path, seed: u64) -> String {
     let mut random = Rng::with_seed(seed);
     let mut answers = format!("{:#?}", analysis.diagnostics(path, Depth::Examples));
-    let lenses = analysis.lenses(path);
+    let lenses = analysis.lenses_within(path, Depth::Examples);
     answers.extend(lenses.iter().map(|lens| format!("\n{:?} {}", lens.range, lens.title)));
     if let Some(lens) = random.choice(&lenses) {
-        answers += &format!("\n{:#?}", analysis.execute(lens.command, lens.item));
+        answers += &with_paths(analysis, &format!("\n{:?}", analysis.execute(lens.command, lens.item)));
     }
     let text = analysis.text(path);
     for _ in 0..4 {
@@ -82,6 +82,17 @@ fn answers(analysis: &Analysis, path: &Path, seed: u64) -> String {
         answers += &format!("\n{:#?}{:?}", analysis.hover(path, offset), analysis.definition(path, offset));
     }
     answers
+}
+
+/// The text with each file's id replaced by its path.
+fn with_paths(analysis: &Analysis, text: &str) -> String {
+    let mut parts = text.split("FileId(");
+    let first = parts.next().unwrap().to_owned();
+    parts.fold(first, |text, part| {
+        let (id, rest) = part.split_once(')').unwrap();
+        let file = db::Db::file_by_id(analysis.db(), model::FileId(id.parse().unwrap()));
+        text + &file.path(analysis.db()).to_string_lossy() + rest
+    })
 }
 
 /// Changes a file in the editor or on disk, or deletes it.
