@@ -115,7 +115,7 @@ impl<'t> Layout<'t> {
             (_, "AS") if matches!(self.kind(position.saturating_sub(1)), Name | BaseTable) => {
                 "a table takes no other name: rename its columns in a subquery"
             }
-            (Id, _) if what.contains("query") && self.misspelling(position).is_none() => {
+            (Id, _) if self.before(position, 1) == "FROM" && self.misspelling(position).is_none() => {
                 "a category, or a table that you define, starts with a capital letter"
             }
             (_, "NOT") if self.before(position, 1) == "IS" => "write `NOT (… IS …)`",
