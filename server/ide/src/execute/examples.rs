@@ -145,8 +145,9 @@ impl Feature for Examples {
             let range = heading(analysis, example.test.id)?.range;
             Some(Lens { range, title, command: Command::RunTest, item: example.test.id })
         };
+        let program = LazyCell::new(|| Program::compile(db::runnable(analysis.db(), file)));
         let graph = |example: &Keyed<Example>| {
-            start_of(&Program::compile(&example.language), &example.test)?;
+            start_of(&program, &example.test)?;
             let (range, item) = (heading(analysis, example.test.id)?.range, example.test.id);
             Some(Lens { range, title: "Graph".into(), command: Command::Graph(FIRST_STATES), item })
         };

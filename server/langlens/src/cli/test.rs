@@ -4,6 +4,7 @@ mod junit;
 mod outcome;
 
 use std::{
+    cell::LazyCell,
     fs,
     io::{Write, stdout},
     num::NonZero,
@@ -136,8 +137,8 @@ impl<'a> Session<'a> {
                 self.add(Outcome { file, name, id, finding, search: None, time: start.elapsed() })?;
             }
         }
-        let hunter = runner.hunter();
-        for property in hunter.properties().iter().filter(|_| !args.no_properties) {
+        let hunter = LazyCell::new(|| runner.hunter());
+        for property in if args.no_properties { &[] } else { hunter.properties() } {
             self.names.push(property.name.as_str());
             if args.chooses(property.name) {
                 let (start, budget) = (Instant::now(), args.options.budget);

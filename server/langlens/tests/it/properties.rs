@@ -78,6 +78,13 @@ fn a_swapped_type_is_found_and_blamed_and_a_seed_repeats() {
 }
 
 #[test]
+fn a_counterexample_says_what_it_was_given() {
+    let leaky = repository().join("examples/benchmarks/security/bug-2.lan");
+    let output = Project::new(&[]).run(&["test", leaky.to_str().unwrap(), "--only", "noninterference"]);
+    assert!(output.status == 1 && output.stdout.contains(", given `sec = {"), "{output:?}");
+}
+
+#[test]
 fn a_property_that_nothing_meets_is_a_finding() {
     let project = Project::new(&[("a.lan", &PARITY.replace("--------- Zero\nzero even\n", ""))]);
     let (status, results) = test(&project, &[]);
