@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use model::{BigInt, Prim, Relation, Symbol, Term, TermKind};
-use refine::{Answer, Query, Solver};
+use refine::Query;
 use rustc_hash::FxHashMap;
 
 use crate::{
@@ -96,10 +96,13 @@ impl Values {
     }
 }
 
-/// Also returns whether the solver was asked.
-pub fn solve(conditions: &Conditions, solver: &dyn Solver, cancelled: &dyn Fn() -> bool) -> (Solved, bool) {
+/// `ask` gives the solver's values, if there are any, or why it cannot tell.
+pub fn solve(
+    conditions: &Conditions,
+    ask: &mut dyn FnMut(&Query) -> Result<Option<String>, String>,
+) -> Solved {
     if conditions.contradictory {
-        return (Solved::Impossible, false);
+        return Solved::Impossible;
     }
     let (mut values, mut unknowns) = (Values::default(), Vec::<Symbol>::new());
     // Each condition goes with the last of its unknowns.
@@ -126,7 +129,7 @@ pub fn solve(conditions: &Conditions, solver: &dyn Solver, cancelled: &dyn Fn() 
         }
     }
     if is_simple && unknowns.iter().zip(&settled).all(|(&name, conditions)| values.choose(name, conditions)) {
-        return (Solved::Possible(values), false);
+        return Solved::Possible(values);
     }
     let names: Vec<String> = (0..unknowns.len()).map(|at| format!("x{at}")).collect();
     let mut script: String = names.iter().map(|name| format!("(declare-const {name} Int)\n")).collect();
@@ -135,12 +138,10 @@ pub fn solve(conditions: &Conditions, solver: &dyn Solver, cancelled: &dyn Fn() 
         values.write(&condition.term(), &unknowns, &mut script);
         script.push_str(")\n");
     }
-    let solved = match solver
-        .solve(&Query { script: script + "(check-sat)\n", shown: names.join(" ") }, cancelled)
-    {
-        Answer::Unsatisfiable => Solved::Impossible,
-        Answer::Unknown(doubt) => Solved::Unsure(doubt.reason),
-        Answer::Satisfiable(reply) => {
+    match ask(&Query { script: script + "(check-sat)\n", shown: names.join(" ") }) {
+        Ok(None) => Solved::Impossible,
+        Err(why) => Solved::Unsure(why),
+        Ok(Some(reply)) => {
             // The reply is `((x0 1) (x1 (- 2)))`.
             let number = |entry: &str| {
                 let digits = entry.split_once(char::is_whitespace)?.1;
@@ -149,6 +150,5 @@ pub fn solve(conditions: &Conditions, solver: &dyn Solver, cancelled: &dyn Fn() 
             values.numbers = unknowns.into_iter().zip(reply.split('x').skip(1).filter_map(number)).collect();
             Solved::Possible(values)
         }
-    };
-    (solved, true)
+    }
 }

@@ -123,8 +123,8 @@ impl<'a> Speller<'a> {
             if counts.get(&unknown.name).is_none_or(|count| *count < 2) && !self.is_telling(unknown) {
                 return is_rest.then(|| (unknown.name, "…".into()));
             }
-            let whole =
-                inputs.iter().position(|input| input.as_var().is_some_and(|var| var.name == unknown.name));
+            let is_whole = |at: &usize| inputs[*at].as_var().is_some_and(|var| var.name == unknown.name);
+            let whole = self.table.subject.shown().into_iter().find(is_whole);
             let is_narrower =
                 |at: &usize| self.printer.is_some() && self.domain.id(&parameters[*at].1) != unknown.ty;
             let own = whole.filter(|at| !is_narrower(at)).map(|at| parameters[at].0).or_else(|| {

@@ -2,12 +2,12 @@
 
 use machine::{
     Failure, Program, Verdict,
-    lazy::{Domain, Evaluation},
+    lazy::{Domain, Evaluation, Row},
 };
-use model::{Budget, Definition, FormulaKind, Origin, Relation, Role, Symbol, Term, TermKind};
+use model::{Budget, Definition, FormulaKind, Origin, Relation, Role, Symbol, Term, TermKind, Type};
 use rustc_hash::FxHashSet;
 
-use crate::{Summary, Table, coverage, functional::operand, spell::Speller, subject::Kind};
+use crate::{Summary, Table, coverage, functional::operand, spell::Speller, subject::Kind, variables};
 
 /// The work that the run of one test may take.
 const TEST_WORK: u64 = 1_000_000;
@@ -48,8 +48,7 @@ impl Table<'_> {
         let speller = Speller::new(self, &domain);
         let (mut claims, mut notes, mut results) = (Vec::new(), Vec::new(), FxHashSet::default());
         let mut holes = if let Choice::Reaching(holes) = choice { holes.to_vec() } else { Vec::new() };
-        let summary = self.search(&domain, Evaluation::Lazy, limit, false, budget, &mut |row, budget| {
-            let Some(row) = row else { return true };
+        let mut test = |row: Row, budget: &mut Budget| {
             let line = speller.line(&row);
             if matches!(choice, Choice::EachResult) && results.contains(&line.result) {
                 return true;
@@ -71,6 +70,9 @@ impl Table<'_> {
             }
             results.insert(line.result);
             matches!(choice, Choice::EachResult) || !holes.is_empty()
+        };
+        let summary = self.search(&domain, Evaluation::Lazy, limit, false, budget, &mut |row, budget| {
+            row.into_iter().flat_map(|row| with_each_truth(&domain, row)).all(|row| test(row, budget))
         });
         Suite { claims, notes, summary }
     }
@@ -120,6 +122,32 @@ impl Table<'_> {
             }
         }
     }
+}
+
+/// A result that holds an unknown boolean stands for two results.
+fn with_each_truth(domain: &Domain, row: Row) -> Vec<Row> {
+    let (boolean, shown) = (
+        domain.id(&Type::Named(Type::BOOL.into())),
+        row.result.iter().flat_map(variables).collect::<Vec<_>>(),
+    );
+    let Some(unknown) = row.class.unknowns.iter().find(|it| it.ty == boolean && shown.contains(&it.name))
+    else {
+        return vec![row];
+    };
+    let with = |truth: bool| {
+        let mut row = row.clone();
+        let calls = row
+            .class
+            .unknowns
+            .iter_mut()
+            .flat_map(|it| &mut it.calls)
+            .flat_map(|(argument, result)| [argument, result]);
+        for term in row.class.inputs.iter_mut().chain(calls).chain(&mut row.result) {
+            term.substitute(&|name| (name == unknown.name).then(|| TermKind::Bool(truth).into()));
+        }
+        row
+    };
+    [false, true].map(with).into()
 }
 
 fn run(program: &Program, call: &Term, text: &str, budget: &mut Budget) -> Result<Term, String> {

@@ -1,5 +1,7 @@
 //! Runs a subject, and keeps its search to the classes that are possible and within its bounds.
 
+use std::cell::RefCell;
+
 use machine::{
     Doubt, Program,
     lazy::{
@@ -7,7 +9,7 @@ use machine::{
     },
 };
 use model::{Budget, Formula, FormulaKind, Prim, Symbol, Term, TermKind, Type, Var, wording::counted};
-use refine::Solver;
+use refine::{Answer, Solver};
 
 use crate::{
     Line, Subject,
@@ -23,6 +25,8 @@ use crate::{
 const HORIZON: u32 = 8;
 /// What one question to the solver counts as.
 const SOLVER_WORK: u64 = 4_000;
+/// A solver takes long to give up, so after this many times it is not asked again.
+const MAX_REFUSALS: usize = 3;
 /// What one fact of a class counts as, each time that it is judged.
 const FACT_WORK: u64 = 20;
 
@@ -31,6 +35,8 @@ pub struct Table<'a> {
     pub(crate) program: Program,
     solver: &'a dyn Solver,
     cancelled: &'a dyn Fn() -> bool,
+    /// Why the solver gave up, each time that it did.
+    refusals: RefCell<Vec<String>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -144,7 +150,13 @@ impl<'a> Table<'a> {
     pub const WORK: u64 = 20_000_000;
 
     pub fn new(subject: &'a Subject, solver: &'a dyn Solver, cancelled: &'a dyn Fn() -> bool) -> Table<'a> {
-        Table { subject, program: Program::compile(&subject.language), solver, cancelled }
+        Table {
+            subject,
+            program: Program::compile(&subject.language),
+            solver,
+            cancelled,
+            refusals: RefCell::default(),
+        }
     }
 
     /// Gives `each` at most `limit` rows as they are found, until it returns `false`.
@@ -300,10 +312,19 @@ impl<'a> Table<'a> {
     }
 
     pub(crate) fn solve(&self, conditions: &Conditions, budget: &mut Budget) -> Solved {
-        let (solved, asked) = solve(conditions, self.solver, self.cancelled);
-        // A budget that is spent stops the machine when it next runs.
-        _ = budget.spend(if asked { SOLVER_WORK } else { 0 });
-        solved
+        solve(conditions, &mut |query| {
+            let mut refusals = self.refusals.borrow_mut();
+            if let Some(why) = refusals.get(MAX_REFUSALS - 1) {
+                return Err(why.clone());
+            }
+            // A budget that is spent stops the machine when it next runs.
+            _ = budget.spend(SOLVER_WORK);
+            match self.solver.solve(query, self.cancelled) {
+                Answer::Unsatisfiable => Ok(None),
+                Answer::Satisfiable(values) => Ok(Some(values)),
+                Answer::Unknown(doubt) => Err(refusals.push_mut(doubt.reason).clone()),
+            }
+        })
     }
 }
 

@@ -46,13 +46,13 @@ pub fn solutions(
     let (mut search, mut deepening) = (Search::new(program, question, is_unique), Deepening::new(1));
     loop {
         deepening.start(budget);
-        let ending = match plain.is_some() && deepening.is_unfair() {
+        let ending = match deepening.is_unfair() {
             true => shares::count(program, question, &deepening, observer, budget),
             false => search.pass(&deepening, observer, budget),
         };
         match ending {
             Ok(Some(ending)) => return ending,
-            Ok(None) => deepening.deepen(budget, observer.only_counts()),
+            Ok(None) => deepening.deepen(budget, plain.is_some()),
             Err(doubt) => return Ending::Partial(doubt),
         }
     }

@@ -43,7 +43,7 @@ def inner = \r -> match r.left with | Some (a, _) -> a | None -> false
         test agree_2: agree (\x -> if x = 0 then true else false) 0 = true
         test second_1: second (Cons 5 (Cons 5 Nil)) = true
         test inner_1: inner { left = None } = false
-        test inner_2: inner { left = Some (false, 0) } = false
+        test inner_2: inner { left = Some (true, 0) } = true
     "#]]
     .assert_eq(&["kind", "agree", "second", "inner"].map(|it| tests(text, it, Choice::EachResult)).concat());
 }
