@@ -25,7 +25,7 @@ fn uses(db: &dyn Db, file: File) -> Vec<(Use, File)> {
 /// The file of each `use`, or why it cannot be had. Every `use` on a cycle is refused, so no query
 /// that follows these can reach itself.
 #[salsa::tracked(returns(deref))]
-pub(crate) fn imports(db: &dyn Db, file: File) -> Vec<(Use, Result<File, Unavailable>)> {
+pub fn imports(db: &dyn Db, file: File) -> Vec<(Use, Result<File, Unavailable>)> {
     let find = |target: File| match target.contents(db) {
         Err(Unreadable::Missing) => Err(Unavailable::Missing),
         Err(Unreadable::Because(reason)) => Err(Unavailable::Unreadable(reason.clone())),
@@ -94,9 +94,13 @@ pub fn attached_queries(db: &dyn Db, file: File) -> Vec<File> {
 /// The definitions in view that a query file is attached to.
 #[salsa::tracked(returns(deref))]
 pub fn queried_languages(db: &dyn Db, queries: File) -> Vec<File> {
-    (crate::files::Workspace::get(db).definitions(db).iter().map(|path| db.file(path)))
-        .filter(|file| file.contents(db).is_ok() && attached_queries(db, *file).contains(&queries))
-        .collect()
+    definitions(db).filter(|file| attached_queries(db, *file).contains(&queries)).collect()
+}
+
+/// The definitions in view that can be read.
+pub fn definitions(db: &dyn Db) -> impl Iterator<Item = File> {
+    let paths = crate::files::Workspace::get(db).definitions(db);
+    paths.iter().map(|path| db.file(path)).filter(|file| file.contents(db).is_ok())
 }
 
 /// The `use` of `file` through which it reaches `used`.

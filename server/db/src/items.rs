@@ -38,7 +38,7 @@ impl Declarations {
 }
 
 #[salsa::tracked(no_eq)]
-pub(crate) fn outline(db: &dyn Db, file: File) -> Outline {
+pub fn outline(db: &dyn Db, file: File) -> Outline {
     lower::outline(file.id(db), file.text(db))
 }
 

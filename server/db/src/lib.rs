@@ -23,9 +23,10 @@ mod queries;
 pub use definition::{language, runnable, scope};
 pub use files::{Contents, Database, Db, Disk, File, Kind, Unreadable, with_line_feeds};
 pub use findings::{faults, reading_faults, signature, sources};
-pub use imports::{attached_queries, queried_languages, use_of};
+pub use imports::{attached_queries, definitions, imports as imports_of, queried_languages, use_of};
+pub use items::outline;
 pub use lower::normalize;
-pub use places::{Span, is_allowed, lines, origins_at, place};
+pub use places::{Span, body, is_allowed, item_ranges, lines, origins_at, place, source_map};
 pub use programs::{program_extensions, program_language};
 pub use queries::{Verdicts, answer_faults, document, script, verdicts};
 

@@ -54,7 +54,7 @@ fn allows(db: &dyn Db, file: File) -> Vec<Allow> {
 }
 
 #[salsa::tracked(returns(deref), no_eq)]
-fn item_ranges(db: &dyn Db, file: File) -> Vec<(ItemId, TextRange)> {
+pub fn item_ranges(db: &dyn Db, file: File) -> Vec<(ItemId, TextRange)> {
     match file.kind(db) {
         Kind::Lan | Kind::Other => outline(db, file).entries.iter().map(|it| (it.id, it.range)).collect(),
         Kind::Fun => functional(db, file).items.iter().map(|(id, range, _)| (*id, *range)).collect(),
@@ -77,8 +77,13 @@ fn body_positions(db: &dyn Db, file: File) -> FxHashMap<ItemId, usize> {
     items(db, file).iter().enumerate().map(|(position, item)| (item.id(db), position)).collect()
 }
 
+/// What an item of a `.lan` file says, as it is written, if it has a body.
+pub fn body(db: &dyn Db, file: File, id: ItemId) -> Option<&lower::Item> {
+    Some(&lowered(db, items(db, file)[*body_positions(db, file).get(&id)?]).item)
+}
+
 /// Where the item starts, and the ranges of its nodes from there.
-fn source_map(db: &dyn Db, file: File, id: ItemId) -> Option<(TextSize, &SourceMap)> {
+pub fn source_map(db: &dyn Db, file: File, id: ItemId) -> Option<(TextSize, &SourceMap)> {
     let position = *positions(db, file).get(&id)?;
     let map = match file.kind(db) {
         Kind::Lsql => return None,

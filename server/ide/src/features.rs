@@ -11,6 +11,8 @@ use crate::{Analysis, Depth, Diagnostic, Location};
 const FEATURES: &[&dyn Feature] = &[
     &crate::names::Names,
     &crate::queries::Queries,
+    &crate::symbols::Navigation,
+    &crate::editing::QuickFixes,
     &crate::execute::Examples,
     &crate::execute::Properties,
     &crate::refinement::Refinement,

@@ -4,6 +4,7 @@
 //! knows nothing of LSP and does no I/O: files come through a [`Disk`], solvers through [`Tools`].
 
 mod diagnostics;
+mod editing;
 mod execute;
 mod features;
 mod host;
@@ -11,6 +12,7 @@ mod jobs;
 mod names;
 mod queries;
 mod refinement;
+mod symbols;
 mod tabulation;
 mod views;
 mod watch;
@@ -20,6 +22,7 @@ use std::{path::Path, sync::Arc};
 pub use lower::shipped;
 pub use db::{Contents, Disk, File, Kind, Unreadable, normalize, with_line_feeds};
 pub use diagnostics::{Depth, leaves_open, merge};
+pub use editing::{Completion, Completions, Edit, Hint, Offer, apply};
 pub use execute::{Blame, Evaluation, Finding, Limit, Page, Reading, Runner};
 pub use execute::{Bounds, Checked, Found, Goal, Searched, Visit};
 pub use execute::{Hunt, Hunter, Mutation, Outcome, Remark, UNUSED_RULE};
@@ -29,6 +32,7 @@ pub use host::{Analysis, Host};
 pub use jobs::{Job, Keyed, Tools};
 pub use refinement::{Evaluated, Refusal, Typed};
 pub use salsa::CancellationToken;
+pub use symbols::{Class, Heading, Mention};
 pub use tabulation::{Asked, FIRST_ROWS, UNREACHED, Unfit};
 pub use text_size::{TextRange, TextSize};
 pub use views::{

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use model::{Fault, FileId, ItemId, Language, Module, SourceMap};
 use syntax::{ItemIds, TextRange, fun};
 
-pub use self::lift::entry;
+pub use self::{lift::entry, prelude::prelude_names};
 
 pub struct Loaded {
     pub language: Language,

@@ -19,8 +19,9 @@ use model::{Code, code};
 pub use declare::{Annotation, Declaration, Entry, Form, declare};
 pub use print::Printer;
 pub use qualify::qualify;
-pub use read::{Context, Definition, Mode, Parser, Read, Signature, Span};
-pub use spelling::unquote;
+pub use read::{Context, Definition, Expected, Mode, Parser, Read, Signature, Span};
+pub use roots::Roots;
+pub use spelling::{unquote, word_len};
 
 pub const NO_PARSE: Code = code!(Error, "no-parse");
 pub const AMBIGUOUS: Code = code!(Error, "ambiguous");

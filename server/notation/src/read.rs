@@ -4,6 +4,7 @@ mod build;
 mod chart;
 mod complaint;
 mod dots;
+mod expect;
 mod forms;
 pub(crate) mod general;
 mod index;
@@ -13,6 +14,7 @@ mod resolve;
 mod table;
 
 use model::{Clause, Fault, Formula, FormulaKind, Function, Grammar, SourceMap, Symbol, Term, Var};
+pub use expect::Expected;
 use text_size::{TextRange, TextSize};
 
 use build::Built;
@@ -227,6 +229,15 @@ impl Parser {
         let mut body = patterns.pop().unwrap_or(model::TermKind::Missing.into());
         self.compute(&mut body, context);
         Ok(Clause { node: map.add(span.range), patterns, guard, body })
+    }
+
+    /// What may follow this start of a formula, a term or a function's clause. `None` if it is
+    /// none of those, or the notation is prefix form.
+    pub fn expected(&self, text: &str, context: &Context) -> Option<Expected> {
+        let Style::Declared(general) = &self.style else { return None };
+        let clause = text.split_once('(').map(|(function, _)| Wanted::Clause(function.trim().into()));
+        let mut goals = clause.into_iter().chain([Wanted::Formula, Wanted::Term(None)]);
+        goals.find_map(|wanted| general.expected(wanted, text, context))
     }
 
     /// The inputs of `step` in its notation, or only the first of them.

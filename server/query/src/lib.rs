@@ -23,3 +23,8 @@ pub use tables::Tables;
 pub fn describe(word: &str) -> Option<&'static str> {
     syntax::lsql::word(word).map(|word| word.help)
 }
+
+/// The columns of a base table, or else those of a category.
+pub fn table_columns(table: &str) -> &'static [&'static str] {
+    script::Base::named(table).map_or(&["term"], script::Base::columns)
+}

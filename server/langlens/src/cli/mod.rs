@@ -4,6 +4,7 @@ mod check;
 mod derive;
 mod explain;
 mod export;
+mod format;
 mod paths;
 mod query;
 mod refinement;
@@ -43,6 +44,8 @@ enum Command {
     Tabulate(tabulate::Args),
     /// Typeset a definition or a derivation as LaTeX, or draw a program's states as DOT
     Export(export::Args),
+    /// Format files in place
+    Fmt(format::Args),
     /// Explain a diagnostic code, or list them all
     Explain(explain::Args),
     /// Serve an editor on standard input and output
@@ -77,6 +80,7 @@ pub fn main() -> Status {
         Command::Sample(args) => sample::run(args),
         Command::Tabulate(args) => tabulate::run(args),
         Command::Export(args) => export::run(args),
+        Command::Fmt(args) => format::run(args),
         Command::Explain(args) => explain::run(args),
         Command::Lsp { .. } => crate::lsp::serve(),
     };

@@ -32,7 +32,7 @@ impl View<'_> {
         self.encoding.offset(self.analysis.text(path), position)
     }
 
-    fn range(&self, path: &Path, range: TextRange) -> lsp::Range {
+    pub fn range(&self, path: &Path, range: TextRange) -> lsp::Range {
         self.encoding.range(self.analysis.lines(path), range)
     }
 
@@ -89,8 +89,7 @@ impl View<'_> {
     }
 
     pub fn fix(&self, path: &Path, fix: ide::Fix) -> Option<lsp::CodeActionOrCommand> {
-        let edit = |(range, text)| lsp::TextEdit::new(self.range(path, range), text);
-        let edits = (self.documents.uri(path)?, fix.edits.into_iter().map(edit).collect());
+        let edits = (self.documents.uri(path)?, self.edits(path, fix.edits));
         Some(lsp::CodeActionOrCommand::CodeAction(lsp::CodeAction {
             title: fix.title,
             kind: Some(lsp::CodeActionKind::QUICKFIX),

@@ -5,6 +5,7 @@
 
 mod convert;
 mod documents;
+mod editing;
 mod figures;
 mod positions;
 mod programs;
@@ -42,7 +43,7 @@ pub fn serve() -> anyhow::Result<Status> {
     #[cfg(target_os = "linux")]
     let _ = rustix::thread::disable_transparent_huge_pages(true);
     let runtime =
-        tokio::runtime::Builder::new_current_thread().thread_stack_size(model::STACK_BYTES).build()?;
+        tokio::runtime::Builder::new_current_thread().enable_time().thread_stack_size(model::STACK_BYTES).build()?;
     let shut_down = Arc::new(AtomicBool::new(false));
     let (service, socket) =
         LspService::build(|client| Backend { client, session: OnceLock::new(), shut_down: shut_down.clone() })
@@ -211,6 +212,79 @@ impl LanguageServer for Backend {
         .await
     }
 
+    async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
+        let (at, declarations) = (params.text_document_position, params.context.include_declaration);
+        self.ask_about(&at.text_document.uri, move |view, path| {
+            let found = view.analysis.references(path, view.offset(path, at.position), declarations);
+            Some(found.iter().filter_map(|it| view.location(it)).collect())
+        })
+        .await
+    }
+
+    async fn document_highlight(&self, params: DocumentHighlightParams) -> Result<Option<Vec<DocumentHighlight>>> {
+        let at = params.text_document_position_params;
+        self.ask_about(&at.text_document.uri, move |view, path| Some(view.highlights(path, at.position))).await
+    }
+
+    async fn document_symbol(&self, params: DocumentSymbolParams) -> Result<Option<DocumentSymbolResponse>> {
+        self.ask_about(&params.text_document.uri, |view, path| {
+            let headings = view.analysis.outline(path).into_iter().map(|it| view.heading(path, it));
+            Some(DocumentSymbolResponse::Nested(headings.collect()))
+        })
+        .await
+    }
+
+    async fn symbol(&self, params: WorkspaceSymbolParams) -> Result<Option<WorkspaceSymbolResponse>> {
+        let symbols = move |view: &View| Some(WorkspaceSymbolResponse::Nested(view.symbols(&params.query)));
+        self.session().ask(self.session().analysis(), symbols).await
+    }
+
+    async fn folding_range(&self, params: FoldingRangeParams) -> Result<Option<Vec<FoldingRange>>> {
+        self.ask_about(&params.text_document.uri, |view, path| Some(view.folds(path))).await
+    }
+
+    async fn prepare_rename(&self, at: TextDocumentPositionParams) -> Result<Option<PrepareRenameResponse>> {
+        let answer = self.ask_about(&at.text_document.uri, move |view, path| {
+            let range = view.analysis.renamable(path, view.offset(path, at.position));
+            Some(range.map(|range| PrepareRenameResponse::Range(view.range(path, range))))
+        });
+        answer.await?.transpose().map_err(Error::invalid_params)
+    }
+
+    async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
+        let (at, new) = (params.text_document_position, params.new_name);
+        let answer = self.ask_about(&at.text_document.uri, move |view, path| Some(view.rename(path, at.position, &new)));
+        answer.await?.transpose().map_err(Error::invalid_params)
+    }
+
+    async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
+        let (at, snippets) = (params.text_document_position, self.session().takes_snippets);
+        self.ask_about(&at.text_document.uri, move |view, path| {
+            Some(view.completions(path, at.position, snippets).into())
+        })
+        .await
+    }
+
+    async fn semantic_tokens_full(&self, params: SemanticTokensParams) -> Result<Option<SemanticTokensResult>> {
+        self.ask_about(&params.text_document.uri, |view, path| Some(view.tokens(path).into())).await
+    }
+
+    async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
+        self.ask_about(&params.text_document.uri, move |view, path| Some(view.hints(path, params.range))).await
+    }
+
+    async fn formatting(&self, params: DocumentFormattingParams) -> Result<Option<Vec<TextEdit>>> {
+        self.ask_about(&params.text_document.uri, |view, path| Some(view.edits(path, view.analysis.format(path)))).await
+    }
+
+    async fn on_type_formatting(&self, params: DocumentOnTypeFormattingParams) -> Result<Option<Vec<TextEdit>>> {
+        let at = params.text_document_position;
+        self.ask_about(&at.text_document.uri, move |view, path| {
+            Some(view.edits(path, view.analysis.symbol_typed(path, view.offset(path, at.position))))
+        })
+        .await
+    }
+
     async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
         self.ask_about(&params.text_document.uri, |view, path| {
             Some(view.analysis.lenses(path).into_iter().filter_map(|lens| view.lens(path, lens)).collect())
@@ -294,6 +368,6 @@ fn capabilities(encoding: Encoding) -> ServerCapabilities {
             }),
             ..WorkspaceServerCapabilities::default()
         }),
-        ..ServerCapabilities::default()
+        ..editing::capabilities()
     }
 }

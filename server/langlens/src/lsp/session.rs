@@ -21,6 +21,7 @@ pub struct Session {
     /// Whether the editor can be asked to watch files, and to fetch lenses again.
     pub watches_files: bool,
     pub refreshes_lenses: bool,
+    pub takes_snippets: bool,
     /// Whether it can be asked to send more kinds of file.
     pub registers_files: bool,
     /// Wakes the publisher after an edit, and after a job.
@@ -57,6 +58,9 @@ impl Session {
                 == Some(true),
             refreshes_lenses: workspace.and_then(|it| it.code_lens.as_ref()?.refresh_support) == Some(true),
             registers_files: super::programs::can_register(&params.capabilities),
+            takes_snippets: (params.capabilities.text_document.as_ref())
+                .and_then(|it| it.completion.as_ref()?.completion_item.as_ref()?.snippet_support)
+                == Some(true),
             changed,
             host: Mutex::new(host),
         })

@@ -23,6 +23,11 @@ static PRELUDE: LazyLock<(Vec<Module>, FxHashMap<Name, usize>)> = LazyLock::new(
     (items, names)
 });
 
+/// Every name that the prelude defines.
+pub fn prelude_names() -> impl Iterator<Item = (Namespace, Symbol)> {
+    PRELUDE.0.iter().flat_map(defined)
+}
+
 fn defined(module: &Module) -> impl Iterator<Item = Name> {
     let types = module.data.iter().map(|data| (Namespace::Type, data.name));
     let constructors =

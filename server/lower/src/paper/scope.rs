@@ -52,6 +52,12 @@ impl Scope {
         }
     }
 
+    /// What may follow this start of a formula or a term, in an item of the kind.
+    pub fn expected(&self, kind: crate::ItemKind, text: &str) -> Option<notation::Expected> {
+        let is_test = matches!(kind, crate::ItemKind::Test | crate::ItemKind::Def);
+        self.parser.expected(text, &if is_test { self.test_context() } else { self.rule_context() })
+    }
+
     pub(crate) fn arities(&self) -> impl Iterator<Item = (Symbol, usize)> {
         self.signatures.iter().map(|signature| (signature.name, signature.parameters.len()))
     }

@@ -19,6 +19,15 @@ pub struct General {
     lexer: Lexer,
 }
 
+pub(super) fn goal(table: &Table, wanted: Wanted) -> Goal {
+    match wanted {
+        Wanted::Formula | Wanted::Conclusion => Goal::Sort(Sort::FORMULA),
+        Wanted::Term(category) => Goal::Sort(table.slot(category).sort),
+        Wanted::Clause(function) => Goal::Clause(function),
+        Wanted::State => Goal::State,
+    }
+}
+
 impl General {
     /// With no signatures at all, it reads only the productions of subsets.
     pub fn new(grammar: &Grammar, signatures: Option<&[Signature]>) -> General {
@@ -34,6 +43,10 @@ impl General {
         let lattice = self.lexer.lex(text, &scope);
         let goals = &table.goals[&Goal::Sort(table.sorts.slot(category))];
         !matches!(Chart::new(table, &lattice, Mode::Rule).parse(goals), Err(Failure::Stuck(_)))
+    }
+
+    pub(super) fn expected(&self, wanted: Wanted, text: &str, context: &Context) -> Option<super::Expected> {
+        super::expect::after((&self.grammar, &self.table, &self.lexer), wanted, text, context)
     }
 
     pub fn sorts(&self) -> &Sorts {
@@ -54,12 +67,7 @@ impl General {
         map: &mut SourceMap,
     ) -> Outcome<(Built, Option<Symbol>)> {
         let table = &self.table;
-        let goal = match wanted {
-            Wanted::Formula | Wanted::Conclusion => Goal::Sort(Sort::FORMULA),
-            Wanted::Term(category) => Goal::Sort(table.slot(category).sort),
-            Wanted::Clause(function) => Goal::Clause(function),
-            Wanted::State => Goal::State,
-        };
+        let goal = goal(table, wanted);
         let Some(goals) = table.goals.get(&goal) else {
             let missing = match goal {
                 Goal::Clause(function) => format!("the function `{function}` has no signature"),

@@ -23,7 +23,7 @@ const OPERATORS: &[(char, &str)] = &[
     ('▷', r"\triangleright"), ('◁', r"\triangleleft"), ('⊳', r"\triangleright"), ('⊲', r"\triangleleft"),
     ('▹', r"\triangleright"), ('▸', r"\blacktriangleright"), ('▶', r"\blacktriangleright"),
     ('◂', r"\blacktriangleleft"), ('⋈', r"\bowtie"), ('−', "-"), ('—', "-"), ('–', "-"), ('-', "-"),
-    ('+', "+"), ('*', "*"), ('=', "="), ('<', "<"), ('>', ">"), (':', ":"),
+    ('≐', r"\doteq"), ('+', "+"), ('*', "*"), ('=', "="), ('<', "<"), ('>', ">"), (':', ":"),
 ];
 
 #[rustfmt::skip]

@@ -1,0 +1,152 @@
+//! Completion, and the TeX commands that become symbols.
+
+mod lan;
+mod queries;
+
+use std::path::Path;
+
+use db::{Db, File, Kind};
+use model::{Module, Namespace};
+use rustc_hash::FxHashSet;
+use text_size::{TextRange, TextSize};
+
+use super::{Edit, line_start};
+use crate::symbols::mentions;
+use crate::{Analysis, Class};
+
+/// More are left for when a further letter is typed.
+const MOST_OFFERS: usize = 200;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Completions {
+    /// What each replaces.
+    pub range: TextRange,
+    /// The likeliest first.
+    pub items: Vec<Completion>,
+    pub is_cut_short: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Completion {
+    pub label: String,
+    /// What the typed letters are matched with.
+    pub key: String,
+    pub offer: Offer,
+    pub detail: String,
+    /// The text to insert, in pieces. Those marked `true` are places to fill in.
+    pub pieces: Vec<(String, bool)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Offer {
+    Name(Class),
+    Keyword,
+    Symbol,
+}
+
+impl Completion {
+    fn word(text: &str, offer: Offer, detail: &str) -> Completion {
+        Completion::form(text, offer, detail, vec![(text.into(), false)])
+    }
+
+    fn form(name: &str, offer: Offer, detail: &str, pieces: Vec<(String, bool)>) -> Completion {
+        let label: String = pieces.iter().map(|(text, _)| text.as_str()).collect();
+        let key = if label.starts_with(name) { label.clone() } else { format!("{name} {label}") };
+        Completion { label, key, offer, detail: detail.into(), pieces }
+    }
+}
+
+impl Analysis {
+    pub fn completions(&self, path: &Path, offset: TextSize) -> Completions {
+        let (db, file, text) = (self.db(), self.file(path), self.text(path));
+        let (kind, line) = (file.kind(db), &text[TextRange::new(line_start(text, offset), offset)]);
+        if !is_code(line, kind) {
+            return Completions::default();
+        }
+        let command = command_before(line).filter(|_| file.is_definition(db));
+        let has_hyphens = kind == Kind::Lsql || line.trim_start().starts_with("remove ");
+        let in_word =
+            |it: char| it.is_alphanumeric() && it != 'λ' || "_'".contains(it) || has_hyphens && it == '-';
+        let typed = command.unwrap_or(&line[line.trim_end_matches(in_word).len()..]);
+        let range = TextRange::new(offset - TextSize::of(typed), offset);
+        let mut items = match kind {
+            _ if command.is_some() => symbols(),
+            Kind::Lan | Kind::Other => lan::offers(db, file, range),
+            Kind::Lsql => queries::offers(db, file, range),
+            Kind::Fun => functions(db, file, range),
+        };
+        let (typed, mut seen) = (typed.to_lowercase(), FxHashSet::default());
+        items.retain(|item| {
+            let mut letters = item.key.chars().flat_map(char::to_lowercase);
+            typed.chars().all(|wanted| letters.any(|it| it == wanted)) && seen.insert(item.label.clone())
+        });
+        items.sort_by_cached_key(|item| !item.key.to_lowercase().starts_with(&typed));
+        let is_cut_short = items.len() > MOST_OFFERS;
+        items.truncate(MOST_OFFERS);
+        Completions { range, items, is_cut_short }
+    }
+
+    /// The symbol for a TeX command that the blank just before the offset has ended.
+    pub fn symbol_typed(&self, path: &Path, offset: TextSize) -> Option<Edit> {
+        let (db, file, text) = (self.db(), self.file(path), self.text(path));
+        let line = text[TextRange::new(line_start(text, offset), offset)].strip_suffix(' ')?;
+        let command = command_before(line).filter(|_| file.is_definition(db) && is_code(line, Kind::Lan))?;
+        let (_, symbol) = notation::tex::commands().find(|(name, _)| *name == command)?;
+        Some((
+            TextRange::at(offset - TextSize::of(command) - TextSize::of(' '), TextSize::of(command)),
+            symbol.into(),
+        ))
+    }
+}
+
+/// Whether the end of this first part of a line is outside comments and strings.
+fn is_code(mut line: &str, kind: Kind) -> bool {
+    while let Some(first) = line.chars().next() {
+        let length = if first == '"' { syntax::string_length(line) } else { Some(first.len_utf8()) };
+        match length.filter(|_| !(line.starts_with("//") || kind == Kind::Fun && first == '#')) {
+            Some(length) => line = &line[length..],
+            None => return false,
+        }
+    }
+    true
+}
+
+/// The backslash and the letters that end the text, unless that is the second half of `/\`.
+fn command_before(line: &str) -> Option<&str> {
+    let before = line.trim_end_matches(|it: char| it.is_ascii_alphabetic()).strip_suffix('\\')?;
+    (!before.ends_with('/')).then(|| &line[before.len()..])
+}
+
+fn symbols() -> Vec<Completion> {
+    let offer = |(name, symbol): (&str, char)| Completion {
+        pieces: vec![(symbol.into(), false)],
+        ..Completion::word(name, Offer::Symbol, &symbol.to_string())
+    };
+    let mut offers: Vec<_> = notation::tex::commands().map(offer).collect();
+    offers.sort_by_key(|offer| offer.label.len());
+    offers
+}
+
+/// In a `.fun` file: the item's variables, the file's names, and the prelude's.
+fn functions(db: &dyn Db, file: File, typed: TextRange) -> Vec<Completion> {
+    let item = db::item_ranges(db, file).iter().rfind(|(_, range)| range.start() <= typed.start());
+    let scope = item.map(|(_, range)| range.start());
+    let all = mentions(db, file).iter().filter(|it| it.range.start() != typed.start());
+    let mut own: Vec<_> =
+        all.filter(|it| it.name.scope.map_or(it.class() != Class::Rule, |it| Some(it) == scope)).collect();
+    own.sort_by_key(|mention| mention.class() != Class::Variable);
+    let mut offers: Vec<_> =
+        own.iter().map(|it| Completion::word(&it.name.text, Offer::Name(it.class()), "")).collect();
+    for (space, name) in lower::fun::prelude_names().filter(|(_, name)| name.starts_with(char::is_alphabetic))
+    {
+        let class = match space {
+            Namespace::Type => Class::Category,
+            Namespace::Constructor => Class::Constructor,
+            Namespace::Definition => Class::Function,
+        };
+        offers.push(Completion::word(Module::spelling(&name), Offer::Name(class), "prelude"));
+    }
+    let words = "def data type test tabulate let in if then else match with when true false Int Bool String";
+    offers.extend(words.split(' ').map(|word| Completion::word(word, Offer::Keyword, "")));
+    offers
+}

@@ -1,0 +1,114 @@
+//! The mentions of a `.fun` file. The local variables of one item that share a name count as one.
+
+use db::{Db, File};
+use model::{Functional, Module, Role, Symbol, Term, TermKind, Type};
+use syntax::{char_length, line_length, prefix_length, range};
+
+use super::paint::{Canvas, Owner, silent_length};
+use super::{Class, Mention};
+
+pub(super) fn mentions(db: &dyn Db, file: File) -> Vec<Mention> {
+    let mut found = Vec::new();
+    let mut read = |id, paint: &dyn Fn(&mut Painter)| {
+        let Some((start, map)) = db::source_map(db, file, id) else { return };
+        let mut painter = Painter { canvas: Canvas::new(map), binders: Vec::new(), test: None };
+        paint(&mut painter);
+        painter.canvas.dry();
+        let first = found.len();
+        painter.words(&file.text(db)[map.range(model::NodeId::WHOLE) + start], &mut found);
+        for mention in &mut found[first..] {
+            mention.range += start;
+            mention.name.scope = (mention.class() == Class::Variable).then_some(start);
+        }
+    };
+    for module in &db::language(db, file).modules {
+        for data in &module.data {
+            read(data.id, &|painter| {
+                painter.canvas.node(data.node, Owner::Type(data.name), true);
+                data.alias.iter().for_each(|alias| painter.ty(alias));
+                for constructor in &data.constructors {
+                    painter.canvas.node(constructor.node, Owner::Constructor(constructor.name), true);
+                    constructor.fields.iter().for_each(|field| painter.ty(field));
+                }
+            });
+        }
+        for definition in &module.definitions {
+            read(definition.id, &|painter| {
+                match definition.role {
+                    Role::Named(name) => painter.canvas.node(definition.node, Owner::Function(name), true),
+                    Role::Test(name) => painter.test = Some(name),
+                    Role::Expression | Role::Tabulate => {}
+                }
+                painter.ty(&definition.signature);
+                painter.term(&definition.body);
+            });
+        }
+    }
+    found
+}
+
+struct Painter<'a> {
+    canvas: Canvas<'a>,
+    /// The variables that types bind, which have no node.
+    binders: Vec<Symbol>,
+    test: Option<Symbol>,
+}
+
+impl Painter<'_> {
+    fn ty(&mut self, ty: &Type) {
+        ty.walk(&mut |ty| match ty {
+            Type::Data(node, name, _) => self.canvas.node(*node, Owner::Type(*name), false),
+            Type::Arrow { name, .. } => self.binders.extend(*name),
+            Type::Refined { variable, predicate, .. } => {
+                self.binders.push(*variable);
+                predicate.for_each_term(&mut |term| self.term(term));
+            }
+            _ => {}
+        });
+    }
+
+    fn term(&mut self, term: &Term) {
+        self.canvas.term(term);
+        term.walk(&mut |term| {
+            if let TermKind::Functional(form) = &term.kind
+                && let Functional::Lambda { annotation, .. } | Functional::Annotated { annotation, .. } =
+                    &**form
+            {
+                self.ty(annotation);
+            }
+        });
+    }
+
+    fn words(&mut self, text: &str, found: &mut Vec<Mention>) {
+        let mut at = 0;
+        while at < text.len() {
+            let rest = &text[at..];
+            let silent = if rest.starts_with('#') { line_length(rest) } else { silent_length(rest) };
+            let length = prefix_length(rest, |it| (it.is_alphanumeric() && it != 'λ') || "_'".contains(it));
+            if silent > 0 || length == 0 {
+                at += silent.max(char_length(rest));
+                continue;
+            }
+            let (word, place) = (&rest[..length], range(at, at + length));
+            at += length;
+            let is = |name: Symbol| Module::spelling(&name) == word;
+            let node = self.canvas.at(place.start()).map(|node| (node.owner, node.declares));
+            let (class, declares) = match node {
+                _ if place.start() > 0.into() && self.test.take_if(|name| is(*name)).is_some() => {
+                    (Class::Rule, true)
+                }
+                Some((Owner::Function(name), declares)) if is(name) => (Class::Function, declares),
+                Some((Owner::Constructor(name), declares)) if is(name) => (Class::Constructor, declares),
+                Some((Owner::Type(name), declares)) if is(name) => (Class::Category, declares),
+                Some((Owner::Variable(var), _)) if is(var.name) => (Class::Variable, false),
+                _ if self.binders.iter().any(|name| is(*name))
+                    && text[at..].trim_start().starts_with(':') =>
+                {
+                    (Class::Variable, false)
+                }
+                _ => continue,
+            };
+            found.push(Mention::new(place, class, word.into()).declaring(declares));
+        }
+    }
+}

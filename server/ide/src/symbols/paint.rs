@@ -1,0 +1,98 @@
+//! Which node of the model each piece of an item's text belongs to.
+
+use model::{Formula, FormulaKind, NodeId, SourceMap, Symbol, Term, TermKind, Var};
+use text_size::{TextRange, TextSize};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Owner {
+    Constructor(Symbol),
+    Judgment(Symbol),
+    Function(Symbol),
+    Type(Symbol),
+    Variable(Var),
+    /// A name of the object program.
+    Name(Symbol),
+    Other,
+}
+
+pub(super) struct Node {
+    pub range: TextRange,
+    pub owner: Owner,
+    pub declares: bool,
+    pub has_token: bool,
+}
+
+pub(super) struct Canvas<'a> {
+    map: &'a SourceMap,
+    pub nodes: Vec<Node>,
+    /// The nodes that have started, the innermost last, and the first that has not.
+    open: Vec<usize>,
+    next: usize,
+}
+
+impl<'a> Canvas<'a> {
+    pub fn new(map: &'a SourceMap) -> Canvas<'a> {
+        Canvas { map, nodes: Vec::new(), open: Vec::new(), next: 0 }
+    }
+
+    pub fn cover(&mut self, range: TextRange, owner: Owner, declares: bool) {
+        self.nodes.push(Node { range, owner, declares, has_token: false });
+    }
+
+    pub fn node(&mut self, node: NodeId, owner: Owner, declares: bool) {
+        if node != NodeId::WHOLE {
+            self.cover(self.map.range(node), owner, declares);
+        }
+    }
+
+    pub fn term(&mut self, term: &Term) {
+        term.walk(&mut |term| {
+            let owner = match &term.kind {
+                TermKind::Cons(name, _) => Owner::Constructor(*name),
+                TermKind::Call(name, _) | TermKind::Closure(name, _) => Owner::Function(*name),
+                TermKind::Var(var) | TermKind::Member { family: var, .. } => Owner::Variable(*var),
+                TermKind::Name { text, .. } => Owner::Name(*text),
+                // Their punctuation is that of the production around them.
+                TermKind::Bind { .. } | TermKind::Seq(_) | TermKind::Tuple(_) => return,
+                _ => Owner::Other,
+            };
+            self.node(term.node, owner, false);
+        });
+    }
+
+    pub fn formula(&mut self, formula: &Formula, declares: bool) {
+        formula.walk(&mut |formula| {
+            let owner = match formula.kind {
+                FormulaKind::Judgment(name, _) | FormulaKind::Steps(name, _) => Owner::Judgment(name),
+                _ => Owner::Other,
+            };
+            self.node(formula.node, owner, declares);
+        });
+        formula.for_each_term(&mut |term| self.term(term));
+    }
+
+    /// Ends the painting. Of two nodes with one range, the later is the inner.
+    pub fn dry(&mut self) {
+        self.nodes.sort_by_key(|node| (node.range.start(), std::cmp::Reverse(node.range.end())));
+    }
+
+    /// The innermost node at the offset, which must not be less than the last one asked for.
+    pub fn at(&mut self, offset: TextSize) -> Option<&mut Node> {
+        while self.nodes.get(self.next).is_some_and(|node| node.range.start() <= offset) {
+            self.open.push(self.next);
+            self.next += 1;
+        }
+        while self.open.pop_if(|last| self.nodes[*last].range.end() <= offset).is_some() {}
+        self.open.last().map(|last| &mut self.nodes[*last])
+    }
+}
+
+/// The length of the blank, comment or string that starts the text, or 0.
+pub(super) fn silent_length(text: &str) -> usize {
+    match text.chars().next() {
+        Some('/') if text.starts_with("//") => syntax::line_length(text),
+        Some('"') => syntax::string_length(text).unwrap_or(1),
+        Some(first) if syntax::is_blank(first) => first.len_utf8(),
+        _ => 0,
+    }
+}

@@ -1,0 +1,170 @@
+//! A rename is tried on a copy of the files, and refused unless every mention still means what it did.
+
+use std::{path::Path, sync::Arc};
+
+use db::{Contents, Database, Db, Disk, File, Kind, Unreadable};
+use model::{Severity, role};
+use rustc_hash::FxHashMap;
+use text_size::{TextRange, TextSize};
+
+use super::references::{homes, references, relatives};
+use super::{Class, Mention, Spelling, mention_at, mentions};
+use crate::{Analysis, Location, editing::apply};
+
+impl Analysis {
+    /// The text that a rename here would replace, or why there can be none.
+    pub fn renamable(&self, path: &Path, offset: TextSize) -> Result<TextRange, String> {
+        Ok(subject(self.db(), self.file(path), offset)?.range)
+    }
+
+    /// The places to write `new` at, or why that would change a meaning.
+    pub fn rename(&self, path: &Path, offset: TextSize, new: &str) -> Result<Vec<Location>, String> {
+        let (db, file) = (self.db(), self.file(path));
+        let subject = subject(db, file, offset)?;
+        let old = &file.text(db)[subject.range];
+        if new.is_empty() || new.contains(|it: char| it.is_whitespace() || it == '"') || new.contains("//") {
+            return Err(format!("`{new}` is not a name"));
+        }
+        if subject.spelling == Spelling::Name && has_role(subject.class(), new) {
+            return Err(format!("the name `{new}` would give it a role that it does not have"));
+        }
+        let mut places = FxHashMap::<File, Vec<TextRange>>::default();
+        for (file, mention) in references(db, file, subject.name) {
+            if let Some(place) = own_part(file.text(db), &mention, old) {
+                places.entry(file).or_default().push(place);
+            }
+        }
+        let files = relatives(db, file, &homes(db, file, subject.name));
+        if let Some(file) = places.keys().find(|file| lower::shipped::text(file.path(db)).is_some()) {
+            return Err(format!("`{old}` belongs to `{}`, which comes with LangLens", file.name(db)));
+        }
+        let copy = copy_with(db, &files, &places, new);
+        for file in &files {
+            db.unwind_if_revision_cancelled();
+            compare(db, *file, &copy, new)?;
+        }
+        let edited = files.iter().filter_map(|file| Some((*file, places.get(file)?)));
+        Ok(edited.flat_map(|(file, all)| all.iter().map(move |at| self.location((file, *at)))).collect())
+    }
+}
+
+fn subject(db: &dyn Db, file: File, offset: TextSize) -> Result<Mention, String> {
+    let mention = mention_at(db, file, offset).ok_or("there is nothing to rename here")?;
+    let (old, class) = (&file.text(db)[mention.range], mention.class());
+    if mention.spelling == Spelling::Token
+        && (class == Class::Category || !old.starts_with(char::is_alphabetic))
+    {
+        return Err(format!("`{old}` is part of the notation of `{}`, and not its name", mention.name.text));
+    }
+    if mention.spelling == Spelling::Name && has_role(class, old) {
+        return Err(format!("`{old}` has its role by its name, so checks and runs would lose it"));
+    }
+    let found = homes(db, file, mention.name);
+    let is_declared = |(home, name): &(File, super::Name)| {
+        mentions(db, *home).iter().any(|it| it.name == *name && (it.declares || class == Class::Variable))
+    };
+    if !found.iter().any(is_declared) {
+        return Err(format!("`{old}` is not declared in these files"));
+    }
+    Ok(mention)
+}
+
+fn has_role(class: Class, name: &str) -> bool {
+    match class {
+        Class::Category => {
+            [role::EXPRESSION, role::TYPE, role::VALUE, role::ERROR].contains(&name)
+                || role::CONTEXTS.contains(&name)
+        }
+        Class::Judgment => [role::TYPE_OF, role::STEP, role::SUBTYPE].contains(&name),
+        _ => false,
+    }
+}
+
+/// Where the mention spells `old`, perhaps after the prefix of a `use … as`.
+fn own_part(text: &str, mention: &Mention, old: &str) -> Option<TextRange> {
+    let before = text[mention.range].strip_suffix(old).filter(|_| mention.spelling != Spelling::Implicit)?;
+    let is_root = mention.class() == Class::Category && mention.spelling == Spelling::Token;
+    (!is_root && (before.is_empty() || before.ends_with('.')))
+        .then(|| TextRange::new(mention.range.start() + TextSize::of(before), mention.range.end()))
+}
+
+struct Copies(FxHashMap<Arc<Path>, Contents>);
+
+impl Disk for Copies {
+    fn read(&self, path: &Path) -> Contents {
+        self.0.get(path).cloned().unwrap_or(Err(Unreadable::Missing))
+    }
+}
+
+/// A database of the files and of all that their findings depend on, with `new` at each place.
+fn copy_with(db: &dyn Db, files: &[File], places: &FxHashMap<File, Vec<TextRange>>, new: &str) -> Database {
+    let queried = files.iter().filter(|file| file.kind(db) == Kind::Lsql);
+    let languages = queried.flat_map(|file| db::queried_languages(db, *file));
+    let definitions: Vec<File> = files.iter().chain(languages).copied().collect();
+    let mut needed: Vec<File> = definitions.iter().flat_map(|file| db::sources(db, *file)).collect();
+    for file in needed.clone().into_iter().filter(|file| file.is_definition(db)) {
+        needed.extend(db::attached_queries(db, file));
+    }
+    let mut copies = FxHashMap::default();
+    for file in needed {
+        copies.entry(file.path(db).clone()).or_insert_with(|| match places.get(&file) {
+            Some(places) => Ok(apply(file.text(db), places.iter().map(|place| (*place, new))).into()),
+            None => file.contents(db).clone(),
+        });
+    }
+    let mut copy = Database::new(Arc::new(Copies(copies)));
+    let in_view = db::definitions(db).filter(|file| definitions.contains(file));
+    copy.set_definitions(in_view.map(|file| file.path(db).to_path_buf()).collect());
+    copy
+}
+
+fn compare(db: &dyn Db, file: File, copy: &dyn Db, new: &str) -> Result<(), String> {
+    let renamed = copy.file(file.path(db));
+    let refusal = |range: TextRange, why: &str| {
+        let line = db::lines(copy, renamed).line_col(range.start()).line + 1;
+        Err(format!("with `{new}`, line {line} of `{}` {why}", file.name(db)))
+    };
+    let (before, after) = (mentions(db, file), mentions(copy, renamed));
+    let (mut forth, mut back) = (FxHashMap::default(), FxHashMap::default());
+    for (was, is) in before.iter().zip(after) {
+        if *back.entry(is.name).or_insert(was.name) != was.name {
+            return refusal(is.range, "would give one name to two things");
+        }
+        let category =
+            |it: &Mention| it.category.map(|text| super::Name { class: Class::Category, text, scope: None });
+        let keeps_category = category(was) == category(is) || is.category.is_some_and(|it| it.ends_with(new));
+        if *forth.entry(was.name).or_insert(is.name) != is.name
+            || (was.class(), was.spelling) != (is.class(), is.spelling)
+            || !keeps_category
+        {
+            return refusal(is.range, "would be read differently");
+        }
+    }
+    let mut counts = FxHashMap::<&str, usize>::default();
+    db::faults(db, file).iter().for_each(|fault| *counts.entry(fault.code.name).or_default() += 1);
+    for fault in db::faults(copy, renamed).iter().filter(|fault| fault.code.severity != Severity::Info) {
+        match counts.get_mut(fault.code.name) {
+            Some(count @ 1..) => *count -= 1,
+            _ => {
+                return Err(format!(
+                    "with `{new}`, `{}` would have a new fault: {}",
+                    fault.at.0.name(copy),
+                    fault.message
+                ));
+            }
+        }
+    }
+    if before.len() != after.len() {
+        return refusal(after.last().map(|it| it.range).unwrap_or_default(), "would be read differently");
+    }
+    // A name of an imported file is captured without any mention here changing its spelling.
+    for (was, is) in forth.into_iter().filter(|(was, is)| was.text != is.text) {
+        let paths = |db: &dyn Db, file, name| -> Vec<_> {
+            homes(db, file, name).iter().map(|(home, _)| home.path(db).clone()).collect()
+        };
+        if paths(db, file, was) != paths(copy, renamed, is) {
+            return Err(format!("`{new}` already has a meaning in `{}`", file.name(db)));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,44 @@
+//! `langlens fmt`
+
+use std::{
+    fs,
+    io::{Write, stdout},
+    path::PathBuf,
+};
+
+use anyhow::{Context, Result};
+
+use super::{Status, could_not_run, paths};
+use crate::host;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Files, or folders to search for .lan, .lsql and .fun files
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Write nothing: list the files that would change, and exit with status 1 if there are any
+    #[arg(long)]
+    check: bool,
+}
+
+pub fn run(args: Args) -> Result<Status> {
+    let (analysis, mut status) = (host::batch(), Status::Fine);
+    for file in paths::expand(&args.paths, &["lan", "lsql", "fun"])? {
+        status = status.max(format(&analysis, file, args.check).unwrap_or_else(could_not_run));
+    }
+    Ok(status)
+}
+
+fn format(analysis: &ide::Analysis, file: PathBuf, check: bool) -> Result<Status> {
+    let file = paths::readable(analysis, &file)?;
+    let edits = analysis.format(&file);
+    if edits.is_empty() {
+        return Ok(Status::Fine);
+    }
+    if !check {
+        let formatted = ide::apply(analysis.text(&file), edits);
+        fs::write(&file, formatted).with_context(|| format!("cannot write `{}`", paths::shown(&file)))?;
+    }
+    writeln!(stdout(), "{}", paths::shown(&file))?;
+    Ok(if check { Status::Finding } else { Status::Fine })
+}
