@@ -128,7 +128,6 @@ fn an_infinite_space_is_searched_as_far_as_is_needed() {
         from  up(8)
            1  Up  up(8)  ⟶  up(9)
            2  Up  up(9)  ⟶  up(10)
-           3  Up  up(10)  ⟶  up(11)
         then anything: the formula is already false
         exit 1
     "#]]

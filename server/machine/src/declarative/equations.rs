@@ -46,8 +46,8 @@ impl Equations {
 /// From a constructor's arguments to its normal form.
 pub fn constructor(program: &Program, head: Head) -> Definition {
     let equation = |written: &model::Clause| {
-        let mut clause = function_clause(written);
-        clause.inputs = written.patterns[0].as_cons().map_or(Vec::new(), |(_, args)| args.to_vec());
+        let args = written.patterns[0].as_cons().map_or(&[][..], |(_, args)| args);
+        let mut clause = super::rests::sharing_rests(program, written, args);
         clause.actions.push(Action::Commit);
         clause
     };
