@@ -39,11 +39,11 @@ const WORKSPACE_DEPTH: usize = 8;
 const CONCURRENT_MESSAGES: usize = 64;
 
 pub fn serve() -> anyhow::Result<Status> {
-    // With huge pages, each of the many threads would keep megabytes that it never uses.
-    #[cfg(target_os = "linux")]
-    let _ = rustix::thread::disable_transparent_huge_pages(true);
-    let runtime =
-        tokio::runtime::Builder::new_current_thread().enable_time().thread_stack_size(model::STACK_BYTES).build()?;
+    crate::host::use_small_pages();
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_time()
+        .thread_stack_size(model::STACK_BYTES)
+        .build()?;
     let shut_down = Arc::new(AtomicBool::new(false));
     let (service, socket) =
         LspService::build(|client| Backend { client, session: OnceLock::new(), shut_down: shut_down.clone() })
