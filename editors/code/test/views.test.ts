@@ -23,6 +23,7 @@ before(async () => {
   writeFileSync(path.join(workspace, "rows.lsql"), "SELECT rulename FROM rule\n\nTEST (SELECT rulename FROM rule) IS EMPTY\n");
   setEffort(0.3);
   editor = await Editor.start(home, workspace);
+  await editor.page.getByLabel("LangLens is ready").first().waitFor();
 });
 
 after(async () => {
@@ -67,7 +68,6 @@ scene("a new language works at once", async () => {
   await answer("Tiny");
   await editor.settle(editor.lens("Run test: passed"), 2);
   assert.match(readFileSync(path.join(workspace, "tiny.lan"), "utf8"), /^language Tiny$/m);
-  await editor.page.getByLabel("LangLens is ready").first().waitFor();
   await editor.page.locator('.statusbar-item[aria-label*="No Problems"]').waitFor();
 });
 
@@ -124,6 +124,13 @@ scene("the stepper marks each redex", async () => {
   await view(".position", "1 of 3 taken").waitFor();
   assert.equal(await textOf(view("mark")), "((λx:Unit. x) unit)");
   assert.equal(await textOf(view(".arrow .rule-name")), "E-Beta");
+});
+
+scene("a term that steps to itself has a loop", async () => {
+  await editor.command("LangLens: Draw the States of a Term");
+  await answer("(λy:Unit. y y) ((λz:Unit. z) λx:Unit. x x)");
+  await view("h2", "3 states and 3 steps").waitFor();
+  await editor.settle(view("g.edge"), 3);
 });
 
 scene("a graph has every state, and exports as DOT", async () => {

@@ -166,7 +166,9 @@ impl Painter<'_> {
         let first: Vec<_> = path.from.iter().map(Term::unplaced).collect();
         let (mut frames, mut state) = (Vec::new(), &first);
         for step in steps {
-            let redex = machine::redex(&program, state, &step.state, &mut budget);
+            let is_local = step.rules.last().is_some_and(|rule| !self.has_context(*rule));
+            let redex = is_local.then(|| machine::redex(&program, state, &step.state, &mut budget)).flatten();
+            let redex = redex.filter(|term| !matches!(term.kind, TermKind::Bag(_) | TermKind::Set(_)));
             let mut parts = Vec::new();
             for (old, new) in state.iter().zip(&step.state).filter(|(old, new)| old != new) {
                 parts.extend(changed(old, new, redex.as_ref()));
@@ -183,6 +185,15 @@ impl Painter<'_> {
         frames.push(self.frame(state, &[], None));
         frames.extend((hidden > 0).then(|| self.frame(&path.to, &[], None)));
         Figure::Steps { frames, hidden }
+    }
+
+    /// Whether the rule rewrites a whole program, as `E[abort] ⟶ …` does.
+    fn has_context(&self, rule: RuleRef) -> bool {
+        let mut found = false;
+        for rule in self.language().rules.iter().filter(|it| it.id == rule.id) {
+            rule.conclusion.walk_terms(&mut |term| found |= matches!(term.kind, TermKind::Plug { .. }));
+        }
+        found
     }
 
     fn frame(&self, state: &[Term], redexes: &[&Term], rule: Option<Cited>) -> Frame {

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use notation::tex::text;
 use rustc_hash::FxHashSet;
 
-use super::sheet::{Sheet, SheetCategory, SheetClause, SheetGroup, SheetRule};
+use super::sheet::{Math, Sheet, SheetCategory, SheetClause, SheetGroup, SheetRule};
 use crate::{Figure, Mark, Node};
 
 const PACKAGES: &str = r"\usepackage{amsmath,amssymb,graphicx,mathpartir}";
@@ -21,6 +21,9 @@ const GRAMMAR_WIDTH: usize = 64;
 
 /// TeX nests at most 255 groups, and `\inferrule*` takes about twenty for each level.
 const DEEPEST_TREE: usize = 8;
+
+/// About so many characters fit a line, when it is shrunk a little.
+const WIDEST: usize = 120;
 
 /// The commands that a text defines, and the body of a document that uses them all.
 #[derive(Default)]
@@ -134,10 +137,32 @@ fn inference(rule: &SheetRule) -> String {
     let premises: Vec<_> = rule.premises.iter().map(|premise| format!("{{{}}}", premise.tex)).collect();
     let premises = if premises.is_empty() { " ".into() } else { premises.join(r" \\ ") };
     let name = rule.name.as_ref().map(|name| format!("[{{{}}}]", text(name))).unwrap_or_default();
-    format!("  \\inferrule{name}\n    {{{premises}}}\n    {{{{{}}}}}", rule.conclusion.tex)
+    format!("  \\inferrule{name}\n    {{{premises}}}\n    {{{}}}", conclusion(&rule.conclusion))
 }
 
-/// What is too deep goes by a name, and joins `trees`.
+/// A long step is broken before its arrow.
+fn conclusion(Math { tex, text, .. }: &Math) -> String {
+    let is_whole = |part: &str| part.matches('{').count() == part.matches('}').count();
+    match tex.find(r" \longrightarrow ").map(|arrow| tex.split_at(arrow)) {
+        Some((from, to)) if text.chars().count() > WIDEST && is_whole(from) => {
+            format!(r"{{{from}}} \\\\ {{{to}}}")
+        }
+        _ => format!("{{{tex}}}"),
+    }
+}
+
+fn width(node: &Node) -> usize {
+    let above: usize = node.premises.iter().map(|premise| width(premise) + 3).sum();
+    above.max(node.text.chars().count()) + node.rule.as_ref().map_or(0, |rule| rule.name.len())
+}
+
+/// Gives the name of a tree that is set apart.
+fn apart<'n>(node: &'n Node, trees: &mut Vec<&'n Node>) -> String {
+    trees.push(node);
+    format!(r"\mathcal{{D}}_{{{}}}", trees.len() - 1)
+}
+
+/// What is too deep or too wide goes by a name, and joins `trees`.
 fn tree<'n>(node: &'n Node, depth: usize, trees: &mut Vec<&'n Node>) -> String {
     let mark = match node.mark {
         Some(Mark::Held) => r"\checkmark\;",
@@ -148,10 +173,17 @@ fn tree<'n>(node: &'n Node, depth: usize, trees: &mut Vec<&'n Node>) -> String {
     if node.rule.is_none() && node.premises.is_empty() {
         return conclusion;
     } else if depth == DEEPEST_TREE {
-        trees.push(node);
-        return format!(r"\mathcal{{D}}_{{{}}}", trees.len() - 1);
+        return apart(node, trees);
     }
-    let premises: Vec<_> = node.premises.iter().map(|premise| tree(premise, depth + 1, trees)).collect();
+    let is_crowded = node.premises.len() > 1 && width(node) > WIDEST;
+    let premise = |premise: &'n Node| match is_crowded
+        && !premise.premises.is_empty()
+        && width(premise) > WIDEST / node.premises.len()
+    {
+        true => apart(premise, trees),
+        false => tree(premise, depth + 1, trees),
+    };
+    let premises: Vec<_> = node.premises.iter().map(premise).collect();
     let premises = if premises.is_empty() { " ".into() } else { premises.join(r" \qquad ") };
     let name = node.rule.as_ref().map(|rule| format!("[right={{{}}}]", text(&rule.name))).unwrap_or_default();
     format!("\n{:1$}\\inferrule*{name}{{{premises}}}{{{conclusion}}}", "", 2 * depth + 2)

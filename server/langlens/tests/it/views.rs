@@ -119,6 +119,11 @@ fn the_stepper_marks_the_redex_and_not_just_what_changes() {
     // Only the function differs after this step.
     assert_eq!(parts("mini.lan", "(λx:Unit. f x) unit unit"), json!(["", "(λx:Unit. f x) unit", " unit"]));
     assert_eq!(parts("choice.lan", "half half flip"), json!(["half half ", "flip", ""]));
+    project.write("dining.lan", include_str!("../../../../examples/rewriting/dining.lan"));
+    assert_eq!(
+        parts("dining.lan", "table(2)"),
+        json!(["{", "think(0, 1)", ", think(1, 0), fork(0), fork(1)}"])
+    );
     let redex = "(app (abs (unitType) (x)x) (unit))";
     assert_eq!(parts("unit.lan", &format!("(app {redex} (unit))")), json!(["(app ", redex, " (unit))"]));
 }
