@@ -90,3 +90,9 @@ pub fn definitions_near(path: &Path) -> Vec<PathBuf> {
         _ => Vec::new(),
     }
 }
+
+/// With huge pages, each thread and each growing table would keep megabytes that it never uses.
+pub fn use_small_pages() {
+    #[cfg(target_os = "linux")]
+    let _ = rustix::thread::disable_transparent_huge_pages(true);
+}

@@ -107,6 +107,7 @@ impl Common {
 }
 
 pub fn search(args: SearchArgs) -> Result<Status> {
+    host::use_small_pages();
     let (analysis, common) = (host::batch(), &args.common);
     let runner = common.options.load_whole(&analysis, &args.language)?;
     let Some(input) = running::input(&analysis, &runner, args.program.as_deref(), common.term.as_deref())?
@@ -181,6 +182,7 @@ pub fn ltl(LtlArgs { language, operands, common }: LtlArgs) -> Result<Status> {
         ([formula], Some(_)) => (None, formula),
         _ => bail!("give a PROGRAM or a term with -e, and then one FORMULA, in quotes"),
     };
+    host::use_small_pages();
     let analysis = host::batch();
     let runner = common.options.load_whole(&analysis, &language)?;
     let input = running::input(&analysis, &runner, program.as_deref(), common.term.as_deref())?;

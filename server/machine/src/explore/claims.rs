@@ -23,7 +23,7 @@ pub fn behaves(
     let (states, outcome) = match claimed {
         Behaviour::Satisfies(formula) => {
             let checked = check_ltl(program, exploration, formula, budget);
-            (checked.states, checked.verdict?.map_or(Ok(None), |it| Err(Misbehaviour::Falsifies(it))))
+            (checked.states, checked.verdict?.map(Misbehaviour::Falsifies).map_or(Ok(None), Err))
         }
         Behaviour::Reaches(pattern) => {
             let mut path = None;

@@ -49,6 +49,9 @@ pub struct Searched {
     pub doubt: Option<Doubt>,
 }
 
+/// An observer, and the terms that it gave.
+type Observation = (usize, Vec<TermId>);
+
 struct Search<'a, 'p> {
     space: Space<'p>,
     wanted: Wanted<'a>,
@@ -56,8 +59,8 @@ struct Search<'a, 'p> {
     /// The observers are the pattern, if there is one, then the outputs, and then the statuses.
     outputs: std::ops::Range<usize>,
     statuses: Vec<&'p Proposition>,
-    /// Each solution's state, and each status as its observer and its arguments.
-    found: Vec<(StateId, Vec<(usize, Vec<TermId>)>)>,
+    /// Each solution's state and statuses.
+    found: Vec<(StateId, Vec<Observation>)>,
     /// For each output seen, its solution if it has one.
     by_output: FxHashMap<Vec<TermId>, Option<usize>>,
     final_states: u64,
