@@ -43,17 +43,23 @@ impl<'a> Unlifter<'a> {
 
     /// A term that the plain printer knows, in which the other forms are parenthesised text.
     fn operand(&mut self, term: &Term) -> Term {
-        if let Some(text) = self.loose(term) {
-            return variable(format!("({text})").as_str());
-        }
         let mut term = term.clone();
+        self.simplify(&mut term);
+        term
+    }
+
+    fn simplify(&mut self, term: &mut Term) {
+        if let Some(text) = self.loose(term) {
+            *term = variable(format!("({text})").as_str());
+            return;
+        }
         let is_tuple = matches!(term.kind, TermKind::Tuple(_));
-        term.for_each_child_mut(&mut |child| {
-            let bare = is_tuple.then(|| self.loose(child)).flatten();
-            *child = bare.map_or_else(|| self.operand(child), |text| variable(text.as_str()));
+        term.for_each_child_mut(&mut |child| match is_tuple.then(|| self.loose(child)).flatten() {
+            Some(bare) => *child = variable(bare.as_str()),
+            None => self.simplify(child),
         });
         let form = |form: Functional| TermKind::Functional(Box::new(form));
-        Term::from(match term.kind {
+        term.kind = match std::mem::replace(&mut term.kind, TermKind::Missing) {
             TermKind::Closure(name, mut held) => {
                 match self.enclosing.iter_mut().find(|it| it.function == name) {
                     Some(own) => {
@@ -75,7 +81,7 @@ impl<'a> Unlifter<'a> {
                 variable(format!("{{ {record} with {name} = {value} }}").as_str()).kind
             }
             kind => kind,
-        })
+        };
     }
 
     /// The text of a form that reaches as far right as it can.

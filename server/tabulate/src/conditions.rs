@@ -209,6 +209,10 @@ impl Conditions {
                 || extreme(false).zip(condition.least()).is_some_and(|(most, least)| least > most))
     }
 
+    pub fn are_linear(&self) -> bool {
+        self.all.iter().flat_map(|it| &it.sum.atoms).all(|(atom, _)| !matches!(atom.kind, TermKind::Prim(..)))
+    }
+
     /// Puts in what the computed unknowns stand for.
     pub fn inline(&self, term: &mut Term) {
         term.substitute(&|name| self.defined.get(&name).map(Linear::term));

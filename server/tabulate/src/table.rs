@@ -23,7 +23,7 @@ use crate::{
 
 /// How many choices deep a bound is followed into what a class leaves open.
 const HORIZON: u32 = 8;
-/// What one question to the solver counts as.
+/// What one linear question to the solver counts as.
 const SOLVER_WORK: u64 = 4_000;
 /// A solver takes long to give up, so after this many times it is not asked again.
 const MAX_REFUSALS: usize = 3;
@@ -79,8 +79,10 @@ pub(crate) type Sink<'s> = &'s mut dyn FnMut(Option<Row>, &mut Budget) -> bool;
 pub(crate) struct Judge<'j> {
     table: &'j Table<'j>,
     domain: &'j Domain<'j>,
-    /// Each runs conditions that a class must be able to meet, and says whether they are bounds.
+    /// Each runs a condition that a class must be able to meet, and says whether that is a bound.
     probes: Vec<(Driver<'j>, bool)>,
+    /// It runs all the bounds, which a row must be able to meet together.
+    bounds: Option<Driver<'j>>,
     /// The last class that the probes admitted.
     admitted: Class,
     pub(crate) filter: Option<&'j dyn Fn(&Class, &mut Budget) -> bool>,
@@ -91,8 +93,8 @@ pub(crate) struct Judge<'j> {
 
 impl<'j> Judge<'j> {
     pub(crate) fn new(table: &'j Table<'j>, domain: &'j Domain<'j>) -> Judge<'j> {
-        let (probes, admitted, filter, sink, only_counts, unsure) = Default::default();
-        Judge { table, domain, probes, admitted, filter, sink, only_counts, unsure }
+        let (probes, bounds, admitted, filter, sink, only_counts, unsure) = Default::default();
+        Judge { table, domain, probes, bounds, admitted, filter, sink, only_counts, unsure }
     }
 }
 
@@ -138,10 +140,10 @@ impl Observer for Judge<'_> {
 
     fn row(&mut self, row: Option<Row>, budget: &mut Budget) -> bool {
         let mut plain = Judge::new(self.table, self.domain);
-        let mut bounds = self.probes.iter_mut().filter(|(_, is_bound)| *is_bound);
         let is_within =
-            |row: &Row| bounds.all(|(probe, _)| probe.may_hold(&row.class, HORIZON, &mut plain, budget));
-        !row.as_ref().is_none_or(is_within) || self.sink.as_mut().is_some_and(|sink| sink(row, budget))
+            |(row, bounds): (&Row, &mut Driver)| bounds.may_hold(&row.class, HORIZON, &mut plain, budget);
+        !row.as_ref().zip(self.bounds.as_mut()).is_none_or(is_within)
+            || self.sink.as_mut().is_some_and(|sink| sink(row, budget))
     }
 }
 
@@ -256,9 +258,9 @@ impl<'a> Table<'a> {
         let is_probed = |bound: &&Formula| subject.is_function() || !has_judgment(bound);
         let (probed, solved): (Vec<&Formula>, Vec<&Formula>) = subject.bounds.iter().partition(is_probed);
         let probed: Vec<Formula> = probed.into_iter().cloned().collect();
-        // Alone, a bound is seen to fail whatever the others need to know. Together, they may fail sooner.
-        let together = (probed.len() > 1).then_some(&probed[..]);
-        let probes = probed.chunks(1).chain(together).map(|bounds| (bounds, true));
+        judge.bounds = (!probed.is_empty()).then(|| Driver::new(domain, &self.question(&probed, None)));
+        // Alone, a bound is seen to fail whatever the others need to know.
+        let probes = probed.chunks(1).map(|bound| (bound, true));
         for (assumed, is_bound) in probes.chain(subject.implied.chunks(1).map(|it| (it, false))) {
             judge.probes.push((Driver::new(domain, &self.question(assumed, None)), is_bound));
         }
@@ -318,7 +320,7 @@ impl<'a> Table<'a> {
                 return Err(why.clone());
             }
             // A budget that is spent stops the machine when it next runs.
-            _ = budget.spend(SOLVER_WORK);
+            _ = budget.spend(if conditions.are_linear() { SOLVER_WORK } else { 10 * SOLVER_WORK });
             match self.solver.solve(query, self.cancelled) {
                 Answer::Unsatisfiable => Ok(None),
                 Answer::Satisfiable(values) => Ok(Some(values)),

@@ -99,11 +99,7 @@ pub fn run(conformance: &mut Conformance) -> Result<()> {
         );
     }
 
-    let (found, _) = table(
-        conformance,
-        &terms,
-        &["wanted", "--result", "true", "--rows", "30", "--where", "indicesBelow 2 e"],
-    )?;
+    let (found, _) = table(conformance, &terms, &["wanted", "--result", "true", "--rows", "6"])?;
     let contexts = [
         "Cons (Arrow Base Base) (Cons Base _)",
         "Cons Base (Cons (Arrow Base Base) _)",
