@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::{
     Breach, Counterexample, Subject, Suspect, coverage,
     plan::Claim,
-    soundness::Soundness,
+    soundness::{Soundness, passes_on},
     tester::{Finding, Tester},
 };
 
@@ -164,15 +164,9 @@ impl Ranking<'_> {
         let is_preservation = matches!(found.breach, Breach::IllTyped { .. });
         let steps = found.path.iter().flat_map(|path| path.steps.last());
         for step in steps.filter(|_| is_preservation) {
-            let passes_on = |id: ItemId| {
-                let rule = self.language.rules.iter().find(|rule| rule.id == id);
-                rule.is_some_and(|rule| {
-                    rule.premises
-                        .iter()
-                        .any(|premise| premise.as_judgment().is_some_and(|(name, _)| name == role::STEP))
-                })
-            };
-            if let Some(rule) = step.rules.iter().find(|rule| !passes_on(rule.id)).or(step.rules.last()) {
+            let is_frame =
+                |id: ItemId| self.language.rules.iter().any(|rule| rule.id == id && passes_on(rule));
+            if let Some(rule) = step.rules.iter().find(|rule| !is_frame(rule.id)).or(step.rules.last()) {
                 self.accuse(
                     Part { origin: rule.id.whole(), name: rule.name },
                     0.15,
@@ -226,16 +220,17 @@ impl Ranking<'_> {
                 let is_frame = grammar.contexts().is_some_and(|line| line.id == rule.id);
 
                 if head(source) == head(term) && head(term).is_some() && !is_frame {
-                    reductions.push((likeness(source, term), rule));
+                    reductions.push((likeness(source, term), fits(source, term), rule));
                 }
             }
         }
-        let closest = reductions.iter().map(|&(likeness, _)| likeness).max();
-        for &(likeness, rule) in &reductions {
+        let closest = reductions.iter().map(|&(likeness, ..)| likeness).max();
+        for &(likeness, fits, rule) in &reductions {
             let score = match (
                 Some(likeness) == closest && (likeness > 1 || reductions.len() <= FEW_REDUCTIONS),
                 self.spectrum.is_used(part_of(rule)),
             ) {
+                _ if fits && !blocked => 1.1,
                 (true, false) => 1.0,
                 (false, false) if reductions.len() <= FEW_REDUCTIONS => 0.55,
                 (true, true) => 0.5,
@@ -272,6 +267,16 @@ fn likeness(pattern: &Term, term: &Term) -> usize {
             1 + patterns.iter().zip(terms).map(|(pattern, term)| likeness(pattern, term)).sum::<usize>()
         }
         _ => 0,
+    }
+}
+
+/// Whether the term has every constructor of the pattern, so that only a condition can keep it from matching.
+fn fits(pattern: &Term, term: &Term) -> bool {
+    match (pattern.as_cons(), term.as_cons()) {
+        (Some((name, patterns)), Some((other, terms))) => {
+            name == other && patterns.iter().zip(terms).all(|(pattern, term)| fits(pattern, term))
+        }
+        (pattern, _) => pattern.is_none(),
     }
 }
 

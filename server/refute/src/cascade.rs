@@ -13,8 +13,10 @@ use crate::{
     Case, Effort, Options, Property, Search, Subject, Unused, Verdict,
     corpus::Corpus,
     coverage,
-    plan::{Claim, Plan},
+    plan::Claim,
     redexes::redexes,
+    running::Running,
+    soundness::{Half, Soundness, passes_on},
     tester::{FUEL, Finding, Tester},
 };
 
@@ -22,7 +24,8 @@ use crate::{
 const HEAD_START: u64 = 4_000;
 const SLICE: u64 = 1 << 11;
 /// Past this much work each size takes too long to promise much, and sampling gets more of the time.
-const LONG_SEARCH: u64 = 20_000_000;
+const LONG_SEARCH: u64 = 3_000_000;
+const LONG_SAMPLING_SHARE: u64 = 4;
 /// A search that has not got this far cannot say that nothing meets the premises.
 const TELLING_SIZE: u32 = 4;
 /// Until sampling has done this much work, there is little to mutate.
@@ -33,9 +36,11 @@ const MAX_SIZE: u32 = 64;
 /// A case with more nodes is not kept to be mutated.
 const MAX_KEPT_NODES: usize = 96;
 
-/// Why a search ends early.
+/// Why a search ends.
 pub enum End {
     Found(Case),
+    /// Every case that there is has been tried.
+    Complete,
     Stopped(Stop),
 }
 
@@ -45,7 +50,8 @@ impl From<Stop> for End {
     }
 }
 
-struct Cascade<'s> {
+/// One search, which can be carried on a little at a time.
+pub struct Cascade<'s> {
     subject: &'s Subject,
     tester: Tester<'s>,
     effort: Effort,
@@ -54,7 +60,17 @@ struct Cascade<'s> {
     /// For each: whether it only passes a step on to a subterm.
     passes_on: Vec<bool>,
     congruences: FxHashSet<ItemId>,
+    /// How to check that a run stays well typed, if a stated property runs well-typed programs.
+    preservation: Option<(&'s Soundness, Running)>,
     corpus: Corpus,
+    /// The cases that hold, but whose runs leave the well-typed terms. A failure is likely to be near.
+    unsound: Corpus,
+    /// While the enumeration lasts: the size that it is at, and its case if it has started on that size.
+    enumeration: Option<(u32, Option<Node>)>,
+    /// Whether every solution so far was ground.
+    exact: bool,
+    /// The counterexample to try first.
+    known: Option<Case>,
     /// The queries that make each redex, with the variable that it is for.
     redexes: Vec<(usize, Query)>,
     /// The work that the enumeration has done, and that which sampling has.
@@ -137,75 +153,101 @@ fn search_with(
     progress: &dyn Fn(u64),
     budget: &mut Budget,
 ) -> Search {
-    let undecided = |doubt: Doubt| Search { verdict: Verdict::Undecided(doubt), effort: Effort::default() };
-    let plan = match &property.plan {
-        // The rule that could not be read may be the one that makes the property hold.
-        _ if subject.language().incomplete => return undecided(Doubt::Incomplete),
-        Err(why) => return undecided(Doubt::Unrunnable(why.clone())),
-        Ok(plan) => plan,
+    let mut cascade = match Cascade::new(subject, property, options, progress) {
+        Ok(cascade) => cascade,
+        Err(doubt) => return Search::undecided(doubt),
     };
-    let mut cascade = Cascade::new(subject, plan, options.seed, progress);
-    let end = cascade.run(options.known.as_ref(), enumerates, budget);
-    let mut effort = cascade.effort;
-    let parts = cascade.tester.lab.parts().iter().zip(&cascade.used);
-    let used: FxHashSet<_> = parts.filter(|(_, used)| **used).map(|(part, _)| *part).collect();
-    for part in coverage::reachable(subject.language(), plan) {
-        match used.contains(&part) {
-            true => effort.used.push(part.origin),
-            false => effort.unused.push(Unused { origin: part.origin, name: part.name }),
+    cascade.enumeration = cascade.enumeration.filter(|_| enumerates);
+    loop {
+        if let Err(end) = cascade.advance(budget) {
+            return cascade.finish(end);
         }
     }
-    let verdict = match end {
-        Err(End::Found(case)) => {
-            effort.cases += 1;
-            Verdict::Failed(case)
-        }
-        _ if effort.cases > 0 => Verdict::Passed,
-        _ if effort.undecided > 0 => {
-            Verdict::Undecided(Doubt::Unrunnable("no case could be decided within its fuel".into()))
-        }
-        Err(End::Stopped(stop)) if effort.size < TELLING_SIZE => Verdict::Undecided(Doubt::Stopped(stop)),
-        _ => Verdict::Vacuous,
-    };
-    Search { verdict, effort }
+}
+
+impl Search {
+    pub(crate) fn undecided(doubt: Doubt) -> Search {
+        Search { verdict: Verdict::Undecided(doubt), effort: Effort::default() }
+    }
 }
 
 impl<'s> Cascade<'s> {
-    fn new(subject: &'s Subject, plan: &'s Plan, seed: u64, progress: &'s dyn Fn(u64)) -> Cascade<'s> {
-        let is_step = |formula: &model::Formula| {
-            formula.as_judgment().is_some_and(|(name, _)| name == model::role::STEP)
-        };
+    pub fn new(
+        subject: &'s Subject,
+        property: &'s Property,
+        options: &Options,
+        progress: &'s dyn Fn(u64),
+    ) -> Result<Cascade<'s>, Doubt> {
+        // The rule that could not be read may be the one that makes the property hold.
+        if subject.language().incomplete {
+            return Err(Doubt::Incomplete);
+        }
+        let plan = property.plan.as_ref().map_err(|why| Doubt::Unrunnable(why.clone()))?;
         let rules = subject.language().rules.iter();
-        let mut tester = Tester::new(&subject.program, plan, seed);
+        let mut tester = Tester::new(&subject.program, plan, options.seed);
         let query = |(at, pattern)| (at, tester.lab.query(Inputs::Evaluated, &[], &[], &[pattern]));
         let redexes = redexes(subject.language(), plan).into_iter().map(query).collect();
-        Cascade {
+        let soundness = subject.programs.as_ref().and_then(|programs| plan.as_running(programs));
+        Ok(Cascade {
             subject,
+            preservation: soundness.map(|soundness| (soundness, Running::new(&mut tester.lab, soundness))),
             tester,
             effort: Effort::default(),
             used: Vec::new(),
             passes_on: Vec::new(),
-            congruences: rules.filter(|rule| rule.premises.iter().any(is_step)).map(|rule| rule.id).collect(),
+            congruences: rules.filter(|rule| passes_on(rule)).map(|rule| rule.id).collect(),
             corpus: Corpus::default(),
+            unsound: Corpus::default(),
+            enumeration: Some((0, None)),
+            exact: true,
+            known: options.known.clone(),
             redexes,
             enumerated: 0,
             sampled: 0,
             progress,
             reported: 0,
-        }
+        })
     }
 
-    fn run(&mut self, known: Option<&Case>, enumerates: bool, budget: &mut Budget) -> Result<(), End> {
-        if let Some(case) = known {
-            self.confirm(case.clone(), budget)?;
+    /// Does a little work, for whichever strategy is behind.
+    pub fn advance(&mut self, budget: &mut Budget) -> Result<(), End> {
+        if let Some(case) = self.known.take() {
+            return self.confirm(case, budget);
         }
-        if enumerates && self.enumerate(budget)? {
-            self.effort.complete = true;
-            return Ok(());
+        let due = self.enumerated + (LONG_SAMPLING_SHARE - 1) * self.enumerated.saturating_sub(LONG_SEARCH);
+        let Some((size, case)) = self.enumeration.filter(|_| self.sampled + HEAD_START >= due) else {
+            return self.sample(budget);
+        };
+        let left = budget.left();
+        let enumerated = self.enumerate(size, case, budget);
+        self.enumerated += left - budget.left();
+        enumerated
+    }
+
+    pub fn finish(self, end: End) -> Search {
+        let mut effort = self.effort;
+        let parts = self.tester.lab.parts().iter().zip(&self.used);
+        let used: FxHashSet<_> = parts.filter(|(_, used)| **used).map(|(part, _)| *part).collect();
+        for part in coverage::reachable(self.subject.language(), self.tester.plan) {
+            match used.contains(&part) {
+                true => effort.used.push(part.origin),
+                false => effort.unused.push(Unused { origin: part.origin, name: part.name }),
+            }
         }
-        loop {
-            self.sample(budget)?;
-        }
+        effort.complete = matches!(end, End::Complete) && effort.undecided == 0;
+        let verdict = match end {
+            End::Found(case) => {
+                effort.cases += 1;
+                Verdict::Failed(case)
+            }
+            _ if effort.cases > 0 => Verdict::Passed,
+            _ if effort.undecided > 0 => {
+                Verdict::Undecided(Doubt::Unrunnable("no case could be decided within its fuel".into()))
+            }
+            End::Stopped(stop) if effort.size < TELLING_SIZE => Verdict::Undecided(Doubt::Stopped(stop)),
+            _ => Verdict::Vacuous,
+        };
+        Search { verdict, effort }
     }
 
     /// Ends the search if the case fails in a machine that has seen nothing else.
@@ -217,48 +259,36 @@ impl<'s> Cascade<'s> {
         }
     }
 
-    /// Returns whether it has tried every case that there is.
-    fn enumerate(&mut self, budget: &mut Budget) -> Result<bool, End> {
-        let mut exact = true;
-        for size in 0..=MAX_SIZE {
+    /// Goes on to the next derivation of this size. Its level stays open between calls.
+    fn enumerate(&mut self, size: u32, case: Option<Node>, budget: &mut Budget) -> Result<(), End> {
+        let case = case.unwrap_or_else(|| {
             self.tester.lab.enter_apart();
-            let answer = self.enumerate_to(size, &mut exact, budget);
-            self.tester.lab.leave();
-            let answer = answer?;
-            self.effort.size = size;
-            if answer != Answer::CutShort {
-                self.effort.size = size.max(TELLING_SIZE);
-                return Ok(exact && answer == Answer::Exhausted);
-            }
-        }
-        Ok(false)
-    }
-
-    fn enumerate_to(&mut self, size: u32, exact: &mut bool, budget: &mut Budget) -> Result<Answer, End> {
-        let case = self.tester.blank();
-        self.tester.generate(case, Tactic::Enumerate(size));
-        loop {
-            let left = budget.left();
-            match self.tester.lab.next(SLICE, budget)? {
-                Answer::Solved => {
-                    let is_open = self.tester.lab.ground(case).is_none();
-                    *exact &= !is_open;
-                    // A smaller one has been tried, but with other values for its unknowns.
-                    if is_open || self.tester.lab.cost() == size {
-                        self.try_solution(case, budget)?;
-                    }
+            let case = self.tester.blank();
+            self.tester.generate(case, Tactic::Enumerate(size));
+            case
+        });
+        self.enumeration = Some((size, Some(case)));
+        match self.tester.lab.next(SLICE, budget)? {
+            Answer::Solved => {
+                let is_open = self.tester.lab.ground(case).is_none();
+                self.exact &= !is_open;
+                // A smaller one has been tried, but with other values for its unknowns.
+                if is_open || self.tester.lab.cost() == size {
+                    self.try_solution(case, budget)?;
                 }
-                Answer::OutOfFuel => {}
-                answer => return Ok(answer),
             }
-            self.enumerated += left - budget.left();
-            let share = if self.enumerated < LONG_SEARCH { 1 } else { 3 };
-            while self.sampled + HEAD_START
-                < self.enumerated.min(LONG_SEARCH) + share * self.enumerated.saturating_sub(LONG_SEARCH)
-            {
-                self.sample(budget)?;
+            Answer::OutOfFuel => {}
+            answer => {
+                self.tester.lab.leave();
+                let goes_on = answer == Answer::CutShort;
+                self.effort.size = if goes_on { size } else { size.max(TELLING_SIZE) };
+                self.enumeration = (goes_on && size < MAX_SIZE).then_some((size + 1, None));
+                if self.exact && answer == Answer::Exhausted {
+                    return Err(End::Complete);
+                }
             }
         }
+        Ok(())
     }
 
     /// Tries one case: a random derivation, perhaps of a redex, or a mutation of a case of the corpus.
@@ -277,9 +307,14 @@ impl<'s> Cascade<'s> {
 
     fn draw(&mut self, budget: &mut Budget) -> Result<Option<Node>, Stop> {
         let rng = self.tester.lab.rng();
-        let mutations = if self.sampled < YOUNG_CORPUS { 4 } else { crate::corpus::knob(2) as u8 };
+        let mutations = if self.sampled < YOUNG_CORPUS { 4 } else { 8 };
         if !self.corpus.is_empty() && rng.u8(0..10) < mutations {
-            let (parent, donor) = (self.corpus.pick(rng), self.corpus.pick(rng));
+            let from = if !self.unsound.is_empty() && rng.u8(0..4) > 0 {
+                &mut self.unsound
+            } else {
+                &mut self.corpus
+            };
+            let (parent, donor) = (from.pick(rng), self.corpus.pick(rng));
             let size = 1 + rng.u32(0..4) * rng.u32(0..3);
             let Some(mutant) = self.tester.mutated(&parent, &donor) else { return Ok(None) };
             return self.tester.draw(Some(&mutant), size, budget);
@@ -331,6 +366,21 @@ impl<'s> Cascade<'s> {
             (self.progress)(self.effort.cases - std::mem::replace(&mut self.reported, self.effort.cases));
         }
         self.record(case, &premises);
+        if let Some((soundness, running)) =
+            self.preservation.filter(|_| self.sampled > YOUNG_CORPUS && self.tester.run.len() > 1)
+        {
+            let run = std::mem::take(&mut self.tester.run);
+            let finding = self.tester.apart(|tester| {
+                tester.lab.focus(case);
+                running.judge(tester, soundness, Half::Preservation, case, budget)
+            })?;
+            if let Some(size) =
+                self.tester.lab.size(case, MAX_KEPT_NODES).filter(|_| finding == Finding::Broken)
+            {
+                self.unsound.offer(&run, size, || self.tester.pack(case));
+            }
+            self.tester.involved.clear();
+        }
         Ok(())
     }
 

@@ -11,13 +11,6 @@ const WINDOW: usize = 3;
 /// A parent is the least worn of this many.
 const CONTESTANTS: usize = 3;
 
-pub fn knob(n: usize) -> usize {
-    static K: std::sync::OnceLock<Vec<usize>> = std::sync::OnceLock::new();
-    K.get_or_init(|| {
-        std::env::var("K").unwrap_or("1,3,8".into()).split(',').map(|x| x.parse().unwrap()).collect()
-    })[n]
-}
-
 struct Feature {
     case: Rc<Packed>,
     size: usize,
@@ -44,9 +37,8 @@ impl Corpus {
         for event in events {
             window.rotate_left(1);
             window[WINDOW - 1] = (event.part + 1, event.shape);
-            if knob(0) < WINDOW {
-                window[WINDOW - 1 - knob(0)].1 = 0;
-            }
+            // Of the oldest event only the rule counts, or nearly every run would be new.
+            window[0].1 = 0;
             let hash = FxBuildHasher.hash_one(window);
             match self.by_hash.get(&hash).map(|&at| &mut self.features[at]) {
                 Some(feature) => {
@@ -66,7 +58,7 @@ impl Corpus {
 
     /// A case to mutate: likelier a small one, and one that does something rare. It must not be empty.
     pub fn pick(&mut self, rng: &mut fastrand::Rng) -> Rc<Packed> {
-        let contestants = (0..knob(1).min(99 * CONTESTANTS)).map(|_| rng.usize(..self.features.len()));
+        let contestants = (0..CONTESTANTS).map(|_| rng.usize(..self.features.len()));
         let worn =
             |&at: &usize| u64::from(self.features[at].wear + 8) * (self.features[at].size as u64).pow(2);
         let at = contestants.min_by_key(worn).unwrap_or(0);

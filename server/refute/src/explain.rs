@@ -94,26 +94,43 @@ fn repeatable(subject: &Subject, formula: &Formula) -> Formula {
         return formula;
     };
     let places = subject.language().grammar.judgment(name).map_or(&[][..], |judgment| &judgment.places);
-    let mut known: Vec<TermKind> = Vec::new();
-    for (arg, place) in args.iter().zip(places) {
-        arg.walk(&mut |part| match &part.kind {
-            TermKind::Name { .. } if place.mode != Mode::Out => known.push(part.kind.clone()),
-            TermKind::Bind { binder, .. } => binder.walk(&mut |name| known.push(name.kind.clone())),
-            _ => {}
-        });
+    let mut given: Vec<TermKind> = Vec::new();
+    for (arg, _) in args.iter().zip(places).filter(|(_, place)| place.mode != Mode::Out) {
+        add_free_names(arg, &mut given);
     }
-    let is_new = |term: &Term| matches!(term.kind, TermKind::Name { .. }) && !known.contains(&term.kind);
-    let mut blank = |part: &mut Term| {
-        let mut hides = is_new(part);
-        if matches!(part.kind, TermKind::Map(_) | TermKind::Set(_) | TermKind::Bag(_)) {
-            part.walk(&mut |inner| hides |= is_new(inner));
-        }
-        if hides {
-            part.kind = TermKind::Wildcard;
-        }
-    };
-    args.iter_mut().for_each(|arg| arg.walk_mut(&mut blank));
+    for arg in args {
+        let mut new = Vec::new();
+        add_free_names(arg, &mut new);
+        new.retain(|name| !given.contains(name));
+        blank(arg, &new);
+    }
     formula
+}
+
+fn add_free_names(term: &Term, found: &mut Vec<TermKind>) {
+    match &term.kind {
+        TermKind::Name { .. } => found.push(term.kind.clone()),
+        TermKind::Bind { binder, body, .. } => {
+            let (mut bound, mut inner) = (Vec::new(), Vec::new());
+            add_free_names(binder, &mut bound);
+            add_free_names(body, &mut inner);
+            found.extend(inner.into_iter().filter(|name| !bound.contains(name)));
+        }
+        _ => term.for_each_child(&mut |child| add_free_names(child, found)),
+    }
+}
+
+/// Puts `_` for these names, and for the collections and binders that they are free in.
+fn blank(term: &mut Term, names: &[TermKind]) {
+    let mut free = Vec::new();
+    add_free_names(term, &mut free);
+    match term.kind {
+        _ if !free.iter().any(|name| names.contains(name)) => {}
+        TermKind::Cons(..) | TermKind::Seq(_) | TermKind::Tuple(_) => {
+            term.for_each_child_mut(&mut |child| blank(child, names))
+        }
+        _ => term.kind = TermKind::Wildcard,
+    }
 }
 
 fn run(story: &Story) -> Option<Path> {

@@ -34,16 +34,30 @@ impl Tester<'_> {
         self.lab.rng().choice(positions)
     }
 
+    /// The part, under a constructor with another part of the case: a variable, as often as not.
+    /// Using one thing twice is what brings out faults of sharing and of polymorphism.
+    fn combined(&mut self, case: &Packed, at: usize) -> Option<Packed> {
+        let wrapped = self.lab.wrapped(case, at)?;
+        let holes =
+            wrapped.extent(at).filter(|&hole| wrapped.is_hole(hole) && wrapped.same_place(hole, case, at));
+        let Some(hole) = self.lab.rng().choice(holes.collect::<Vec<_>>()) else { return Some(wrapped) };
+        let name = self.position(case, |from| case.same_place(at, case, from) && case.is_name(from));
+        let name = name.filter(|_| self.lab.rng().bool());
+        let from = name.or_else(|| self.position(case, |from| case.same_place(at, case, from)))?;
+        Some(wrapped.replaced(hole, case, from))
+    }
+
     /// `donor` may give a part.
     pub fn mutated(&mut self, case: &Packed, donor: &Packed) -> Option<Packed> {
         let annotations = self.lab.rng().u8(0..4) != 0;
         let mut case = self.reopened(case, annotations);
         for _ in 0..1 + self.lab.rng().u8(0..5) / 4 {
             let at = self.position(&case, |at| !case.is_hole(at))?;
-            case = match self.lab.rng().u8(0..10) {
+            case = match self.lab.rng().u8(0..11) {
                 0..4 => case.hollowed(at),
-                4..7 => self.lab.wrapped(&case, at)?,
-                7 => case.replaced(
+                4 | 5 => self.lab.wrapped(&case, at)?,
+                6 | 7 => self.combined(&case, at)?,
+                8 => case.replaced(
                     at,
                     &case,
                     self.position(&case, |from| from != at && case.same_place(at, &case, from))?,

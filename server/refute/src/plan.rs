@@ -57,6 +57,18 @@ impl Plan {
         Plan { variables, categories, computed, given, premises, claim }
     }
 
+    /// The soundness that `programs` is a plan for, if this is a stated property that runs the same cases.
+    pub fn as_running<'p>(&self, programs: &'p Plan) -> Option<&'p Soundness> {
+        let (Claim::Stated(stated), Claim::Sound(soundness, _)) = (&self.claim, &programs.claim) else {
+            return None;
+        };
+        let is_typing =
+            |premise: &Formula| premise.as_judgment().is_some_and(|(name, _)| name == role::TYPE_OF);
+        let runs = stated.later.iter().any(|premise| matches!(premise.kind, FormulaKind::Steps(..)));
+        let alike = self.categories == programs.categories && self.variables.len() == 2 + self.given.len();
+        (runs && alike && soundness.runs() && self.premises.iter().any(is_typing)).then_some(soundness)
+    }
+
     /// The formulas that judge a case.
     pub fn tested(&self) -> Vec<Formula> {
         match &self.claim {

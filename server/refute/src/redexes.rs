@@ -1,14 +1,18 @@
 //! The patterns that the rules under test match. A case that starts as one of them is sure to reach
 //! its rule, where a case made from nothing seldom has the right parts in the right places.
 
-use model::{Language, Mode, Symbol, Term, TermKind, role};
+use model::{Language, Mode, Symbol, Term, TermKind};
 
-use crate::{coverage, plan::Plan};
+use crate::{
+    coverage,
+    plan::Plan,
+    soundness::{base, passes_on},
+};
 
 /// Each pattern, with the variable of the case that it can be the value of.
 pub fn redexes(language: &Language, plan: &Plan) -> Vec<(usize, Term)> {
     let grammar = &language.grammar;
-    let base = |category: Option<Symbol>| Some(grammar.category(&category?)?.subset_of.unwrap_or(category?));
+    let base = |category: Option<Symbol>| base(grammar, category);
     let generating = coverage::reached(language, plan.premises.clone());
     let tested = coverage::reached(language, plan.tested());
     let mut found = Vec::new();
@@ -22,9 +26,7 @@ pub fn redexes(language: &Language, plan: &Plan) -> Vec<(usize, Term)> {
     };
     for rule in tested.rules.iter().filter(|rule| !generating.rules.contains(rule)) {
         let Some((name, args)) = rule.conclusion.as_judgment() else { continue };
-        let is_step =
-            |premise: &model::Formula| premise.as_judgment().is_some_and(|(name, _)| name == role::STEP);
-        let places = grammar.judgment(&name).filter(|_| !rule.premises.iter().any(is_step));
+        let places = grammar.judgment(&name).filter(|_| !passes_on(rule));
         for (arg, place) in args.iter().zip(places.into_iter().flat_map(|judgment| &judgment.places)) {
             if place.mode != Mode::Out {
                 add(place.var.category, arg);

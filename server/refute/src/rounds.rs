@@ -1,43 +1,45 @@
 //! Several properties searched in turn, so that one that holds does not hold up one that fails.
 
-use model::Budget;
+use model::{Budget, Stop};
 
-use crate::{Options, Property, QUICK_WORK, Search, Subject, Verdict, search};
+use crate::{
+    Options, Property, QUICK_WORK, Search, Subject,
+    cascade::{Cascade, End},
+};
 
+const TURN: u64 = 1 << 10;
 const FIRST_ROUND: u64 = QUICK_WORK / 64;
 const GROWTH: u64 = 4;
 
-/// Gives each property a growing amount of work, up to `work`. It ends with the round in which one
-/// fails, or at once if `first_only`. A property that was not reached has no result.
-pub fn search_in_turn(
-    subject: &Subject,
-    properties: &[(&Property, Options)],
+/// Gives the properties equal turns, until each has had `work`. Once one has failed it ends: at once if
+/// `first_only`, and otherwise with a round in which the others get up to four times as much.
+pub fn search_in_turn<'s>(
+    subject: &'s Subject,
+    properties: &[(&'s Property, Options)],
     work: u64,
     first_only: bool,
     cancelled: &dyn Fn() -> bool,
 ) -> Vec<Search> {
-    let mut results: Vec<Search> = Vec::new();
-    let mut round = FIRST_ROUND.min(work);
-    let has_failed = |it: &Search| matches!(it.verdict, Verdict::Failed(_));
-    loop {
-        for (index, (property, options)) in properties.iter().enumerate() {
-            if results.get(index).is_some_and(|it| it.effort.complete) {
-                continue;
-            }
-            let result = search(subject, property, options, &mut Budget::new(round, cancelled));
-            let ends = first_only && has_failed(&result);
-            match results.get_mut(index) {
-                Some(earlier) => *earlier = result,
-                None => results.push(result),
-            }
-            if ends {
-                return results;
+    let start = |(property, options): &(&'s Property, Options)| {
+        Cascade::new(subject, property, options, &|_| {})
+            .map(|cascade| (cascade, Budget::new(work, cancelled), None))
+    };
+    let mut searches: Vec<Result<(Cascade, Budget, Option<End>), _>> = properties.iter().map(start).collect();
+    let (mut due, mut round, mut failed) = (0, FIRST_ROUND, false);
+    while searches.iter().flatten().any(|(.., end)| end.is_none())
+        && !(failed && (first_only || due >= round))
+    {
+        round *= if due >= round { GROWTH } else { 1 };
+        due += TURN;
+        for (cascade, budget, end) in searches.iter_mut().flatten() {
+            while end.is_none() && work - budget.left() < due && !(failed && first_only) {
+                *end = cascade.advance(budget).err();
+                failed |= matches!(end, Some(End::Found(_)));
             }
         }
-        let is_settled = results.iter().any(has_failed) || results.iter().all(|it| it.effort.complete);
-        if is_settled || round == work || cancelled() {
-            return results;
-        }
-        round = round.saturating_mul(GROWTH).min(work);
     }
+    let finish = |(cascade, _, end): (Cascade, _, Option<End>)| {
+        cascade.finish(end.unwrap_or(End::Stopped(Stop::Spent)))
+    };
+    searches.into_iter().map(|search| search.map_or_else(Search::undecided, finish)).collect()
 }

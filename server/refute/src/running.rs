@@ -262,7 +262,9 @@ impl Walk<'_> {
         let known = tester.typings.iter().find(|(known, _)| *known == sizes).map(|&(_, query)| query);
         let query = known.unwrap_or_else(|| {
             let (formulas, cells) = self.soundness.is_typed(&sizes);
-            let variables = [&tester.plan.variables[..], &self.soundness.state(), &cells].concat();
+            let mut variables = [&tester.plan.variables[..], &self.soundness.state(), &cells].concat();
+            // A stated property has its own name for the type.
+            variables[1].name = Soundness::ty().name;
             let query = tester.lab.query(Inputs::Checked, &variables, &formulas, &[]);
             tester.typings.push((sizes, query));
             query

@@ -2,7 +2,7 @@
 
 use machine::Program;
 use model::{
-    Builtin, Formula, FormulaKind, Grammar, Item, Language, Mode, Symbol, Term, TermKind, Var, role,
+    Builtin, Formula, FormulaKind, Grammar, Item, Language, Mode, Rule, Symbol, Term, TermKind, Var, role,
 };
 
 use crate::plan::{Claim, Plan};
@@ -58,7 +58,13 @@ pub fn term(var: Var) -> Term {
     TermKind::Var(var).into()
 }
 
-fn base(grammar: &Grammar, category: Option<Symbol>) -> Option<Symbol> {
+/// Whether the rule only passes a step on, as a rule for contexts does.
+pub fn passes_on(rule: &Rule) -> bool {
+    rule.premises.iter().any(|premise| premise.as_judgment().is_some_and(|(name, _)| name == role::STEP))
+}
+
+/// The category that this one is a subset of, or itself.
+pub fn base(grammar: &Grammar, category: Option<Symbol>) -> Option<Symbol> {
     Some(grammar.category(&category?)?.subset_of.unwrap_or(category?))
 }
 
@@ -227,7 +233,7 @@ impl Soundness {
         Plan::new(language, variables, vec![premise], Claim::Sound(Box::new(self.clone()), half))
     }
 
-    fn ty() -> Var {
+    pub fn ty() -> Var {
         variable("its type")
     }
 

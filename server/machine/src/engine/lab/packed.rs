@@ -64,6 +64,10 @@ impl Packed {
         std::iter::successors(from(1), move |last| from(last.end))
     }
 
+    pub fn is_name(&self, at: usize) -> bool {
+        self.cells[at].head.is(Kind::Atom)
+    }
+
     pub fn is_hole(&self, at: usize) -> bool {
         self.cells[at].head.is(Kind::Unknown)
     }
