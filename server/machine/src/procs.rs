@@ -263,7 +263,9 @@ fn function(program: &Program, name: Symbol, explains: bool) -> Definition {
     let function = program.function(name).expect("a call to a function that is not there does not compile");
     let arity = arity(function);
     let fitting = function.clauses.iter().filter(|clause| clause.patterns.len() == arity);
-    let mut clauses: Vec<Clause> = fitting.map(function_clause).collect();
+    let shared =
+        |clause: &model::Clause| crate::declarative::rests::sharing_rests(program, clause, &clause.patterns);
+    let mut clauses: Vec<Clause> = fitting.map(shared).collect();
     clauses.iter_mut().for_each(|clause| clause.actions.push(Action::Commit));
     if explains {
         let args: Vec<Term> = (0..arity).map(|at| var(&at.to_string())).collect();

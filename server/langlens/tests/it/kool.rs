@@ -73,6 +73,7 @@ class B extends A is
   method B is super(); x <- "B's"; return 0; end
   method both is return self.mine + " " + x; end
 end
+class Box is var item; method put(x) is item <- x; return self; end end
 class Main is
   method say(word) is console << word; end
   method parent is spawn self.say("1.1"); self.say("1"); end
@@ -83,6 +84,7 @@ class Main is
     try new Integer; catch e console << e; end
     try -7.toString; catch e console << e; end
     i <- "outer";
+    (new Box).put(nil).put(1).put(nil);
     try for i <- 1 to 3 do throw i; od catch e console << e << i; end
     console << "é\t\"".length << 7 / -2 << -7 / -2 << -7 % -2 << nil = nil << 1 = true;
     acquire "k"; acquire "k"; release "k"; release "k";

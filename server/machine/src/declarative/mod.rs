@@ -4,4 +4,5 @@
 pub mod contexts;
 pub mod equations;
 pub mod focus;
+pub mod rests;
 pub mod subtyping;

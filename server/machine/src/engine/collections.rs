@@ -152,6 +152,10 @@ impl Machine<'_> {
 
     pub(super) fn combine(&mut self, prim: Prim, left: Ref, right: Ref) -> Tried<Ref> {
         let (head, left, right) = self.alike(left, right)?;
+        // An empty map without some keys is still a map.
+        if prim == Prim::Difference && self.heap.len(left) == 0 {
+            return Ok(left);
+        }
         let mut kept = self.heap.payload(left).to_vec();
         let mut common = Vec::new();
         self.work += kept.len() as u64 / 4;

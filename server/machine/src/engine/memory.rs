@@ -1,5 +1,7 @@
 //! The machine's roots, and its limits on memory and on the work of one operation.
 
+use rustc_hash::FxHashSet;
+
 use super::{Alternative, Machine, Miss, Tried};
 use crate::{
     Doubt,
@@ -36,6 +38,8 @@ impl Machine<'_> {
             return Err(Doubt::OutOfMemory);
         }
         let live = self.live_registers();
+        self.tidy_trail(&live);
+        self.tidy_pending();
         let mut collection = Collection::new(&self.heap);
         let mut heap = Heap { words: std::mem::take(&mut self.heap.words) };
         self.each_root(&live, &mut |root| collection.keep(&heap, *root));
@@ -52,6 +56,45 @@ impl Machine<'_> {
         let roots = (self.frames.len() + self.trail.len()) as Ref;
         self.collect_at = 2 * (self.heap.top() + roots) + FIRST_COLLECTION;
         if self.heap.top() > MAX_LIVE { Err(Doubt::OutOfMemory) } else { Ok(()) }
+    }
+
+    /// Forgets the changes that nothing can undo or ask about: those to nodes newer than every
+    /// choice and running call that began before the change.
+    fn tidy_trail(&mut self, live: &[Option<u32>]) {
+        let running = self.frames.iter().zip(live).filter(|(_, live)| live.is_some());
+        let mut marks: Vec<(u32, Ref)> = running.map(|(frame, _)| (frame.trail, frame.top)).collect();
+        marks.extend(self.choices.iter().map(|choice| (choice.trail, choice.top)));
+        marks.sort_unstable();
+        let (mut marks, mut top) = (marks.into_iter().peekable(), self.floor);
+        // For each height, how many changes below it stay.
+        let mut heights = vec![0u32];
+        self.trail.retain(|undo| {
+            let height = heights.len() - 1;
+            while let Some(mark) = marks.next_if(|mark| mark.0 as usize <= height) {
+                top = top.max(mark.1);
+            }
+            heights.push(heights[height] + u32::from(undo.node < top));
+            undo.node < top
+        });
+        let frames = self.frames.iter_mut().map(|frame| &mut frame.trail);
+        for height in frames.chain(self.choices.iter_mut().map(|choice| &mut choice.trail)) {
+            *height = heights[(*height as usize).min(heights.len() - 1)];
+        }
+    }
+
+    /// Unlinks the goals that have run, unless backtracking can make them wait again.
+    fn tidy_pending(&mut self) {
+        let changed: FxHashSet<Ref> = self.trail.iter().map(|undo| undo.node).collect();
+        let next = |&link: &Ref| (link != Heap::NIL).then(|| self.heap.field(link, 1));
+        let links: Vec<Ref> = std::iter::successors(Some(self.branch.pending), next).collect();
+        self.branch.pending = Heap::NIL;
+        for &link in links.iter().rev().skip(1) {
+            *self.heap.field_mut(link, 1) = self.branch.pending;
+            let goal = self.heap.field(link, 0);
+            if self.is_waiting(goal) || changed.contains(&goal) {
+                self.branch.pending = link;
+            }
+        }
     }
 
     /// For each frame that can still run, how many of its registers may be read.

@@ -263,7 +263,7 @@ comment "" @nested
         bad-declaration at «e T»: a judgment needs a symbol or a keyword, as `⊢` or `value`
         bad-declaration at «e1, ..., en fine»: a judgment cannot hold dots (declare a category of sequences, such as `Terms es ::= e1, ..., en`, and give it a place)
         bad-declaration at «e ⟶ e'»: the judgment `step` is written in the same way
-        bad-declaration at «number»: expected `name` or a category of names, found `number`
+        bad-declaration at «number»: expected `name`, `int` or a category of names, found `number`
         bad-declaration at «(»: this is no regular expression: found open group without closing ')'
         bad-declaration at «a*»: this matches the empty text, which is no name
         bad-declaration at «comment "" @nested»: expected what opens a comment, and what closes it unless its line does
