@@ -74,6 +74,7 @@ fn model(bench: &Bench, folder: &Path, redex: Option<&Redex>, tally: &mut Tally)
         let ours = median(SEEDS.into_iter().map(time).collect::<Result<_>>()?);
         tally.times.push(ours);
         if ours >= PATIENCE {
+            eprintln!("counterexamples: {workload} was not found in {PATIENCE:?}");
             tally.missed.push(workload);
             continue;
         }

@@ -9,6 +9,7 @@ mod outline;
 mod query;
 mod refine;
 mod tabulate;
+mod requests;
 mod rewriting;
 
 use std::{
@@ -29,6 +30,7 @@ const SUITES: &[(&str, Suite)] = &[
     // One line for each suite.
     ("query", query::run),
     ("edit", edit::run),
+    ("requests", requests::run),
     ("outline", outline::run),
     ("kool", kool::run),
     ("lambda", lambda::run),
@@ -40,6 +42,9 @@ const SUITES: &[(&str, Suite)] = &[
     ("counterexamples", counterexamples::run),
     ("mutants", mutants::run),
 ];
+
+/// The suites that never run the binary, and so need not wait for it to be built.
+const IN_PROCESS: [&str; 2] = ["counterexamples", "mutants"];
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -62,7 +67,8 @@ pub fn run(options: &Options) -> Result<()> {
         let again = ["run", "--release", "--package", "xtask", "--"];
         return shell::run(shell::cargo().args(again).args(env::args_os().skip(1)).current_dir("."));
     }
-    let langlens = shell::build_langlens("release")?;
+    let needs_binary = suites.iter().any(|(suite, _)| !IN_PROCESS.contains(suite));
+    let langlens = needs_binary.then(|| shell::build_langlens("release")).transpose()?.unwrap_or_default();
     if !options.json {
         println!("{:<12} {:<44} {:>10} {:>10} {:>8}  peer", "suite", "workload", "LangLens", "peer", "ratio");
     }
