@@ -5,7 +5,7 @@ use model::{Formula, FormulaKind, Prim, Symbol, Term, TermKind, Type, Var};
 use notation::Printer;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Table, closures, subject::Kind, variable, variables};
+use crate::{Table, closures, conditions::Conditions, subject::Kind, variable, variables};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Line {
@@ -62,8 +62,10 @@ impl<'a> Speller<'a> {
 
     pub fn line(&self, row: &Row) -> Line {
         let (subject, class) = (self.table.subject, &row.class);
-        let conditions =
-            (!class.facts.is_empty()).then(|| self.table.conditions(self.domain, class)).unwrap_or_default();
+        let conditions = match class.facts[..] {
+            [] => Conditions::default(),
+            _ => self.table.conditions(self.domain, class),
+        };
         let mut results: Vec<Term> = match &subject.kind {
             Kind::Function(_) => row.result.iter().cloned().collect(),
             Kind::Formula { outputs, .. } if outputs.is_empty() => vec![variable("true")],

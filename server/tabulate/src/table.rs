@@ -75,6 +75,9 @@ impl Summary {
 /// What takes the rows of a search. It returns whether to go on.
 pub(crate) type Sink<'s> = &'s mut dyn FnMut(Option<Row>, &mut Budget) -> bool;
 
+/// Says which classes to follow, in place of the solver and the bounds.
+type Filter<'f> = &'f dyn Fn(&Class, &mut Budget) -> bool;
+
 /// Admits the classes whose facts can hold.
 pub(crate) struct Judge<'j> {
     table: &'j Table<'j>,
@@ -85,7 +88,7 @@ pub(crate) struct Judge<'j> {
     bounds: Option<Driver<'j>>,
     /// The last class that the probes admitted.
     admitted: Class,
-    pub(crate) filter: Option<&'j dyn Fn(&Class, &mut Budget) -> bool>,
+    pub(crate) filter: Option<Filter<'j>>,
     pub(crate) sink: Option<Sink<'j>>,
     only_counts: bool,
     unsure: Option<String>,
