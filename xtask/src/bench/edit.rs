@@ -18,7 +18,7 @@ const RULES: usize = 2000;
 const ROUNDS: usize = 50;
 
 /// Quick typing. The server finishes its second tier in between, as it would in an editor.
-const BETWEEN_KEYS: Duration = Duration::from_millis(60);
+pub(super) const BETWEEN_KEYS: Duration = Duration::from_millis(60);
 
 /// An edit that is made and undone, and the code of the diagnostic that it causes.
 struct Edit {
@@ -63,7 +63,7 @@ pub fn run(bench: &Bench) -> Result<()> {
     let tests = fs::read_to_string(bench.shared.join("lang-sql/corpus/Language_Tests/queries.lsql"))?;
     measure(bench, "classic", &classic, None, &CLASSIC_EDITS)?;
     measure(bench, "classic with tests", &classic, Some(&tests), &CLASSIC_EDITS[..1])?;
-    measure(bench, "paper", &paper_style()?, None, &PAPER_EDITS)
+    measure(bench, "paper", &paper_style(RULES)?, None, &PAPER_EDITS)
 }
 
 fn measure(bench: &Bench, style: &str, text: &str, queries: Option<&str>, edits: &[Edit]) -> Result<()> {
@@ -111,9 +111,9 @@ fn expect(found: &[Value], code: Option<&str>) -> Result<()> {
 }
 
 /// The lambda calculus, and as many kinds of pair as make up the number of rules.
-fn paper_style() -> Result<String> {
+pub(super) fn paper_style(count: usize) -> Result<String> {
     let [mut types, mut terms, mut values, mut contexts, mut rules] = [const { String::new() }; 5];
-    for kind in 0..(RULES - 5) / 5 {
+    for kind in 0..(count - 5) / 5 {
         // Digits would read as a metavariable's index.
         let tag: String = format!("{kind:03}").bytes().map(|digit| char::from(digit - b'0' + b'A')).collect();
         let (pair, product) = (format!("pair{tag}"), format!("Pair{tag}(T1, T2)"));

@@ -3,8 +3,7 @@
 
 use std::path::Path;
 
-use db::Kind as FileKind;
-use lower::{ItemKind, Style};
+use lower::{ItemKind, Outline, Style};
 use syntax::lan::{self, Kind, Node};
 use syntax::{Kind as _, range};
 use text_size::{TextRange, TextSize};
@@ -21,18 +20,27 @@ impl Analysis {
     /// In order, and none if the file is formatted.
     pub fn format(&self, path: &Path) -> Vec<Edit> {
         let (db, file, text) = (self.db(), self.file(path), self.text(path));
-        let mut edits = tidy(text);
-        if matches!(file.kind(db), FileKind::Lan | FileKind::Other) {
-            let outline = db::outline(db, file);
-            for entry in &outline.entries {
-                let item = Item { text, start: entry.range.start() };
-                item.format(outline.style, entry.kind, &text[entry.range], &mut edits);
-            }
+        if file.is_definition(db) {
+            format_definition(text, db::outline(db, file))
+        } else {
+            ordered(text, tidy(text))
         }
-        edits.retain(|(range, new)| text[*range] != *new);
-        edits.sort_by_key(|(range, _)| (range.start(), range.end()));
-        edits
     }
+}
+
+pub(super) fn format_definition(text: &str, outline: &Outline) -> Vec<Edit> {
+    let mut edits = tidy(text);
+    for entry in &outline.entries {
+        let item = Item { text, start: entry.range.start() };
+        item.format(outline.style, entry.kind, &text[entry.range], &mut edits);
+    }
+    ordered(text, edits)
+}
+
+fn ordered(text: &str, mut edits: Vec<Edit>) -> Vec<Edit> {
+    edits.retain(|(range, new)| text[*range] != *new);
+    edits.sort_by_key(|(range, _)| (range.start(), range.end()));
+    edits
 }
 
 /// No blanks end a line, no two blank lines meet, and one line break ends the file.

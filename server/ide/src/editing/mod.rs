@@ -1,6 +1,7 @@
 //! Help with typing: completion, hints, quick fixes and the formatter.
 
 mod complete;
+mod convert;
 mod fixes;
 mod format;
 mod hints;

@@ -152,7 +152,7 @@ pub(super) fn barred(premises: &[String], name: &str, conclusion: &str) -> Strin
     premises.iter().map(String::as_str).chain([bar.trim_end(), conclusion, ""]).collect::<Vec<_>>().join("\n")
 }
 
-fn capitalised(name: &str) -> String {
+pub(super) fn capitalised(name: &str) -> String {
     let mut letters = name.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }

@@ -199,10 +199,6 @@ impl<'a> Reader<'a> {
                 canvas.node(production.origin.node, owner, true);
             }
         }
-        if let Some(name) = self.found.first().filter(|it| it.class() == Class::Abbreviation) {
-            let definitions = &self.vocabulary.scope.definitions;
-            definitions.iter().filter(|it| it.name == name.name.text).for_each(|it| canvas.term(&it.term));
-        }
         match body {
             Some(Item::Rule(rule) | Item::Property(rule)) => {
                 rule.premises.iter().for_each(|premise| canvas.formula(premise, false));
@@ -294,14 +290,25 @@ impl<'a> Reader<'a> {
         let (word, place) = (&rest[..length], range(at + prefix, at + length));
         let keyword = vocabulary.keywords.get(word).or(vocabulary.keywords.get(&word[prefix..]));
         if let Some(variable) = variable.filter(|it| keyword.is_none() || it.len > length) {
-            let mention =
-                Mention::new(range(at, at + variable.len), Class::Variable, rest[..variable.len].into());
+            // `e₁` is `e1`. A member of a sequence, such as `ei`, has no name of its own.
+            let (name, spelling) = match variable.var() {
+                Some(var) => (var.name, Spelling::Name),
+                None => (rest[..variable.len].into(), Spelling::Token),
+            };
+            let mention = Mention::new(range(at, at + variable.len), Class::Variable, name).spelt(spelling);
             self.found.push(Mention { category: Some(variable.category), ..mention });
             return variable.len;
         }
         if length == 0 {
             let place = range(at, at + char_length(rest));
-            if let Some((class, name)) = notation.filter(|_| !rest.starts_with(['(', ')', ','])) {
+            let by_spelling = || {
+                vocabulary
+                    .keywords
+                    .get(&self.text[place])
+                    .filter(|_| owner.is_none() && !self.text[place].is_ascii())
+            };
+            let meaning = notation.or_else(|| by_spelling().copied());
+            if let Some((class, name)) = meaning.filter(|_| !rest.starts_with(['(', ')', ','])) {
                 let mention = Mention::new(place, class, name).spelt(Spelling::Token).declaring(declares);
                 let continues = |last: &&mut Mention| {
                     last.range.end() == place.start()

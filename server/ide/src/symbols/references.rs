@@ -23,9 +23,10 @@ impl Feature for Navigation {
         let category = mention.category.map(|text| Name { class: Class::Category, text, scope: None });
         let name = category.unwrap_or(mention.name);
         let (home, name) = *homes(db, file, name).first()?;
-        let mut same = mentions(db, home).iter().filter(|it| it.name == name);
+        let same = mentions(db, home).iter().filter(|it| it.name == name);
         // A local variable is bound where it first stands.
-        let declared = same.find(|it| it.declares || name.class == Class::Variable)?;
+        let declarations = same.filter(|it| it.declares || name.class == Class::Variable);
+        let declared = declarations.min_by_key(|it| it.spelling != mention.spelling)?;
         Some(analysis.location((home, declared.range)))
     }
 }

@@ -25,11 +25,16 @@ impl Analysis {
         if new.is_empty() || new.contains(|it: char| it.is_whitespace() || it == '"') || new.contains("//") {
             return Err(format!("`{new}` is not a name"));
         }
-        if subject.spelling == Spelling::Name && has_role(subject.class(), new) {
+        if subject.spelling == Spelling::Name && has_role(db, file, subject.class(), new) {
             return Err(format!("the name `{new}` would give it a role that it does not have"));
         }
         let mut places = FxHashMap::<File, Vec<TextRange>>::default();
-        for (file, mention) in references(db, file, subject.name) {
+        let found = references(db, file, subject.name);
+        // A production that is given no name is named after its keyword.
+        let is_named = found.iter().any(|(_, it)| it.declares && it.spelling == Spelling::Name);
+        for (file, mention) in
+            found.into_iter().filter(|(_, it)| !is_named || it.spelling == subject.spelling)
+        {
             if let Some(place) = own_part(file.text(db), &mention, old) {
                 places.entry(file).or_default().push(place);
             }
@@ -56,8 +61,16 @@ fn subject(db: &dyn Db, file: File, offset: TextSize) -> Result<Mention, String>
     {
         return Err(format!("`{old}` is part of the notation of `{}`, and not its name", mention.name.text));
     }
-    if mention.spelling == Spelling::Name && has_role(class, old) {
+    if mention.spelling == Spelling::Name && has_role(db, file, class, old) {
         return Err(format!("`{old}` has its role by its name, so checks and runs would lose it"));
+    }
+    let is_member = |it: &Mention| {
+        it.spelling == Spelling::Token
+            && it.name.scope == mention.name.scope
+            && it.category == mention.category
+    };
+    if mention.category.is_some() && mentions(db, file).iter().any(is_member) {
+        return Err(format!("`{old}` stands beside a sequence, whose members are known by their numbers"));
     }
     let found = homes(db, file, mention.name);
     let is_declared = |(home, name): &(File, super::Name)| {
@@ -69,8 +82,13 @@ fn subject(db: &dyn Db, file: File, offset: TextSize) -> Result<Mention, String>
     Ok(mention)
 }
 
-fn has_role(class: Class, name: &str) -> bool {
+fn has_role(db: &dyn Db, file: File, class: Class, name: &str) -> bool {
+    const OF_CLASSIC_FILES: &str = "x X e v Gamma map lookup fresh update value nstep Relation Label Process";
+    let is_classic = |file: &File| file.is_definition(db) && !db::scope(db, *file).grammar.lexicon.declared;
+    let languages = if file.kind(db) == Kind::Lsql { db::queried_languages(db, file) } else { &[file] };
     match class {
+        Class::Rule | Class::Table | Class::Column => false,
+        _ if OF_CLASSIC_FILES.split(' ').any(|it| it == name) && languages.iter().any(is_classic) => true,
         Class::Category => {
             [role::EXPRESSION, role::TYPE, role::VALUE, role::ERROR].contains(&name)
                 || role::CONTEXTS.contains(&name)
@@ -82,9 +100,11 @@ fn has_role(class: Class, name: &str) -> bool {
 
 /// Where the mention spells `old`, perhaps after the prefix of a `use … as`.
 fn own_part(text: &str, mention: &Mention, old: &str) -> Option<TextRange> {
+    if mention.class() == Class::Variable {
+        return Some(mention.range);
+    }
     let before = text[mention.range].strip_suffix(old).filter(|_| mention.spelling != Spelling::Implicit)?;
-    let is_root = mention.class() == Class::Category && mention.spelling == Spelling::Token;
-    (!is_root && (before.is_empty() || before.ends_with('.')))
+    (before.is_empty() || before.ends_with('.'))
         .then(|| TextRange::new(mention.range.start() + TextSize::of(before), mention.range.end()))
 }
 

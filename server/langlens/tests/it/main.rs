@@ -4,6 +4,7 @@ mod bad_input;
 mod command_line;
 mod definitions;
 mod docs;
+mod editing;
 mod properties;
 mod kool;
 mod programs;

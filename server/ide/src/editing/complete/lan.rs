@@ -8,14 +8,13 @@ use notation::Expected;
 use syntax::lan::{self, Kind};
 use text_size::TextRange;
 
-use super::{Completion, Offer};
+use super::{ANNOTATIONS, Completion, Offer};
 use crate::Class;
 use crate::editing::skeleton::{Pieces, judgment_pieces, production_pieces};
 use crate::editing::{apply, line_start};
 
 const ITEMS: &str = "use remove index given judgment property function def test start output comment token \
     tabulate equation proposition";
-const ANNOTATIONS: &str = "left right with above below bind distinct env runtime out tex";
 
 pub(super) fn offers(db: &dyn Db, file: File, typed: TextRange) -> Vec<Completion> {
     let (text, scope) = (file.text(db), db::scope(db, file));

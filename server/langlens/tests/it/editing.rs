@@ -1,0 +1,102 @@
+//! Navigation, help with typing and formatting, over the protocol and on the command line.
+
+use std::fs;
+
+use serde_json::{Value, json};
+use test_client::Client;
+
+use crate::support::{Project, codes};
+
+const BASE: &str = "language Base
+Tree t ::= leaf @tip
+| 𝔹 t1 $ t2 @fork
+judgment t ⇓ t' @evaluates @out(t')
+
+--- Leaf
+leaf ⇓ leaf
+";
+const MORE: &str = "language More\nuse \"base.lan\"\n\nt ⇓ t'\n------ Again\nt ⇓ 𝔹 t' $ leaf\n";
+
+fn ask(client: &mut Client, method: &str, uri: &str, needle: &str, mut more: Value) -> Value {
+    let position = client.find(uri, needle);
+    more["textDocument"] = json!({ "uri": uri });
+    more["range"] = json!({ "start": position, "end": { "line": 99, "character": 0 } });
+    more["position"] = position;
+    // Finding the workspace's files is an edit, which cancels what was being asked.
+    loop {
+        let id = client.ask(&format!("textDocument/{method}"), more.clone());
+        let response = client.response(id);
+        if response["error"]["code"] != -32801 {
+            return response.get("result").unwrap_or(&response["error"]).clone();
+        }
+    }
+}
+
+#[test]
+fn an_editor_navigates_and_renames_across_files() {
+    let project = Project::new(&[("base.lan", BASE), ("more.lan", MORE)]);
+    let mut client = project.serve();
+    let (uri, base) = (project.open(&mut client, "more.lan"), project.uri("base.lan"));
+    assert_eq!(ask(&mut client, "definition", &uri, "⇓", json!({}))["uri"], base);
+    let context = json!({ "context": { "includeDeclaration": false } });
+    assert_eq!(ask(&mut client, "references", &uri, "⇓", context).as_array().unwrap().len(), 3);
+    assert_eq!(ask(&mut client, "documentHighlight", &uri, "t'", json!({})).as_array().unwrap().len(), 2);
+    assert_eq!(ask(&mut client, "documentSymbol", &uri, "", json!({}))[0]["name"], "Again");
+    assert_eq!(
+        ask(&mut client, "foldingRange", &uri, "", json!({})),
+        json!([{ "startLine": 3, "endLine": 5 }])
+    );
+    assert_eq!(client.request("workspace/symbol", json!({ "query": "fork" }))[0]["location"]["uri"], base);
+
+    assert_eq!(
+        ask(&mut client, "prepareRename", &uri, "leaf", json!({}))["start"],
+        client.find(&uri, "leaf")
+    );
+    let renamed = ask(&mut client, "rename", &uri, "leaf", json!({ "newName": "bud" }));
+    assert_eq!(renamed["changes"][&base].as_array().unwrap().len(), 3);
+    assert_eq!(renamed["changes"][&uri][0]["range"]["start"], json!({ "line": 5, "character": 12 }));
+    let refused = ask(&mut client, "rename", &uri, "Again", json!({ "newName": "Leaf" }));
+    assert_eq!(refused["message"], "`Leaf` already has a meaning in `more.lan`");
+}
+
+#[test]
+fn an_editor_completes_colours_mends_and_formats() {
+    let project = Project::new(&[("base.lan", BASE)]);
+    let snippets =
+        json!({ "textDocument": { "completion": { "completionItem": { "snippetSupport": true } } } });
+    let mut client = project.serve_with(snippets);
+    let uri = project.open(&mut client, "base.lan");
+    let offers = ask(&mut client, "completion", &uri, "leaf\n", json!({}));
+    let texts: Vec<_> =
+        offers["items"].as_array().unwrap().iter().map(|it| &it["textEdit"]["newText"]).collect();
+    assert_eq!(texts, ["t", "leaf", r"𝔹 ${1:t1} \$ ${2:t2}"]);
+
+    let tokens = ask(&mut client, "semanticTokens/full", &uri, "", json!({}));
+    let legend = client.capabilities["semanticTokensProvider"]["legend"]["tokenTypes"].clone();
+    let token = tokens["data"].as_array().unwrap().chunks(5).nth(4).unwrap();
+    assert_eq!(token[..3], [1, 2, 2]);
+    assert_eq!(legend[token[3].as_u64().unwrap() as usize], "enumMember");
+    assert_eq!(ask(&mut client, "inlayHint", &uri, "", json!({}))[1]["label"], "out");
+
+    let options = json!({ "options": { "tabSize": 4, "insertSpaces": true }, "ch": " " });
+    let edits = ask(&mut client, "formatting", &uri, "", options.clone());
+    assert_eq!(edits.as_array().unwrap().last().unwrap()["newText"], "-----------");
+    client.replace(&uri, "⇓ leaf", r"\Downarrow laef");
+    assert_eq!(ask(&mut client, "onTypeFormatting", &uri, "laef", options)[0]["newText"], "⇓");
+    client.replace(&uri, r"\Downarrow", "⇓");
+    assert_eq!(codes(&client.diagnostics(&uri)), ["no-parse"]);
+    let fixes = ask(&mut client, "codeAction", &uri, "laef", json!({ "context": { "diagnostics": [] } }));
+    assert_eq!(fixes[0]["edit"]["changes"][&uri][0]["newText"], "leaf");
+}
+
+#[test]
+fn fmt_writes_only_without_check() {
+    let project = Project::new(&[("base.lan", BASE), ("fine.fun", "def one = 1\n")]);
+    let text = || fs::read_to_string(project.path("base.lan")).unwrap();
+    let checked = project.run(&["fmt", "--check", "."]);
+    assert_eq!((checked.status, checked.stdout.as_str(), text().as_str()), (1, "base.lan\n", BASE));
+    assert_eq!(project.run(&["fmt", "."]).status, 0);
+    assert!(text().contains("\n----------- Leaf\n"));
+    assert_eq!(project.run(&["fmt", "--check", "."]).status, 0);
+    assert_eq!(project.run(&["fmt", "absent.lan"]).status, 2);
+}
