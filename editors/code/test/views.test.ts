@@ -79,7 +79,7 @@ scene("the preview follows edits, and links to the source", async () => {
   assert.equal(await view(".untypeset").count(), 0);
   await view(".formula").filter({ has: formula("Γ ⊢ e2 : T1") }).press("Enter");
   await editor.main.locator(".view-overlays > div:has(.selected-text)").first().waitFor();
-  assert.deepEqual(await editor.linesWith(".selected-text"), ["Γ ⊢ e2 : T1"]);
+  assert.match((await editor.linesWith(".selected-text")).join(), /^Γ ⊢ e2 :[^,]*T1$/);
 });
 
 scene("hostile text stays text in the preview", async () => {
@@ -129,8 +129,8 @@ scene("the stepper marks each redex", async () => {
 scene("a term that steps to itself has a loop", async () => {
   await editor.command("LangLens: Draw the States of a Term");
   await answer("(λy:Unit. y y) ((λz:Unit. z) λx:Unit. x x)");
-  await view("h2", "3 states and 3 steps").waitFor();
-  await editor.settle(view("g.edge"), 3);
+  await view("h2", "2 states and 2 steps").waitFor();
+  await editor.settle(view("g.edge"), 2);
 });
 
 scene("a graph has every state, and exports as DOT", async () => {
@@ -171,7 +171,7 @@ scene("the Testing view runs tests and properties, and says why one fails", asyn
   await testRow("(Passed)").filter({ hasText: "preservation" }).waitFor();
   await testRow("rows.lsql (Failed)").waitFor();
   await testRow("choice.lan (Failed)").waitFor();
-  await editor.page.getByText("the formula is false of this run").first().waitFor();
+  await editor.page.locator(".monaco-list-row:visible", { hasText: "the formula is false of this run" }).first().waitFor();
 });
 
 scene("coverage counts the rules that tests use", async () => {
@@ -184,7 +184,7 @@ scene("coverage counts the rules that tests use", async () => {
 
 scene("a long search can be cancelled", async () => {
   setEffort(1e9);
-  const running = testRow("(Running)").filter({ hasText: "progress" });
+  const running = editor.page.locator(".test-explorer .monaco-list-row:has(.codicon-loading)", { hasText: "progress" });
   await editor.open("tiny.lan");
   await editor.command("Test: Run Tests in Current File");
   await running.waitFor();

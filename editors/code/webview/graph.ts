@@ -27,10 +27,11 @@ export function drawGraph({ states, edges, dot }: Graph): HTMLElement {
   picture.append(svg("defs", {}, ...heads));
   edges.forEach(({ from, to, rule, inLoop }, index) => {
     const { points = [], x = 0, y = 0 } = graph.edge(`${from}`, `${to}`, `${index}`);
+    const line = from === to ? ear(graph.node(`${from}`), x) : curve(points);
     const kind = inLoop ? "loop" : "step";
     const name = linked(svg("text", { x, y }, rule?.name ?? ""), rule?.location);
     name.tabIndex = -1;
-    picture.append(svg("g", { class: `edge ${kind}` }, svg("path", { d: curve(points), "marker-end": `url(#${kind})` }), name));
+    picture.append(svg("g", { class: `edge ${kind}` }, svg("path", { d: line, "marker-end": `url(#${kind})` }), name));
   });
 
   const details = element("div.details");
@@ -88,6 +89,13 @@ function wrapped(text: string): string[] {
 function size(lines: string[], padding: number): { width: number; height: number } {
   const columns = Math.max(...lines.map(({ length }) => length));
   return { width: columns * CHARACTER.width + padding, height: lines.length * CHARACTER.height + padding };
+}
+
+/** A step from a state to itself: out of its right side, around `reach`, and back. */
+function ear({ x = 0, y = 0, width }: NodeLabel, reach: number): string {
+  const side = x + width / 2;
+  const bend = reach + (reach - side) / 3;
+  return `M${side} ${y - 7}C${bend} ${y - 34} ${bend} ${y + 34} ${side} ${y + 7}`;
 }
 
 /** From the first point to the last, bent towards those between. */
