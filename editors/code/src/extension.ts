@@ -107,5 +107,5 @@ async function newLanguage(extension: vscode.Uri): Promise<void> {
   }
   const { workspace, window } = vscode;
   const document = await (file ? workspace.openTextDocument(file) : workspace.openTextDocument({ content, language: "lan" }));
-  await window.showTextDocument(document, vscode.ViewColumn.One);
+  await window.showTextDocument(document, { viewColumn: vscode.ViewColumn.One, preview: false });
 }

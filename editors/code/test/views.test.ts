@@ -66,6 +66,8 @@ async function exported(label: string): Promise<string> {
 scene("a new language works at once", async () => {
   await editor.command("LangLens: New Language");
   await answer("Tiny");
+  await editor.main.locator(".view-line", { hasText: "Tiny" }).waitFor();
+  await editor.select("test runs");
   await editor.settle(editor.lens("Run test: passed"), 2);
   assert.match(readFileSync(path.join(workspace, "tiny.lan"), "utf8"), /^language Tiny$/m);
   await editor.page.locator('.statusbar-item[aria-label*="No Problems"]').waitFor();
