@@ -53,7 +53,13 @@ impl Completion {
 
     fn form(name: &str, offer: Offer, detail: &str, pieces: Vec<(String, bool)>) -> Completion {
         let label: String = pieces.iter().map(|(text, _)| text.as_str()).collect();
-        let key = if label.starts_with(name) { label.clone() } else { format!("{name} {label}") };
+        // The places are left out, or typing the metavariable `T2` would offer `T1 → T2`.
+        let keyword =
+            pieces.iter().find(|(text, is_place)| !is_place && text.starts_with(char::is_alphabetic));
+        let key = match keyword {
+            Some((keyword, _)) if !keyword.starts_with(name) => format!("{keyword} {name}"),
+            _ => name.into(),
+        };
         Completion { label, key, offer, detail: detail.into(), pieces }
     }
 }

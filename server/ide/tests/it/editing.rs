@@ -33,6 +33,7 @@ fn completion_offers_the_sort_that_is_due() {
     assert_eq!(paper("test t: ∅ ⊢ tw$0"), ["twice"]);
     assert_eq!(paper("Γ ⊢ (i$0")[0], "if ‹e1› then ‹e2› else ‹e3›");
     assert!(paper("$0").contains(&"‹Γ› ⊢ ‹e› : ‹T›".to_owned()));
+    assert!(paper("Γ ⊢ e : T2$0").is_empty());
     assert!(paper("// Γ ⊢ $0").is_empty());
     assert!(offers("/a.lan", RECORDS, "Γ ⊢ e : $0").contains(&"Top".to_owned()));
 
