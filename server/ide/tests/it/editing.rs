@@ -13,7 +13,9 @@ const LISTS: &str = include_str!("../../../../examples/lists.fun");
 fn ask<T>(name: &str, text: &str, question: impl FnOnce(&Analysis, &Path, TextSize) -> T) -> T {
     let (cursor, text) = (text.find("$0").unwrap_or(0), text.replace("$0", ""));
     let beside = [("/stlc.lan", PAPER), ("/references.lan", CLASSIC), ("/references.lsql", QUERIES)];
-    let host = Memory::with(&[&beside[..], &[(name, &text)]].concat()).host();
+    let mut host = Memory::with(&[&beside[..], &[(name, &text)]].concat()).host();
+    // As in an editor, no request waits for a search.
+    host.start_workers(0, || {});
     question(&host.analysis(), Path::new(name), TextSize::new(cursor as u32))
 }
 
@@ -167,7 +169,11 @@ test rejects: not ∅ ⊢ app(zero, zero) : _
 test runs: only succ(app(abs(nat, y. succ(y)), zero)) ⟶* succ(succ(zero))
 test fails: only succ(app(fail, zero)) ⟶* fail
 ";
-    assert_eq!(ask("/a.lan", &tested, |it, path, _| it.diagnostics(path, Depth::Examples)), [], "{tested}");
+    assert_eq!(
+        ask("/a.lan", &tested, |it, path, _| it.clone().waiting().diagnostics(path, Depth::Examples)),
+        [],
+        "{tested}"
+    );
 }
 
 fn formatted(name: &str, text: &str) -> String {
