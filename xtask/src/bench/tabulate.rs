@@ -39,7 +39,8 @@ pub fn run(bench: &Bench) -> Result<()> {
         let Some(mut timed) = bench.peer("time", "apt-get install time") else { break };
         let report = tempfile::NamedTempFile::new()?;
         count(timed.args(["-f", "%M", "-o"]).arg(report.path()).arg(&bench.langlens), workload)?;
-        let kibibytes: f64 = std::fs::read_to_string(report.path())?.trim().parse().context("no peak memory")?;
+        let kibibytes: f64 =
+            std::fs::read_to_string(report.path())?.trim().parse().context("no peak memory")?;
         bench.figure(&format!("peak memory for {} rows", workload.1), kibibytes / 1024.0, " MiB");
     }
     Ok(())

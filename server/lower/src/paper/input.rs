@@ -29,7 +29,11 @@ pub fn read_of_sort(scope: &Scope, sort: Option<Symbol>, text: &str) -> Result<T
 }
 
 /// What follows `tabulate`: the name of a function, or a formula.
-pub(super) fn tabulated(scope: &Scope, text: Span, map: &mut SourceMap) -> Result<model::Tabulated, Fault<TextRange>> {
+pub(super) fn tabulated(
+    scope: &Scope,
+    text: Span,
+    map: &mut SourceMap,
+) -> Result<model::Tabulated, Fault<TextRange>> {
     let word = text.text.split("//").next().unwrap_or_default().trim();
     if let Some((name, _)) = scope.arities().find(|(name, _)| *name == word) {
         return Ok(model::Tabulated::Function(name));
