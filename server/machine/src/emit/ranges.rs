@@ -78,7 +78,7 @@ impl Emitter<'_, '_> {
     }
 
     /// Relates `list` to the range's elements, followed by `rest`.
-    fn range(&mut self, list: Operand, rest: Operand, element: &Term, bounds: &Bounds) {
+    fn range(&mut self, list: Operand, rest: Operand, element: &Term, bounds: &Bounds, builds: bool) {
         let spine = self.spine(bounds);
         let mut element = element.clone();
         let mut families = Vec::new();
@@ -112,8 +112,13 @@ impl Emitter<'_, '_> {
                 Vec::new(),
             ),
         ];
+        // A list that is being built tells nothing, so there the spine's end must leave no choice behind.
+        let (whole, end) = match builds {
+            true => (var("list"), vec![Action::Once, Action::Match(var("list"), var("rest"))]),
+            false => (var("rest"), Vec::new()),
+        };
         let clauses = vec![
-            self.helper_clause(&shared, vec![var("rest"), nil(), any(), var("rest")], Vec::new()),
+            self.helper_clause(&shared, vec![whole, nil(), any(), var("rest")], end),
             self.helper_clause(&shared, vec![var("list"), var("spine"), index, var("rest")], step),
         ];
         let own = [list, self.values[&spine], self.build(&bounds.from, INT), rest];
@@ -133,7 +138,7 @@ impl Emitter<'_, '_> {
             list = match (item, one) {
                 (Item::Range(element, bounds), _) => {
                     let longer = self.fresh(sort);
-                    self.range(longer, list, element, bounds);
+                    self.range(longer, list, element, bounds, true);
                     self.op(Op::Resolve, &[longer])
                 }
                 (Item::One(_), element) => self.node(Head::LINK, &[element.expect("built above"), list]),
@@ -167,7 +172,7 @@ impl Emitter<'_, '_> {
                 }
                 Item::Range(element, bounds) => {
                     let rest = end.filter(|_| at + 1 == items.len()).unwrap_or_else(|| self.fresh(sort));
-                    self.range(list, rest, element, bounds);
+                    self.range(list, rest, element, bounds, false);
                     self.learn(&Occurrences::of_terms([&TermKind::Seq(vec![item.clone()]).into()]));
                     list = rest;
                 }
