@@ -44,7 +44,7 @@ pub fn maude(bench: &Bench, file: &str) -> Option<Command> {
 /// Runs the command, checks what it prints, and returns the most memory that it had.
 fn peak(command: &mut Command, answer: &[&str]) -> Result<u64> {
     let (mut file, mut printed) = (tempfile::tempfile()?, String::new());
-    let used = command.stdout(file.try_clone()?).spawn()?.wait4()?;
+    let used = command.stdout(file.try_clone()?).stderr(file.try_clone()?).spawn()?.wait4()?;
     file.rewind()?;
     file.read_to_string(&mut printed)?;
     let last = printed.lines().rev().take(3).collect::<Vec<_>>();
@@ -81,7 +81,7 @@ fn compare(bench: &Bench, workload: Workload) -> Result<()> {
     let shared = time(ROUNDS, || peak(&mut langlens(bench, arguments, &["--json"]), answer).map(drop))?;
     bench.report(&format!("{name}, {cores} cores"), shared, Some(("Maude, 1 core", theirs)));
     // What each needs before its first state is left out.
-    let our_start = peak(langlens(bench, arguments, &["--states", "1"]).stderr(Stdio::null()), &[])?;
+    let our_start = peak(&mut langlens(bench, arguments, &["--states", "1"]), &[])?;
     let their_start = maude(bench, "dining.maude").map_or(Ok(0), |mut idle| peak(&mut idle, &[]))?;
     for (who, bytes) in
         [("LangLens", our_peak.saturating_sub(our_start)), ("Maude", their_peak.saturating_sub(their_start))]
