@@ -32,6 +32,7 @@ const TELLING_SIZE: u32 = 4;
 const YOUNG_CORPUS: u64 = 100_000;
 /// A failure that turns up as the budget ends is still confirmed.
 const CONFIRMING_WORK: u64 = 50_000_000;
+const MAX_FRAMES: usize = 128;
 const MAX_SIZE: u32 = 64;
 /// A case with more nodes is not kept to be mutated.
 const MAX_KEPT_NODES: usize = 96;
@@ -73,6 +74,8 @@ pub struct Cascade<'s> {
     known: Option<Case>,
     /// The queries that make each redex, with the variable that it is for.
     redexes: Vec<(usize, Query)>,
+    /// Those that have been made, as cases with holes.
+    frames: Vec<(usize, Packed)>,
     /// The work that the enumeration has done, and that which sampling has.
     enumerated: u64,
     sampled: u64,
@@ -201,6 +204,7 @@ impl<'s> Cascade<'s> {
             enumeration: Some((0, None)),
             exact: true,
             known: options.known.clone(),
+            frames: Vec::new(),
             redexes,
             enumerated: 0,
             sampled: 0,
@@ -307,7 +311,7 @@ impl<'s> Cascade<'s> {
 
     fn draw(&mut self, budget: &mut Budget) -> Result<Option<Node>, Stop> {
         let rng = self.tester.lab.rng();
-        let mutations = if self.sampled < YOUNG_CORPUS { 4 } else { 8 };
+        let mutations = if self.sampled < YOUNG_CORPUS { 4 } else { 7 };
         if !self.corpus.is_empty() && rng.u8(0..10) < mutations {
             let from = if !self.unsound.is_empty() && rng.u8(0..4) > 0 {
                 &mut self.unsound
@@ -316,12 +320,16 @@ impl<'s> Cascade<'s> {
             };
             let (parent, donor) = (from.pick(rng), self.corpus.pick(rng));
             let size = 1 + rng.u32(0..4) * rng.u32(0..3);
-            let Some(mutant) = self.tester.mutated(&parent, &donor) else { return Ok(None) };
+            let mutant = match rng.choice(&self.frames).filter(|_| rng.u8(0..4) == 0) {
+                Some((term, frame)) => self.tester.framed(&parent, frame, *term),
+                None => self.tester.mutated(&parent, &donor),
+            };
+            let Some(mutant) = mutant else { return Ok(None) };
             return self.tester.draw(Some(&mutant), size, budget);
         }
         let largest = (4 + (self.sampled / 1024 + 1).ilog2() * 2).min(24);
         let size = 3 + rng.u32(0..largest);
-        let Some(&(at, redex)) = rng.choice(&self.redexes).filter(|_| rng.u8(0..3) > 0) else {
+        let Some(&(at, redex)) = rng.choice(&self.redexes).filter(|_| rng.bool()) else {
             return self.tester.draw(None, size, budget);
         };
         let size = 1 + rng.u32(0..size);
@@ -333,6 +341,10 @@ impl<'s> Cascade<'s> {
         let mut terms = self.tester.lab.children(blank).to_vec();
         terms[at] = redex;
         let case = self.tester.lab.tuple(&terms);
+        if self.frames.len() < MAX_FRAMES {
+            let frame = (at, self.tester.pack(case));
+            self.frames.extend((!self.frames.contains(&frame)).then_some(frame));
+        }
         self.tester.complete(case, 4, size, budget)
     }
 

@@ -9,12 +9,14 @@ const MAX_FEATURES: usize = 1 << 16;
 /// How many events in a row make one feature.
 const WINDOW: usize = 3;
 /// A parent is the least worn of this many.
-const CONTESTANTS: usize = 3;
+const CONTESTANTS: usize = 64;
+/// A case is mutated in inverse proportion to this power of its size.
+const SIZE_POWER: u32 = 6;
 
 struct Feature {
     case: Rc<Packed>,
     size: usize,
-    /// How often a run has shown it, or its case has been mutated.
+    /// How often its case has been mutated.
     wear: u32,
 }
 
@@ -41,12 +43,8 @@ impl Corpus {
             window[0].1 = 0;
             let hash = FxBuildHasher.hash_one(window);
             match self.by_hash.get(&hash).map(|&at| &mut self.features[at]) {
-                Some(feature) => {
-                    feature.wear = (feature.wear + 1).min(u32::MAX / 2);
-                    if size < feature.size {
-                        (feature.case, feature.size) = (case(), size);
-                    }
-                }
+                Some(feature) if size < feature.size => *feature = Feature { case: case(), size, wear: 0 },
+                Some(_) => {}
                 None if self.by_hash.len() < MAX_FEATURES => {
                     self.by_hash.insert(hash, self.features.len());
                     self.features.push(Feature { case: case(), size, wear: 0 });
@@ -56,11 +54,13 @@ impl Corpus {
         }
     }
 
-    /// A case to mutate: likelier a small one, and one that does something rare. It must not be empty.
+    /// A case to mutate: far likelier a small one, as a change to it is likelier to matter. It must not be empty.
     pub fn pick(&mut self, rng: &mut fastrand::Rng) -> Rc<Packed> {
         let contestants = (0..CONTESTANTS).map(|_| rng.usize(..self.features.len()));
-        let worn =
-            |&at: &usize| u64::from(self.features[at].wear + 8) * (self.features[at].size as u64).pow(2);
+        let worn = |&at: &usize| {
+            u64::from(self.features[at].wear + 8)
+                .saturating_mul((self.features[at].size as u64).pow(SIZE_POWER))
+        };
         let at = contestants.min_by_key(worn).unwrap_or(0);
         let feature = &mut self.features[at];
         feature.wear = (feature.wear + 1).min(u32::MAX / 2);

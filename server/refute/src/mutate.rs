@@ -47,6 +47,17 @@ impl Tester<'_> {
         Some(wrapped.replaced(hole, case, from))
     }
 
+    /// With one part put into a hole of a pattern, which is this term of `frame`.
+    pub fn framed(&mut self, case: &Packed, frame: &Packed, term: usize) -> Option<Packed> {
+        let (case, from) = (self.reopened(case, true), frame.terms().nth(term)?.start);
+        let at = self.position(&case, |at| case.same_place(at, frame, from))?;
+        let framed = case.replaced(at, frame, from);
+        let holes =
+            framed.extent(at).filter(|&hole| framed.is_hole(hole) && framed.same_place(hole, &case, at));
+        let hole = self.lab.rng().choice(holes.collect::<Vec<_>>())?;
+        Some(framed.replaced(hole, &case, at))
+    }
+
     /// `donor` may give a part.
     pub fn mutated(&mut self, case: &Packed, donor: &Packed) -> Option<Packed> {
         let annotations = self.lab.rng().u8(0..4) != 0;

@@ -18,10 +18,16 @@ pub fn redexes(language: &Language, plan: &Plan) -> Vec<(usize, Term)> {
     let mut found = Vec::new();
     let mut add = |category: Option<Symbol>, pattern: &Term| {
         let is_chosen = |&at: &usize| !plan.computed[at] && base(plan.categories[at]) == base(category);
-        if let Some(redex) = (0..plan.variables.len()).find(is_chosen).zip(outside_contexts(pattern))
-            && !found.contains(&redex)
-        {
-            found.push(redex);
+        let Some((at, exact)) = (0..plan.variables.len()).find(is_chosen).zip(outside_contexts(pattern))
+        else {
+            return;
+        };
+        let mut loose = exact.clone();
+        loosen(&mut loose);
+        for redex in [(at, exact), (at, loose)] {
+            if !found.contains(&redex) {
+                found.push(redex);
+            }
         }
     };
     for rule in tested.rules.iter().filter(|rule| !generating.rules.contains(rule)) {
@@ -43,6 +49,16 @@ pub fn redexes(language: &Language, plan: &Plan) -> Vec<(usize, Term)> {
         }
     }
     found
+}
+
+/// Lets any term stand where the rule wants a value or a location: it may evaluate to one.
+fn loosen(pattern: &mut Term) {
+    match &mut pattern.kind {
+        TermKind::Var(_) => pattern.kind = TermKind::Wildcard,
+        TermKind::Bind { body, .. } => loosen(body),
+        TermKind::Cons(_, args) => args.iter_mut().for_each(loosen),
+        _ => {}
+    }
 }
 
 /// The pattern with each context empty, if it is then made of constructors.

@@ -1,7 +1,7 @@
 //! What a search answers, as model terms and formulas.
 
 use machine::{Derivation, Doubt, Path, WhyNot};
-use model::{Formula, Origin, Symbol, Term};
+use model::{Formula, Origin, Symbol, Term, TermKind};
 use notation::Printer;
 
 /// A ground value for each variable that a property ranges over.
@@ -109,6 +109,10 @@ pub struct Sample {
     pub ty: Term,
 }
 
+fn has_entries(term: &Term) -> bool {
+    matches!(&term.kind, TermKind::Map(entries) if !entries.is_empty())
+}
+
 impl Counterexample {
     /// One sentence, in the user's notation.
     pub fn summary(&self, printer: &Printer) -> String {
@@ -118,7 +122,11 @@ impl Counterexample {
                 (term, format!("has type {}, but is no value and takes no step", show(ty)))
             }
             Breach::IllTyped { before, after, ty } => {
-                (before, format!("has type {} and steps to {}, which does not", show(ty), show(after)))
+                // What is ill typed may be in the store.
+                let state =
+                    self.path.as_ref().map(|path| &path.to).filter(|state| state.iter().any(has_entries));
+                let after = state.map_or_else(|| show(after), |state| format!("`{}`", printer.state(state)));
+                (before, format!("has type {} and steps to {after}, which does not", show(ty)))
             }
             Breach::Conclusion(conclusion) => {
                 let conclusion = printer.formula(conclusion);

@@ -116,7 +116,7 @@ impl Packed {
 }
 
 impl Lab<'_> {
-    /// `categories` are those of the terms of the case, which is ground.
+    /// `categories` are those of the terms of the case. Each unknown becomes a hole of its own.
     pub fn pack(&mut self, case: Node, categories: &[Option<Symbol>]) -> Packed {
         let (heap, signature) = (&self.machine.heap, self.machine.signature);
         let mut cells = vec![Cell { head: Head::TUPLE, sort: ANY, data: heap.len(case) }];
@@ -126,8 +126,13 @@ impl Lab<'_> {
             heap.children(case).iter().copied().zip(sorts).rev().collect();
         let mut names = Refs::new();
         while let Some((node, (sort, map))) = todo.pop() {
+            let node = heap.follow(node);
             let head = heap.head(node);
             let data = match head.kind() {
+                Kind::Unknown => {
+                    cells.push(Cell::hole(sort));
+                    continue;
+                }
                 Kind::Atom if self.machine.spelling(node).1 => WRITTEN | node,
                 Kind::Atom => names.iter().position(|&name| name == node).unwrap_or_else(|| {
                     names.push(node);
