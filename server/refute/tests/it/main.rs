@@ -1,0 +1,4 @@
+mod blame;
+mod properties;
+mod soundness;
+mod support;

@@ -1,0 +1,70 @@
+//! Stated properties.
+
+use expect_test::expect;
+use refute::Verdict;
+
+use crate::support::Definition;
+
+fn about_stlc(property: &str) -> Definition {
+    Definition::of(&format!("language Stated\nuse \"stlc.lan\"\n\nproperty claim:\n{property}\n"))
+}
+
+#[test]
+fn an_output_of_the_conclusion_is_some_value_and_an_input_is_every_value() {
+    let some = about_stlc("  ∅ ⊢ e : T\n  ---\n  e ∈ Value ∨ e ⟶ e'");
+    assert_eq!(some.trial("claim").verdict, Verdict::Passed);
+    let every = about_stlc("  ∅ ⊢ v : T\n  ---\n  ∅ ⊢ if v then e else e : _");
+    every.case("claim");
+}
+
+#[test]
+fn a_negation_keeps_its_own_variables() {
+    assert_eq!(about_stlc("  ∅ ⊢ v : T\n  ---\n  not v ⟶ e").trial("claim").verdict, Verdict::Passed);
+    expect!["`∅ ⊢ if true then true else true : Bool`, but not `not if true then true else true ⟶ ?e1`"]
+        .assert_eq(&about_stlc("  ∅ ⊢ e : T\n  ---\n  not e ⟶ e'").summary("claim"));
+}
+
+#[test]
+fn a_lemma_ranges_over_environments() {
+    let lemma = |ty: &str| about_stlc(&format!("  Γ, x:T1 ⊢ e : T\n  ∅ ⊢ v : {ty}\n  ---\n  Γ ⊢ e[v/x] : T"));
+    assert_eq!(lemma("T1").trial("claim").verdict, Verdict::Passed);
+    lemma("T2").case("claim");
+}
+
+#[test]
+fn premises_that_nothing_meets_are_vacuous() {
+    let definition = about_stlc("  ∅ ⊢ v : T\n  v ⟶ e\n  ---\n  e = v");
+    assert_eq!(definition.trial("claim").verdict, Verdict::Vacuous);
+}
+
+#[test]
+fn a_finite_space_is_exhausted() {
+    let search = about_stlc("  ∅ ⊢ true : T\n  ---\n  T = Bool").trial("claim");
+    assert_eq!((search.verdict, search.effort.cases, search.effort.complete), (Verdict::Passed, 1, true));
+    assert!(search.effort.unused.iter().any(|rule| rule.name.is_some_and(|name| name == "T-App")));
+}
+
+#[test]
+fn there_is_a_larger_store_typing() {
+    let stated = include_str!("../../../../test-data/paper/store-typing.lan").replace("../../examples/", "");
+    let search = Definition::of(&stated).search("preservation", &Default::default(), 200_000);
+    assert_eq!(search.verdict, Verdict::Passed);
+    let unchanged = stated.replace("∃Σ'. Σ ⊆ Σ' ∧ ∅; Σ' ⊢ e' : T ∧ Σ' ⊢ μ'", "∅; Σ ⊢ e' : T");
+    Definition::of(&unchanged).case("preservation");
+}
+
+#[test]
+fn two_runs_are_related_and_loops_are_no_failure() {
+    let leaky = Definition::open("benchmarks/security/bug-2.lan");
+    expect!["`0 ⊢ x := x1` and `{x1 ↦ 0} ≈ {x1 ↦ 1} upto 0` and `⟨x := x1, {x1 ↦ 0}⟩ ⇓ {x ↦ 0, x1 ↦ 0}` and `⟨x := x1, {x1 ↦ 1}⟩ ⇓ {x ↦ 1, x1 ↦ 1}`, but not `{x ↦ 0, x1 ↦ 0} ≈ {x ↦ 1, x1 ↦ 1} upto 0`"].assert_eq(&leaky.summary("noninterference"));
+    assert_eq!(
+        Definition::open("benchmarks/security/model.lan").trial("confinement").verdict,
+        Verdict::Passed
+    );
+}
+
+#[test]
+fn names_that_the_rules_make_up_do_not_hide_a_failure() {
+    let found = Definition::open("benchmarks/let-poly/bug-1.lan").counterexample("preservation");
+    assert!(!found.derivations.is_empty());
+}
