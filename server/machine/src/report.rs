@@ -40,7 +40,11 @@ impl fmt::Display for Doubt {
         match self {
             Doubt::Stopped(stop) => stop.fmt(f),
             Doubt::OutOfMemory => f.write_str("the search reached its limit on memory"),
-            Doubt::TooManyStates(most) => write!(f, "the search reached its limit of {most} states"),
+            Doubt::TooManyStates(most) => write!(
+                f,
+                "the search reached its limit of {}",
+                model::wording::counted(*most as usize, "state")
+            ),
             Doubt::Endless => {
                 f.write_str("a step, or the equations after it, did not end within the limit on work")
             }
