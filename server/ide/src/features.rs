@@ -153,11 +153,13 @@ impl Analysis {
 
     pub fn hover(&self, path: &Path, offset: TextSize) -> Option<Hover> {
         let file = self.file(path);
-        self.features(file).iter().filter_map(|feature| feature.hover(self, file, offset)).reduce(|mut all, next| {
-            all.range = all.range.intersect(next.range).unwrap_or(all.range);
-            all.blocks.extend(next.blocks);
-            all
-        })
+        self.features(file).iter().filter_map(|feature| feature.hover(self, file, offset)).reduce(
+            |mut all, next| {
+                all.range = all.range.intersect(next.range).unwrap_or(all.range);
+                all.blocks.extend(next.blocks);
+                all
+            },
+        )
     }
 
     pub fn definition(&self, path: &Path, offset: TextSize) -> Option<Location> {

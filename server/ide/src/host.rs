@@ -34,7 +34,14 @@ impl Host {
     /// A host whose jobs run on the thread that demands them.
     pub fn new(disk: Arc<dyn Disk>, tools: Tools) -> Host {
         let (db, jobs) = (Database::new(disk), Arc::new(Jobs::new(tools)));
-        Host { db, jobs, workers: None, counterexamples: Arc::default(), open: FxHashSet::default(), revision: 0 }
+        Host {
+            db,
+            jobs,
+            workers: None,
+            counterexamples: Arc::default(),
+            open: FxHashSet::default(),
+            revision: 0,
+        }
     }
 
     /// Leaves jobs to `count` workers from now on. They call `finished` after each.
@@ -86,7 +93,14 @@ impl Host {
 
     pub fn analysis(&self) -> Analysis {
         let waits = self.workers.is_none();
-        Analysis { db: self.db.clone(), jobs: self.jobs.clone(), revision: self.revision, waits, watcher: None, counterexamples: self.counterexamples.clone() }
+        Analysis {
+            db: self.db.clone(),
+            jobs: self.jobs.clone(),
+            revision: self.revision,
+            waits,
+            watcher: None,
+            counterexamples: self.counterexamples.clone(),
+        }
     }
 }
 

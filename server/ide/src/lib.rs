@@ -19,17 +19,17 @@ mod watch;
 
 use std::{path::Path, sync::Arc};
 
-pub use lower::shipped;
 pub use db::{Contents, Disk, File, Kind, Unreadable, normalize, with_line_feeds};
 pub use diagnostics::{Depth, leaves_open, merge};
 pub use editing::{Completion, Completions, Edit, Hint, Offer, apply};
 pub use execute::{Blame, Evaluation, Finding, Limit, Page, Reading, Runner};
 pub use execute::{Bounds, Checked, Found, Goal, Searched, Visit};
-pub use execute::{Hunt, Hunter, Mutation, Outcome, Remark, UNUSED_RULE};
 pub use execute::{Case, Cited, Edge, FIRST_STATES, Figure, Frame, Graph, Mark, Node, Standing};
+pub use execute::{Hunt, Hunter, Mutation, Outcome, Remark, UNUSED_RULE};
 pub use features::{Block, Command, Fix, Hover, Lens, Report, Row, Section, Verdict};
 pub use host::{Analysis, Host};
 pub use jobs::{Job, Keyed, Tools};
+pub use lower::shipped;
 pub use refinement::{Evaluated, Refusal, Typed};
 pub use salsa::CancellationToken;
 pub use symbols::{Class, Heading, Mention};

@@ -16,11 +16,10 @@ mod properties;
 mod runner;
 mod suite;
 
+pub use drawing::FIRST_STATES;
 pub(crate) use examples::Examples;
 pub use exploring::{Bounds, Checked, Found, Goal, Searched, Visit};
-pub use drawing::FIRST_STATES;
 pub use figures::{Cited, Edge, Figure, Frame, Graph, Mark, Node, Standing};
-pub use suite::Case;
 pub use finding::{Blame, Finding};
 pub use hunter::{Hunt, Hunter, Mutation, Remark};
 pub use layout::Page;
@@ -29,3 +28,4 @@ pub(crate) use programs::Programs;
 pub use properties::UNUSED_RULE;
 pub(crate) use properties::{Memory, Properties};
 pub use runner::{Evaluation, Limit, Reading, Runner};
+pub use suite::Case;

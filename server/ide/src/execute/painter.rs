@@ -25,7 +25,12 @@ impl<'a> Painter<'a> {
         Painter::with_grammar(analysis, file, page, &db::runnable(analysis.db(), file).grammar)
     }
 
-    pub fn with_grammar(analysis: &'a Analysis, file: File, page: Page, grammar: &model::Grammar) -> Painter<'a> {
+    pub fn with_grammar(
+        analysis: &'a Analysis,
+        file: File,
+        page: Page,
+        grammar: &model::Grammar,
+    ) -> Painter<'a> {
         let printer = Printer::new(grammar);
         let abbreviations = Abbreviations::new(&db::scope(analysis.db(), file).definitions);
         Painter { analysis, file, printer, abbreviations, page }

@@ -45,16 +45,19 @@ pub fn serve() -> anyhow::Result<Status> {
         .thread_stack_size(model::STACK_BYTES)
         .build()?;
     let shut_down = Arc::new(AtomicBool::new(false));
-    let (service, socket) =
-        LspService::build(|client| Backend { client, session: OnceLock::new(), shut_down: shut_down.clone() })
-            .custom_method("window/workDoneProgress/cancel", Backend::stop_task)
-            .custom_method("langlens/preview", Backend::preview)
-            .custom_method("langlens/latex", Backend::latex)
-            .custom_method("langlens/draw", Backend::draw)
-            .custom_method("langlens/tests", Backend::tests)
-            .custom_method("langlens/runTests", Backend::run_tests)
-            .custom_method("langlens/coverage", Backend::coverage)
-            .finish();
+    let (service, socket) = LspService::build(|client| Backend {
+        client,
+        session: OnceLock::new(),
+        shut_down: shut_down.clone(),
+    })
+    .custom_method("window/workDoneProgress/cancel", Backend::stop_task)
+    .custom_method("langlens/preview", Backend::preview)
+    .custom_method("langlens/latex", Backend::latex)
+    .custom_method("langlens/draw", Backend::draw)
+    .custom_method("langlens/tests", Backend::tests)
+    .custom_method("langlens/runTests", Backend::run_tests)
+    .custom_method("langlens/coverage", Backend::coverage)
+    .finish();
     let server = Server::new(tokio::io::stdin(), tokio::io::stdout(), socket);
     runtime.block_on(server.concurrency_level(CONCURRENT_MESSAGES).serve(service));
     // A read of standard input cannot be interrupted, so it is not waited for.
@@ -221,9 +224,13 @@ impl LanguageServer for Backend {
         .await
     }
 
-    async fn document_highlight(&self, params: DocumentHighlightParams) -> Result<Option<Vec<DocumentHighlight>>> {
+    async fn document_highlight(
+        &self,
+        params: DocumentHighlightParams,
+    ) -> Result<Option<Vec<DocumentHighlight>>> {
         let at = params.text_document_position_params;
-        self.ask_about(&at.text_document.uri, move |view, path| Some(view.highlights(path, at.position))).await
+        self.ask_about(&at.text_document.uri, move |view, path| Some(view.highlights(path, at.position)))
+            .await
     }
 
     async fn document_symbol(&self, params: DocumentSymbolParams) -> Result<Option<DocumentSymbolResponse>> {
@@ -253,7 +260,8 @@ impl LanguageServer for Backend {
 
     async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
         let (at, new) = (params.text_document_position, params.new_name);
-        let answer = self.ask_about(&at.text_document.uri, move |view, path| Some(view.rename(path, at.position, &new)));
+        let answer = self
+            .ask_about(&at.text_document.uri, move |view, path| Some(view.rename(path, at.position, &new)));
         answer.await?.transpose().map_err(Error::invalid_params)
     }
 
@@ -265,19 +273,29 @@ impl LanguageServer for Backend {
         .await
     }
 
-    async fn semantic_tokens_full(&self, params: SemanticTokensParams) -> Result<Option<SemanticTokensResult>> {
+    async fn semantic_tokens_full(
+        &self,
+        params: SemanticTokensParams,
+    ) -> Result<Option<SemanticTokensResult>> {
         self.ask_about(&params.text_document.uri, |view, path| Some(view.tokens(path).into())).await
     }
 
     async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
-        self.ask_about(&params.text_document.uri, move |view, path| Some(view.hints(path, params.range))).await
+        self.ask_about(&params.text_document.uri, move |view, path| Some(view.hints(path, params.range)))
+            .await
     }
 
     async fn formatting(&self, params: DocumentFormattingParams) -> Result<Option<Vec<TextEdit>>> {
-        self.ask_about(&params.text_document.uri, |view, path| Some(view.edits(path, view.analysis.format(path)))).await
+        self.ask_about(&params.text_document.uri, |view, path| {
+            Some(view.edits(path, view.analysis.format(path)))
+        })
+        .await
     }
 
-    async fn on_type_formatting(&self, params: DocumentOnTypeFormattingParams) -> Result<Option<Vec<TextEdit>>> {
+    async fn on_type_formatting(
+        &self,
+        params: DocumentOnTypeFormattingParams,
+    ) -> Result<Option<Vec<TextEdit>>> {
         let at = params.text_document_position;
         self.ask_about(&at.text_document.uri, move |view, path| {
             Some(view.edits(path, view.analysis.symbol_typed(path, view.offset(path, at.position))))
@@ -306,9 +324,10 @@ impl LanguageServer for Backend {
         let known = convert::COMMANDS.iter().find(|(_, name)| *name == params.command);
         let &(command, _) = known.ok_or_else(|| Error::invalid_params("there is no such command"))?;
         let command = convert::with_rows(command, &mut params.arguments);
-        let (uri, item): (Uri, String) = serde_json::from_value(params.arguments.clone().into()).map_err(|_| {
-            Error::invalid_params("the arguments are a document's URI and an item, as in a lens")
-        })?;
+        let (uri, item): (Uri, String) =
+            serde_json::from_value(params.arguments.clone().into()).map_err(|_| {
+                Error::invalid_params("the arguments are a document's URI and an item, as in a lens")
+            })?;
         let path =
             session.documents.path(&uri).ok_or_else(|| Error::invalid_params("there is no such document"))?;
         // Someone asked for this, so an edit starts it again.
