@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 
 use crate::{
     Case, Effort, Options, Property, Search, Subject, Unused, Verdict,
-    corpus::Corpus,
+    corpus::{Corpus, Favour},
     coverage,
     plan::Claim,
     redexes::redexes,
@@ -277,7 +277,7 @@ impl<'s> Cascade<'s> {
                 let is_open = self.tester.lab.ground(case).is_none();
                 self.exact &= !is_open;
                 // A smaller one has been tried, but with other values for its unknowns.
-                if is_open || self.tester.lab.cost() == size {
+                if is_open || self.tester.lab.solution_size() == size {
                     self.try_solution(case, budget)?;
                 }
             }
@@ -313,12 +313,12 @@ impl<'s> Cascade<'s> {
         let rng = self.tester.lab.rng();
         let mutations = if self.sampled < YOUNG_CORPUS { 4 } else { 7 };
         if !self.corpus.is_empty() && rng.u8(0..10) < mutations {
-            let from = if !self.unsound.is_empty() && rng.u8(0..4) > 0 {
-                &mut self.unsound
-            } else {
-                &mut self.corpus
+            let parent = match rng.u8(0..4) {
+                1.. if !self.unsound.is_empty() => self.unsound.pick(Favour::Small, rng),
+                1 => self.corpus.pick(Favour::Small, rng),
+                _ => self.corpus.pick(Favour::Rare, rng),
             };
-            let (parent, donor) = (from.pick(rng), self.corpus.pick(rng));
+            let donor = self.corpus.pick(Favour::Rare, rng);
             let size = 1 + rng.u32(0..4) * rng.u32(0..3);
             let mutant = match rng.choice(&self.frames).filter(|_| rng.u8(0..4) == 0) {
                 Some((term, frame)) => self.tester.framed(&parent, frame, *term),

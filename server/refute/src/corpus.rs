@@ -8,16 +8,23 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 const MAX_FEATURES: usize = 1 << 16;
 /// How many events in a row make one feature.
 const WINDOW: usize = 3;
-/// A parent is the least worn of this many.
-const CONTESTANTS: usize = 64;
-/// A case is mutated in inverse proportion to this power of its size.
-const SIZE_POWER: u32 = 6;
+
+/// Which cases are likelier to be mutated.
+#[derive(Clone, Copy)]
+pub enum Favour {
+    /// The smallest, where a change is likeliest to matter.
+    Small,
+    /// Those that do something rare.
+    Rare,
+}
 
 struct Feature {
     case: Rc<Packed>,
     size: usize,
     /// How often its case has been mutated.
     wear: u32,
+    /// How often a run has shown it.
+    shown: u32,
 }
 
 #[derive(Default)]
@@ -43,27 +50,35 @@ impl Corpus {
             window[0].1 = 0;
             let hash = FxBuildHasher.hash_one(window);
             match self.by_hash.get(&hash).map(|&at| &mut self.features[at]) {
-                Some(feature) if size < feature.size => *feature = Feature { case: case(), size, wear: 0 },
-                Some(_) => {}
+                Some(feature) => {
+                    feature.shown = feature.shown.saturating_add(1);
+                    if size < feature.size {
+                        (feature.case, feature.size, feature.wear) = (case(), size, 0);
+                    }
+                }
                 None if self.by_hash.len() < MAX_FEATURES => {
                     self.by_hash.insert(hash, self.features.len());
-                    self.features.push(Feature { case: case(), size, wear: 0 });
+                    self.features.push(Feature { case: case(), size, wear: 0, shown: 0 });
                 }
                 None => {}
             }
         }
     }
 
-    /// A case to mutate: far likelier a small one, as a change to it is likelier to matter. It must not be empty.
-    pub fn pick(&mut self, rng: &mut fastrand::Rng) -> Rc<Packed> {
-        let contestants = (0..CONTESTANTS).map(|_| rng.usize(..self.features.len()));
+    /// A case to mutate: the least worn of a few. The corpus must not be empty.
+    pub fn pick(&mut self, favour: Favour, rng: &mut fastrand::Rng) -> Rc<Packed> {
+        let (count, power, commonness) = match favour {
+            Favour::Small => (64, 6, 0),
+            Favour::Rare => (3, 2, 1),
+        };
+        let contestants = (0..count).map(|_| rng.usize(..self.features.len()));
         let worn = |&at: &usize| {
-            u64::from(self.features[at].wear + 8)
-                .saturating_mul((self.features[at].size as u64).pow(SIZE_POWER))
+            let Feature { size, wear, shown, .. } = self.features[at];
+            (8 + u64::from(wear) + commonness * u64::from(shown)).saturating_mul((size as u64).pow(power))
         };
         let at = contestants.min_by_key(worn).unwrap_or(0);
         let feature = &mut self.features[at];
-        feature.wear = (feature.wear + 1).min(u32::MAX / 2);
+        feature.wear = feature.wear.saturating_add(1);
         feature.case.clone()
     }
 }

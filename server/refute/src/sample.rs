@@ -40,7 +40,7 @@ pub fn sample(
 
 fn draw(tester: &mut Tester, least: u32, size: u32, budget: &mut Budget) -> Result<Option<Sample>, Stop> {
     let Some(case) = tester.draw(None, size, budget)? else { return Ok(None) };
-    if !(least..=size + size / 3).contains(&tester.lab.cost()) {
+    if !(least..=size + size / 3).contains(&tester.lab.solution_size()) {
         return Ok(None);
     }
     let Some(case) = tester.lab.fill(case, Filling::Varied, budget)? else { return Ok(None) };

@@ -246,7 +246,7 @@ impl<'p> Lab<'p> {
     }
 
     /// The size of the solution.
-    pub fn cost(&self) -> u32 {
+    pub fn solution_size(&self) -> u32 {
         self.machine.branch.peak
     }
 
