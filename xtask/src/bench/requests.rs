@@ -5,7 +5,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 use test_client::Client;
 
@@ -13,6 +13,7 @@ use super::edit::{BETWEEN_KEYS, paper_style};
 use super::{Bench, median};
 
 const ROUNDS: usize = 15;
+const MOST_POLLS: usize = 1000;
 
 /// A name, a method, the text at the cursor, and a part of the right answer.
 const REQUESTS: [(&str, &str, &str, &str); 7] = [
@@ -52,11 +53,15 @@ pub fn run(bench: &Bench) -> Result<()> {
 
 /// With no edits, since one would start the search again.
 fn beside_search(bench: &Bench, client: &mut Client, uri: &str) -> Result<()> {
-    let lenses = client.request("textDocument/codeLens", json!({ "textDocument": { "uri": uri } }));
-    let mut commands = lenses.as_array().into_iter().flatten().map(|lens| &lens["command"]);
-    let search = commands.find(|it| it["command"] == "langlens.searchDeeper");
-    ensure!(search.is_some(), "no lens offers a deeper search");
-    let id = client.ask("workspace/executeCommand", json!(search));
+    // The lens appears when the short search has ended.
+    let offered = |_| {
+        std::thread::sleep(BETWEEN_KEYS);
+        let lenses = client.request("textDocument/codeLens", json!({ "textDocument": { "uri": uri } }));
+        let mut commands = lenses.as_array()?.iter().map(|lens| &lens["command"]);
+        commands.find(|it| it["command"] == "langlens.searchDeeper").cloned()
+    };
+    let search = (0..MOST_POLLS).find_map(offered).context("no lens offers a deeper search")?;
+    let id = client.ask("workspace/executeCommand", search);
     for request in &REQUESTS[..2] {
         let round = |_| {
             std::thread::sleep(BETWEEN_KEYS);
