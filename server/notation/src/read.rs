@@ -13,8 +13,8 @@ mod prefix;
 mod resolve;
 mod table;
 
-use model::{Clause, Fault, Formula, FormulaKind, Function, Grammar, SourceMap, Symbol, Term, Var};
 pub use expect::Expected;
+use model::{Clause, Fault, Formula, FormulaKind, Function, Grammar, SourceMap, Symbol, Term, Var};
 use text_size::{TextRange, TextSize};
 
 use build::Built;
