@@ -53,7 +53,9 @@ pub fn check_language(signature: &Signature, language: &Language, budget: &mut B
         faults.extend(gaps::check(&survey, budget));
         faults.extend(slips::premises::undefined(signature, language));
         if !signature.has_frames() && !survey.is_big_step() {
-            faults.extend(language.rules.iter().filter_map(|rule| slips::self_step::check_value(signature, rule)));
+            faults.extend(
+                language.rules.iter().filter_map(|rule| slips::self_step::check_value(signature, rule)),
+            );
         }
     }
     faults

@@ -23,7 +23,10 @@ pub use declare::{Declared, MISPLACED, declare};
 pub use import::{BAD_IMPORT, IMPORT_CYCLE, Import, Target, Unavailable, Use, uses};
 pub use item::{Entry, Item, Lowered, Outline, Source, lower_item, outline};
 pub use load::{Loaded, LoadedFile, load, load_text, normalize};
-pub use paper::{Input, Read, Scope, extension, read_formula, read_of_sort, read_ltl, read_state_pattern, read_program, read_term};
+pub use paper::{
+    Input, Read, Scope, extension, read_formula, read_ltl, read_of_sort, read_program, read_state_pattern,
+    read_term,
+};
 pub use syntax::lan::{ItemKind, Style};
 
 use item::Sink;

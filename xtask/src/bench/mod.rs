@@ -8,9 +8,9 @@ mod mutants;
 mod outline;
 mod query;
 mod refine;
-mod tabulate;
 mod requests;
 mod rewriting;
+mod tabulate;
 
 use std::{
     env,
@@ -74,8 +74,13 @@ pub fn run(options: &Options) -> Result<()> {
     }
     let mut failed = Vec::new();
     for (suite, run) in suites {
-        let bench =
-            Bench { shared: options.shared.clone(), langlens: langlens.clone(), suite, json: options.json, study: options.study };
+        let bench = Bench {
+            shared: options.shared.clone(),
+            langlens: langlens.clone(),
+            suite,
+            json: options.json,
+            study: options.study,
+        };
         if let Err(error) = run(&bench).with_context(|| format!("the suite `{suite}` failed")) {
             eprintln!("{error:#}");
             failed.push(suite);

@@ -49,7 +49,8 @@ fn a_search_that_does_not_end_stops_at_its_budget_and_says_so() {
         n │ when   │ result
         n │ n != 0 │ n
         1 row, partial: the budget was spent
-    "#]].assert_eq(&output.stdout);
+    "#]]
+    .assert_eq(&output.stdout);
 }
 
 #[test]
@@ -86,7 +87,8 @@ fn what_cannot_be_tabulated_is_named() {
         error: `--where` speaks of `?x`, but the inputs are `?e`
         error[no-parse]: expected an Expression after `succ`
         error: `--result` needs a judgment with one output: write the pattern in the formula
-    "#]].assert_eq(&commands.map(error).concat());
+    "#]]
+    .assert_eq(&commands.map(error).concat());
     assert_eq!(project.run(&["tabulate", "a.fun", "g"]).status, 0);
 }
 
@@ -159,7 +161,8 @@ fn what_no_test_looks_at_is_dimmed_until_an_action_adds_tests() {
 
         test le_1: le (S Z) Z = false
         test le_2: le (S Z) (S Z) = true
-        test le_3: le (S (S Z)) (S Z) = false"#]].assert_eq(&format!("{}{added}", offered[0]["title"]));
+        test le_3: le (S (S Z)) (S Z) = false"#]]
+    .assert_eq(&format!("{}{added}", offered[0]["title"]));
     client.replace(&uri, "le m n", &format!("le m n{added}"));
     client.diagnostics_when(&uri, <[Value]>::is_empty);
 

@@ -23,7 +23,7 @@ use syntax::TextRange;
 use syntax::lan::ast;
 
 use crate::{Item, Sink, Use};
-pub use input::{Read, read_formula, read_of_sort, read_ltl, read_state_pattern, read_program, read_term};
+pub use input::{Read, read_formula, read_ltl, read_of_sort, read_program, read_state_pattern, read_term};
 pub use model::Input;
 pub use program::extension;
 pub use scope::Scope;
