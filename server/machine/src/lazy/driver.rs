@@ -202,6 +202,7 @@ impl<'p> Driver<'p> {
                 machine.pass();
             }
             Request::Apply { tail } => return self.apply(args[0], args[1], tail),
+            Request::Calls => machine.answer(class::calls(&machine.heap, args[0]), false),
             Request::NewCall => {
                 let Shape::Function(_, ty) = *self.domain.shape(type_of(&machine.heap, args[0])) else {
                     return Err(Miss::Fail);
@@ -312,8 +313,7 @@ impl<'p> Driver<'p> {
         if machine.heap.is_unknown(function) {
             return match (&*self.domain.shape(type_of(&machine.heap, function)), self.horizon) {
                 (Shape::Function(..), _) => {
-                    let calls = class::calls(&machine.heap, function);
-                    machine.answer_by(self.runtime.consult, &[function, argument, calls], tail)
+                    machine.answer_by(self.runtime.consult, &[function, argument], tail)
                 }
                 (_, Some(_)) => self.look_no_further(),
                 _ => Err(machine.abandon(Doubt::Guess(None))),

@@ -22,6 +22,8 @@ pub enum Request {
     Apply {
         tail: bool,
     },
+    /// `[unknown function]`: gives the calls made to it so far.
+    Calls,
     /// `[unknown function, argument]`: gives the result of a call that is new.
     NewCall,
     /// `[left, right, more pairs]`: gives a boolean, or the next such triple.
@@ -51,7 +53,7 @@ pub struct Runtime {
     /// `[term, more terms]`: forces every part that is not inside a closure.
     pub deep: ProcId,
     pub equal: ProcId,
-    /// `[unknown function, argument, its calls]`
+    /// `[unknown function, argument]`
     pub consult: ProcId,
     /// The code that runs after each choice.
     pub chosen: u32,
@@ -172,7 +174,7 @@ impl<'a, 'p> Block<'a, 'p> {
 
 impl Runtime {
     pub fn new(machine: &mut Machine) -> Runtime {
-        let [force, deep, equal, consult, chosen] = [(); 5].map(|()| declare(machine));
+        let [force, deep, equal, consult, recall, chosen] = [(); 6].map(|()| declare(machine));
         let (requests, functions, thunks) = Default::default();
         let mut runtime = Runtime {
             requests,
@@ -209,6 +211,14 @@ impl Runtime {
             code.finish(proc);
         }
 
+        // Forcing the argument may call the same function, so its calls are read only afterwards.
+        let (mut code, [function, argument, _]) = (Block::new(machine, &mut runtime, 2), args);
+        code.force_all(argument);
+        code.ask(Request::Calls, &[function]);
+        let calls = code.receive(1)[0];
+        code.call(recall, &[function, argument, calls], true);
+        code.finish(consult);
+
         let (mut code, [function, argument, calls]) = (Block::new(machine, &mut runtime, 3), args);
         let (mut new, mut other) = (Label::default(), Label::default());
         let link = code.expect(calls, Head::LINK, 2, &mut new);
@@ -217,11 +227,10 @@ impl Runtime {
         code.expect(same, Head::TRUE, 0, &mut other);
         code.give(&[call[1]]);
         code.place(other);
-        code.call(consult, &[function, argument, link[1]], true);
+        code.call(recall, &[function, argument, link[1]], true);
         code.place(new);
-        code.force_all(argument);
         code.ask(Request::NewCall, &[function, argument]);
-        code.finish(consult);
+        code.finish(recall);
 
         let mut code = Block::new(machine, &mut runtime, 0);
         code.ask(Request::Chosen, &[]);

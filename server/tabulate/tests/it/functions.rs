@@ -95,6 +95,15 @@ fn an_unknown_function_is_the_table_of_its_calls() {
 }
 
 #[test]
+fn a_call_in_the_argument_of_an_unknown_function_is_remembered() {
+    for theorem in [r"\(f : Bool -> Bool) -> f (f (f true)) = f true", r"\f -> f (f 0) = f 0 || f 0 != 0"] {
+        let (lines, summary) = lines(&subject("", theorem, "", ""), u64::MAX, WORK);
+        assert_eq!(summary.ending, Ending::Complete);
+        assert!(!lines.is_empty() && lines.iter().all(|line| line.result == "true"), "{theorem}");
+    }
+}
+
+#[test]
 fn filtering_twice_is_filtering_once() {
     let bound = "length xs <= 2 && below 2 xs";
     let [twice, once] = ["twiceByStream", r"\table xs -> filter (at table) xs"].map(|function| {
