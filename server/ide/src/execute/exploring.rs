@@ -68,7 +68,7 @@ pub struct Searched {
     pub solutions: u64,
     pub states: u64,
     pub final_states: u64,
-    /// Whether every state was visited.
+    /// Whether every state was visited, and every solution told.
     pub complete: bool,
     /// Why it could not start, or what stopped it.
     pub stopped: Option<Finding>,

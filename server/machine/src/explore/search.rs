@@ -43,7 +43,7 @@ pub struct Searched {
     pub solutions: u64,
     pub states: u64,
     pub final_states: u64,
-    /// Whether every state was visited.
+    /// Whether every state was visited, and every solution told.
     pub complete: bool,
     /// Why it stopped, unless it is complete or has as many solutions as were wanted.
     pub doubt: Option<Doubt>,
@@ -61,6 +61,8 @@ struct Search<'a, 'p> {
     statuses: Vec<&'p Proposition>,
     /// Each solution's state and statuses.
     found: Vec<(StateId, Vec<Observation>)>,
+    /// A solution came after as many as were wanted.
+    has_more: bool,
     /// For each output seen, its solution if it has one.
     by_output: FxHashMap<Vec<TermId>, Option<usize>>,
     final_states: u64,
@@ -129,10 +131,20 @@ impl<'a, 'p> Search<'a, 'p> {
         let start = (exploration.state, exploration.givens);
         let space = Space::new(prober, start, observers, exploration.limits, budget)?;
         let (found, by_output) = Default::default();
-        Ok(Search { space, wanted, most, outputs, statuses, found, by_output, final_states: 0 })
+        Ok(Search {
+            space,
+            wanted,
+            most,
+            outputs,
+            statuses,
+            found,
+            has_more: false,
+            by_output,
+            final_states: 0,
+        })
     }
 
-    /// Returns whether it visited every state. A batch never spans two depths, so paths are shortest.
+    /// Returns whether it has every solution. A batch never spans two depths, so paths are shortest.
     fn visit_all(&mut self, progress: &dyn Fn(u64), budget: &mut Budget) -> Result<bool, Doubt> {
         let (mut next, mut depth_end, mut examined) = (0, 0, 0);
         let mut stopped = Ok(());
@@ -142,7 +154,7 @@ impl<'a, 'p> Search<'a, 'p> {
                 self.examine(&Vec::from_iter(examined..end), budget)?;
                 examined = end;
             }
-            if self.found.len() >= self.most && next < self.space.len() {
+            if self.has_more || (self.found.len() >= self.most && next < self.space.len()) {
                 return Ok(false);
             }
             stopped?;
@@ -160,6 +172,14 @@ impl<'a, 'p> Search<'a, 'p> {
                 next += batch.len() as StateId;
                 batch.retain(|&state| is_final[(state - first) as usize]);
                 self.finish(&batch, budget)?;
+            } else if let Err(Doubt::TooManyStates(_)) = stopped {
+                let rest = Vec::from_iter(next..self.space.len());
+                for states in rest.chunks(self.space.batch(next)) {
+                    let finals = self.space.finals_among(states, budget);
+                    if finals.and_then(|finals| self.finish(&finals, budget)).is_err() {
+                        break;
+                    }
+                }
             }
             progress(self.space.len().into());
         }
@@ -175,7 +195,8 @@ impl<'a, 'p> Search<'a, 'p> {
     }
 
     fn add(&mut self, state: StateId) -> Option<usize> {
-        (self.found.len() < self.most).then(|| {
+        self.has_more |= self.found.len() >= self.most;
+        (!self.has_more).then(|| {
             self.found.push((state, Vec::new()));
             self.found.len() - 1
         })

@@ -152,6 +152,16 @@ impl<'p> Space<'p> {
         Ok(())
     }
 
+    /// Those of the states, which are in order, that have no step. It adds no state.
+    pub fn finals_among(&mut self, states: &[StateId], budget: &mut Budget) -> Result<Vec<StateId>, Doubt> {
+        self.check_memory()?;
+        let mut is_final = vec![true; states.len()];
+        for hit in self.ask(states, 0..self.steps, budget)?.iter().flat_map(|harvest| &harvest.hits) {
+            is_final[states.partition_point(|&other| other < hit.state)] = false;
+        }
+        Ok(states.iter().zip(is_final).filter_map(|(&state, is_final)| is_final.then_some(state)).collect())
+    }
+
     /// Tells each solution of these observers: the state, the observer and the terms.
     pub fn observe(
         &mut self,

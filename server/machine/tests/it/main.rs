@@ -1,6 +1,7 @@
 mod claims;
 mod explanations;
 mod limits;
+mod searches;
 mod substitution;
 mod subtyping;
 mod support;
