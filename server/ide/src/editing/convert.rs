@@ -192,12 +192,12 @@ impl<'a> Writer<'a> {
 
     /// The names, the environment and the judgments, and the rules that come from grammar lines.
     fn implicit_parts(&self, language: &Language, lines: &FxHashSet<model::ItemId>) -> Option<String> {
-        let mut has_type_names = false;
+        let mut sorts = FxHashSet::default();
         for production in self.grammar.categories.iter().flat_map(|line| &line.productions) {
-            production
-                .term
-                .walk(&mut |it| has_type_names |= self.sort(it).is_some_and(|it| it == Grammar::TYPE_NAMES));
+            production.term.walk(&mut |it| sorts.extend(self.sort(it)));
         }
+        let [has_variables, has_type_names] =
+            [Grammar::TERM_NAMES, Grammar::TYPE_NAMES].map(|names| sorts.contains(&Symbol::new(names)));
         let mut text = String::from("Name x ::= name\n");
         text.extend(has_type_names.then_some("TypeName X ::= name\n"));
         text.extend(self.root(role::TYPE.into()).map(|ty| match has_type_names {
@@ -227,7 +227,8 @@ impl<'a> Writer<'a> {
                     errors += 1;
                     text += &self.rule(rule, &format!("E-Error{errors}"))?;
                 }
-                _ => text += &self.rule(rule, "T-Var")?,
+                _ if has_variables => text += &self.rule(rule, "T-Var")?,
+                _ => {}
             }
         }
         if let Some(contexts) = self.grammar.contexts().filter(|_| has_contexts) {

@@ -68,7 +68,11 @@ impl<'a> Fixer<'a> {
         let last = grammar.categories.iter().rfind(|line| line.name == name)?;
         let title = format!("Add `{frame}` to `{name}`");
         Some(match db::place(self.db, last.id.whole())? {
-            (file, line) if file == self.file => self.insertion(title, line.end(), &format!(" | {frame}")),
+            (file, line) if file == self.file => {
+                // A classic line may end with a full stop.
+                let has_stop = !grammar.lexicon.declared && self.text[line].ends_with('.');
+                self.insertion(title, line.end() - TextSize::new(has_stop.into()), &format!(" | {frame}"))
+            }
             _ => {
                 let line = format!("\n\n{name} {} ::= ... | {frame}", last.roots.first()?);
                 self.insertion(title, self.after(self.item()?), &line)

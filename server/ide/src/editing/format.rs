@@ -20,7 +20,10 @@ impl Analysis {
     /// In order, and none if the file is formatted.
     pub fn format(&self, path: &Path) -> Vec<Edit> {
         let (db, file, text) = (self.db(), self.file(path), self.text(path));
-        if file.is_definition(db) {
+        // A program's blanks may mean something. A buffer that is not yet saved has no extension.
+        if file.kind(db) == db::Kind::Other && path.extension().is_some() {
+            Vec::new()
+        } else if file.is_definition(db) {
             format_definition(text, db::outline(db, file))
         } else {
             ordered(text, tidy(text))

@@ -146,6 +146,17 @@ fn each_quick_fix_clears_its_finding() {
 }
 
 #[test]
+fn a_context_is_added_before_the_full_stop_of_its_line() {
+    let text = "Expression E ::= (zero) | (succ E) | (pred E).
+Type T ::= (nat).
+Value V ::= (zero) | (succ V).
+Context C ::= [] | (succ C).
+(pred (succ V)) --> V.
+";
+    assert_eq!(mended(text, "missing-context", "Add"), " | (pred C)");
+}
+
+#[test]
 fn a_classic_file_converts_to_paper_style_and_means_the_same() {
     let classic = "// Numbers.
 Expression E ::= x | (abs T (x)E) | (app E E) | (zero) | (succ E) | (fail)
@@ -176,6 +187,20 @@ test fails: only succ(app(fail, zero)) ⟶* fail
     );
 }
 
+#[test]
+fn a_classic_file_without_variables_converts() {
+    let classic = "Expression E ::= (zero) | (succ E)
+Type T ::= (nat)
+Value V ::= (zero) | (succ V)
+Gamma |- (zero) : (nat).
+Gamma |- (succ E) : (nat) <== Gamma |- E : (nat).
+";
+    let fixes = ask("/a.lan", classic, |it, path, at| it.fixes(path, TextRange::empty(at)));
+    let fix = fixes.iter().find(|fix| fix.title.starts_with("Convert")).unwrap();
+    let paper = apply(classic, fix.edits.clone());
+    assert!(paper.contains("Γ ⊢ succ(E) : nat") && !paper.contains("T-Var"), "{paper}");
+}
+
 fn formatted(name: &str, text: &str) -> String {
     ask(name, text, |it, path, _| apply(text, it.format(path)))
 }
@@ -204,6 +229,12 @@ fn the_formatter_aligns_productions_and_fits_bars() {
         formatted("/a.lan", &text.replace('\n', "\r\n")),
         formatted("/a.lan", text).replace('\n', "\r\n")
     );
+}
+
+#[test]
+fn the_formatter_leaves_a_program_alone() {
+    let text = "a  \n\n\n--------\nb";
+    assert_eq!(formatted("/a.kool", text), text);
 }
 
 /// The text with its layout disturbed. One in three is also broken.

@@ -6,7 +6,7 @@ use std::{
     path::PathBuf,
 };
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::{Status, could_not_run, paths};
 use crate::host;
@@ -31,6 +31,11 @@ pub fn run(args: Args) -> Result<Status> {
 
 fn format(analysis: &ide::Analysis, file: PathBuf, check: bool) -> Result<Status> {
     let file = paths::readable(analysis, &file)?;
+    ensure!(
+        ide::Kind::of(&file) != ide::Kind::Other,
+        "`{}` is no .lan, .lsql or .fun file, so it is left as it is",
+        paths::shown(&file)
+    );
     let edits = analysis.format(&file);
     if edits.is_empty() {
         return Ok(Status::Fine);

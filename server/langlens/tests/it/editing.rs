@@ -90,6 +90,16 @@ fn an_editor_completes_colours_mends_and_formats() {
 }
 
 #[test]
+fn fmt_refuses_a_file_of_another_kind() {
+    let text = "A line break.  \n\n\n";
+    let project = Project::new(&[("notes.md", text), ("NOTES", text)]);
+    for name in ["notes.md", "NOTES"] {
+        assert_eq!(project.run(&["fmt", name]).status, 2);
+        assert_eq!(fs::read_to_string(project.path(name)).unwrap(), text);
+    }
+}
+
+#[test]
 fn fmt_writes_only_without_check() {
     let project = Project::new(&[("base.lan", BASE), ("fine.fun", "def one = 1\n")]);
     let text = || fs::read_to_string(project.path("base.lan")).unwrap();
