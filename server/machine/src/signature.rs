@@ -67,6 +67,7 @@ pub struct Functor {
     /// A hole below it belongs to a context that it stores.
     pub seals: bool,
     /// For each `@distinct` family: the slot of its sequence, and its place in an element's tuple.
+    /// For a family of binders: the slot of their scope, and how many binders come before them.
     pub distinct: Vec<(u32, Option<u32>)>,
 }
 
@@ -209,6 +210,14 @@ impl Signature {
         let mut distinct = Vec::new();
         let listed = |term: &Term| matches!(&term.kind, TermKind::Member { family, .. } if production.distinct.contains(&family.name));
         for (slot, arg) in (0..).zip(args) {
+            let (mut scope, mut depth) = (arg, 0);
+            while let TermKind::Bind { binder, body, .. } = &scope.kind {
+                if matches!(&binder.kind, TermKind::Seq(names) if names.last().map(Item::term).is_some_and(listed))
+                {
+                    distinct.push((slot, Some(depth)));
+                }
+                (scope, depth) = (body, depth + 1);
+            }
             let TermKind::Seq(items) = &arg.kind else { continue };
             match items.last().map(Item::term) {
                 Some(Term { kind: TermKind::Tuple(parts), .. }) => {

@@ -198,8 +198,18 @@ impl Machine<'_> {
         Ok(Some(pairs))
     }
 
+    /// The sequence itself or, of a scope, the names that are bound at this depth.
+    fn distinct_list(&self, slot: Ref, depth: u32) -> Ref {
+        let slot = self.heap.follow(slot);
+        match depth {
+            _ if !self.heap.head(slot).is(Kind::Bind) => slot,
+            0 => self.heap.child(slot, 0),
+            _ => self.distinct_list(self.heap.child(slot, 1), depth - 1),
+        }
+    }
+
     pub(super) fn distinct(&mut self, list: Ref, place: Option<u32>) -> Tried<()> {
-        let (elements, end) = self.heap.elements(list);
+        let (elements, end) = self.heap.elements(self.distinct_list(list, place.unwrap_or(0)));
         let mut unknowns: Vec<Ref> = self.heap.is_unknown(end).then_some(end).into_iter().collect();
         let mut labels = Vec::new();
         for element in elements {

@@ -56,6 +56,69 @@ fn a_store_must_hold_what_its_typing_says() {
         .assert_eq(&Definition::of(text).summary("preservation"));
 }
 
+const CALLS: &str = "\
+language Calls
+index i, n
+Type T ::= Int | Bool | (T1, ..., Tn) → T
+Expression e ::= x | m | true | test m | e(e1, ..., en)
+    | fun (x1:T1, ..., xn:Tn) e    @bind(x1, ..., xn in e) @distinct(x)
+Name x ::= name
+Number m ::= int
+Value v ::= m | true | fun (x1:T1, ..., xn:Tn) e
+Env Γ ::= map x T
+
+judgment Γ ⊢ e : T    @typeOf @out(T)
+
+Γ(x) = T
+--- Var
+Γ ⊢ x : T
+
+--- Number
+Γ ⊢ m : Int
+
+--- True
+Γ ⊢ true : Bool
+
+--- Test
+Γ ⊢ test m : Bool
+
+Γ, x1:T1, ..., xn:Tn ⊢ e : T
+--- Fun
+Γ ⊢ fun (x1:T1, ..., xn:Tn) e : (T1, ..., Tn) → T
+
+Γ ⊢ e : (T1, ..., Tn) → T
+Γ ⊢ ei : Ti  for i ∈ 1..n
+--- Call
+Γ ⊢ e(e1, ..., en) : T
+
+judgment e ⟶ e'    @step @out(e')
+
+--- Beta
+(fun (x1:T1, ..., xn:Tn) e)(e1, ..., en) ⟶ e[e1/x1, ..., en/xn]
+
+e ⟶ e'
+--- Callee
+e(e1, ..., en) ⟶ e'(e1, ..., en)
+
+m < 255 ∨ m > 255
+--- Tested
+test m ⟶ true
+";
+
+#[test]
+fn binders_that_are_distinct_never_repeat() {
+    let search =
+        |text: &str| Definition::of(text).search("preservation", &Options::default(), 600_000).verdict;
+    assert_eq!(search(CALLS), Verdict::Passed);
+    assert!(matches!(search(&CALLS.replace(" @distinct(x)", "")), Verdict::Failed(_)));
+}
+
+#[test]
+fn a_number_that_a_rule_mentions_is_tried() {
+    expect!["`test 255` has type `Bool`, but is no value and takes no step"]
+        .assert_eq(&Definition::of(CALLS).summary("progress"));
+}
+
 #[test]
 fn subtyping_is_searched() {
     let text =

@@ -14,6 +14,8 @@ const ROUNDS: usize = 6;
 const FUEL: u64 = 2048;
 /// The size of the guesses that the woken goals may need.
 const GUESSES: u32 = 4;
+/// Those that are drawn in every language, the likelier ones repeated.
+pub(super) const SMALL_INTEGERS: [i64; 10] = [0, 0, 0, 1, 1, 1, 2, 2, 3, -1];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Filling {
@@ -156,9 +158,15 @@ impl Machine<'_> {
                 let at = pick(self, names.len() + 1);
                 names.get(at).copied().unwrap_or_else(|| self.invent(form.head.id()))
             }
+            // Faults gather at the bounds that the rules name.
+            Kind::Int if !self.steering.integers.is_empty() && pick(self, 4) == 3 => {
+                let at = pick(self, self.steering.integers.len());
+                let offset = [0, 0, -1, 1][pick(self, 4)];
+                self.heap.int(self.steering.integers[at].saturating_add(offset))
+            }
             Kind::Int => {
-                let at = pick(self, 10);
-                self.heap.int([0, 0, 0, 1, 1, 1, 2, 2, 3, -1][at])
+                let at = pick(self, SMALL_INTEGERS.len());
+                self.heap.int(SMALL_INTEGERS[at])
             }
             Kind::Str => {
                 let at = pick(self, 3);

@@ -5,6 +5,7 @@ use model::{Prim, Relation, role};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::fill::SMALL_INTEGERS;
 use super::{Part, sorts::Sorts};
 use crate::{
     Doubt, Program,
@@ -53,6 +54,8 @@ pub struct Steering {
     pub(super) root: Ref,
     /// Whether a rule counts the entries of a collection, so that one new key cannot stand for several.
     pub(super) counts: bool,
+    /// The integers that the rules mention, beyond those that are always tried.
+    pub(super) integers: Vec<i64>,
     /// The sort of types, or none.
     types: SortId,
     /// How many solutions in a row have guessed types.
@@ -74,6 +77,7 @@ impl Default for Steering {
             parts: Vec::new(),
             root: Heap::NIL,
             counts: false,
+            integers: Vec::new(),
             types: SortId::MAX,
             typings: 0,
             salt: 0,
@@ -88,14 +92,22 @@ impl Steering {
         let shuffled = (code.candidates.len(), 0);
         code.candidates.resize(shuffled.0 + SHUFFLED, NO_MORE);
         let (language, mut counts) = (&program.language, false);
-        let mut look =
-            |term: &model::Term| counts |= matches!(term.kind, model::TermKind::Prim(Prim::Size, _));
+        let mut integers = Vec::new();
+        let mut look = |term: &model::Term| match &term.kind {
+            model::TermKind::Prim(Prim::Size, _) => counts = true,
+            model::TermKind::Int(value) => {
+                integers.extend(i64::try_from(value).ok().filter(|value| !SMALL_INTEGERS.contains(value)));
+            }
+            _ => {}
+        };
         let clauses = || language.functions.iter().flat_map(|function| &function.clauses);
         let formulas = language.rules.iter().chain(&language.properties).flat_map(|rule| rule.formulas());
         formulas
             .chain(clauses().flat_map(|clause| &clause.guard))
             .for_each(|formula| formula.walk_terms(&mut look));
-        clauses().for_each(|clause| clause.body.walk(&mut look));
+        clauses()
+            .flat_map(|clause| clause.patterns.iter().chain([&clause.body]))
+            .for_each(|term| term.walk(&mut look));
         Steering {
             tactic: Some(Tactic::Decide(0)),
             rng: fastrand::Rng::with_seed(seed),
@@ -105,6 +117,7 @@ impl Steering {
                 .category(role::TYPE)
                 .map_or(SortId::MAX, |line| program.signature.named(Some(line.name))),
             counts,
+            integers,
             shuffled,
             ..Steering::default()
         }
