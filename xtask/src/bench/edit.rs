@@ -100,7 +100,10 @@ fn measure(bench: &Bench, style: &str, text: &str, queries: Option<&str>, edits:
 }
 
 fn expect(found: &[Value], code: Option<&str>) -> Result<()> {
-    let right = code.map_or(found.is_empty(), |code| found.iter().any(|it| it["code"] == code));
+    // A short search cannot use 2,000 rules, and dims the rest with hints.
+    const HINT: u64 = 4;
+    let clean = found.iter().all(|it| it["severity"] == HINT);
+    let right = code.map_or(clean, |code| found.iter().any(|it| it["code"] == code));
     ensure!(
         right,
         "expected {}, but found {:.400}",
