@@ -1,7 +1,7 @@
 //! The grammar as tables: which heads each sort has, and the sorts of their arguments.
 
 use model::{Builtin, Grammar, Item, Symbol, Term, TermKind};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::heap::{Head, Kind, flag};
 
@@ -325,12 +325,11 @@ impl Signature {
                 for form in forms {
                     grew |= self.add_form(outer, form);
                 }
-                for pattern in patterns {
-                    if !self.sorts[outer as usize].patterns.contains(&pattern) {
-                        self.sorts[outer as usize].patterns.push(pattern);
-                        grew = true;
-                    }
-                }
+                let own = &mut self.sorts[outer as usize].patterns;
+                let had: FxHashSet<&Term> = own.iter().collect();
+                let new: Vec<Term> = patterns.into_iter().filter(|pattern| !had.contains(pattern)).collect();
+                grew |= !new.is_empty();
+                own.extend(new);
             }
         }
     }

@@ -2,6 +2,7 @@
 //! its rule, where a case made from nothing seldom has the right parts in the right places.
 
 use model::{Language, Mode, Symbol, Term, TermKind};
+use rustc_hash::FxHashSet;
 
 use crate::{
     coverage,
@@ -15,7 +16,7 @@ pub fn redexes(language: &Language, plan: &Plan) -> Vec<(usize, Term)> {
     let base = |category: Option<Symbol>| base(grammar, category);
     let generating = coverage::reached(language, plan.premises.clone());
     let tested = coverage::reached(language, plan.tested());
-    let mut found = Vec::new();
+    let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
     let mut add = |category: Option<Symbol>, pattern: &Term| {
         let is_chosen = |&at: &usize| !plan.computed[at] && base(plan.categories[at]) == base(category);
         let Some((at, exact)) = (0..plan.variables.len()).find(is_chosen).zip(outside_contexts(pattern))
@@ -25,12 +26,13 @@ pub fn redexes(language: &Language, plan: &Plan) -> Vec<(usize, Term)> {
         let mut loose = exact.clone();
         loosen(&mut loose);
         for redex in [(at, exact), (at, loose)] {
-            if !found.contains(&redex) {
+            if seen.insert(redex.clone()) {
                 found.push(redex);
             }
         }
     };
-    for rule in tested.rules.iter().filter(|rule| !generating.rules.contains(rule)) {
+    let generators: FxHashSet<_> = generating.rules.iter().collect();
+    for rule in tested.rules.iter().filter(|rule| !generators.contains(rule)) {
         let Some((name, args)) = rule.conclusion.as_judgment() else { continue };
         let places = grammar.judgment(&name).filter(|_| !passes_on(rule));
         for (arg, place) in args.iter().zip(places.into_iter().flat_map(|judgment| &judgment.places)) {

@@ -27,6 +27,9 @@ const COUNTEREXAMPLE: Code = code!(Error, "counterexample");
 const VACUOUS: Code = code!(Warning, "vacuous-property");
 pub const UNUSED_RULE: Code = code!(Info, "unused-rule");
 
+/// With more rules unused than this, the search was too short for the definition, and says nothing of any one.
+const MAX_DIMMED: usize = 100;
+
 /// The work of a deep search for each thread and property, in multiples of the short one's.
 const DEEP_EFFORT: u64 = 200;
 
@@ -199,7 +202,8 @@ impl Feature for Properties {
         // A search that ended early says little about what it could have used.
         if outcomes.iter().all(|it| it.verdict() == Verdict::Passed) {
             let unused = outcome::unused(outcomes.iter()).into_iter().map(|it| it.origin);
-            let own = unused.filter(|origin| origin.item.file == file.id(analysis.db()));
+            let own: Vec<_> = unused.filter(|origin| origin.item.file == file.id(analysis.db())).collect();
+            let own = own.iter().copied().filter(|_| own.len() <= MAX_DIMMED);
             let message = "no case of a short search used this, so no property has tested it";
             found.extend(own.filter_map(|it| Some(Fault::new(UNUSED_RULE, analysis.locate(it)?, message))));
         }
