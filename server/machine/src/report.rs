@@ -48,7 +48,7 @@ impl fmt::Display for Doubt {
             Doubt::Endless => {
                 f.write_str("a step, or the equations after it, did not end within the limit on work")
             }
-            Doubt::Guess(Some(sort)) => write!(f, "it depends on a `{sort}` that nothing determines"),
+            Doubt::Guess(Some(sort)) => write!(f, "it depends on some `{sort}` that nothing determines"),
             Doubt::Guess(None) => f.write_str("it depends on a value that nothing determines"),
             Doubt::Incomplete => f.write_str("a part of the definition has an error"),
             Doubt::Unrunnable(why) => f.write_str(why),
