@@ -194,6 +194,10 @@ pub fn var(name: &str) -> Term {
     named(Symbol::new(&format!("%{name}")))
 }
 
+pub fn numbered_variables(prefix: &str, count: usize) -> Vec<Term> {
+    (0..count).map(|at| var(&format!("{prefix}{at}"))).collect()
+}
+
 pub fn named(name: Symbol) -> Term {
     TermKind::Var(Var::named(name)).into()
 }

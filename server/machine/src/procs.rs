@@ -167,7 +167,7 @@ pub fn arguments(program: &Program, name: Symbol, way: Way, args: &[Term]) -> (V
 
 /// A variable for each place of a judgment.
 pub fn place_variables(program: &Program, name: Symbol, prefix: &str) -> Vec<Term> {
-    (0..program.places(name).len()).map(|at| var(&format!("{prefix}{at}"))).collect()
+    numbered_variables(prefix, program.places(name).len())
 }
 
 /// A clause that concludes the judgment of these terms.

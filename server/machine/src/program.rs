@@ -89,6 +89,12 @@ impl Program {
         self.signature.sort(sort).base
     }
 
+    /// Whether the variable stands for any term of its sort, and not only for those of a subset.
+    pub(crate) fn is_general(&self, var: model::Var) -> bool {
+        let sort = self.signature.named(var.category);
+        self.trusted(sort) == sort
+    }
+
     /// For each input of a judgment that makes steps: its place, and that of the output that replaces it.
     pub(crate) fn transition(&self, judgment: Symbol) -> Vec<(usize, Option<usize>)> {
         let places = self.places(judgment);

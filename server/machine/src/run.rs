@@ -6,7 +6,7 @@ use model::{Budget, Formula, FormulaKind, Given, Symbol, Term, TermKind, role};
 
 use crate::{
     Doubt, End, Failure, Program, Run, RunOptions, Status, Step,
-    clause::{Action, Clause, Key, Way, any, var},
+    clause::{Action, Clause, Key, Way, any, numbered_variables, var},
     code::ProcId,
     derive::evaluate_all,
     engine::{Machine, Refs},
@@ -51,10 +51,6 @@ pub(crate) fn step_formula(program: &Program, judgment: Symbol, from: &[Term], t
     FormulaKind::Judgment(judgment, args).into()
 }
 
-pub(crate) fn state_variables(prefix: &str, count: usize) -> Vec<Term> {
-    (0..count).map(|at| var(&format!("{prefix}{at}"))).collect()
-}
-
 /// Whether the judgment makes steps between states of so many terms.
 pub(crate) fn check_steps(program: &Program, judgment: Symbol, width: usize) -> Result<(), Doubt> {
     let transition = program.transition(judgment);
@@ -72,7 +68,7 @@ impl Stepper {
     pub fn new(machine: &mut Machine, judgment: Symbol, width: usize) -> Result<Stepper, Doubt> {
         let program = machine.program;
         check_steps(program, judgment, width)?;
-        let (from, to) = (state_variables("from", width), state_variables("to", width));
+        let (from, to) = (numbered_variables("from", width), numbered_variables("to", width));
         let step = Action::Premise(step_formula(program, judgment, &from, &to));
         let states = vec![TermKind::Tuple(from).into(), TermKind::Tuple(to).into()];
         Ok(Stepper {

@@ -187,11 +187,9 @@ fn by_frames(program: &Program, rule: &Rule, context: Var) -> Option<Vec<Rule>> 
         TermKind::Plug { context: around, term } if around.as_var() == Some(context) => term.as_var(),
         _ => term.as_var(),
     };
-    let base = |var: Var| {
-        program.trusted(program.signature.named(var.category)) == program.signature.named(var.category)
-    };
+
     let threaded = |(outer, inner): (&Term, &Term)| {
-        inner.as_var().is_some_and(|var| unplugged(outer) == Some(var) && base(var))
+        inner.as_var().is_some_and(|var| unplugged(outer) == Some(var) && program.is_general(var))
     };
     if name != same || outer.len() != inner.len() || !outer.iter().zip(inner).all(threaded) {
         return None;

@@ -5,11 +5,11 @@ use rustc_hash::FxHashMap;
 
 use crate::{
     Program,
+    clause::numbered_variables,
     clause::*,
     code::Op,
     heap::Head,
     procs::function_clause,
-    run::state_variables,
     signature::{ANY, Signature},
 };
 
@@ -52,7 +52,7 @@ pub fn constructor(program: &Program, head: Head) -> Definition {
         clause
     };
     let slots = program.signature.slots(ANY, head);
-    let args = state_variables("argument", slots.len());
+    let args = numbered_variables("argument", slots.len());
     let stays = vec![Action::Op(Op::Construct(head), args.clone(), var("term"))];
     let clauses = program.equations.by_head[&head].iter().map(equation);
     let clauses = clauses.chain([Clause::new(args, stays, vec![var("term")])]).collect();
@@ -107,7 +107,7 @@ pub fn renewal(program: &Program) -> Definition {
     clauses.push(clause(var("term"), link, var("new")));
     for (&head, equations) in &program.equations.by_head {
         let Some((name, args)) = equations[0].patterns[0].as_cons() else { continue };
-        let (old, new) = (state_variables("old", args.len()), state_variables("new", args.len()));
+        let (old, new) = (numbered_variables("old", args.len()), numbered_variables("new", args.len()));
         let parts = old.iter().zip(&new).map(|(old, new)| renew(old.clone(), new.clone()));
         let whole = Action::Call(Target::Key(Key::Normal(head)), new.clone(), vec![var("new")]);
         let actions = [Action::Commit].into_iter().chain(parts).chain([whole]).collect();

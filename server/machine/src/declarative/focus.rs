@@ -37,9 +37,7 @@ fn congruence<'r>(program: &Program, rule: &'r Rule, number: usize) -> Option<Co
         let inner =
             formula.as_judgment().filter(|(other, args)| *other == name && args.len() == outer.len())?.1;
         let free = |term: &Term| {
-            let sort = |var: Var| program.signature.named(var.category);
-            term.as_var()
-                .is_some_and(|var| all.count(var.name) == 2 && program.trusted(sort(var)) == sort(var))
+            term.as_var().is_some_and(|var| all.count(var.name) == 2 && program.is_general(var))
         };
         let threaded = (0..outer.len())
             .all(|at| at == input || at == output || outer[at].as_var() == inner[at].as_var());

@@ -22,10 +22,7 @@ use crate::{
 type Sides = (usize, usize);
 
 fn variables(program: &Program, args: &[Term]) -> Option<Vec<Var>> {
-    let general = |var: &Var| {
-        program.trusted(program.signature.named(var.category)) == program.signature.named(var.category)
-    };
-    args.iter().map(|arg| arg.as_var().filter(general)).collect()
+    args.iter().map(|arg| arg.as_var().filter(|&var| program.is_general(var))).collect()
 }
 
 fn differences(first: &[Var], second: &[Var]) -> Vec<usize> {

@@ -25,11 +25,7 @@ pub fn computes(term: &Term) -> bool {
 
 impl Emitter<'_, '_> {
     pub(super) fn formula(&mut self, formula: &Formula) {
-        let way = if self.parent.is_none() && self.clause.way == Way::Recording {
-            Way::Passing
-        } else {
-            self.clause.way
-        };
+        let way = self.way();
         match &formula.kind {
             FormulaKind::Missing => _ = self.op(Op::Broken, &[]),
             FormulaKind::Judgment(name, args) => self.judgment(Key::Judgment(*name, way), *name, args, way),

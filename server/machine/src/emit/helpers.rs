@@ -18,6 +18,15 @@ pub struct Shared {
 }
 
 impl Emitter<'_, '_> {
+    /// The way in which premises are called here. Where there is no entry to log under, none is kept.
+    pub(super) fn way(&self) -> Way {
+        if self.parent.is_none() && self.clause.way == Way::Recording {
+            Way::Passing
+        } else {
+            self.clause.way
+        }
+    }
+
     /// The variables of which the clause has more occurrences than these.
     pub(super) fn outside(&self, found: &Occurrences) -> Vec<Var> {
         let elsewhere = |var: &Var| {
@@ -54,11 +63,7 @@ impl Emitter<'_, '_> {
             uses: own.iter().map(|_| Use::Input).chain(shared.uses.iter().copied()).collect(),
             inputs: own.into_iter().chain(shared.terms.iter().cloned()).collect(),
             actions,
-            way: if self.parent.is_none() && self.clause.way == Way::Recording {
-                Way::Passing
-            } else {
-                self.clause.way
-            },
+            way: self.way(),
             binders: if self.clause.binders == Binders::Raw { Binders::Raw } else { Binders::Fresh },
             ranges: self.ranges.clone(),
             extents: Some(self.extents.clone()),

@@ -7,11 +7,11 @@ use model::{Formula, Item, Prim, Proposition, Relation, Symbol, Term, TermKind};
 
 use crate::{
     Program,
-    clause::{Action, Binders, Clause, Way, any, relation},
+    clause::{Action, Binders, Clause, Way, any, numbered_variables, relation},
     declarative::{contexts, subtyping},
     emit::computes,
     heap::Head,
-    run::{state_variables, step_formula},
+    run::step_formula,
     variables::Occurrences,
 };
 
@@ -120,7 +120,7 @@ fn equations_are_local(program: &Program) -> bool {
 pub fn successors(program: &Program, judgment: Symbol, way: Way) -> Clause {
     let transition = program.transition(judgment);
     let (before, mut after) =
-        (state_variables("from", transition.len()), state_variables("to", transition.len()));
+        (numbered_variables("from", transition.len()), numbered_variables("to", transition.len()));
     let step = Action::Premise(step_formula(program, judgment, &before, &after));
     for (at, _) in transition.iter().enumerate().filter(|(_, pair)| pair.1.is_none()) {
         after[at] = before[at].clone();
