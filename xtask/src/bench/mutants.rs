@@ -1,28 +1,39 @@
 //! One-edit mutants of the corpus's sound languages: the search beside a naive enumerator, and its blame.
+//!
+//! The enumerator has its full time only for the mutants that the search leaves standing. For the others it
+//! has a moment, which can only lower the share that is reported: a longer look would add hits, and no miss.
 
 mod naive;
+mod verdicts;
 
-use std::time::Duration;
+use std::{fs, time::Duration};
 
 use anyhow::{Result, ensure};
 use cpu_time::ThreadTime;
-use model::{Budget, Language};
+use model::{Budget, Language, Symbol};
 use notation::Printer;
-use refute::{Mutant, Options, Slip, Subject, Verdict};
+use refute::{Counterexample, Options, Slip, Subject, Verdict};
 
+use self::verdicts::Verdicts;
 use super::{Bench, median};
 use crate::corpus::{self, Soundness};
 
-const PATIENCE: Duration = Duration::from_secs(1);
 const FIRST_SUSPECTS: usize = 3;
+const MOMENT: Duration = Duration::from_millis(250);
 
 #[derive(clap::Args, Clone, Copy)]
 pub struct Study {
     /// How many mutants the suite `mutants` draws
-    #[arg(long, default_value_t = 200)]
+    #[arg(long, default_value_t = 100)]
     mutants: usize,
-    /// How long its naive enumerator may take over each
-    #[arg(long, value_name = "SECONDS", default_value_t = 2)]
+    /// The seed that draws them
+    #[arg(long, value_name = "SEED", default_value_t = 0)]
+    draw: u64,
+    /// How much CPU time the search may take over each
+    #[arg(long, value_name = "MILLISECONDS", default_value_t = 1000)]
+    search_millis: u64,
+    /// How much its naive enumerator may take over each
+    #[arg(long, value_name = "SECONDS", default_value_t = 60)]
     naive_seconds: u64,
 }
 
@@ -34,78 +45,88 @@ fn study(bench: &Bench) -> Result<()> {
     let mut languages = Vec::new();
     for entry in corpus::languages(&bench.shared)?.into_iter().filter(|it| it.soundness == Soundness::Sound) {
         let language = corpus::load(&entry.path)?.language;
-        let subject = Subject::new(&lower::complete(&language));
-        for property in subject.properties() {
-            let mut budget = Budget::uncancellable(refute::QUICK_WORK);
-            let verdict = refute::search(&subject, property, &Options::default(), &mut budget).verdict;
-            ensure!(
-                verdict == Verdict::Passed,
-                "{} is sound, but {} is {verdict:?}",
-                entry.name,
-                property.name
-            );
-        }
-        languages.push((entry.name, refute::mutants(&language), language));
+        languages.push((entry, refute::mutants(&language), language));
     }
     let mut all: Vec<_> = languages
         .iter()
-        .flat_map(|(name, mutants, language)| mutants.iter().map(move |it| (name, it, language)))
+        .flat_map(|(entry, mutants, language)| {
+            mutants.iter().enumerate().map(move |it| (entry, it, language))
+        })
         .collect();
     bench.figure(&format!("mutants of {} languages", languages.len()), all.len() as f64, "");
-    fastrand::Rng::with_seed(0).shuffle(&mut all);
+    fastrand::Rng::with_seed(bench.study.draw).shuffle(&mut all);
     all.truncate(bench.study.mutants);
 
+    let patience = Duration::from_millis(bench.study.search_millis);
     let naive_patience = Duration::from_secs(bench.study.naive_seconds);
-    let (mut times, mut refutable, mut blamed) = (Vec::new(), Vec::new(), Vec::new());
-    for (name, mutant, written) in &all {
+    let mut verdicts = Verdicts::open()?;
+    let (mut times, mut refutable, mut ranks) = (Vec::new(), Vec::new(), Vec::new());
+    for &(entry, (index, mutant), written) in &all {
         let language = lower::complete(&mutant.apply(written));
-        let remark = |what: &str| {
-            let slip = mutant.describe(&Printer::new(&written.grammar));
-            eprintln!("mutants: {what}: {name}: {slip}");
+        let slip = format!("{}: {}", entry.name, mutant.describe(&Printer::new(&written.grammar)));
+        let text = format!("{}\n{index} {slip}", fs::read_to_string(&entry.path)?);
+        let Some(Find { time, subject, property, found }) = hunt(&language, patience) else {
+            let is_missed = verdicts.refutes(&text, &language, naive_patience)?;
+            refutable.extend(is_missed.then_some(false));
+            eprintln!("mutants: {}: {slip}", if is_missed { "missed" } else { "nothing refutes" });
+            continue;
         };
-        let found = hunt(&language, mutant);
-        let start = ThreadTime::now();
-        if naive::refutes(Subject::new(&language).language(), &|| start.elapsed() >= naive_patience) {
-            refutable.push(found.is_some());
-            if found.is_none() {
-                remark("missed");
-            }
-        }
-        let Some((time, is_blamed)) = found else { continue };
+        ensure!(is_sound_on(written, property, &found), "{} fails unmutated: {slip}", entry.name);
         times.push(time);
+        refutable.extend(verdicts.refutes(&text, &language, MOMENT.min(naive_patience))?.then_some(true));
         if mutant.slip != Slip::LostRule {
-            blamed.push(is_blamed);
-            if !is_blamed {
-                remark("not blamed");
+            let rank = found.blame.iter().position(|it| it.origin.item == mutant.at.item);
+            if rank.is_none_or(|rank| rank >= FIRST_SUSPECTS) {
+                let summary = found.summary(&Printer::new(&subject.language().grammar));
+                eprintln!("mutants: not blamed: {slip}: {summary}");
             }
+            ranks.push(rank);
         }
     }
-    ensure!(!refutable.is_empty() && !blamed.is_empty(), "too few mutants were refuted to judge by");
-    let share = |hits: &[bool]| 100.0 * hits.iter().filter(|hit| **hit).count() as f64 / hits.len() as f64;
-    bench.figure(&format!("refuted in {PATIENCE:?}, of {} drawn", all.len()), times.len() as f64, "");
+    ensure!(!ranks.is_empty(), "too few mutants were refuted to judge by");
+    let share = |hits: usize, all: usize| 100.0 * hits as f64 / all as f64;
+    bench.figure(&format!("refuted in {patience:?}, of {} drawn", all.len()), times.len() as f64, "");
     bench.report("median time to refute one", median(times), None);
-    let naive = format!("of {} that enumeration refutes in {naive_patience:?}", refutable.len());
-    bench.figure(&naive, share(&refutable), "%");
-    bench.figure(
-        &format!("blamed among the first {FIRST_SUSPECTS}, of {}", blamed.len()),
-        share(&blamed),
-        "%",
-    );
+    if !refutable.is_empty() {
+        let naive = format!("of {} that enumeration refutes in {naive_patience:?}", refutable.len());
+        bench.figure(&naive, share(refutable.iter().filter(|hit| **hit).count(), refutable.len()), "%");
+    }
+    for first in [1, FIRST_SUSPECTS] {
+        let hits = ranks.iter().flatten().filter(|&&rank| rank < first).count();
+        let blamed = format!("blamed among the first {first}, of {}", ranks.len());
+        bench.figure(&blamed, share(hits, ranks.len()), "%");
+    }
     Ok(())
 }
 
-/// The time to a counterexample, and whether the changed item is among its first suspects.
-fn hunt(language: &Language, mutant: &Mutant) -> Option<(Duration, bool)> {
+struct Find {
+    time: Duration,
+    subject: Subject,
+    property: Symbol,
+    found: Counterexample,
+}
+
+fn hunt(language: &Language, patience: Duration) -> Option<Find> {
     let start = ThreadTime::now();
     let subject = Subject::new(language);
     let properties: Vec<_> = subject.properties().iter().map(|it| (it, Options::default())).collect();
     let searches =
-        refute::search_in_turn(&subject, &properties, u64::MAX, true, &|| start.elapsed() >= PATIENCE);
+        refute::search_in_turn(&subject, &properties, u64::MAX, true, &|| start.elapsed() >= patience);
     let time = start.elapsed();
-    properties.iter().zip(searches).find_map(|((property, _), search)| {
+    let (property, found) = properties.iter().zip(searches).find_map(|((property, _), search)| {
         let Verdict::Failed(case) = search.verdict else { return None };
-        let found =
-            refute::explain(&subject, property, &case, &mut Budget::uncancellable(refute::EXPLAIN_WORK));
-        Some((time, found.blame.iter().take(FIRST_SUSPECTS).any(|it| it.origin.item == mutant.at.item)))
+        let mut budget = Budget::uncancellable(refute::EXPLAIN_WORK);
+        Some((property.name, refute::explain(&subject, property, &case, &mut budget)))
+    })?;
+    Some(Find { time, subject, property, found })
+}
+
+/// A find counts only if the language as it was written passes on that case.
+fn is_sound_on(written: &Language, property: Symbol, found: &Counterexample) -> bool {
+    let subject = Subject::new(&lower::complete(written));
+    let options = Options { known: Some(found.case.clone()), ..Options::default() };
+    subject.properties().iter().filter(|it| it.name == property).all(|property| {
+        let mut budget = Budget::uncancellable(refute::QUICK_WORK / 16);
+        !matches!(refute::search(&subject, property, &options, &mut budget).verdict, Verdict::Failed(_))
     })
 }
