@@ -1,45 +1,39 @@
-//! The search: derivations by size, random derivations and mutations, in slices of work by turns.
-
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+//! The search: derivations by size and samples, in slices of work by turns. Each case is put to all the
+//! properties that share its premises.
 
 use machine::{
     Doubt,
-    lab::{Answer, Event, Filling, Inputs, Node, Packed, Query, Tactic},
+    lab::{Answer, Event, Filling, Node, Tactic},
 };
 use model::{Budget, ItemId, Stop};
 use rustc_hash::FxHashSet;
 
 use crate::{
-    Case, Effort, Options, Property, Search, Subject, Unused, Verdict,
-    corpus::{Corpus, Favour},
-    coverage,
-    plan::Claim,
-    redexes::redexes,
+    Case, Effort, Options, Search, Subject, Unused, Verdict, coverage,
+    plan::{Claim, Plan},
     running::Running,
+    sampler::{Sampler, Yield},
     soundness::{Half, Soundness, passes_on},
-    tester::{FUEL, Finding, Tester},
+    tester::{Aim, FUEL, Finding, Tester},
 };
 
-/// The enumeration runs alone for this long, as most faults have a tiny witness.
-const HEAD_START: u64 = 4_000;
-const SLICE: u64 = 1 << 11;
-/// Past this much work each size takes too long to promise much, and sampling gets more of the time.
-const LONG_SEARCH: u64 = 3_000_000;
-const LONG_SAMPLING_SHARE: u64 = 4;
+const SLICE: u64 = 1 << 8;
 /// A search that has not got this far cannot say that nothing meets the premises.
 const TELLING_SIZE: u32 = 4;
-/// Until sampling has done this much work, there is little to mutate.
-const YOUNG_CORPUS: u64 = 100_000;
+/// Until sampling has done this much work, runs are not checked for a property that nobody asked about.
+const YOUNG_SEARCH: u64 = 100_000;
 /// A failure that turns up as the budget ends is still confirmed.
 const CONFIRMING_WORK: u64 = 50_000_000;
-const MAX_FRAMES: usize = 128;
 const MAX_SIZE: u32 = 64;
 /// A case with more nodes is not kept to be mutated.
 const MAX_KEPT_NODES: usize = 96;
+const MAX_REMEMBERED: usize = 1 << 20;
 
 /// Why a search ends.
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum End {
-    Found(Case),
+    /// Each property has a counterexample.
+    Refuted,
     /// Every case that there is has been tried.
     Complete,
     Stopped(Stop),
@@ -51,216 +45,145 @@ impl From<Stop> for End {
     }
 }
 
+/// One property, and what the search has shown of it.
+struct Trial<'s> {
+    aim: Aim<'s>,
+    effort: Effort,
+    /// For each part that the machine has compiled: whether a case used it.
+    used: Vec<bool>,
+    /// The counterexample to try first.
+    known: Option<Case>,
+    found: Option<Case>,
+}
+
 /// One search, which can be carried on a little at a time.
 pub struct Cascade<'s> {
     subject: &'s Subject,
     tester: Tester<'s>,
-    effort: Effort,
-    /// For each part that the machine has compiled: whether a case used it.
-    used: Vec<bool>,
-    /// For each: whether it only passes a step on to a subterm.
+    trials: Vec<Trial<'s>>,
+    sampler: Sampler,
+    /// For each part that the machine has compiled: whether it only passes a step on to a subterm.
     passes_on: Vec<bool>,
     congruences: FxHashSet<ItemId>,
-    /// How to check that a run stays well typed, if a stated property runs well-typed programs.
+    /// How to check that a run stays well typed, if stated properties alone run well-typed programs.
     preservation: Option<(&'s Soundness, Running)>,
-    corpus: Corpus,
-    /// The cases that hold, but whose runs leave the well-typed terms. A failure is likely to be near.
-    unsound: Corpus,
     /// While the enumeration lasts: the size that it is at, and its case if it has started on that size.
     enumeration: Option<(u32, Option<Node>)>,
     /// Whether every solution so far was ground.
     exact: bool,
-    /// The counterexample to try first.
-    known: Option<Case>,
-    /// The queries that make each redex, with the variable that it is for.
-    redexes: Vec<(usize, Query)>,
-    /// Those that have been made, as cases with holes.
-    frames: Vec<(usize, Packed)>,
-    /// The work that the enumeration has done, and that which sampling has.
+    /// The digests of the solutions and the cases so far.
+    seen: FxHashSet<u64>,
+    /// The work that the enumeration has done.
     enumerated: u64,
-    sampled: u64,
     progress: &'s dyn Fn(u64),
-    reported: u64,
-}
-
-pub fn search(subject: &Subject, property: &Property, options: &Options, budget: &mut Budget) -> Search {
-    search_with(subject, property, options, true, &|_| {}, budget)
-}
-
-/// Searches on several threads, each with its own seed and `work` to spend. Only the first enumerates.
-/// `progress` is told the number of cases so far.
-pub fn search_deep(
-    subject: &Subject,
-    property: &Property,
-    options: &Options,
-    threads: usize,
-    work: u64,
-    cancelled: &(dyn Fn() -> bool + Sync),
-    progress: &(dyn Fn(u64) + Sync),
-) -> Search {
-    let (settled, cases) = (AtomicBool::new(false), AtomicU64::new(0));
-    let run = |thread: u64| {
-        let stop = || settled.load(Ordering::Relaxed) || cancelled();
-        let count = |more: u64| progress(cases.fetch_add(more, Ordering::Relaxed) + more);
-        let seed = options.seed.wrapping_add(thread.wrapping_mul(0x9E37_79B9_7F4A_7C15));
-        let options = Options { seed, known: options.known.clone().filter(|_| thread == 0) };
-        let found =
-            search_with(subject, property, &options, thread == 0, &count, &mut Budget::new(work, &stop));
-        if found.effort.complete || matches!(found.verdict, Verdict::Failed(_)) {
-            settled.store(true, Ordering::Relaxed);
-        }
-        found
-    };
-    std::thread::scope(|scope| {
-        let spawn = |thread: u64| {
-            std::thread::Builder::new()
-                .stack_size(model::STACK_BYTES)
-                .spawn_scoped(scope, move || run(thread))
-        };
-        let others: Vec<_> = (1..threads as u64).map(spawn).filter_map(Result::ok).collect();
-        let first = run(0);
-        let joined = others
-            .into_iter()
-            .map(|other| other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-        joined.fold(first, merged)
-    })
-}
-
-fn merged(mut first: Search, other: Search) -> Search {
-    let rank = |verdict: &Verdict| match verdict {
-        Verdict::Failed(_) => 2,
-        Verdict::Passed => 1,
-        Verdict::Vacuous | Verdict::Undecided(_) => 0,
-    };
-    if rank(&other.verdict) > rank(&first.verdict) {
-        first.verdict = other.verdict;
-    }
-    let (effort, more) = (&mut first.effort, other.effort);
-    if !effort.complete {
-        effort.cases += more.cases;
-        effort.stepped += more.stepped;
-        effort.undecided += more.undecided;
-    }
-    effort.unused.retain(|part| more.unused.contains(part));
-    effort.used.extend(more.used);
-    effort.used.sort_unstable();
-    effort.used.dedup();
-    first
-}
-
-fn search_with(
-    subject: &Subject,
-    property: &Property,
-    options: &Options,
-    enumerates: bool,
-    progress: &dyn Fn(u64),
-    budget: &mut Budget,
-) -> Search {
-    let mut cascade = match Cascade::new(subject, property, options, progress) {
-        Ok(cascade) => cascade,
-        Err(doubt) => return Search::undecided(doubt),
-    };
-    cascade.enumeration = cascade.enumeration.filter(|_| enumerates);
-    loop {
-        if let Err(end) = cascade.advance(budget) {
-            return cascade.finish(end);
-        }
-    }
-}
-
-impl Search {
-    pub(crate) fn undecided(doubt: Doubt) -> Search {
-        Search { verdict: Verdict::Undecided(doubt), effort: Effort::default() }
-    }
+    unreported: u64,
 }
 
 impl<'s> Cascade<'s> {
+    /// There is at least one plan, and all have the same cases.
     pub fn new(
         subject: &'s Subject,
-        property: &'s Property,
-        options: &Options,
+        plans: &[(&'s Plan, &Options)],
+        enumerates: bool,
         progress: &'s dyn Fn(u64),
-    ) -> Result<Cascade<'s>, Doubt> {
-        // The rule that could not be read may be the one that makes the property hold.
-        if subject.language().incomplete {
-            return Err(Doubt::Incomplete);
+    ) -> Cascade<'s> {
+        let (first, options) = plans[0];
+        let mut tester = Tester::new(&subject.program, first, options.seed);
+        let mut trials = Vec::new();
+        for &(plan, options) in plans {
+            let aim = if trials.is_empty() { tester.aim() } else { Aim::new(&mut tester.lab, plan) };
+            let known = options.known.clone();
+            trials.push(Trial { aim, effort: Effort::default(), used: Vec::new(), known, found: None });
         }
-        let plan = property.plan.as_ref().map_err(|why| Doubt::Unrunnable(why.clone()))?;
+        let plans: Vec<&Plan> = plans.iter().map(|&(plan, _)| plan).collect();
+        let soundness = subject.programs.as_ref().and_then(|programs| first.as_running(programs));
+        let soundness = soundness.filter(|_| plans.len() == 1);
         let rules = subject.language().rules.iter();
-        let mut tester = Tester::new(&subject.program, plan, options.seed);
-        let query = |(at, pattern)| (at, tester.lab.query(Inputs::Evaluated, &[], &[], &[pattern]));
-        let redexes = redexes(subject.language(), plan).into_iter().map(query).collect();
-        let soundness = subject.programs.as_ref().and_then(|programs| plan.as_running(programs));
-        Ok(Cascade {
+        Cascade {
             subject,
             preservation: soundness.map(|soundness| (soundness, Running::new(&mut tester.lab, soundness))),
+            sampler: Sampler::new(subject.language(), &plans),
             tester,
-            effort: Effort::default(),
-            used: Vec::new(),
+            trials,
             passes_on: Vec::new(),
             congruences: rules.filter(|rule| passes_on(rule)).map(|rule| rule.id).collect(),
-            corpus: Corpus::default(),
-            unsound: Corpus::default(),
-            enumeration: Some((0, None)),
+            enumeration: enumerates.then_some((0, None)),
             exact: true,
-            known: options.known.clone(),
-            frames: Vec::new(),
-            redexes,
+            seen: FxHashSet::default(),
             enumerated: 0,
-            sampled: 0,
             progress,
-            reported: 0,
-        })
+            unreported: 0,
+        }
+    }
+
+    pub fn has_refuted(&self) -> bool {
+        self.trials.iter().any(|trial| trial.found.is_some())
     }
 
     /// Does a little work, for whichever strategy is behind.
     pub fn advance(&mut self, budget: &mut Budget) -> Result<(), End> {
-        if let Some(case) = self.known.take() {
-            return self.confirm(case, budget);
+        let mut trials = self.trials.iter_mut().enumerate();
+        if let Some((at, case)) = trials.find_map(|(at, trial)| Some((at, trial.known.take()?))) {
+            return self.confirm(at, case, budget);
         }
-        let due = self.enumerated + (LONG_SAMPLING_SHARE - 1) * self.enumerated.saturating_sub(LONG_SEARCH);
-        let Some((size, case)) = self.enumeration.filter(|_| self.sampled + HEAD_START >= due) else {
-            return self.sample(budget);
-        };
         let left = budget.left();
-        let enumerated = self.enumerate(size, case, budget);
-        self.enumerated += left - budget.left();
-        enumerated
-    }
-
-    pub fn finish(self, end: End) -> Search {
-        let mut effort = self.effort;
-        let parts = self.tester.lab.parts().iter().zip(&self.used);
-        let used: FxHashSet<_> = parts.filter(|(_, used)| **used).map(|(part, _)| *part).collect();
-        for part in coverage::reachable(self.subject.language(), self.tester.plan) {
-            match used.contains(&part) {
-                true => effort.used.push(part.origin),
-                false => effort.unused.push(Unused { origin: part.origin, name: part.name }),
+        // The enumeration starts alone, as many faults have a tiny witness. Each size promises less.
+        let due = self.enumerated.saturating_sub(300) * 3;
+        match self.enumeration.filter(|_| self.sampler.work() >= due) {
+            Some((size, case)) => {
+                let enumerated = self.enumerate(size, case, budget);
+                self.enumerated += left - budget.left();
+                enumerated
+            }
+            None => {
+                self.tester.lab.enter_apart();
+                let tried = self.sample(budget);
+                self.tester.lab.leave();
+                self.sampler.learn(tried?, left - budget.left());
+                Ok(())
             }
         }
-        effort.complete = matches!(end, End::Complete) && effort.undecided == 0;
-        let verdict = match end {
-            End::Found(case) => {
-                effort.cases += 1;
-                Verdict::Failed(case)
+    }
+
+    /// The answer for each plan.
+    pub fn finish(self, end: End) -> Vec<Search> {
+        let finish = |Trial { aim, mut effort, used, found, .. }: Trial| {
+            let parts = self.tester.lab.parts().iter().zip(used);
+            let used: FxHashSet<_> = parts.filter(|(_, used)| *used).map(|(part, _)| *part).collect();
+            for part in coverage::reachable(self.subject.language(), aim.plan) {
+                match used.contains(&part) {
+                    true => effort.used.push(part.origin),
+                    false => effort.unused.push(Unused { origin: part.origin, name: part.name }),
+                }
             }
-            _ if effort.cases > 0 => Verdict::Passed,
-            _ if effort.undecided > 0 => {
-                Verdict::Undecided(Doubt::Unrunnable("no case could be decided within its fuel".into()))
-            }
-            End::Stopped(stop) if effort.size < TELLING_SIZE => Verdict::Undecided(Doubt::Stopped(stop)),
-            _ => Verdict::Vacuous,
+            effort.complete = end == End::Complete && effort.undecided == 0 && found.is_none();
+            let verdict = match (found, end) {
+                (Some(case), _) => {
+                    effort.cases += 1;
+                    Verdict::Failed(case)
+                }
+                _ if effort.cases > 0 => Verdict::Passed,
+                _ if effort.undecided > 0 => {
+                    Verdict::Undecided(Doubt::Unrunnable("no case could be decided within its fuel".into()))
+                }
+                (_, End::Stopped(stop)) if effort.size < TELLING_SIZE => {
+                    Verdict::Undecided(Doubt::Stopped(stop))
+                }
+                _ => Verdict::Vacuous,
+            };
+            Search { verdict, effort }
         };
-        Search { verdict, effort }
+        self.trials.into_iter().map(finish).collect()
     }
 
-    /// Ends the search if the case fails in a machine that has seen nothing else.
-    fn confirm(&self, case: Case, budget: &mut Budget) -> Result<(), End> {
-        let mut extra = budget.part(CONFIRMING_WORK);
-        match Tester::confirming(&self.subject.program, self.tester.plan, &case, &mut extra)? {
-            Some(_) => Err(End::Found(case)),
-            None => Ok(budget.spend(CONFIRMING_WORK - extra.left())?),
+    /// Ends the trial if the case fails in a machine that has seen nothing else.
+    fn confirm(&mut self, at: usize, case: Case, budget: &mut Budget) -> Result<(), End> {
+        let (trial, mut extra) = (&mut self.trials[at], budget.part(CONFIRMING_WORK));
+        if Tester::confirming(&self.subject.program, trial.aim.plan, &case, &mut extra)?.is_none() {
+            return Ok(budget.spend(CONFIRMING_WORK - extra.left())?);
         }
+        trial.found = Some(case);
+        if self.trials.iter().all(|trial| trial.found.is_some()) { Err(End::Refuted) } else { Ok(()) }
     }
 
     /// Goes on to the next derivation of this size. Its level stays open between calls.
@@ -274,10 +197,9 @@ impl<'s> Cascade<'s> {
         self.enumeration = Some((size, Some(case)));
         match self.tester.lab.next(SLICE, budget)? {
             Answer::Solved => {
-                let is_open = self.tester.lab.ground(case).is_none();
-                self.exact &= !is_open;
-                // A smaller one has been tried, but with other values for its unknowns.
-                if is_open || self.tester.lab.solution_size() == size {
+                self.exact = self.exact && self.tester.lab.ground(case).is_some();
+                // A smaller one has been tried.
+                if self.tester.lab.solution_size() == size {
                     self.try_solution(case, budget)?;
                 }
             }
@@ -285,7 +207,9 @@ impl<'s> Cascade<'s> {
             answer => {
                 self.tester.lab.leave();
                 let goes_on = answer == Answer::CutShort;
-                self.effort.size = if goes_on { size } else { size.max(TELLING_SIZE) };
+                for trial in self.trials.iter_mut().filter(|trial| trial.found.is_none()) {
+                    trial.effort.size = if goes_on { size } else { size.max(TELLING_SIZE) };
+                }
                 self.enumeration = (goes_on && size < MAX_SIZE).then_some((size + 1, None));
                 if self.exact && answer == Answer::Exhausted {
                     return Err(End::Complete);
@@ -295,163 +219,119 @@ impl<'s> Cascade<'s> {
         Ok(())
     }
 
-    /// Tries one case: a random derivation, perhaps of a redex, or a mutation of a case of the corpus.
-    fn sample(&mut self, budget: &mut Budget) -> Result<(), End> {
-        let left = budget.left();
+    fn sample(&mut self, budget: &mut Budget) -> Result<Yield, End> {
         budget.spend(4)?;
-        self.tester.lab.enter_apart();
-        let tried = match self.draw(budget) {
-            Ok(Some(case)) => self.try_solution(case, budget),
-            other => other.map(drop).map_err(End::from),
-        };
-        self.tester.lab.leave();
-        self.sampled += left - budget.left();
-        tried
+        match self.sampler.draw(&mut self.tester, budget)? {
+            Some(case) => self.try_solution(case, budget),
+            None => Ok(Yield::Nothing),
+        }
     }
 
-    fn draw(&mut self, budget: &mut Budget) -> Result<Option<Node>, Stop> {
-        let rng = self.tester.lab.rng();
-        let mutations = if self.sampled < YOUNG_CORPUS { 4 } else { 7 };
-        if !self.corpus.is_empty() && rng.u8(0..10) < mutations {
-            let parent = match rng.u8(0..4) {
-                1.. if !self.unsound.is_empty() => self.unsound.pick(Favour::Small, rng),
-                1 => self.corpus.pick(Favour::Small, rng),
-                _ => self.corpus.pick(Favour::Rare, rng),
-            };
-            let donor = self.corpus.pick(Favour::Rare, rng);
-            let size = 1 + rng.u32(0..4) * rng.u32(0..3);
-            let mutant = match rng.choice(&self.frames).filter(|_| rng.u8(0..4) == 0) {
-                Some((term, frame)) => self.tester.framed(&parent, frame, *term),
-                None => self.tester.mutated(&parent, &donor),
-            };
-            let Some(mutant) = mutant else { return Ok(None) };
-            return self.tester.draw(Some(&mutant), size, budget);
+    fn is_new(&mut self, case: Node) -> bool {
+        if self.seen.len() >= MAX_REMEMBERED {
+            self.seen.clear();
         }
-        let largest = (4 + (self.sampled / 1024 + 1).ilog2() * 2).min(24);
-        let size = 3 + rng.u32(0..largest);
-        let Some(&(at, redex)) = rng.choice(&self.redexes).filter(|_| rng.bool()) else {
-            return self.tester.draw(None, size, budget);
-        };
-        let size = 1 + rng.u32(0..size);
-        self.tester.lab.ask(redex, &[], Tactic::Random(size));
-        if self.tester.lab.next(FUEL, budget)? != Answer::Solved {
-            return Ok(None);
-        }
-        let (redex, blank) = (self.tester.lab.results()[0], self.tester.blank());
-        let mut terms = self.tester.lab.children(blank).to_vec();
-        terms[at] = redex;
-        let case = self.tester.lab.tuple(&terms);
-        if self.frames.len() < MAX_FRAMES {
-            let frame = (at, self.tester.pack(case));
-            self.frames.extend((!self.frames.contains(&frame)).then_some(frame));
-        }
-        self.tester.complete(case, 4, size, budget)
+        self.seen.insert(self.tester.lab.digest(case))
     }
 
     /// The generator stands at a solution for this case.
-    fn try_solution(&mut self, case: Node, budget: &mut Budget) -> Result<(), End> {
+    fn try_solution(&mut self, case: Node, budget: &mut Budget) -> Result<Yield, End> {
+        let is_new = self.is_new(case);
         let premises: Vec<u32> = self.tester.lab.events().map(|event| event.part).collect();
         self.tester.lab.enter();
-        let tried = self.try_filled(case, premises, budget);
+        let tried = self.try_filled(case, is_new, &premises, budget);
         self.tester.lab.leave();
         tried
     }
 
-    fn try_filled(&mut self, case: Node, premises: Vec<u32>, budget: &mut Budget) -> Result<(), End> {
-        let Some(case) = self.tester.lab.fill(case, Filling::Varied, budget)? else { return Ok(()) };
+    fn try_filled(
+        &mut self,
+        open: Node,
+        is_new: bool,
+        premises: &[u32],
+        budget: &mut Budget,
+    ) -> Result<Yield, End> {
+        let is_ground = self.tester.lab.ground(open).is_some();
+        let Some(case) = self.tester.lab.fill(open, Filling::Varied, budget)? else {
+            return Ok(Yield::Nothing);
+        };
+        if !if is_ground { is_new } else { self.is_new(case) } {
+            return Ok(Yield::Repeat);
+        }
+        let mut features = 0;
+        for at in 0..self.trials.len() {
+            if self.trials[at].found.is_none() && self.judge(at, case, budget)? {
+                features += self.record(at, case, premises);
+            }
+        }
+        self.unreported += 1;
+        if self.unreported == 1024 {
+            (self.progress)(std::mem::take(&mut self.unreported));
+        }
+        self.watch_types(case, budget)?;
+        Ok(if is_new { Yield::New { features } } else { Yield::Repeat })
+    }
+
+    /// Returns whether the case meets all the premises, and is no failure.
+    fn judge(&mut self, at: usize, case: Node, budget: &mut Budget) -> Result<bool, End> {
+        let Trial { aim, effort, .. } = &mut self.trials[at];
+        self.tester.turn_to(*aim);
         // Where many cases never end, they must not take all the time.
-        self.tester.fuel = if self.effort.undecided * 32 > self.effort.cases + 32 { FUEL / 10 } else { FUEL };
+        self.tester.fuel = if effort.undecided * 32 > effort.cases + 32 { FUEL / 10 } else { FUEL };
         match self.tester.judge(case, budget)? {
             Finding::Held => {
-                self.effort.cases += 1;
-                self.effort.stepped += u64::from(!self.tester.run.is_empty());
+                effort.cases += 1;
+                effort.stepped += u64::from(!self.tester.run.is_empty());
             }
             Finding::Broken => {
-                self.confirm(self.tester.read(case), budget)?;
-                self.effort.undecided += 1;
-                return Ok(());
+                self.confirm(at, self.tester.read(case), budget)?;
+                let trial = &mut self.trials[at];
+                trial.effort.undecided += u64::from(trial.found.is_none());
+                return Ok(false);
             }
-            Finding::Undecided => self.effort.undecided += 1,
-            Finding::Unmet => return Ok(()),
+            Finding::Undecided => effort.undecided += 1,
+            Finding::Unmet => return Ok(false),
         }
-        if self.effort.cases >= self.reported + 1024 {
-            (self.progress)(self.effort.cases - std::mem::replace(&mut self.reported, self.effort.cases));
-        }
-        self.record(case, &premises);
-        if let Some((soundness, running)) =
-            self.preservation.filter(|_| self.sampled > YOUNG_CORPUS && self.tester.run.len() > 1)
+        Ok(true)
+    }
+
+    /// A run that leaves the well-typed terms is likely to be near one that fails.
+    fn watch_types(&mut self, case: Node, budget: &mut Budget) -> Result<(), Stop> {
+        let is_due = self.sampler.work() > YOUNG_SEARCH && self.tester.run.len() > 1;
+        let Some((soundness, running)) = self.preservation.filter(|_| is_due) else { return Ok(()) };
+        let run = std::mem::take(&mut self.tester.run);
+        let finding = self.tester.apart(|tester| {
+            tester.lab.focus(case);
+            running.judge(tester, soundness, Half::Preservation, case, budget)
+        })?;
+        if let Some(size) = self.tester.lab.size(case, MAX_KEPT_NODES).filter(|_| finding == Finding::Broken)
         {
-            let run = std::mem::take(&mut self.tester.run);
-            let finding = self.tester.apart(|tester| {
-                tester.lab.focus(case);
-                running.judge(tester, soundness, Half::Preservation, case, budget)
-            })?;
-            if let Some(size) =
-                self.tester.lab.size(case, MAX_KEPT_NODES).filter(|_| finding == Finding::Broken)
-            {
-                self.unsound.offer(&run, size, || self.tester.pack(case));
-            }
-            self.tester.involved.clear();
+            self.sampler.unsound.offer(&run, size, || self.tester.pack(case));
         }
         Ok(())
     }
 
-    /// Records what the last case used, and offers it to the corpus.
-    fn record(&mut self, case: Node, premises: &[u32]) {
+    /// Records what the last case used, and offers it to the corpus. Returns how much of that is new.
+    fn record(&mut self, at: usize, case: Node, premises: &[u32]) -> u32 {
         let Tester { lab, run, checked, plan, .. } = &mut self.tester;
-        let added = &lab.parts()[self.used.len()..];
+        let added = &lab.parts()[self.passes_on.len()..];
         self.passes_on.extend(added.iter().map(|part| self.congruences.contains(&part.origin.item)));
-        self.used.resize(lab.parts().len(), false);
-        let (mut telling, used) = (std::mem::take(run), &mut self.used);
-        telling.iter().for_each(|event| used[event.part as usize] = true);
-        let runs = !telling.is_empty();
-        telling.retain(|event| !self.passes_on[event.part as usize]);
+        let used = &mut self.trials[at].used;
+        used.resize(lab.parts().len(), false);
+        run.iter().for_each(|event| used[event.part as usize] = true);
+        let runs = !run.is_empty();
+        run.retain(|event| !self.passes_on[event.part as usize]);
         for &part in premises.iter().chain(&*checked) {
             // A case with no run is known by the rules that check it.
             if !std::mem::replace(&mut used[part as usize], true)
                 || (!runs && matches!(plan.claim, Claim::Stated(_)))
             {
-                telling.push(Event { part, shape: 0 });
+                run.push(Event { part, shape: 0 });
             }
         }
-        if let Some(size) = lab.size(case, MAX_KEPT_NODES).filter(|_| !telling.is_empty()) {
-            self.corpus.offer(&telling, size, || lab.pack(case, &plan.categories));
+        match lab.size(case, MAX_KEPT_NODES).filter(|_| !run.is_empty()) {
+            Some(size) => self.sampler.corpus.offer(run, size, || lab.pack(case, &plan.categories)),
+            None => 0,
         }
-        *run = telling;
-    }
-}
-
-impl Tester<'_> {
-    /// Completes a case with holes, or else makes a whole one, at random and in this level.
-    pub fn draw(
-        &mut self,
-        start: Option<&Packed>,
-        size: u32,
-        budget: &mut Budget,
-    ) -> Result<Option<Node>, Stop> {
-        let Some(case) = start.map_or(Some(self.blank()), |start| self.lab.unpack(start)) else {
-            return Ok(None);
-        };
-        self.complete(case, start.map_or(0, |start| start.extent(0).len() as u64), size, budget)
-    }
-
-    /// The case has so many nodes, and its unknowns are to have about `size`.
-    fn complete(
-        &mut self,
-        case: Node,
-        nodes: u64,
-        size: u32,
-        budget: &mut Budget,
-    ) -> Result<Option<Node>, Stop> {
-        self.generate(case, Tactic::Random(size));
-        let fuel = self.patience * (nodes + 2 * u64::from(size) + 8);
-        let answer = self.lab.next(fuel, budget)?;
-        // A type system that is an algorithm takes far more clauses for a node than one that is not.
-        match answer {
-            Answer::OutOfFuel if self.lab.rng().u8(0..8) == 0 => self.patience = (self.patience + 1).min(256),
-            Answer::Solved if self.lab.rng().u8(0..8) == 0 => self.patience = (self.patience - 1).max(6),
-            _ => {}
-        }
-        Ok((answer == Answer::Solved).then_some(case))
     }
 }

@@ -38,9 +38,10 @@ impl Corpus {
         self.features.is_empty()
     }
 
-    /// Records the events of a case of this size, which is packed only if it is to be kept.
-    pub fn offer(&mut self, events: &[Event], size: usize, mut pack: impl FnMut() -> Packed) {
-        let mut packed = None;
+    /// Records the events of a case of this size, which is packed only if it is to be kept. Returns
+    /// how many features it is the first to show.
+    pub fn offer(&mut self, events: &[Event], size: usize, mut pack: impl FnMut() -> Packed) -> u32 {
+        let (mut packed, before) = (None, self.features.len());
         let mut case = || packed.get_or_insert_with(|| Rc::new(pack())).clone();
         let mut window = [(0, 0); WINDOW];
         for event in events {
@@ -63,6 +64,7 @@ impl Corpus {
                 None => {}
             }
         }
+        (self.features.len() - before) as u32
     }
 
     /// A case to mutate: the least worn of a few. The corpus must not be empty.

@@ -69,6 +69,25 @@ impl Plan {
         (runs && alike && soundness.runs() && self.premises.iter().any(is_typing)).then_some(soundness)
     }
 
+    /// Whether the two generate the same cases, whatever they call their variables.
+    pub fn has_cases_of(&self, other: &Plan) -> bool {
+        let arguments = |plan: &Plan, premise: &Formula| {
+            let renamed = |name: Symbol| {
+                let at = plan.variables.iter().position(|var| var.name == name)?;
+                Some(TermKind::Var(self.variables[at]).into())
+            };
+            let (judgment, args) = premise.as_judgment()?;
+            let mut args: Vec<Term> = args.iter().map(Term::unplaced).collect();
+            args.iter_mut().for_each(|arg| arg.substitute(&renamed));
+            Some((judgment, args))
+        };
+        let is_alike = |(own, others): (&Formula, &Formula)| {
+            arguments(self, own).is_some_and(|own| arguments(other, others) == Some(own))
+        };
+        (&self.categories, self.premises.len()) == (&other.categories, other.premises.len())
+            && self.premises.iter().zip(&other.premises).all(is_alike)
+    }
+
     /// The formulas that judge a case.
     pub fn tested(&self) -> Vec<Formula> {
         match &self.claim {

@@ -11,11 +11,11 @@ use crate::{
 };
 
 /// Each pattern, with the variable of the case that it can be the value of.
-pub fn redexes(language: &Language, plan: &Plan) -> Vec<(usize, Term)> {
-    let grammar = &language.grammar;
+pub fn redexes(language: &Language, plans: &[&Plan]) -> Vec<(usize, Term)> {
+    let (grammar, plan) = (&language.grammar, plans[0]);
     let base = |category: Option<Symbol>| base(grammar, category);
     let generating = coverage::reached(language, plan.premises.clone());
-    let tested = coverage::reached(language, plan.tested());
+    let tested = coverage::reached(language, plans.iter().flat_map(|plan| plan.tested()).collect());
     let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
     let mut add = |category: Option<Symbol>, pattern: &Term| {
         let is_chosen = |&at: &usize| !plan.computed[at] && base(plan.categories[at]) == base(category);

@@ -41,6 +41,30 @@ enum Judge {
     Sound(Running),
 }
 
+/// A property, with the queries that judge its cases.
+#[derive(Clone, Copy)]
+pub struct Aim<'s> {
+    pub plan: &'s Plan,
+    judge: Judge,
+}
+
+impl<'s> Aim<'s> {
+    pub fn new(lab: &mut Lab, plan: &'s Plan) -> Aim<'s> {
+        let judge = match &plan.claim {
+            Claim::Stated(Stated { later, results, conclusion }) => {
+                let tuple = TermKind::Tuple(results.iter().copied().map(term).collect()).into();
+                let all = [&plan.variables[..], results].concat();
+                Judge::Stated {
+                    later: lab.query(Inputs::Evaluated, &plan.variables, later, &[tuple]),
+                    conclusion: lab.query(Inputs::Checked, &all, std::slice::from_ref(conclusion), &[]),
+                }
+            }
+            Claim::Sound(soundness, _) => Judge::Sound(Running::new(lab, soundness)),
+        };
+        Aim { plan, judge }
+    }
+}
+
 pub struct Tester<'s> {
     pub lab: Lab<'s>,
     pub plan: &'s Plan,
@@ -67,17 +91,7 @@ impl<'s> Tester<'s> {
     pub fn new(program: &'s Program, plan: &'s Plan, seed: u64) -> Tester<'s> {
         let mut lab = Lab::new(program, &plan.given, seed);
         let generator = lab.query(Inputs::Open, &plan.variables, &plan.premises, &[]);
-        let judge = match &plan.claim {
-            Claim::Stated(Stated { later, results, conclusion }) => {
-                let tuple = TermKind::Tuple(results.iter().copied().map(term).collect()).into();
-                let all = [&plan.variables[..], results].concat();
-                Judge::Stated {
-                    later: lab.query(Inputs::Evaluated, &plan.variables, later, &[tuple]),
-                    conclusion: lab.query(Inputs::Checked, &all, std::slice::from_ref(conclusion), &[]),
-                }
-            }
-            Claim::Sound(soundness, _) => Judge::Sound(Running::new(&mut lab, soundness)),
-        };
+        let judge = Aim::new(&mut lab, plan).judge;
         Tester {
             lab,
             plan,
@@ -92,6 +106,15 @@ impl<'s> Tester<'s> {
             story: None,
             typings: Vec::new(),
         }
+    }
+
+    pub fn aim(&self) -> Aim<'s> {
+        Aim { plan: self.plan, judge: self.judge }
+    }
+
+    /// Goes on with another property that has the same cases.
+    pub fn turn_to(&mut self, aim: Aim<'s>) {
+        (self.plan, self.judge) = (aim.plan, aim.judge);
     }
 
     /// Runs `work` in a level of its own, which shares no unknown with the current one.

@@ -1,9 +1,13 @@
 //! Cases kept outside the heap, in a form that is easy to cut and splice.
 
-use std::ops::Range;
+use std::{
+    hash::{Hash, Hasher},
+    ops::Range,
+};
 
 use model::Symbol;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHasher};
+use smallvec::SmallVec;
 
 use super::{Lab, Node};
 use crate::{
@@ -115,6 +119,14 @@ impl Packed {
     }
 }
 
+/// Numbers nodes as they first occur.
+fn number(known: &mut Refs, node: Ref) -> u32 {
+    known.iter().position(|&other| other == node).unwrap_or_else(|| {
+        known.push(node);
+        known.len() - 1
+    }) as u32
+}
+
 impl Lab<'_> {
     /// `categories` are those of the terms of the case. Each unknown becomes a hole of its own.
     pub fn pack(&mut self, case: Node, categories: &[Option<Symbol>]) -> Packed {
@@ -134,10 +146,7 @@ impl Lab<'_> {
                     continue;
                 }
                 Kind::Atom if self.machine.spelling(node).1 => WRITTEN | node,
-                Kind::Atom => names.iter().position(|&name| name == node).unwrap_or_else(|| {
-                    names.push(node);
-                    names.len() - 1
-                }) as u32,
+                Kind::Atom => number(&mut names, node),
                 _ if head.has_children() => heap.len(node),
                 _ => self.literals.id(heap.payload(node)),
             };
@@ -150,6 +159,27 @@ impl Lab<'_> {
             }
         }
         Packed { cells }
+    }
+
+    /// A hash of the term, up to the names that were made up and to its unknowns.
+    pub fn digest(&self, term: Node) -> u64 {
+        let heap = &self.machine.heap;
+        let (mut digest, mut numbered) = (FxHasher::default(), Refs::new());
+        let mut todo = SmallVec::<[Ref; 32]>::from_slice(&[term]);
+        while let Some(node) = todo.pop().map(|node| heap.follow(node)) {
+            let head = heap.head(node);
+            head.hash(&mut digest);
+            match head.kind() {
+                Kind::Atom if self.machine.spelling(node).1 => digest.write_u32(WRITTEN | node),
+                Kind::Atom | Kind::Unknown => digest.write_u32(number(&mut numbered, node)),
+                _ if head.has_children() => {
+                    digest.write_u32(heap.len(node));
+                    todo.extend_from_slice(heap.children(node));
+                }
+                _ => heap.payload(node).hash(&mut digest),
+            }
+        }
+        digest.finish()
     }
 
     /// `None` if a part does not suit its place.
