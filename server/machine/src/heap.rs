@@ -340,3 +340,40 @@ impl Heap {
             .map(|link| self.field(link, 0))
     }
 }
+
+/// A walk to the free names of some terms, one node at a time, so that the caller can bound it.
+pub struct FreeNames {
+    /// Each node, with how many of `bound` are in scope there.
+    todo: Vec<(Ref, usize)>,
+    bound: Vec<Ref>,
+    wanted: u32,
+}
+
+impl FreeNames {
+    /// It passes over the parts whose flags do not meet `wanted`.
+    pub fn new(terms: &[Ref], wanted: u32) -> FreeNames {
+        let todo = terms.iter().rev().map(|&term| (term, 0)).collect();
+        FreeNames { todo, bound: Vec::new(), wanted: wanted | flag::OPEN }
+    }
+
+    /// Visits the next node, if any is left, and gives it if it is a free name.
+    #[inline]
+    pub fn step(&mut self, heap: &Heap) -> Option<Option<Ref>> {
+        let (node, scope) = self.todo.pop()?;
+        let (node, matters) = (heap.follow(node), |node: Ref| heap.flags(node) & self.wanted != 0);
+        self.bound.truncate(scope);
+        match heap.head(node).kind() {
+            Kind::Atom if matters(node) && !self.bound.iter().rev().any(|&name| name == node) => {
+                return Some(Some(node));
+            }
+            Kind::Unknown => return Some(None),
+            Kind::Bind => self
+                .bound
+                .extend(heap.bound_by(heap.field(node, 0), heap.head(node).id()).into_iter().flatten()),
+            _ => {}
+        }
+        let children = heap.children(node).iter().rev().filter(|&&child| matters(child));
+        self.todo.extend(children.map(|&child| (child, self.bound.len())));
+        Some(None)
+    }
+}

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::{
     clause::Key,
     engine::Machine,
-    heap::{Head, Kind, Ref, flag},
+    heap::{FreeNames, Head, Kind, Ref, flag},
     signature::SortId,
     variables::family_name,
 };
@@ -69,24 +69,8 @@ impl<'m, 'p> Reader<'m, 'p> {
 
     /// The atoms that are free in the terms, of those whose flags meet `wanted`.
     fn free_atoms(&self, nodes: &[Ref], wanted: u32) -> Vec<Ref> {
-        let heap = &self.machine.heap;
-        let (mut free, mut bound) = (Vec::new(), Vec::new());
-        let mut todo: Vec<(Ref, usize)> = nodes.iter().rev().map(|&node| (node, 0)).collect();
-        for _ in 0..self.left {
-            let Some((node, scope)) = todo.pop() else { break };
-            let node = heap.follow(node);
-            bound.truncate(scope);
-            match heap.head(node).kind() {
-                _ if heap.flags(node) & (wanted | flag::OPEN) == 0 => continue,
-                Kind::Unknown => continue,
-                Kind::Atom if !bound.iter().rev().any(|&atom| atom == node) => free.push(node),
-                Kind::Bind => bound
-                    .extend(heap.bound_by(heap.field(node, 0), heap.head(node).id()).into_iter().flatten()),
-                _ => {}
-            }
-            todo.extend(heap.children(node).iter().rev().map(|&child| (child, bound.len())));
-        }
-        free
+        let mut walk = FreeNames::new(nodes, wanted);
+        std::iter::from_fn(|| walk.step(&self.machine.heap)).take(self.left).flatten().collect()
     }
 
     fn spell_free_names(&mut self, nodes: &[Ref]) {

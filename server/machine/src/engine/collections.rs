@@ -5,7 +5,7 @@ use model::Prim;
 use super::{Machine, Miss, Tried, require};
 use crate::{
     code::Op,
-    heap::{Head, Kind, Ref},
+    heap::{Head, Heap, Kind, Ref},
     signature::{ANY, SortId},
 };
 
@@ -14,12 +14,18 @@ impl Machine<'_> {
         if head == Head::MAP { self.heap.field(element, 0) } else { element }
     }
 
-    /// Where the key is, or else where it would go.
-    fn search(&mut self, head: Head, elements: &[Ref], key: Ref) -> Tried<Result<usize, usize>> {
-        let (mut low, mut high) = (0, elements.len());
+    /// Where the key is among so many sorted elements, or else where it would go.
+    #[inline]
+    fn bisect(
+        &mut self,
+        (head, length): (Head, usize),
+        element: impl Fn(&Heap, usize) -> Ref,
+        key: Ref,
+    ) -> Tried<Result<usize, usize>> {
+        let (mut low, mut high) = (0, length);
         while low < high {
             let middle = (low + high) / 2;
-            match self.compare(self.key(head, elements[middle]), key)? {
+            match self.compare(self.key(head, element(&self.heap, middle)), key)? {
                 std::cmp::Ordering::Less => low = middle + 1,
                 std::cmp::Ordering::Equal => return Ok(Ok(middle)),
                 std::cmp::Ordering::Greater => high = middle,
@@ -28,19 +34,14 @@ impl Machine<'_> {
         Ok(Err(low))
     }
 
+    fn search(&mut self, head: Head, elements: &[Ref], key: Ref) -> Tried<Result<usize, usize>> {
+        self.bisect((head, elements.len()), |_, at| elements[at], key)
+    }
+
     fn find(&mut self, collection: Ref, key: Ref) -> Tried<Result<usize, usize>> {
-        let (head, key) = (self.heap.head(collection), self.ground(key)?);
-        let (mut low, mut high) = (0, self.heap.len(collection));
-        while high - low > 1 {
-            let middle = (low + high) / 2;
-            match self.compare(self.key(head, self.heap.field(collection, middle)), key)?.is_gt() {
-                true => high = middle,
-                false => low = middle,
-            }
-        }
-        let last = (low < high).then(|| self.heap.field(collection, low));
-        let found = self.search(head, last.as_slice(), key)?;
-        Ok(found.map(|at| at + low as usize).map_err(|at| at + low as usize))
+        let (shape, key) =
+            ((self.heap.head(collection), self.heap.len(collection) as usize), self.ground(key)?);
+        self.bisect(shape, |heap, at| heap.field(collection, at as u32), key)
     }
 
     /// Sorts the elements. Of two entries with one key, the later wins.

@@ -10,7 +10,7 @@ use smallvec::smallvec;
 use super::{Machine, Miss, Refs, Tried, require, rewrite::Visit};
 use crate::{
     code::{Op, Opening, Operand},
-    heap::{Head, Kind, Ref, flag},
+    heap::{FreeNames, Head, Kind, Ref, flag},
     signature::{ANY, SortId},
 };
 
@@ -138,20 +138,10 @@ impl Machine<'_> {
 
     /// The free names of a ground term.
     pub(super) fn free_names(&mut self, term: Ref) -> Tried<Vec<Ref>> {
-        let (mut free, mut bound) = (Vec::new(), Vec::new());
-        let mut todo = vec![(term, 0)];
-        while let Some((node, scope)) = todo.pop() {
+        let (mut free, mut walk) = (Vec::new(), FreeNames::new(&[term], flag::NAMES));
+        while let Some(name) = walk.step(&self.heap) {
             self.visit()?;
-            bound.truncate(scope);
-            let head = self.heap.head(node);
-            if head.is(Kind::Atom) && !bound.contains(&node) {
-                free.push(node);
-            } else if head.is(Kind::Bind) {
-                bound.extend(self.heap.bound_by(self.heap.field(node, 0), head.id()).map_err(Miss::on)?);
-            }
-            let named =
-                self.heap.children(node).iter().filter(|&&child| self.heap.flags(child) & flag::NAMES != 0);
-            todo.extend(named.map(|&child| (child, bound.len())));
+            free.extend(name);
         }
         Ok(free)
     }
