@@ -5,7 +5,7 @@ import { openExport, Panel } from "./panel";
 import { Preview } from "./preview";
 import { graphStates, offerMore, type Picture, type Question, Questions } from "./questions";
 import { isReport } from "./report";
-import { Server } from "./server";
+import { isDefinition, Server } from "./server";
 import { Testing } from "./testing";
 
 let running: Server | undefined;
@@ -54,7 +54,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     new Testing(server),
     ...Object.entries(commands).map(([name, run]) => vscode.commands.registerCommand(`langlens.${name}`, run)),
     vscode.workspace.onDidChangeConfiguration(async (change) => {
-      if (["langlens.server", "langlens.z3"].some((it) => change.affectsConfiguration(it))) await server.restart();
+      if (["server", "z3", "ott"].some((it) => change.affectsConfiguration(`langlens.${it}`))) await server.restart();
     }),
   );
   await started;
@@ -68,9 +68,9 @@ export async function deactivate(): Promise<void> {
 function onDefinition(run: (editor: vscode.TextEditor) => Promise<void>): () => Promise<void> {
   return async () => {
     const { activeTextEditor, visibleTextEditors } = vscode.window;
-    const editor = [activeTextEditor, ...visibleTextEditors].find((it) => it?.document.languageId === "lan");
+    const editor = [activeTextEditor, ...visibleTextEditors].find((it) => isDefinition(it?.document));
     if (editor) await run(editor);
-    else void vscode.window.showInformationMessage("Open a .lan file first, or run LangLens: New Language.");
+    else void vscode.window.showInformationMessage("Open a .lan or .ott file first, or run LangLens: New Language.");
   };
 }
 

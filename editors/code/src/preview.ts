@@ -3,7 +3,7 @@
 import * as vscode from "vscode";
 import { Panel } from "./panel";
 import type { Sheet } from "./report";
-import type { Server } from "./server";
+import { isDefinition, type Server } from "./server";
 
 export class Preview implements vscode.Disposable {
   private readonly panel: Panel;
@@ -21,10 +21,10 @@ export class Preview implements vscode.Disposable {
       server.onDidStart(() => this.refresh()),
       // The definition may use the one that changed.
       vscode.workspace.onDidChangeTextDocument(async ({ document }) => {
-        if (document.languageId === "lan") await this.refresh();
+        if (isDefinition(document)) await this.refresh();
       }),
       vscode.window.onDidChangeActiveTextEditor(async (editor) => {
-        if (editor?.document.languageId !== "lan") return;
+        if (!editor || !isDefinition(editor.document)) return;
         this.source = editor.document.uri;
         await this.refresh();
       }),

@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 import { LanguageClient, type Middleware, RevealOutputChannelOn, State } from "vscode-languageclient/node";
 
 const SELECTOR = ["file", "untitled"].flatMap((scheme) =>
-  ["lan", "lsql", "fun"].map((language) => ({ scheme, language })),
+  ["lan", "lsql", "fun", "ott"].map((language) => ({ scheme, language })),
 );
 
 export class Server implements vscode.Disposable {
@@ -58,7 +58,11 @@ export class Server implements vscode.Disposable {
       { command, args: ["lsp"], options: { cwd: this.context.extensionPath } },
       {
         documentSelector: SELECTOR,
-        initializationOptions: { showsReports: true, z3Path: setting("z3.path", "") },
+        initializationOptions: {
+          showsReports: true,
+          z3Path: setting("z3.path", ""),
+          ottDefinitions: setting("ott.definitions", []),
+        },
         outputChannel: this.log,
         revealOutputChannelOn: RevealOutputChannelOn.Never,
         middleware: this.middleware,
@@ -114,4 +118,8 @@ class QuietClient extends LanguageClient {
 /** A setting that names a program has the scope `machine`, so VS Code never takes it from a workspace. */
 export function setting<Value>(name: string, otherwise: Value): Value {
   return vscode.workspace.getConfiguration("langlens").get(name, otherwise);
+}
+
+export function isDefinition(document: vscode.TextDocument | undefined): boolean {
+  return document?.languageId === "lan" || document?.languageId === "ott";
 }

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { createOnigScanner, createOnigString, loadWASM } from "vscode-oniguruma";
-import { parseRawGrammar, Registry } from "vscode-textmate";
+import { INITIAL, parseRawGrammar, Registry } from "vscode-textmate";
 import { inRepository } from "./repository";
 
 const registry = new Registry({
@@ -18,8 +18,8 @@ const registry = new Registry({
   },
 });
 
-/** A line, and how the scopes of some of its tokens start. `null` stands for a text that is no token. */
-type Case = [line: string, scopes: Record<string, string | null>];
+/** Lines, and how the scopes of some tokens of the last one start. `null` stands for a text that is no token. */
+type Case = [lines: string, scopes: Record<string, string | null>];
 
 const cases: Record<string, Case[]> = {
   lan: [
@@ -42,6 +42,16 @@ const cases: Record<string, Case[]> = {
     ["SELECT rule-name, count FROM rule", { "rule-name": "variable", count: "variable", rule: "support.type" }],
     ["WHERE stepSource = CONCL", { stepSource: "support.function.macro", CONCL: "constant" }],
   ],
+  ott: [
+    ["metavar x ::= {{ lex alphanum }} % names", { metavar: "keyword", lex: "storage", "% names": "comment" }],
+    ["  | t1 % t2 :: M :: rem {{ coq [[t1]] }}", { "% t2": null, M: "storage", rem: "entity", "[[t1]]": "string" }],
+    ["  | \\ x . t :: :: abs (+ bind x in t +)", { abs: "entity.name.function", bind: "keyword" }],
+    ["defn t1 --> t2 :: :: step :: 'E_' by\n---- :: beta", { "----": "keyword.control.bar", beta: "entity" }],
+    ["defn t ok :: :: ok :: '' by\nleft t1 .. tn % x", { left: null, "..": "keyword", "% x": null }],
+    ["defn t ok :: :: ok :: '' by\n  % why", { "% why": "comment" }],
+    ["defn t ok :: :: ok :: '' by\nt ok\nparsing a left b", { parsing: "keyword", left: "keyword" }],
+    [">> outer >> inner <<\ngrammar << embed", { "grammar ": "comment.block", embed: "keyword" }],
+  ],
   fun: [
     ["# a comment", { "# a comment": "comment" }],
     ["def half : Int = div 7 --2", { half: "entity.name.function", Int: "support.type", "7": "constant" }],
@@ -50,10 +60,13 @@ const cases: Record<string, Case[]> = {
 };
 
 for (const [language, lines] of Object.entries(cases)) {
-  for (const [line, expected] of lines) {
-    test(`.${language}: ${line}`, async () => {
+  for (const [source, expected] of lines) {
+    test(`.${language}: ${JSON.stringify(source)}`, async () => {
       const grammar = await registry.loadGrammar(`source.${language}`);
-      const tokens = grammar?.tokenizeLine(line, null).tokens ?? [];
+      const before = source.split("\n");
+      const line = before.pop() ?? "";
+      const state = before.reduce((stack, it) => grammar?.tokenizeLine(it, stack).ruleStack ?? stack, INITIAL);
+      const tokens = grammar?.tokenizeLine(line, state).tokens ?? [];
       for (const [text, scope] of Object.entries(expected)) {
         const found = tokens.find((token) => line.slice(token.startIndex, token.endIndex) === text)?.scopes[1];
         assert.ok(scope === null ? !found : found?.startsWith(scope), `\`${text}\` has the scope ${String(found)}`);
