@@ -2,90 +2,31 @@
 //!
 //! A rule that the failing cases use and the passing ones seldom do is suspect. But a rule that should
 //! have applied is used by no failing case, so the shape of the failure adds suspects of its own.
+//! Last, the first few are tried with one small edit each, to see which of them would end the failure.
 
-use machine::lab::{Filling, Packed, Part};
-use model::{Budget, ItemId, Language, Rule, Stop, Symbol, Term, TermKind, role};
-use rustc_hash::{FxHashMap, FxHashSet};
+mod mend;
+mod oddity;
+mod spectrum;
 
+use machine::lab::Part;
+use model::{Budget, ItemId, Language, Rule, Symbol, Term, TermKind, role};
+use rustc_hash::FxHashSet;
+
+use self::oddity::Oddities;
+pub use self::spectrum::Spectrum;
 use crate::{
-    Breach, Counterexample, Subject, Suspect, coverage,
+    Breach, Counterexample, Property, Subject, Suspect, coverage,
     plan::Claim,
+    roles,
     soundness::{Soundness, passes_on},
-    tester::{Finding, Tester},
+    tester::Tester,
 };
 
-const DRAWS: u32 = 900;
+/// How many of the first suspects are tried with an edit.
+const MENDED_SUSPECTS: usize = 6;
 const MAX_SUSPECTS: usize = 8;
 /// With more rules for one constructor, having that constructor says little about a rule.
 const FEW_REDUCTIONS: usize = 3;
-
-/// How many failing and how many passing cases used each part.
-#[derive(Default)]
-pub struct Spectrum {
-    uses: FxHashMap<Part, (u32, u32)>,
-    failing: u32,
-    passing: u32,
-}
-
-impl Spectrum {
-    /// Judges the counterexample, cases near it, and cases that have nothing to do with it.
-    pub fn survey(&mut self, tester: &mut Tester, case: &Packed, budget: &mut Budget) -> Result<(), Stop> {
-        let (mut failing, mut seen) = (vec![case.clone()], FxHashSet::default());
-        for round in 0..DRAWS {
-            let parent = failing[tester.lab.rng().usize(..failing.len())].clone();
-            let (start, size) = match round % 3 {
-                _ if round == 0 => (Some(parent), 4),
-                0 => (None, 3 + round % 8),
-                _ => (tester.mutated(&parent, case), 1 + round % 4),
-            };
-            tester.apart(|tester| {
-                let Some(drawn) = tester.draw(start.as_ref(), size, budget)? else { return Ok(()) };
-                let premises: Vec<u32> = tester.lab.events().map(|event| event.part).collect();
-                let Some(drawn) = tester.lab.fill(drawn, Filling::Varied, budget)? else { return Ok(()) };
-                let packed = tester.pack(drawn);
-                if seen.insert(packed.clone()) {
-                    let finding = tester.judge(drawn, budget)?;
-                    self.count(tester, finding, premises);
-                    let is_small = packed.extent(0).len() <= case.extent(0).len() + 4;
-                    failing.extend((finding == Finding::Broken && is_small).then_some(packed));
-                }
-                Ok::<(), Stop>(())
-            })?;
-        }
-        Ok(())
-    }
-
-    fn count(&mut self, tester: &Tester, finding: Finding, mut parts: Vec<u32>) {
-        match finding {
-            Finding::Held => {
-                parts.extend(tester.run.iter().map(|event| event.part).chain(tester.checked.iter().copied()))
-            }
-            Finding::Broken if tester.running().is_some() => parts.clone_from(&tester.involved),
-            Finding::Broken => parts.extend(&tester.involved),
-            Finding::Unmet | Finding::Undecided => return,
-        }
-        let fails = u32::from(finding == Finding::Broken);
-        (self.failing, self.passing) = (self.failing + fails, self.passing + 1 - fails);
-        parts.sort_unstable();
-        parts.dedup();
-        for part in parts {
-            let uses = self.uses.entry(tester.lab.parts()[part as usize]).or_default();
-            *uses = (uses.0 + fails, uses.1 + 1 - fails);
-        }
-    }
-
-    /// Ochiai's coefficient, lessened for a part that some failing case does without.
-    fn suspicion(&self, part: Part) -> f64 {
-        let (failing, passing) =
-            self.uses.get(&part).map_or((0.0, 0.0), |&(f, p)| (f64::from(f), f64::from(p)));
-        let share = failing / f64::from(self.failing.max(1));
-        share * share * (0.5 + 0.5 * (failing / (failing + passing).max(1.0)).sqrt())
-    }
-
-    fn is_used(&self, part: Part) -> bool {
-        self.uses.contains_key(&part)
-    }
-}
 
 struct Ranking<'r> {
     language: &'r Language,
@@ -96,6 +37,7 @@ struct Ranking<'r> {
 
 pub fn blame(
     subject: &Subject,
+    property: &Property,
     found: &Counterexample,
     spectrum: &Spectrum,
     witness: &mut Tester,
@@ -106,25 +48,38 @@ pub fn blame(
     let own: FxHashSet<Part> =
         witness.involved.iter().map(|&part| witness.lab.parts()[part as usize]).collect();
     for part in coverage::reachable(language, witness.plan) {
-        let (failing, passing) = spectrum.uses.get(&part).copied().unwrap_or_default();
-        if failing > 0 || own.contains(&part) {
-            let evidence = format!(
-                "used by {failing} of {} failing cases, and by {passing} of {} passing ones",
-                spectrum.failing, spectrum.passing
-            );
-            ranking.add(part, spectrum.suspicion(part).max(0.01), 0.0, &evidence);
+        if spectrum.has_failed_with(part) || own.contains(&part) {
+            ranking.add(part, spectrum.suspicion(part).max(0.01), 0.0, &spectrum.evidence(part));
         }
     }
     match (&found.breach, &witness.plan.claim) {
         (Breach::Stuck { term, .. }, Claim::Sound(soundness, _)) => {
-            let (stuck, blocked) = innermost_stuck(witness, soundness, found, term, budget);
+            let errors = soundness.ends.errors.iter().flat_map(|it| language.grammar.productions(it));
+            let errors: Vec<_> = errors.map(|production| &production.term).collect();
+            let (stuck, blocked) = innermost_stuck(witness, soundness, &errors, found, term, budget);
             ranking.stuck(soundness, &stuck, blocked);
+        }
+        (_, Claim::Sound(soundness, _)) => {
+            ranking.unmet(found);
+            ranking.ill_typed(soundness, found);
         }
         _ => ranking.unmet(found),
     }
-    // The opaque constant's rule is nobody's.
-    ranking.suspects.retain(|(suspect, ..)| suspect.origin.item != ItemId::default());
-    ranking.suspects.sort_by(|first, second| second.1.total_cmp(&first.1));
+    let oddities = Oddities::new(&language.grammar, subject.soundness());
+    for (_, rule) in ranking.first_rules(usize::MAX) {
+        if let Some(oddity) = oddities.glaring(rule) {
+            let score = (2.0 * ranking.score(rule)).min(1.2);
+            ranking.add(part_of(rule), score, 1.2, &oddity);
+        }
+    }
+    let failures = [std::slice::from_ref(&found.case), &spectrum.failures].concat();
+    for (index, rule) in ranking.first_rules(MENDED_SUSPECTS) {
+        if let Some(mend) = mend::find(subject, property, &failures, index, &oddities, budget) {
+            let evidence = format!("a short search finds no fault if {}", mend.edit);
+            ranking.add(part_of(rule), if mend.is_plainer { 1.6 } else { 0.8 }, 2.0, &evidence);
+        }
+    }
+    ranking.sort();
     ranking.suspects.into_iter().take(MAX_SUSPECTS).map(|(suspect, ..)| suspect).collect()
 }
 
@@ -132,7 +87,38 @@ fn part_of(rule: &Rule) -> Part {
     Part { origin: rule.id.whole(), name: rule.name }
 }
 
-impl Ranking<'_> {
+impl<'r> Ranking<'r> {
+    fn sort(&mut self) {
+        // The opaque constant's rule is nobody's.
+        self.suspects.retain(|(suspect, ..)| suspect.origin.item != ItemId::default());
+        self.suspects.sort_by(|first, second| second.1.total_cmp(&first.1));
+    }
+
+    fn score(&self, rule: &Rule) -> f64 {
+        self.suspects.iter().find(|(suspect, ..)| suspect.origin.item == rule.id).map_or(0.0, |it| it.1)
+    }
+
+    /// The written rules among the first suspects, each with its index in the language.
+    fn first_rules(&mut self, count: usize) -> Vec<(usize, &'r Rule)> {
+        self.sort();
+        let language = self.language;
+        let items = self.suspects.iter().take(count).map(|(suspect, ..)| suspect.origin.item);
+        let written = items.filter(|&id| language.grammar.categories.iter().all(|line| line.id != id));
+        let indices = written.filter_map(|id| language.rules.iter().position(|rule| rule.id == id));
+        indices.map(|index| (index, &*language.rules[index])).collect()
+    }
+
+    /// The rules that type a term with one of these constructors.
+    fn typing(&self, soundness: &Soundness, heads: &[Symbol]) -> Vec<&'r Rule> {
+        let fits = |rule: &&Rule| {
+            let typed = rule.conclusion.as_judgment().filter(|(name, _)| *name == role::TYPE_OF);
+            typed
+                .and_then(|(_, args)| head(&args[soundness.term_place]))
+                .is_some_and(|it| heads.contains(&it))
+        };
+        self.language.rules.iter().map(|rule| &**rule).filter(fits).collect()
+    }
+
     fn add(&mut self, part: Part, score: f64, weight: f64, evidence: &str) {
         match self.suspects.iter_mut().find(|(suspect, ..)| suspect.origin == part.origin) {
             Some((suspect, total, shown)) => {
@@ -160,20 +146,35 @@ impl Ranking<'_> {
         }
     }
 
-    fn unmet(&mut self, found: &Counterexample) {
-        let is_preservation = matches!(found.breach, Breach::IllTyped { .. });
-        let steps = found.path.iter().flat_map(|path| path.steps.last());
-        for step in steps.filter(|_| is_preservation) {
-            let is_frame =
-                |id: ItemId| self.language.rules.iter().any(|rule| rule.id == id && passes_on(rule));
-            if let Some(rule) = step.rules.iter().find(|rule| !is_frame(rule.id)).or(step.rules.last()) {
-                self.accuse(
-                    Part { origin: rule.id.whole(), name: rule.name },
-                    0.15,
-                    "it makes the step that loses the type",
-                );
+    /// The rule of the last step disagrees with those that type what it takes apart, or what it builds.
+    fn ill_typed(&mut self, soundness: &Soundness, found: &Counterexample) {
+        let used = found.path.iter().flat_map(|path| path.steps.last()).flat_map(|step| &step.rules);
+        let rules = used.filter_map(|used| self.language.rules.iter().find(|rule| rule.id == used.id));
+        let rules: Vec<_> = rules.collect();
+        let Some(step) = rules.iter().find(|rule| !passes_on(rule)).or(rules.last()) else { return };
+        self.accuse(part_of(step), 0.3, "it makes the step that loses the type");
+        let Some((_, args)) = step.conclusion.as_judgment() else { return };
+        let (mut taken, mut built) = (Vec::new(), Vec::new());
+        for (at, arg) in args.iter().enumerate() {
+            let heads = if at == soundness.source_place() { &mut taken } else { &mut built };
+            arg.walk(&mut |part| heads.extend(head(part)));
+        }
+        for rule in self.typing(soundness, &taken) {
+            if self.spectrum.has_failed_with(part_of(rule)) {
+                self.accuse(part_of(rule), 0.25, "it types a part of the term that the step takes apart");
             }
         }
+        let failed = found.why_not.iter().flat_map(|why| &why.attempts).next_back().map(|it| it.rule.id);
+        for rule in self.typing(soundness, &built) {
+            let least = if failed == Some(rule.id) { 0.9 } else { 0.7 };
+            let score = least - self.score(rule);
+            if score > 0.0 {
+                self.accuse(part_of(rule), score, "it must type a part of what the step builds");
+            }
+        }
+    }
+
+    fn unmet(&mut self, found: &Counterexample) {
         let Some(why) = &found.why_not else { return };
         if let Some(attempt) = why.attempts.last() {
             self.accuse(
@@ -194,11 +195,7 @@ impl Ranking<'_> {
                 place.mode != model::Mode::Out && head(pattern).is_some() && head(pattern) == head(arg)
             });
             if alike {
-                let score = if self.spectrum.uses.get(&part_of(rule)).is_some_and(|uses| uses.0 > 0) {
-                    0.05
-                } else {
-                    0.6
-                };
+                let score = if self.spectrum.has_failed_with(part_of(rule)) { 0.05 } else { 0.6 };
                 self.accuse(part_of(rule), score, "it does not give the result that is needed");
             }
         }
@@ -207,7 +204,7 @@ impl Ranking<'_> {
     /// `blocked` says that a part of the term could go on, if evaluation reached it.
     fn stuck(&mut self, soundness: &Soundness, term: &Term, blocked: bool) {
         let (language, grammar) = (self.language, &self.language.grammar);
-        let mut reductions = Vec::new();
+        let (contexts, mut reductions) = (roles::contexts(grammar), Vec::new());
         for rule in &language.rules {
             let Some((name, args)) = rule.conclusion.as_judgment() else { continue };
             if name == role::TYPE_OF && head(&args[soundness.term_place]) == head(term) {
@@ -217,8 +214,7 @@ impl Ranking<'_> {
                     TermKind::Plug { term, .. } => term,
                     _ => &args[soundness.source_place()],
                 };
-                let is_frame = grammar.contexts().is_some_and(|line| line.id == rule.id);
-
+                let is_frame = contexts.is_some_and(|line| line.id == rule.id);
                 if head(source) == head(term) && head(term).is_some() && !is_frame {
                     reductions.push((likeness(source, term), fits(source, term), rule));
                 }
@@ -231,6 +227,7 @@ impl Ranking<'_> {
                 self.spectrum.is_used(part_of(rule)),
             ) {
                 _ if fits && !blocked => 1.1,
+                _ if fits => 0.6,
                 (true, false) => 1.0,
                 (false, false) if reductions.len() <= FEW_REDUCTIONS => 0.55,
                 (true, true) => 0.5,
@@ -238,21 +235,22 @@ impl Ranking<'_> {
             };
             self.accuse(part_of(rule), score, "it comes closest to reducing the term that is stuck");
         }
-        if let Some(contexts) = grammar.contexts().filter(|_| blocked) {
+        if let Some(contexts) = contexts.filter(|_| blocked) {
             self.accuse_line(
                 contexts.name,
                 1.5,
                 "a part of the stuck term could go on, but no context reaches it",
             );
         }
-        let values = grammar.productions(role::VALUE).map(|production| likeness(&production.term, term));
-        let score = match values.max().unwrap_or(0) {
-            _ if blocked && grammar.contexts().is_some() => 0.3,
+        let Some(values) = soundness.ends.values else { return };
+        let likenesses = grammar.productions(&values).map(|production| likeness(&production.term, term));
+        let score = match likenesses.max().unwrap_or(0) {
+            _ if blocked && contexts.is_some() => 0.3,
             _ if reductions.is_empty() => 1.4,
             likeness if likeness > 0 && Some(likeness) >= closest => 0.85,
             _ => 0.4,
         };
-        self.accuse_line(role::VALUE.into(), score, "the term that is stuck is not among its values");
+        self.accuse_line(values, score, "the term that is stuck is not among its values");
     }
 }
 
@@ -280,10 +278,12 @@ fn fits(pattern: &Term, term: &Term) -> bool {
     }
 }
 
-/// The innermost part that is neither finished nor able to step, and whether a part of that one can step.
+/// The innermost part that is neither finished nor able to step, and whether a part of that one can step or
+/// is an error, which a context would pass on.
 fn innermost_stuck(
     tester: &mut Tester,
     soundness: &Soundness,
+    errors: &[&Term],
     found: &Counterexample,
     term: &Term,
     budget: &mut Budget,
@@ -307,7 +307,12 @@ fn innermost_stuck(
         let states: Vec<_> = parts.iter().map(|part| examine(part)).collect();
         match states.iter().position(|&state| state == Some((false, false))) {
             Some(at) => term = parts[at],
-            None => return (term.clone(), states.iter().any(|state| state.is_some_and(|(steps, _)| steps))),
+            None => {
+                let is_error =
+                    |part: &&Term| errors.iter().any(|error| head(error).is_some() && fits(error, part));
+                let steps = states.iter().any(|state| state.is_some_and(|(steps, _)| steps));
+                return (term.clone(), steps || parts.iter().any(is_error));
+            }
         }
     }
 }

@@ -73,7 +73,7 @@ pub fn explain(subject: &Subject, property: &Property, case: &Case, budget: &mut
         why_not,
         blame: Vec::new(),
     };
-    found.blame = blame(subject, &found, &spectrum, &mut witness, budget);
+    found.blame = blame(subject, property, &found, &spectrum, &mut witness, budget);
     found
 }
 

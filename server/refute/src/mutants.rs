@@ -7,6 +7,8 @@ use model::{
 };
 use notation::Printer;
 
+use crate::roles::{self, Ends};
+
 /// One edit to a definition as it is written.
 #[derive(Clone, Debug)]
 pub struct Mutant {
@@ -56,6 +58,14 @@ impl Mutant {
         language
     }
 
+    /// The rule as it is after a swap.
+    pub(crate) fn swapped(&self) -> Option<&Rule> {
+        match (&self.slip, &self.edit) {
+            (Slip::Swapped { .. }, Edit::Rule(_, rule)) => rule.as_ref(),
+            _ => None,
+        }
+    }
+
     pub fn describe(&self, printer: &Printer) -> String {
         match &self.slip {
             Slip::LostRule => "the rule is lost".into(),
@@ -74,7 +84,9 @@ pub fn mutants(language: &Language) -> Vec<Mutant> {
     let grammar = &*language.grammar;
     let mut found = Vec::new();
     for (line, category) in grammar.categories.iter().enumerate() {
-        if category.name == role::VALUE || role::CONTEXTS.contains(&category.name.as_str()) {
+        let is_values = |terms| Ends::of(grammar, terms).values == Some(category.name);
+        let is_contexts = roles::contexts(grammar).is_some_and(|it| it.name == category.name);
+        if category.name == role::VALUE || category.subset_of.is_some_and(is_values) || is_contexts {
             let losable =
                 category.productions.iter().enumerate().filter(|(_, it)| it.term.kind != TermKind::Hole);
             found.extend(losable.map(|(index, production)| Mutant {
@@ -103,7 +115,7 @@ pub fn mutants(language: &Language) -> Vec<Mutant> {
     found
 }
 
-fn of_rule(grammar: &Grammar, index: usize, rule: &Rule) -> Vec<Mutant> {
+pub fn of_rule(grammar: &Grammar, index: usize, rule: &Rule) -> Vec<Mutant> {
     let mutant = |at, slip, edited| Mutant { at, name: rule.name, slip, edit: Edit::Rule(index, edited) };
     let mut found = vec![mutant(rule.id.whole(), Slip::LostRule, None)];
     for (lost, premise) in rule.premises.iter().enumerate() {
@@ -138,7 +150,8 @@ impl<'a> Swaps<'a> {
                 variables.extend(term.as_var().filter(|var| !variables.contains(var)));
             });
         }
-        let types = grammar.productions(role::TYPE).filter_map(|it| it.term.as_cons()).collect();
+        let types = roles::types(grammar).into_iter().flat_map(|it| grammar.productions(it.as_str()));
+        let types = types.filter_map(|it| it.term.as_cons()).collect();
         Swaps { grammar, variables, types }
     }
 

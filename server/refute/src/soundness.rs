@@ -1,11 +1,14 @@
-//! Progress and preservation, for a language that gives `typeOf`, `step` and `Value` their roles.
+//! Progress and preservation, for a language with the judgments `typeOf` and `step`.
 
 use machine::Program;
 use model::{
     Builtin, Formula, FormulaKind, Grammar, Item, Language, Mode, Rule, Symbol, Term, TermKind, Var, role,
 };
 
-use crate::plan::{Claim, Plan};
+use crate::{
+    plan::{Claim, Plan},
+    roles::{self, Ends},
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Half {
@@ -30,6 +33,15 @@ pub enum Role {
     Fixed(Var),
 }
 
+/// Why programs do not run.
+#[derive(Clone, Copy, Debug)]
+pub enum Obstacle {
+    /// No step rewrites the terms that are typed.
+    OtherTerms,
+    /// This part of the state has no empty value.
+    NoStart(Var),
+}
+
 #[derive(Clone, Debug)]
 pub struct Soundness {
     pub terms: Symbol,
@@ -39,13 +51,13 @@ pub struct Soundness {
     pub roles: Vec<Role>,
     /// The first state, with a wildcard for the program. Empty if programs do not run.
     pub first: Vec<Term>,
+    pub obstacle: Option<Obstacle>,
     /// Which term of a state is the program.
     pub subject: usize,
     /// For each term of a state: its place in `step`, and that of its next value.
     state_places: Vec<(usize, Option<usize>)>,
     step_places: usize,
-    /// Those of `Value` and `Error` that there are.
-    ends: Vec<Symbol>,
+    pub ends: Ends,
     /// The errors that are final states and no terms: no rule types them.
     pub untyped_errors: Vec<Symbol>,
 }
@@ -101,6 +113,15 @@ fn typing_conclusions(language: &Language) -> impl Iterator<Item = &[Term]> {
     conclusions.filter(|(name, _)| *name == role::TYPE_OF).map(|(_, args)| args)
 }
 
+/// The state is empty but for the program, which is a wildcard.
+fn first_state(grammar: &Grammar, state: &[Var], subject: usize) -> Result<Vec<Term>, Obstacle> {
+    let first = |(at, var): (usize, &Var)| match at == subject {
+        true => Ok(TermKind::Wildcard.into()),
+        false => empty(grammar, var.category).ok_or(Obstacle::NoStart(*var)),
+    };
+    state.iter().enumerate().map(first).collect()
+}
+
 impl Soundness {
     pub fn of(language: &Language, program: &Program) -> Option<Soundness> {
         let grammar = &*language.grammar;
@@ -108,38 +129,42 @@ impl Soundness {
         typing_conclusions(language).next()?;
         let sort = |at: usize| base(grammar, places[at].var.category);
         let last = |fits: &dyn Fn(usize) -> bool| (0..places.len()).rev().find(|&at| fits(at));
-        let is_type = |at: usize| sort(at).is_some_and(|name| name == role::TYPE);
+        let is_type = |at: usize| sort(at).is_some() && sort(at) == roles::types(grammar);
         let is_output = |at: usize| places[at].mode == Mode::Out;
         let type_place = last(&|at| is_type(at) && is_output(at))
             .or_else(|| (0..places.len()).find(|&at| is_output(at)))
-            .or_else(|| last(&is_type))?;
+            .or_else(|| last(&is_type))
+            .or_else(|| last(&|_| true).filter(|_| grammar.lexicon.declared && places.len() > 1))?;
+        let step = grammar.judgment(role::STEP).map_or(&[][..], |step| &step.places);
+        let state_places = program.state_places(role::STEP.into());
+        let state: Vec<Var> = state_places.iter().map(|&(at, _)| step[at].var).collect();
+        let rewritten = |terms: Option<Symbol>| {
+            (0..state.len())
+                .find(|&at| state_places[at].1.is_some() && base(grammar, state[at].category) == terms)
+        };
         let values = base(grammar, Some(role::VALUE.into()));
         let is_input = |at: usize| at != type_place && !is_output(at);
         let term_place = last(&|at| is_input(at) && sort(at).is_some() && sort(at) == values)
             .or_else(|| last(&|at| is_input(at) && sort(at).is_some_and(|name| name == role::EXPRESSION)))
+            .or_else(|| last(&|at| is_input(at) && rewritten(sort(at)).is_some()))
             .or_else(|| last(&is_input))?;
+        let (terms, subject) = (sort(term_place)?, rewritten(sort(term_place)));
+        let first = subject.ok_or(Obstacle::OtherTerms).and_then(|at| first_state(grammar, &state, at));
         let mut soundness = Soundness {
-            terms: sort(term_place)?,
+            terms,
             types: sort(type_place)?,
             term_place,
             type_place,
             roles: Vec::new(),
-            first: Vec::new(),
-            subject: program.program_place(role::STEP.into()),
-            state_places: program.state_places(role::STEP.into()),
-            step_places: grammar.judgment(role::STEP).map_or(0, |step| step.places.len()),
-            ends: [role::VALUE, role::ERROR]
-                .into_iter()
-                .filter_map(|name| Some(grammar.category(name)?.name))
-                .collect(),
+            obstacle: first.as_ref().err().copied(),
+            first: first.unwrap_or_default(),
+            subject: subject.unwrap_or(0),
+            state_places,
+            step_places: step.len(),
+            ends: Ends::of(grammar, terms),
             untyped_errors: Vec::new(),
         };
-        let step = grammar.judgment(role::STEP).map_or(&[][..], |step| &step.places);
-        let state: Vec<Option<Symbol>> =
-            soundness.state_places.iter().map(|&(at, _)| step[at].var.category).collect();
-        if values.is_some() {
-            soundness.first = soundness.first_state(grammar, &state).unwrap_or_default();
-        }
+        let state: Vec<Option<Symbol>> = state.iter().map(|var| var.category).collect();
         for (at, place) in places.iter().enumerate() {
             let is_own = at == term_place || !is_input(at);
             let role = if is_own { Role::Own } else { soundness.role(language, place.var, &state) };
@@ -150,21 +175,11 @@ impl Soundness {
                 typing_conclusions(language)
                     .any(|args| args[term_place].as_cons().is_some_and(|(name, _)| name == head))
             };
-            let errors = grammar.productions(role::ERROR).filter_map(|production| production.term.as_cons());
+            let errors = soundness.ends.errors.into_iter().flat_map(|it| grammar.productions(it.as_str()));
+            let errors = errors.filter_map(|production| production.term.as_cons());
             soundness.untyped_errors = errors.map(|(head, _)| head).filter(|&head| !typed(head)).collect();
         }
         Some(soundness)
-    }
-
-    fn first_state(&self, grammar: &Grammar, state: &[Option<Symbol>]) -> Option<Vec<Term>> {
-        self.state_places
-            .get(self.subject)?
-            .1
-            .filter(|_| base(grammar, state[self.subject]) == Some(self.terms))?;
-        let first = |(at, &category): (usize, &Option<Symbol>)| {
-            if at == self.subject { Some(TermKind::Wildcard.into()) } else { empty(grammar, category) }
-        };
-        state.iter().enumerate().map(first).collect()
     }
 
     fn role(&self, language: &Language, place: Var, state: &[Option<Symbol>]) -> Role {
@@ -272,10 +287,7 @@ impl Soundness {
 
     /// The ways in which a program can be at its end.
     pub fn ends_with(&self, program: &Term) -> Vec<Formula> {
-        self.ends
-            .iter()
-            .map(|&category| FormulaKind::Is(Box::new(program.clone()), category).into())
-            .collect()
+        self.ends.all().map(|category| FormulaKind::Is(Box::new(program.clone()), category).into()).collect()
     }
 
     /// The first state reaches the program of the second.

@@ -10,9 +10,13 @@ use model::{
     Budget, Element, FormulaKind, ItemId, Language, Notation, Production, Rule, Symbol, Term, TermKind, role,
 };
 
+use notation::Printer;
+
 use crate::{
-    Opaque,
-    plan::Plan,
+    Lack, Mutant, Opaque,
+    lack::lack,
+    plan::{Claim, Plan},
+    roles,
     soundness::{Half, Soundness},
     tester::Tester,
 };
@@ -25,6 +29,8 @@ pub struct Subject {
     pub(crate) program: Program,
     language: Language,
     opaque: Opaque,
+    guesses: Vec<String>,
+    lack: Option<Lack>,
     properties: Vec<Property>,
     /// How to generate well-typed programs.
     pub(crate) programs: Option<Plan>,
@@ -43,6 +49,7 @@ impl Subject {
     /// The language must be one that the machine can run: a classic one, completed.
     pub fn new(language: &Language) -> Subject {
         let (mut language, mut opaque) = (language.clone(), Opaque::default());
+        let renamed = roles::name_judgments(&mut language);
         let mut program = Program::compile(&language);
         if let Some(soundness) = Soundness::of(&language, &program) {
             if !program.has_closed_member(soundness.types) {
@@ -52,7 +59,8 @@ impl Subject {
             if has_no_term(&program, &soundness.plan(&language, Half::Progress)) {
                 let ty = *(opaque.base_type)
                     .get_or_insert_with(|| add_constant(&mut language, &[soundness.types], "Opaque"));
-                let constant = add_constant(&mut language, &[soundness.terms, role::VALUE.into()], "opaque");
+                let categories: Vec<_> = [soundness.terms].into_iter().chain(soundness.ends.values).collect();
+                let constant = add_constant(&mut language, &categories, "opaque");
                 language.rules.push(Arc::new(axiom(&soundness, constant, ty)));
                 opaque.constant = Some(constant);
                 program = Program::compile(&language);
@@ -67,6 +75,8 @@ impl Subject {
         let soundness = Soundness::of(&language, &program);
         for (name, half) in [("progress", Half::Progress), ("preservation", Half::Preservation)] {
             if let Some(soundness) = soundness.as_ref().filter(|soundness| soundness.runs())
+                && (soundness.ends.values.is_some()
+                    || (half == Half::Preservation && language.grammar.lexicon.declared))
                 && properties.iter().all(|property| property.name != name)
             {
                 properties.push(Property {
@@ -76,8 +86,38 @@ impl Subject {
                 });
             }
         }
+        let lack = lack(&language, soundness.as_ref());
+        let mut guesses: Vec<_> = renamed
+            .iter()
+            .map(|(old, role)| format!("`{}` as `@{role}`", Printer::new(&language.grammar).judgment(old)))
+            .collect();
+        if let Some(Soundness { ends, .. }) = &soundness {
+            let ends = [(ends.values, role::VALUE), (ends.errors, role::ERROR), (ends.answers, "final")];
+            let guess = |(name, role): (Option<Symbol>, &str)| {
+                Some(format!("`{}` as {role}", name.filter(|it| *it != role)?))
+            };
+            guesses.extend(ends.into_iter().filter_map(guess));
+        }
         let programs = soundness.map(|soundness| soundness.plan(&language, Half::Progress));
-        Subject { program, language, opaque, properties, programs }
+        Subject { program, language, opaque, guesses, lack, properties, programs }
+    }
+
+    /// The same properties, of the language with one slip.
+    pub(crate) fn mutated(&self, mutant: &Mutant) -> Subject {
+        let language = mutant.apply(&self.language);
+        Subject {
+            program: Program::compile(&language),
+            language,
+            opaque: self.opaque,
+            guesses: Vec::new(),
+            lack: None,
+            properties: self.properties.clone(),
+            programs: self.programs.clone(),
+        }
+    }
+
+    pub(crate) fn soundness(&self) -> Option<&Soundness> {
+        if let Claim::Sound(soundness, _) = &self.programs.as_ref()?.claim { Some(soundness) } else { None }
     }
 
     pub fn properties(&self) -> &[Property] {
@@ -87,6 +127,15 @@ impl Subject {
     /// With the [opaque](Subject::opaque) additions.
     pub fn language(&self) -> &Language {
         &self.language
+    }
+
+    /// The roles that the unasked properties give to parts with other names, each as "`Val` as Value".
+    pub fn guesses(&self) -> &[String] {
+        &self.guesses
+    }
+
+    pub fn lack(&self) -> Option<&Lack> {
+        self.lack.as_ref()
     }
 
     pub fn opaque(&self) -> Opaque {

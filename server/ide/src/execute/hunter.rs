@@ -74,6 +74,11 @@ impl<'a> Hunter<'a> {
         self.subject.properties()
     }
 
+    /// Why progress or preservation is not among them, and what to add.
+    pub fn lack(&self) -> Option<String> {
+        self.subject.lack().map(|lack| format!("{}\n  help: {}", lack.message, lack.help))
+    }
+
     pub fn search(&self, property: &Property, hunt: Hunt) -> (Finding, Outcome) {
         let (options, work) = (hunt.options(), hunt.work());
         let search = match hunt.threads {

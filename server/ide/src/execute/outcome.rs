@@ -21,6 +21,8 @@ pub struct Outcome {
     pub search: Search,
     pub counterexample: Option<Counterexample>,
     pub opaque: Opaque,
+    /// The roles that an unasked property has given to parts with other names.
+    guesses: Option<String>,
     /// It has the opaque additions.
     pub grammar: Arc<Grammar>,
 }
@@ -42,7 +44,9 @@ impl Outcome {
             _ => None,
         };
         let (opaque, grammar) = (subject.opaque(), subject.language().grammar.clone());
-        Outcome { name: property.name, id: property.id, search, counterexample, opaque, grammar }
+        let guesses = Some(subject.guesses()).filter(|it| property.id.is_none() && !it.is_empty());
+        let guesses = guesses.map(|it| format!("taking {}", it.join(" and ")));
+        Outcome { name: property.name, id: property.id, search, counterexample, opaque, guesses, grammar }
     }
 
     pub fn verdict(&self) -> Verdict {
@@ -59,8 +63,12 @@ impl Outcome {
             false => (size > 0).then(|| format!("all up to size {size}")),
         });
         parts.extend((undecided > 0).then(|| format!("{undecided} more undecided")));
-        parts.extend(additions(self.opaque));
+        parts.extend(self.assumptions());
         parts.join(", ")
+    }
+
+    fn assumptions(&self) -> impl Iterator<Item = String> {
+        additions(self.opaque).into_iter().chain(self.guesses.clone())
     }
 
     /// `root = value` for each `given` category of the counterexample.
@@ -136,8 +144,8 @@ impl Painter<'_> {
         });
         let summary = self.page.brief().clip(found.summary(self.printer()));
         let given = outcome.given(self.printer()).into_iter().map(|it| format!(", given `{it}`"));
-        let additions = additions(outcome.opaque).map(|it| format!(" ({it})"));
-        let reason = [summary].into_iter().chain(given).chain(additions).collect();
+        let assumptions = outcome.assumptions().map(|it| format!(" ({it})"));
+        let reason = [summary].into_iter().chain(given).chain(assumptions).collect();
         let figures = self.figures(|| {
             let trees = found.derivations.iter().map(|derivation| self.derivation_figure(derivation));
             let steps = found.path.iter().filter(|path| path.length > 0).map(|path| self.stepper(path));

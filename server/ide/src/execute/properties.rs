@@ -6,8 +6,8 @@ use std::{
 };
 
 use db::{Db, File};
-use model::{Code, Fault, FileId, ItemId, Language, Symbol, code, role, wording::counted};
-use refute::{Case, Counterexample, Options, Subject};
+use model::{Code, Fault, FileId, ItemId, Language, Symbol, code, wording::counted};
+use refute::{Case, Counterexample, Lack, Options, Subject};
 use rustc_hash::FxHashMap;
 use text_size::{TextRange, TextSize};
 
@@ -25,6 +25,7 @@ use crate::{
 
 const COUNTEREXAMPLE: Code = code!(Error, "counterexample");
 const VACUOUS: Code = code!(Warning, "vacuous-property");
+const UNTESTED: Code = code!(Info, "untested-soundness");
 pub const UNUSED_RULE: Code = code!(Info, "unused-rule");
 
 /// With more rules unused than this, the search was too short for the definition, and says nothing of any one.
@@ -89,10 +90,15 @@ impl Hash for ShortSearch {
     }
 }
 
-impl Job for ShortSearch {
-    type Output = Vec<Outcome>;
+struct Searched {
+    outcomes: Vec<Outcome>,
+    lack: Option<Lack>,
+}
 
-    fn run(&self, _: &Tools, cancelled: &dyn Fn() -> bool) -> Vec<Outcome> {
+impl Job for ShortSearch {
+    type Output = Searched;
+
+    fn run(&self, _: &Tools, cancelled: &dyn Fn() -> bool) -> Searched {
         let subject = Subject::new(&self.language);
         let properties: Vec<_> =
             subject.properties().iter().map(|it| (it, self.memory.options(self.file, it.name, 0))).collect();
@@ -102,7 +108,7 @@ impl Job for ShortSearch {
         if !cancelled() {
             self.memory.keep(self.file, &outcomes);
         }
-        outcomes
+        Searched { outcomes, lack: subject.lack().cloned() }
     }
 }
 
@@ -111,13 +117,13 @@ impl Job for ShortSearch {
 #[salsa::tracked(returns(as_ref))]
 pub(super) fn searched(db: &dyn Db, file: File) -> Option<Keyed<Language>> {
     let written = db::language(db, file);
-    let is_typed = !written.grammar.lexicon.declared || written.grammar.judgment(role::TYPE_OF).is_some();
+    let is_typed = !written.grammar.lexicon.declared || refute::is_typed(written);
     let has_claims = !written.properties.is_empty() || is_typed && !written.rules.is_empty();
     (file.is_definition(db) && has_claims && !written.incomplete)
         .then(|| Keyed::new(Language { tests: Vec::new(), ..Language::clone(db::runnable(db, file)) }))
 }
 
-fn outcomes(analysis: &Analysis, file: File) -> Option<Arc<Vec<Outcome>>> {
+fn short_search(analysis: &Analysis, file: File) -> Option<Arc<Searched>> {
     let (language, memory) = (searched(analysis.db(), file)?.clone(), analysis.counterexamples.clone());
     let file = file.id(analysis.db());
     let deep_searches = memory.files().get(&file).map_or(0, |it| it.deep_searches);
@@ -197,8 +203,13 @@ impl Feature for Properties {
     }
 
     fn diagnostics(&self, analysis: &Analysis, file: File) -> Vec<Diagnostic> {
-        let Some(outcomes) = outcomes(analysis, file) else { return Vec::new() };
+        let Some(searched) = short_search(analysis, file) else { return Vec::new() };
+        let outcomes = &searched.outcomes;
         let mut found: Vec<_> = outcomes.iter().filter_map(|it| fault(analysis, file, it)).collect();
+        found.extend(searched.lack.iter().map(|lack| {
+            let at = home(analysis, file, Some(lack.at));
+            Fault::new(UNTESTED, at, lack.message.clone()).help(lack.help.clone())
+        }));
         // A search that ended early says little about what it could have used.
         if outcomes.iter().all(|it| it.verdict() == Verdict::Passed) {
             let unused = outcome::unused(outcomes.iter()).into_iter().map(|it| it.origin);
@@ -211,7 +222,8 @@ impl Feature for Properties {
     }
 
     fn lenses(&self, analysis: &Analysis, file: File) -> Vec<Lens> {
-        let Some(outcomes) = outcomes(analysis, file) else { return Vec::new() };
+        let Some(searched) = short_search(analysis, file) else { return Vec::new() };
+        let outcomes = &searched.outcomes;
         let id = file.id(analysis.db());
         let lens = |range, item, state: String| Lens {
             range,
@@ -233,7 +245,8 @@ impl Feature for Properties {
     }
 
     fn fixes(&self, analysis: &Analysis, file: File, range: TextRange) -> Vec<Fix> {
-        let Some(outcomes) = outcomes(analysis, file) else { return Vec::new() };
+        let Some(searched) = short_search(analysis, file) else { return Vec::new() };
+        let outcomes = &searched.outcomes;
         let text = file.text(analysis.db());
         let fix = |outcome: &Outcome| {
             // A test cannot name what was added for the search.

@@ -153,6 +153,9 @@ impl<'a> Session<'a> {
                 self.add(Outcome { file, name, id, finding, search: Some(search), time: start.elapsed() })?;
             }
         }
+        if let Some(lack) = (!args.no_properties && args.only.is_empty()).then(|| hunter.lack()).flatten() {
+            eprintln!("note: {}: {lack}", paths::shown(file));
+        }
         let outcomes = &self.outcomes[first..];
         if args.coverage && !outcomes.is_empty() {
             self.coverage(&hunter, outcomes)?;

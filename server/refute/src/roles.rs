@@ -1,0 +1,206 @@
+//! Which judgments and categories play the roles of soundness, where their names do not say so.
+
+use std::sync::Arc;
+
+use model::{
+    Builtin, Category, Element, Formula, FormulaKind, Grammar, Judgment, Language, Symbol, TermKind, role,
+};
+
+use crate::soundness::base;
+
+// Names are compared in lower case, and without a plural's `s`.
+const VALUES: [&str; 3] = ["value", "val", "v"];
+const ANSWERS: [&str; 9] =
+    ["answer", "an", "result", "final", "normal", "normalform", "nf", "whnf", "canonical"];
+const ERRORS: [&str; 6] = ["error", "err", "exception", "exn", "failure", "blame"];
+const TYPES: [&str; 4] = ["type", "typ", "ty", "tp"];
+
+const TURNSTILES: [&str; 2] = ["⊢", "|-"];
+const SMALL_STEPS: [&str; 12] = ["⟶", "-->", "→", "->", "⟼", "↦", "|->", "|-->", "⇝", "↝", "~>", "~~>"];
+const OTHER_STEPS: [&str; 9] = ["⇓", "↓", "⇒", "=>", "⟹", "==>", "↠", "▷", "⊳"];
+
+fn is_called(name: Symbol, names: &[&str]) -> bool {
+    let name = name.to_lowercase();
+    names.contains(&name.strip_suffix('s').unwrap_or(&name))
+}
+
+fn only<T>(mut candidates: impl Iterator<Item = T>) -> Option<T> {
+    candidates.next().filter(|_| candidates.next().is_none())
+}
+
+/// The first line of each category. One that `use … as` has prefixed belongs to another language.
+fn categories(grammar: &Grammar) -> impl Iterator<Item = &Category> {
+    let is_first = |line: &&Category| grammar.category(&line.name).is_some_and(|it| std::ptr::eq(it, *line));
+    grammar.categories.iter().filter(|line| !line.name.contains('.')).filter(is_first)
+}
+
+fn has_hole(line: &Category) -> bool {
+    let mut found = false;
+    for production in &line.productions {
+        production.term.walk(&mut |term| found |= term.kind == TermKind::Hole);
+    }
+    found
+}
+
+/// The categories that pick out some of the terms, as a subset or as a production of their own.
+fn kinds_of(grammar: &Grammar, terms: Symbol) -> Vec<&Category> {
+    let included = grammar.productions(&terms).filter_map(|it| it.term.as_var()?.category);
+    let included: Vec<Symbol> = included.collect();
+    let is_kind = |line: &&Category| line.subset_of == Some(terms) || included.contains(&line.name);
+    categories(grammar)
+        .filter(is_kind)
+        .filter(|it| it.builtin != Some(Builtin::Name) && !has_hole(it))
+        .collect()
+}
+
+/// The terms at which a run may end.
+#[derive(Clone, Debug, Default)]
+pub struct Ends {
+    pub values: Option<Symbol>,
+    pub errors: Option<Symbol>,
+    /// Other final terms, such as `Answer a ::= v | raise v`.
+    pub answers: Option<Symbol>,
+}
+
+impl Ends {
+    pub fn of(grammar: &Grammar, terms: Symbol) -> Ends {
+        let exact = |name: &str| Some(grammar.category(name)?.name);
+        if !grammar.lexicon.declared {
+            return Ends { values: exact(role::VALUE), errors: exact(role::ERROR), answers: None };
+        }
+        let kinds = kinds_of(grammar, terms);
+        let sole = |fits: &dyn Fn(&Category) -> bool| Some(only(kinds.iter().filter(|it| fits(it)))?.name);
+        let called = |names: &[&str]| sole(&|line| is_called(line.name, names));
+        let has_root = |line: &Category| line.roots.iter().any(|root| is_called(*root, &VALUES));
+        let answers = called(&ANSWERS);
+        let values = (exact(role::VALUE).or_else(|| called(&VALUES)))
+            .or_else(|| sole(&|line| line.subset_of.is_some() && has_root(line)))
+            .or(answers);
+        let errors = exact(role::ERROR).or_else(|| called(&ERRORS));
+        Ends { values, errors, answers: answers.filter(|_| answers != values) }
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = Symbol> {
+        [self.values, self.errors, self.answers].into_iter().flatten()
+    }
+}
+
+/// The category of evaluation contexts.
+pub fn contexts(grammar: &Grammar) -> Option<&Category> {
+    grammar.contexts().or_else(|| only(categories(grammar).filter(|line| has_hole(line))))
+}
+
+pub fn types(grammar: &Grammar) -> Option<Symbol> {
+    let called = || only(categories(grammar).filter(|line| is_called(line.name, &TYPES)));
+    Some(grammar.category(role::TYPE).or_else(called)?.name)
+}
+
+fn elements(judgment: &Judgment) -> impl DoubleEndedIterator<Item = &Element> {
+    judgment.notation.iter().flat_map(|notation| &notation.elements)
+}
+
+fn is_token(element: &Element, tokens: &[&str]) -> bool {
+    matches!(element, Element::Token(token) if tokens.contains(&token.as_str()))
+}
+
+fn has_token(judgment: &Judgment, tokens: &[&str]) -> bool {
+    elements(judgment).any(|element| is_token(element, tokens))
+}
+
+/// The category of `e`, in a judgment that has `e : T`.
+fn typed_terms(grammar: &Grammar, judgment: &Judgment) -> Option<Symbol> {
+    let before = elements(judgment).rev().skip_while(|element| !is_token(element, &[":"]));
+    let mut slots = before.filter_map(|it| if let Element::Slot(var) = it { Some(var) } else { None });
+    base(grammar, slots.next()?.category)
+}
+
+/// Whether the judgment has terms of this category on both sides.
+fn rewrites(grammar: &Grammar, judgment: &Judgment, terms: Option<Symbol>) -> bool {
+    judgment.places.iter().filter(|place| base(grammar, place.var.category) == terms).count() > 1
+}
+
+/// The judgments with rules that have the role, or else those that look as if they could.
+fn candidates<'l>(language: &'l Language, role: &str, fits: &dyn Fn(&Judgment) -> bool) -> Vec<&'l Judgment> {
+    let is_named = language.grammar.judgment(role).is_some();
+    let has_rules = |judgment: &&Judgment| {
+        language
+            .rules
+            .iter()
+            .any(|rule| rule.conclusion.as_judgment().is_some_and(|it| it.0 == judgment.name))
+    };
+    let is_candidate = |judgment: &&Judgment| match is_named {
+        true => judgment.name == role,
+        false => {
+            ![role::TYPE_OF, role::STEP, role::SUBTYPE].contains(&judgment.name.as_str())
+                && !judgment.name.contains('.')
+                && fits(judgment)
+        }
+    };
+    language.grammar.judgments.iter().filter(is_candidate).filter(has_rules).collect()
+}
+
+/// The judgments that may be the typing of terms.
+pub fn typings(language: &Language) -> Vec<&Judgment> {
+    let (grammar, types) = (&*language.grammar, types(&language.grammar));
+    candidates(language, role::TYPE_OF, &|judgment| {
+        let typed = judgment.places.iter().filter(|place| types.is_some() && place.var.category == types);
+        typed_terms(grammar, judgment).is_some_and(|terms| Some(terms) != types)
+            || (has_token(judgment, &TURNSTILES) && typed.count() == 1 && judgment.places.len() > 2)
+    })
+}
+
+pub fn is_typed(language: &Language) -> bool {
+    !typings(language).is_empty()
+}
+
+/// The judgments that may be the evaluation of terms, in small steps or big ones.
+pub fn reductions(language: &Language) -> Vec<&Judgment> {
+    let (grammar, types, typings) = (&*language.grammar, types(&language.grammar), typings(language));
+    candidates(language, role::STEP, &|judgment| {
+        let sorts = || judgment.places.iter().map(|place| base(grammar, place.var.category));
+        let has_arrow = has_token(judgment, &SMALL_STEPS) || has_token(judgment, &OTHER_STEPS);
+        !typings.contains(&judgment)
+            && (has_token(judgment, &OTHER_STEPS[..2])
+                || (has_arrow && sorts().any(|sort| sort != types && rewrites(grammar, judgment, sort))))
+    })
+}
+
+/// If just one judgment types the terms that just one rewrites in small steps, gives the two their roles'
+/// names. Returns each that it has renamed, as it was.
+pub fn name_judgments(language: &mut Language) -> Vec<(Judgment, &'static str)> {
+    let (grammar, reductions) = (&*language.grammar, reductions(language));
+    let is_pair = |(typing, step): &(&Judgment, &Judgment)| {
+        let terms = typed_terms(grammar, typing).filter(|&terms| rewrites(grammar, step, Some(terms)));
+        terms.is_some() && (step.name == role::STEP || has_token(step, &SMALL_STEPS))
+    };
+    let pairs = typings(language).into_iter().flat_map(|it| reductions.iter().map(move |step| (it, *step)));
+    let pair = only(pairs.filter(is_pair)).into_iter();
+    let roles = pair.flat_map(|(typing, step)| [(typing.clone(), role::TYPE_OF), (step.clone(), role::STEP)]);
+    let renamed: Vec<_> = roles.filter(|(judgment, role)| judgment.name != *role).collect();
+    for (judgment, role) in &renamed {
+        rename(language, judgment.name, (*role).into());
+    }
+    renamed
+}
+
+fn rename(language: &mut Language, old: Symbol, new: Symbol) {
+    let judgments = Arc::make_mut(&mut language.grammar).judgments.iter_mut();
+    judgments.filter(|judgment| judgment.name == old).for_each(|judgment| judgment.name = new);
+    let mut formulas: Vec<&mut Formula> = Vec::new();
+    for rule in language.rules.iter_mut().chain(&mut language.properties).map(Arc::make_mut) {
+        formulas.extend(rule.premises.iter_mut().chain([&mut rule.conclusion]));
+    }
+    for function in language.functions.iter_mut().chain(&mut language.equations).map(Arc::make_mut) {
+        formulas.extend(function.clauses.iter_mut().flat_map(|clause| &mut clause.guard));
+    }
+    while let Some(formula) = formulas.pop() {
+        match &mut formula.kind {
+            FormulaKind::Judgment(name, _) | FormulaKind::Steps(name, _) if *name == old => *name = new,
+            FormulaKind::Not(inner) | FormulaKind::Exists(_, inner) | FormulaKind::For(inner, _) => {
+                formulas.push(inner)
+            }
+            FormulaKind::And(parts) | FormulaKind::Or(parts) => formulas.extend(parts),
+            _ => {}
+        }
+    }
+}
