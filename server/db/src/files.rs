@@ -142,9 +142,12 @@ impl Database {
     }
 
     /// Reads again each file at or under `path` that has been used, unless `keep` says otherwise.
+    /// Case is ignored: on Windows and macOS a `use` may spell a name otherwise than the disk does.
     pub fn reload(&mut self, path: &Path, keep: impl Fn(&Path) -> bool) {
-        let path = normalize(path);
-        let known: Vec<_> = self.files().by_path.keys().filter(|it| it.starts_with(&path)).cloned().collect();
+        let folded = |path: &Path| PathBuf::from(path.to_string_lossy().to_lowercase());
+        let path = folded(&normalize(path));
+        let known: Vec<_> =
+            self.files().by_path.keys().filter(|it| folded(it).starts_with(&path)).cloned().collect();
         for path in known.iter().filter(|path| !keep(path)) {
             self.set_contents(path, self.read(path));
         }

@@ -19,6 +19,8 @@ pub struct Settings {
     pub shows_reports: bool,
     /// The absolute path of Z3.
     pub z3_path: Option<PathBuf>,
+    /// How many times the usual work an example test may do.
+    pub example_effort: Option<f64>,
 }
 
 pub fn new(settings: &Settings) -> Host {
@@ -31,7 +33,11 @@ pub fn batch() -> Analysis {
 }
 
 pub fn tools(settings: &Settings) -> Tools {
-    Tools { solver: Box::new(refine::Memo::new(crate::z3::Z3::new(settings.z3_path.clone()))) }
+    Tools {
+        solver: Box::new(refine::Memo::new(crate::z3::Z3::new(settings.z3_path.clone()))),
+        example_effort: settings.example_effort.map_or(1, |effort| (effort as u64).max(1)),
+        check_code: |code| crate::codes::page(code).map(drop),
+    }
 }
 
 struct FileSystem;
@@ -44,7 +50,10 @@ impl ide::Disk for FileSystem {
 
 pub fn read(path: &Path) -> Contents {
     let unreadable = |error: io::Error| match error.kind() {
-        io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => Unreadable::Missing,
+        // On Windows, the folder of the shipped definitions has a name that no file can have.
+        io::ErrorKind::NotFound | io::ErrorKind::NotADirectory | io::ErrorKind::InvalidFilename => {
+            Unreadable::Missing
+        }
         kind => Unreadable::Because(kind.to_string()),
     };
     // A pipe or a device might never end.
@@ -66,12 +75,8 @@ pub fn read(path: &Path) -> Contents {
 }
 
 /// The files at most `depth` levels under a folder that have one of the extensions, in order.
-/// Hidden folders, and those that build tools fill, are passed over.
 pub fn files_under(folder: &Path, depth: usize, extensions: &[&str]) -> Vec<PathBuf> {
-    let searched = |entry: &walkdir::DirEntry| {
-        let name = entry.file_name().to_string_lossy();
-        entry.depth() == 0 || !(name.starts_with('.') || name == "node_modules" || name == "target")
-    };
+    let searched = |entry: &walkdir::DirEntry| entry.depth() == 0 || is_searched(entry.path());
     let walk = walkdir::WalkDir::new(folder).max_depth(depth).sort_by_file_name();
     (walk.into_iter().filter_entry(searched).flatten())
         .filter(|entry| !entry.file_type().is_dir())
@@ -80,6 +85,12 @@ pub fn files_under(folder: &Path, depth: usize, extensions: &[&str]) -> Vec<Path
             path.extension().is_some_and(|found| extensions.iter().any(|it| found.eq_ignore_ascii_case(it)))
         })
         .collect()
+}
+
+/// What is hidden, and the folders that build tools fill, are passed over.
+pub fn is_searched(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    !(name.starts_with('.') || name == "node_modules" || name == "target")
 }
 
 /// The definitions that a query file is likely to be attached to, or a program to be written for.

@@ -13,7 +13,7 @@ pub const IMPORT_CYCLE: Code = code!(Error, "import-cycle");
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Use {
     pub origin: Origin,
-    /// As written: relative to the folder of the file that holds it.
+    /// Relative to the folder of the file that holds it, with `/` for each backslash.
     pub path: String,
     pub alias: Option<Symbol>,
 }
@@ -49,7 +49,7 @@ pub fn uses(declarations: &[Source]) -> Vec<Use> {
         let ast::Item::Use { path, alias } = source.read(&source.parse().0)? else { return None };
         Some(Use {
             origin: source.id.whole(),
-            path: path.text.into(),
+            path: path.text.replace('\\', "/"),
             alias: alias.map(|alias| alias.text.into()),
         })
     };
@@ -61,7 +61,7 @@ impl Use {
         match Path::new(&self.path.to_lowercase()).extension().and_then(|extension| extension.to_str()) {
             Some("lsql") => Target::Queries,
             Some("fun") => Target::Functions,
-            None if !self.path.contains(['/', '\\']) => Target::Shipped,
+            None if !self.path.contains('/') => Target::Shipped,
             _ => Target::Language,
         }
     }

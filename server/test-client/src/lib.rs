@@ -1,6 +1,9 @@
 //! An LSP client for tests and benchmarks. It shares no code with the server, speaks to a real
 //! process, and panics if that process breaks the protocol or falls silent.
 
+mod edits;
+pub mod soak;
+
 use std::{
     collections::HashMap,
     io::{BufRead, BufReader, Write},
@@ -24,6 +27,8 @@ pub struct Client {
     /// The last `publishDiagnostics` for each URI.
     published: HashMap<String, Value>,
     responses: HashMap<u64, Value>,
+    /// The errors for messages that the server could not read.
+    refusals: Vec<Value>,
     /// The server's other notifications and its requests, in order.
     pub received: Vec<Value>,
     pub capabilities: Value,
@@ -34,7 +39,8 @@ pub fn uri(path: &Path) -> String {
         b'/' | b'.' | b'-' | b'_' | b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' => char::from(byte).to_string(),
         _ => format!("%{byte:02X}"),
     };
-    format!("file://{}", path.to_string_lossy().bytes().map(escape).collect::<String>())
+    let path = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    format!("file:///{}", path.trim_start_matches('/').bytes().map(escape).collect::<String>())
 }
 
 impl Client {
@@ -54,6 +60,7 @@ impl Client {
             documents: HashMap::new(),
             published: HashMap::new(),
             responses: HashMap::new(),
+            refusals: Vec::new(),
             received: Vec::new(),
             capabilities: Value::Null,
         };
@@ -142,6 +149,20 @@ impl Client {
         })
     }
 
+    /// Sends bytes as a message, whatever they are.
+    pub fn send_body(&mut self, body: &[u8]) {
+        self.send_raw(&[format!("Content-Length: {}\r\n\r\n", body.len()).as_bytes(), body].concat());
+    }
+
+    pub fn send_raw(&mut self, bytes: &[u8]) {
+        self.server.stdin.as_mut().expect("piped").write_all(bytes).expect("the server listens");
+    }
+
+    /// Waits for the error that answers a message with no id.
+    pub fn refusal(&mut self) -> Value {
+        self.until(|client| client.refusals.pop())
+    }
+
     pub fn shut_down(mut self) -> ExitStatus {
         self.request("shutdown", Value::Null);
         self.notify("exit", Value::Null);
@@ -178,6 +199,7 @@ impl Client {
                     self.received.push(message);
                 }
                 (Some(_), None) => self.received.push(message),
+                (None, Some(Value::Null)) => self.refusals.push(message["error"].take()),
                 (None, id) => {
                     drop(self.responses.insert(id.and_then(Value::as_u64).expect("an id"), message))
                 }
@@ -189,9 +211,7 @@ impl Client {
         let fields = message.as_object_mut().expect("an object");
         fields.retain(|name, value| name != "params" || !value.is_null());
         fields.insert("jsonrpc".into(), "2.0".into());
-        let body = message.to_string();
-        let frame = format!("Content-Length: {}\r\n\r\n{body}", body.len());
-        self.server.stdin.as_mut().expect("piped").write_all(frame.as_bytes()).expect("the server listens");
+        self.send_body(message.to_string().as_bytes());
     }
 }
 

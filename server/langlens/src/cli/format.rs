@@ -41,7 +41,9 @@ fn format(analysis: &ide::Analysis, file: PathBuf, check: bool) -> Result<Status
         return Ok(Status::Fine);
     }
     if !check {
-        let formatted = ide::apply(analysis.text(&file), edits);
+        // The analysis reads the text without it.
+        let mark = if fs::read_to_string(&file)?.starts_with('\u{feff}') { "\u{feff}" } else { "" };
+        let formatted = mark.to_owned() + &ide::apply(analysis.text(&file), edits);
         fs::write(&file, formatted).with_context(|| format!("cannot write `{}`", paths::shown(&file)))?;
     }
     writeln!(stdout(), "{}", paths::shown(&file))?;

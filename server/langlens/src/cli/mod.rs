@@ -1,6 +1,7 @@
 //! The command line: one module a command.
 
 mod check;
+mod completions;
 mod derive;
 mod explain;
 mod export;
@@ -48,6 +49,8 @@ enum Command {
     Fmt(format::Args),
     /// Explain a diagnostic code, or list them all
     Explain(explain::Args),
+    /// Print the script that makes a shell complete these commands
+    Completions(completions::Args),
     /// Serve an editor on standard input and output
     Lsp {
         /// The only transport; some editors ask for it
@@ -82,6 +85,7 @@ pub fn main() -> Status {
         Command::Export(args) => export::run(args),
         Command::Fmt(args) => format::run(args),
         Command::Explain(args) => explain::run(args),
+        Command::Completions(args) => completions::run(args),
         Command::Lsp { .. } => crate::lsp::serve(),
     };
     result.unwrap_or_else(could_not_run)

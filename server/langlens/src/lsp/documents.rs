@@ -6,7 +6,10 @@ use dashmap::DashMap;
 use ide::Kind;
 use tower_lsp_server::ls_types::{TextDocumentContentChangeEvent, TextDocumentItem, Uri};
 
-use super::positions::Encoding;
+use super::{
+    positions::Encoding,
+    uris::{file_path, file_uri},
+};
 
 struct Document {
     path: PathBuf,
@@ -69,11 +72,6 @@ impl Documents {
     /// Spelt as the editor spells it, if the file is open.
     pub fn uri(&self, path: &Path) -> Option<Uri> {
         let open = self.0.iter().find(|document| document.path == path);
-        open.map(|document| document.key().clone()).or_else(|| Uri::from_file_path(path))
+        open.map(|document| document.key().clone()).or_else(|| file_uri(path))
     }
-}
-
-pub fn file_path(uri: &Uri) -> Option<PathBuf> {
-    let path = uri.to_file_path().filter(|_| uri.scheme().as_str().eq_ignore_ascii_case("file"))?;
-    Some(ide::normalize(&path))
 }

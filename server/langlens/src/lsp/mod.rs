@@ -7,11 +7,13 @@ mod convert;
 mod documents;
 mod editing;
 mod figures;
+mod input;
 mod positions;
 mod programs;
 mod progress;
 mod publish;
 mod session;
+mod uris;
 mod views;
 
 use std::{
@@ -57,9 +59,13 @@ pub fn serve() -> anyhow::Result<Status> {
     .custom_method("langlens/tests", Backend::tests)
     .custom_method("langlens/runTests", Backend::run_tests)
     .custom_method("langlens/coverage", Backend::coverage)
+    .custom_method("langlens/diagnostics", Backend::diagnostics)
+    .custom_method(input::MALFORMED, input::refuse)
     .finish();
-    let server = Server::new(tokio::io::stdin(), tokio::io::stdout(), socket);
-    runtime.block_on(server.concurrency_level(CONCURRENT_MESSAGES).serve(service));
+    runtime.block_on(async {
+        let server = Server::new(input::well_formed(), tokio::io::stdout(), socket);
+        server.concurrency_level(CONCURRENT_MESSAGES).serve(service).await;
+    });
     // A read of standard input cannot be interrupted, so it is not waited for.
     runtime.shutdown_background();
     Ok(if shut_down.load(Ordering::Relaxed) { Status::Fine } else { Status::Finding })
@@ -99,13 +105,15 @@ impl Backend {
     }
 
     /// Finds the definitions in these folders, without holding up the first diagnostics.
-    fn search(&self, folders: Vec<WorkspaceFolder>) {
+    fn search(&self, folders: Vec<Uri>) {
         let session = self.session().clone();
-        let folders = folders.into_iter().filter_map(|folder| documents::file_path(&folder.uri));
+        let folders = folders.into_iter().filter_map(|folder| uris::file_path(&folder));
         let search = || folders.flat_map(|it| host::files_under(&it, WORKSPACE_DEPTH, &["lan"])).collect();
         tokio::spawn(async move {
             let found: Vec<_> = tokio::task::spawn_blocking(search).await.unwrap_or_default();
-            session.edit(|host| host.add_definitions(found));
+            if !found.is_empty() {
+                session.edit(|host| host.add_definitions(found));
+            }
         });
     }
 }
@@ -116,8 +124,8 @@ impl LanguageServer for Backend {
         let session = self.session.get_or_init(|| session);
         tokio::spawn(publish::run(session.clone()));
         #[expect(deprecated, reason = "an editor that has one folder may name only its root")]
-        let root = params.root_uri.map(|uri| WorkspaceFolder { uri, name: String::new() });
-        self.search(params.workspace_folders.unwrap_or_else(|| root.into_iter().collect()));
+        let root = params.root_uri.into_iter().collect();
+        self.search(params.workspace_folders.map_or(root, |all| all.into_iter().map(|it| it.uri).collect()));
         Ok(InitializeResult {
             capabilities: capabilities(session.encoding),
             server_info: Some(ServerInfo {
@@ -130,10 +138,10 @@ impl LanguageServer for Backend {
 
     async fn initialized(&self, _: InitializedParams) {
         if self.session().watches_files {
-            // A folder that is deleted or moved is reported without the files in it.
-            let deleted = WatchKind::Delete;
+            // A folder that comes or goes is reported without the files in it.
+            let moved = WatchKind::Create | WatchKind::Delete;
             let watchers =
-                json!([{ "globPattern": "**/*.{lan,lsql,fun}" }, { "globPattern": "**", "kind": deleted }]);
+                json!([{ "globPattern": "**/*.{lan,lsql,fun}" }, { "globPattern": "**", "kind": moved }]);
             let registration = Registration {
                 id: "files".into(),
                 method: "workspace/didChangeWatchedFiles".into(),
@@ -152,7 +160,7 @@ impl LanguageServer for Backend {
 
     async fn did_open(&self, params: DidOpenTextDocumentParams) {
         let path = self.session().documents.open(&params.text_document);
-        let near = documents::file_path(&params.text_document.uri).map(|path| host::definitions_near(&path));
+        let near = uris::file_path(&params.text_document.uri).map(|path| host::definitions_near(&path));
         self.session().edit(|host| {
             host.set_text(&path, params.text_document.text.into());
             host.add_definitions(near.unwrap_or_default());
@@ -186,16 +194,18 @@ impl LanguageServer for Backend {
     }
 
     async fn did_change_watched_files(&self, params: DidChangeWatchedFilesParams) {
-        let paths: Vec<_> =
-            params.changes.iter().filter_map(|change| documents::file_path(&change.uri)).collect();
+        let paths: Vec<_> = params.changes.iter().filter_map(|change| uris::file_path(&change.uri)).collect();
         self.session().edit(|host| {
             paths.iter().for_each(|path| host.reload(path));
             host.add_definitions(paths);
         });
+        let is_folder =
+            |uri: &Uri| uris::file_path(uri).is_some_and(|it| it.is_dir() && host::is_searched(&it));
+        self.search(params.changes.into_iter().map(|change| change.uri).filter(is_folder).collect());
     }
 
     async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
-        self.search(params.event.added);
+        self.search(params.event.added.into_iter().map(|folder| folder.uri).collect());
     }
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
@@ -311,10 +321,11 @@ impl LanguageServer for Backend {
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
+        let shows_disabled = self.session().shows_disabled_actions;
         self.ask_about(&params.text_document.uri, move |view, path| {
-            let fixes =
-                view.analysis.fixes(path, view.encoding.text_range(view.analysis.text(path), params.range));
-            Some(fixes.into_iter().filter_map(|fix| view.fix(path, fix)).collect())
+            let range = view.encoding.text_range(view.analysis.text(path), params.range);
+            let fixes = view.analysis.fixes(path, range).into_iter().filter_map(|fix| view.fix(path, fix));
+            Some(fixes.chain(view.conversion(path, range, shows_disabled)).collect())
         })
         .await
     }

@@ -69,6 +69,15 @@ impl Backend {
         }
     }
 
+    /// The document's own findings once its obligations and example tests are done.
+    pub async fn diagnostics(&self, Document { uri }: Document) -> Result<Value> {
+        let find = |view: &View, path: &Path| {
+            let found = view.analysis.diagnostics(path, ide::Depth::Examples);
+            found.iter().filter(|it| *it.at.path == *path).map(|it| json!(view.diagnostic(it))).collect()
+        };
+        self.insist(&uri, find).await
+    }
+
     pub async fn preview(&self, Document { uri }: Document) -> Result<Value> {
         self.insist(&uri, |view, path| view.sheet(&view.analysis.sheet(path))).await
     }
