@@ -1,4 +1,4 @@
-//! Packing and installing the VS Code extension.
+//! Packing and installing. The extension is packed here, and the archive in [`archive`].
 
 use std::{
     env::{
@@ -13,29 +13,33 @@ use std::{
 use anyhow::{Context, Result, bail};
 
 use crate::{
+    archive,
     shell::{self, root},
-    z3,
+    smoke, z3,
 };
 
-pub fn release() -> Result<PathBuf> {
+pub fn run(profile: &str, into: &str) -> Result<()> {
     install_packages()?;
-    pack(&shell::build_langlens("release")?, &root().join("target/dist"))
+    let (program, into) = (shell::build_langlens(profile)?, root().join(into));
+    smoke::run(&archive::pack(&program, &package_name()?, &into)?)?;
+    smoke::run(&pack(&program, &into)?)
 }
 
 pub fn install(editor: &str) -> Result<()> {
     let mut editor = shell::program(editor, "put it on PATH, or name another with --editor")?;
-    shell::run(shell::cargo().args(["install", "--locked", "--path", "server/langlens"]))?;
-    let commands = cargo_commands()?;
-    if !commands.join(format!("z3{EXE_SUFFIX}")).exists() {
-        z3::put_beside(&commands.join("langlens"))?;
+    install_packages()?;
+    let cargo_root = ["CARGO_INSTALL_ROOT", "CARGO_HOME"].into_iter().find_map(env::var_os);
+    let cargo_root =
+        std::path::absolute(cargo_root.context("run this through cargo, which sets CARGO_HOME")?)?;
+    let install = ["install", "--locked", "--path", "server/langlens", "--root"];
+    shell::run(shell::cargo().args(install).arg(&cargo_root))?;
+    let program = cargo_root.join(format!("bin/langlens{EXE_SUFFIX}"));
+    if !program.with_file_name(format!("z3{EXE_SUFFIX}")).exists() {
+        z3::put_beside(&program)?;
     }
-    shell::run(editor.arg("--install-extension").arg(release()?).arg("--force"))
-}
-
-/// The folder that `cargo install` fills.
-fn cargo_commands() -> Result<PathBuf> {
-    let named = ["CARGO_INSTALL_ROOT", "CARGO_HOME"].into_iter().find_map(env::var_os);
-    Ok(PathBuf::from(named.context("run this through cargo, which sets CARGO_HOME")?).join("bin"))
+    shell::run(
+        editor.arg("--install-extension").arg(pack(&program, &root().join("target/dist"))?).arg("--force"),
+    )
 }
 
 pub fn npm() -> Result<Command> {
@@ -60,9 +64,7 @@ pub fn pack(server: &Path, into: &Path) -> Result<PathBuf> {
         fs::create_dir_all(to.with_file_name(""))?;
         Ok(fs::copy(root().join(from), to).map(drop)?)
     };
-    copy(server, &format!("server/langlens{EXE_SUFFIX}"))?;
-    z3::put_beside(&extension().join("server/langlens"))?;
-    fs::write(extension().join("server/LICENSE-z3"), z3::LICENCE)?;
+    archive::put_programs(server, &extension().join("server"))?;
     copy("CHANGELOG.md".as_ref(), "CHANGELOG.md")?;
     for grammar in fs::read_dir(root().join("syntaxes"))? {
         let grammar = grammar?;
@@ -81,9 +83,13 @@ pub fn pack(server: &Path, into: &Path) -> Result<PathBuf> {
 
     let platform = platform()?;
     fs::create_dir_all(into)?;
-    let vsix = into.join(format!("langlens-{}-{platform}.vsix", env!("CARGO_PKG_VERSION")));
+    let vsix = into.join(package_name()? + ".vsix");
     shell::read(npm()?.args(["run", "package", "--", "--target", &platform, "--out"]).arg(&vsix))?;
     Ok(vsix)
+}
+
+fn package_name() -> Result<String> {
+    Ok(format!("langlens-{}-{}", env!("CARGO_PKG_VERSION"), platform()?))
 }
 
 fn extension() -> PathBuf {

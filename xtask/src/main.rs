@@ -1,10 +1,13 @@
 //! The project's chores: `cargo xtask --help`.
 
+mod archive;
 mod bench;
 mod conformance;
 mod corpus;
 mod dist;
 mod shell;
+mod smoke;
+mod soak;
 mod test;
 mod z3;
 
@@ -26,8 +29,16 @@ enum Task {
     },
     /// Times LangLens beside its peers
     Bench(bench::Options),
-    /// Packs the VS Code extension, with the server inside, into target/dist
-    Dist,
+    /// Drives the server through random edits, and compares it with new ones
+    Soak(soak::Options),
+    /// Packs the archive and the VS Code extension into target/dist, and tries both
+    Dist {
+        /// Packs a debug build, into target/dist/debug
+        #[arg(long)]
+        debug: bool,
+    },
+    /// Tries an archive, a .vsix or an installed `langlens`, away from the checkout
+    Smoke { package: PathBuf },
     /// Installs the `langlens` command, and the extension into VS Code
     Install {
         /// The editor's command, such as `codium` or `code-server`
@@ -41,7 +52,10 @@ fn main() -> ExitCode {
         Task::Test(options) => test::run(&options),
         Task::Conformance { dir, suite } => conformance::run(&dir, suite.as_deref()),
         Task::Bench(options) => bench::run(&options),
-        Task::Dist => dist::release().map(|vsix| println!("{}", vsix.display())),
+        Task::Soak(options) => soak::run(options),
+        Task::Dist { debug: false } => dist::run("release", "target/dist"),
+        Task::Dist { debug: true } => dist::run("dev", "target/dist/debug"),
+        Task::Smoke { package } => smoke::run(&package),
         Task::Install { editor } => dist::install(&editor),
     };
     result
