@@ -21,7 +21,7 @@ pub use print::Printer;
 pub use qualify::qualify;
 pub use read::{Context, Definition, Expected, Mode, Parser, Read, Signature, Span};
 pub use roots::Roots;
-pub use spelling::{unquote, word_len};
+pub use spelling::{SPELLINGS, unquote, word_len};
 
 pub const NO_PARSE: Code = code!(Error, "no-parse");
 pub const AMBIGUOUS: Code = code!(Error, "ambiguous");
