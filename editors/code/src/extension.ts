@@ -54,7 +54,8 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     new Testing(server),
     ...Object.entries(commands).map(([name, run]) => vscode.commands.registerCommand(`langlens.${name}`, run)),
     vscode.workspace.onDidChangeConfiguration(async (change) => {
-      if (["server", "z3", "ott"].some((it) => change.affectsConfiguration(`langlens.${it}`))) await server.restart();
+      const readAtStart = ["server", "z3", "ott", "budget.exampleEffort"];
+      if (readAtStart.some((it) => change.affectsConfiguration(`langlens.${it}`))) await server.restart();
     }),
   );
   await started;

@@ -60,6 +60,7 @@ export class Server implements vscode.Disposable {
         documentSelector: SELECTOR,
         initializationOptions: {
           showsReports: true,
+          exampleEffort: setting("budget.exampleEffort", 1),
           z3Path: setting("z3.path", ""),
           ottDefinitions: setting("ott.definitions", []),
         },

@@ -26,7 +26,7 @@ pub use findings::{faults, reading_faults, signature, sources};
 pub use imports::{attached_queries, definitions, imports as imports_of, queried_languages, use_of};
 pub use items::outline;
 pub use lower::normalize;
-pub use places::{Span, body, is_allowed, item_ranges, lines, origins_at, place, source_map};
+pub use places::{Span, allows, body, is_allowed, item_ranges, lines, origins_at, place, source_map};
 pub use programs::{program_extensions, program_language};
 pub use queries::{Verdicts, answer_faults, document, script, verdicts};
 

@@ -48,7 +48,7 @@ pub fn is_allowed(db: &dyn Db, file: File, offset: TextSize, code: &str) -> bool
 }
 
 #[salsa::tracked(returns(deref))]
-fn allows(db: &dyn Db, file: File) -> Vec<Allow> {
+pub fn allows(db: &dyn Db, file: File) -> Vec<Allow> {
     let ranges: Vec<_> = item_ranges(db, file).iter().map(|(_, range)| *range).collect();
     syntax::allows(file.text(db), &ranges)
 }

@@ -7,6 +7,8 @@ use model::{Code, Fault, Severity};
 
 use crate::{Analysis, Diagnostic};
 
+const UNKNOWN_CODE: Code = model::code!(Warning, "unknown-code");
+
 const RULES_WORTH_A_THREAD: usize = 200;
 
 /// How much to look for. Each includes those before it.
@@ -29,7 +31,7 @@ impl Analysis {
         let quick = if self.is_program(path) { &[] } else { self.quick_faults(file) };
         let features = self.features(file).iter().filter(|feature| feature.depth() <= depth);
         let from_jobs = features.flat_map(|feature| feature.diagnostics(self, file));
-        merge(self.unless_allowed(self.located(quick).chain(from_jobs)))
+        merge(self.unless_allowed(self.located(quick).chain(self.unknown_codes(path)).chain(from_jobs)))
     }
 
     /// The errors that keep a file, or a definition that it uses, from being read in full.
@@ -62,6 +64,26 @@ impl Analysis {
             _ = thread.spawn_scoped(scope, move || other.catch(run_tests));
             db::faults(db, file)
         })
+    }
+
+    fn unknown_codes(&self, path: &Path) -> Vec<Diagnostic> {
+        let file = self.file(path);
+        if self.is_program(path) || !self.text(path).contains("allow(") {
+            return Vec::new();
+        }
+        let unknown = |allow: &syntax::Allow| {
+            let help = match (self.tools().check_code)(&allow.code).err()? {
+                Some(meant) => format!("did you mean `{meant}`?"),
+                None => "`langlens explain` lists the codes".into(),
+            };
+            let message = format!("no finding has the code `{}`, so this allows nothing", allow.code);
+            Some(Fault::new(UNKNOWN_CODE, self.location((file, allow.at)), message).help(help))
+        };
+        db::allows(self.db(), file)
+            .iter()
+            .filter(|allow| !allow.code.is_empty())
+            .filter_map(unknown)
+            .collect()
     }
 
     fn located(&self, faults: &[Fault<Span>]) -> impl Iterator<Item = Diagnostic> {

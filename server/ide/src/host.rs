@@ -121,6 +121,10 @@ impl Analysis {
         &self.db
     }
 
+    pub(crate) fn tools(&self) -> &Tools {
+        &self.jobs.tools
+    }
+
     pub fn file(&self, path: &Path) -> File {
         self.db.file(path)
     }

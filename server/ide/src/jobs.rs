@@ -24,11 +24,15 @@ const KEPT_EDITS: u64 = 32;
 /// What jobs need from the world outside.
 pub struct Tools {
     pub solver: Box<dyn refine::Solver>,
+    /// How many times the usual work an example test may do.
+    pub example_effort: u64,
+    /// Whether a finding has this code, and if not the code that may be meant.
+    pub check_code: fn(&str) -> Result<(), Option<&'static str>>,
 }
 
 impl Default for Tools {
     fn default() -> Tools {
-        Tools { solver: Box::new(refine::NoSolver) }
+        Tools { solver: Box::new(refine::NoSolver), example_effort: 1, check_code: |_| Ok(()) }
     }
 }
 
@@ -179,7 +183,7 @@ impl Progress {
 
 /// The cache and the queue.
 pub(crate) struct Jobs {
-    tools: Tools,
+    pub tools: Tools,
     state: Mutex<State>,
     queued: Condvar,
 }

@@ -4,6 +4,7 @@
 //! question about a definition to `ide`.
 
 mod cli;
+mod codes;
 mod host;
 mod lsp;
 mod z3;

@@ -36,10 +36,11 @@ struct Example {
 impl Job for Example {
     type Output = TestResult;
 
-    fn run(&self, _: &Tools, cancelled: &dyn Fn() -> bool) -> TestResult {
-        let (program, limits) =
-            (Program::compile(&self.language), Limits { states: QUICK_STATES, ..Limits::DEFAULT });
-        machine::test_within(&program, &self.test, limits, &drop, &mut Budget::new(WORK, cancelled))
+    fn run(&self, tools: &Tools, cancelled: &dyn Fn() -> bool) -> TestResult {
+        let [states, work] = [QUICK_STATES, WORK].map(|usual| usual.saturating_mul(tools.example_effort));
+        let limits = Limits { states: states.min(Limits::DEFAULT.states), ..Limits::DEFAULT };
+        let program = Program::compile(&self.language);
+        machine::test_within(&program, &self.test, limits, &drop, &mut Budget::new(work, cancelled))
     }
 }
 
@@ -52,6 +53,7 @@ impl Example {
 
     fn run_in_full(&self, analysis: &Analysis) -> TestResult {
         const REPORT_EVERY: u64 = 1000;
+        let work = SEARCH_WORK.saturating_mul(analysis.tools().example_effort);
         analysis.watched(|cancelled, report| {
             let due = std::cell::Cell::new(0);
             let progress = |states: u64| {
@@ -60,8 +62,7 @@ impl Example {
                     report(model::wording::counted(states as usize, "state"));
                 }
             };
-            let (program, budget) =
-                (Program::compile(&self.language), &mut Budget::new(SEARCH_WORK, cancelled));
+            let (program, budget) = (Program::compile(&self.language), &mut Budget::new(work, cancelled));
             match machine::test_within(&program, &self.test, on_every_core(), &progress, budget) {
                 TestResult::Undecided(Doubt::Stopped(model::Stop::Cancelled)) => {
                     TestResult::Undecided(Doubt::Unrunnable("it was cancelled".into()))

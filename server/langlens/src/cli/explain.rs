@@ -3,11 +3,9 @@
 use std::io::{Write, stdout};
 
 use anyhow::{Result, bail};
-use include_dir::{Dir, include_dir};
 
 use super::Status;
-
-static PAGES: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../docs/diagnostics");
+use crate::codes;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -16,19 +14,15 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Status> {
-    let mut codes: Vec<_> = PAGES.files().filter_map(|page| page.path().file_stem()?.to_str()).collect();
-    codes.sort_unstable();
     let Some(code) = args.code else {
-        writeln!(stdout(), "{}", codes.join("\n"))?;
+        writeln!(stdout(), "{}", codes::all().join("\n"))?;
         return Ok(Status::Fine);
     };
     let code = code.trim_matches(['[', ']']);
-    let Some(page) = PAGES.get_file(format!("{code}.md")) else {
-        match model::closest(code, codes) {
-            Some(near) => bail!("there is no code `{code}`; did you mean `{near}`?"),
-            None => bail!("there is no code `{code}`; `langlens explain` lists them all"),
-        }
-    };
-    stdout().write_all(page.contents())?;
+    match codes::page(code) {
+        Ok(page) => stdout().write_all(page)?,
+        Err(Some(near)) => bail!("there is no code `{code}`; did you mean `{near}`?"),
+        Err(None) => bail!("there is no code `{code}`; `langlens explain` lists them all"),
+    }
     Ok(Status::Fine)
 }
