@@ -20,7 +20,6 @@ impl Feature for QuickFixes {
             fixers.clone().filter_map(|it| it.spelling().or_else(|| it.context()).or_else(|| it.rule()));
         let mut fixes: Vec<_> = mends.chain(fixers.filter_map(|it| it.allowance())).collect();
         fixes.dedup();
-        fixes.extend(super::convert::to_paper(db, file, range));
         fixes
     }
 }

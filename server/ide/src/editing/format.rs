@@ -1,6 +1,10 @@
 //! The formatter. It changes only blanks and the lengths of bars, so every comment stays, and it
 //! leaves an item that has a syntax error as it is.
 
+mod functions;
+mod lines;
+mod queries;
+
 use std::path::Path;
 
 use lower::{ItemKind, Outline, Style};
@@ -26,7 +30,7 @@ impl Analysis {
         } else if file.is_definition(db) {
             format_definition(text, db::outline(db, file))
         } else {
-            ordered(text, tidy(text))
+            format_script(text, file.kind(db))
         }
     }
 }
@@ -38,6 +42,31 @@ pub(super) fn format_definition(text: &str, outline: &Outline) -> Vec<Edit> {
         item.format(outline.style, entry.kind, &text[entry.range], &mut edits);
     }
     ordered(text, edits)
+}
+
+/// A `.lsql` or `.fun` file.
+fn format_script(text: &str, kind: db::Kind) -> Vec<Edit> {
+    let laid_out: Vec<Vec<Edit>> = match kind {
+        // Columns are counted from line feeds.
+        _ if text.split('\r').skip(1).any(|rest| !rest.starts_with('\n')) => Vec::new(),
+        // Where a broken statement ends depends on the layout of those after it.
+        db::Kind::Lsql => Vec::from_iter(sound(text, 0.into(), syntax::lsql::parse(text))),
+        _ => (syntax::fun::items(text).into_iter())
+            .filter_map(|item| sound(text, item.start(), syntax::fun::parse_item(&text[item])))
+            .collect(),
+    };
+    let spans = laid_out.iter().filter_map(|edits| Some(edits.first()?.0.cover(edits.last()?.0)));
+    let (spans, mut edits): (Vec<_>, _) = (spans.collect(), tidy(text));
+    edits.retain(|(range, _)| {
+        let next = spans.get(spans.partition_point(|span| span.end() <= range.start()));
+        next.is_none_or(|span| range.start() < span.start())
+    });
+    edits.extend(laid_out.into_iter().flatten());
+    ordered(text, edits)
+}
+
+fn sound<K: lines::Layout>(text: &str, offset: TextSize, parse: syntax::Parse<K>) -> Option<Vec<Edit>> {
+    parse.faults.is_empty().then(|| lines::lay_out(text, offset, &parse.tree()))
 }
 
 fn ordered(text: &str, mut edits: Vec<Edit>) -> Vec<Edit> {

@@ -2,10 +2,12 @@
 
 use db::{Db, File};
 use model::{Functional, Module, Role, Symbol, Term, TermKind, Type};
-use syntax::{char_length, line_length, prefix_length, range};
+use rustc_hash::FxHashSet;
+use syntax::{char_length, fun::FunKind, line_length, prefix_length, range};
+use text_size::TextRange;
 
 use super::paint::{Canvas, Owner, silent_length};
-use super::{Class, Mention};
+use super::{Class, Mention, Spelling};
 
 pub(super) fn mentions(db: &dyn Db, file: File) -> Vec<Mention> {
     let mut found = Vec::new();
@@ -15,7 +17,11 @@ pub(super) fn mentions(db: &dyn Db, file: File) -> Vec<Mention> {
         paint(&mut painter);
         painter.canvas.dry();
         let first = found.len();
-        painter.words(&file.text(db)[map.range(model::NodeId::WHOLE) + start], &mut found);
+        let text = &file.text(db)[map.range(model::NodeId::WHOLE) + start];
+        fields(text, &mut found);
+        let spelt =
+            found[first..].iter().filter(|it| it.spelling == Spelling::Name).map(|it| it.range).collect();
+        painter.words(text, &spelt, &mut found);
         for mention in &mut found[first..] {
             mention.range += start;
             mention.name.scope = (mention.class() == Class::Variable).then_some(start);
@@ -45,6 +51,28 @@ pub(super) fn mentions(db: &dyn Db, file: File) -> Vec<Mention> {
         }
     }
     found
+}
+
+fn fields(item: &str, found: &mut Vec<Mention>) {
+    if !item.contains(['{', '.']) {
+        return;
+    }
+    for node in syntax::fun::parse_item(item).tree().descendants() {
+        let record = node.parent().map(|parent| parent.kind());
+        let name = match (node.kind(), record) {
+            (FunKind::Field, _) => node.last_token(),
+            (FunKind::Entry, Some(FunKind::Record | FunKind::RecordType)) => node.first_token(),
+            _ => None,
+        };
+        let Some(name) = name.filter(|name| name.kind() == FunKind::Word) else { continue };
+        let field = Mention::new(name.text_range(), Class::Field, name.text().into());
+        let spelling = if node.text_range() == field.range { Spelling::Implicit } else { Spelling::Name };
+        found.push(
+            field
+                .spelt(spelling)
+                .declaring(node.kind() == FunKind::Entry && record == Some(FunKind::RecordType)),
+        );
+    }
 }
 
 struct Painter<'a> {
@@ -79,7 +107,7 @@ impl Painter<'_> {
         });
     }
 
-    fn words(&mut self, text: &str, found: &mut Vec<Mention>) {
+    fn words(&mut self, text: &str, fields: &FxHashSet<TextRange>, found: &mut Vec<Mention>) {
         let mut at = 0;
         while at < text.len() {
             let rest = &text[at..];
@@ -94,6 +122,7 @@ impl Painter<'_> {
             let is = |name: Symbol| Module::spelling(&name) == word;
             let node = self.canvas.at(place.start()).map(|node| (node.owner, node.declares));
             let (class, declares) = match node {
+                _ if fields.contains(&place) => continue,
                 _ if place.start() > 0.into() && self.test.take_if(|name| is(*name)).is_some() => {
                     (Class::Rule, true)
                 }

@@ -10,6 +10,7 @@ mod paint;
 pub(crate) mod queries;
 mod references;
 mod rename;
+mod roots;
 
 use std::path::Path;
 
@@ -38,6 +39,15 @@ pub enum Class {
     Variable,
     Table,
     Column,
+    /// Of the records of a `.fun` file. Those have no names, so all fields that are spelt alike are one.
+    Field,
+}
+
+impl Class {
+    /// Then it is introduced where it first stands.
+    fn needs_no_declaration(self) -> bool {
+        matches!(self, Class::Variable | Class::Field)
+    }
 }
 
 /// What a mention is of.
@@ -54,7 +64,7 @@ pub(crate) enum Spelling {
     Name,
     /// A keyword or a symbol of its notation.
     Token,
-    /// A whole term that has no token of its own, such as an application.
+    /// A whole term that has no token of its own, such as an application; or the field of `{ x }`.
     Implicit,
 }
 

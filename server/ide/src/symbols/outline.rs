@@ -79,7 +79,9 @@ fn outline(db: &dyn Db, file: File) -> Vec<Heading> {
     };
     let heading = |&(id, range): &(model::ItemId, TextRange)| {
         let from = |offset| all.partition_point(|mention| mention.range.start() < offset);
-        let declared = all[from(range.start())..from(range.end())].iter().filter(|it| it.declares);
+        let declared = all[from(range.start())..from(range.end())]
+            .iter()
+            .filter(|it| it.declares && it.class() != Class::Field);
         let is_rule = file.is_definition(db) && matches!(db::body(db, file, id), Some(lower::Item::Rule(_)));
         let own = match is_rule {
             true => declared.clone().find(|it| it.class() == Class::Rule),

@@ -24,9 +24,8 @@ impl Feature for Navigation {
         let name = category.unwrap_or(mention.name);
         let (home, name) = *homes(db, file, name).first()?;
         let same = mentions(db, home).iter().filter(|it| it.name == name);
-        // A local variable is bound where it first stands.
-        let declarations = same.filter(|it| it.declares || name.class == Class::Variable);
-        let declared = declarations.min_by_key(|it| it.spelling != mention.spelling)?;
+        let declarations = same.filter(|it| it.declares || name.class.needs_no_declaration());
+        let declared = declarations.min_by_key(|it| (!it.declares, it.spelling != mention.spelling))?;
         Some(analysis.location((home, declared.range)))
     }
 }
@@ -57,7 +56,8 @@ pub(super) fn references(db: &dyn Db, file: File, name: Name) -> Vec<(File, Ment
         let alike = mentions(db, other).iter().filter(|it| it.class() == name.class);
         let same = alike.filter(|it| {
             *verdicts.entry(it.name).or_insert_with(|| {
-                last(it.name) == last(name) && homes(db, other, it.name).iter().any(|it| wanted.contains(it))
+                let is_at_home = || homes(db, other, it.name).iter().any(|it| wanted.contains(it));
+                last(it.name) == last(name) && (name.class == Class::Field || is_at_home())
             })
         });
         found.extend(same.map(|mention| (other, *mention)));
@@ -111,6 +111,8 @@ fn home(db: &dyn Db, file: File, name: Name, seen: &mut FxHashSet<(File, Symbol)
         };
         home(db, *used.as_ref().ok()?, Name { text, ..name }, seen)
     });
-    let has = |mention: &Mention| mention.name == name && mention.spelling != Spelling::Implicit;
+    let has = |mention: &Mention| {
+        mention.name == name && (mention.spelling != Spelling::Implicit || name.class == Class::Field)
+    };
     inherited.or_else(|| mentions(db, file).iter().any(has).then_some((file, name)))
 }

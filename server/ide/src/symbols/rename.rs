@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 use text_size::{TextRange, TextSize};
 
 use super::references::{homes, references, relatives};
-use super::{Class, Mention, Spelling, mention_at, mentions};
-use crate::{Analysis, Location, editing::apply};
+use super::{Class, Mention, Spelling, mention_at, mentions, roots};
+use crate::{Analysis, Edit, Location, editing::apply};
 
 impl Analysis {
     /// The text that a rename here would replace, or why there can be none.
@@ -17,8 +17,13 @@ impl Analysis {
         Ok(subject(self.db(), self.file(path), offset)?.range)
     }
 
-    /// The places to write `new` at, or why that would change a meaning.
-    pub fn rename(&self, path: &Path, offset: TextSize, new: &str) -> Result<Vec<Location>, String> {
+    /// Each place and what to write there, or why that would change a meaning.
+    pub fn rename(
+        &self,
+        path: &Path,
+        offset: TextSize,
+        new: &str,
+    ) -> Result<Vec<(Location, String)>, String> {
         let (db, file) = (self.db(), self.file(path));
         let subject = subject(db, file, offset)?;
         let old = &file.text(db)[subject.range];
@@ -28,41 +33,56 @@ impl Analysis {
         if subject.spelling == Spelling::Name && has_role(db, file, subject.class(), new) {
             return Err(format!("the name `{new}` would give it a role that it does not have"));
         }
-        let mut places = FxHashMap::<File, Vec<TextRange>>::default();
-        let found = references(db, file, subject.name);
-        // A production that is given no name is named after its keyword.
-        let is_named = found.iter().any(|(_, it)| it.declares && it.spelling == Spelling::Name);
-        for (file, mention) in
-            found.into_iter().filter(|(_, it)| !is_named || it.spelling == subject.spelling)
-        {
-            if let Some(place) = own_part(file.text(db), &mention, old) {
-                places.entry(file).or_default().push(place);
+        let homes = homes(db, file, subject.name);
+        let files = relatives(db, file, &homes);
+        let mut places = FxHashMap::<File, Vec<Edit>>::default();
+        if (subject.class(), subject.spelling) == (Class::Category, Spelling::Token) {
+            for (file, found) in files.iter().map(|file| (*file, roots::places(db, *file, &homes, old))) {
+                found.into_iter().for_each(|place| places.entry(file).or_default().push((place, new.into())));
+            }
+        } else {
+            let found = references(db, file, subject.name);
+            // A production that is given no name is named after its keyword.
+            let is_named = subject.class() != Class::Field
+                && found.iter().any(|(_, it)| it.declares && it.spelling == Spelling::Name);
+            for (file, mention) in
+                found.into_iter().filter(|(_, it)| !is_named || it.spelling == subject.spelling)
+            {
+                if let Some(edit) = edit(db, file, &mention, old, new) {
+                    places.entry(file).or_default().push(edit);
+                }
             }
         }
-        let files = relatives(db, file, &homes(db, file, subject.name));
         if let Some(file) = places.keys().find(|file| lower::shipped::text(file.path(db)).is_some()) {
             return Err(format!("`{old}` belongs to `{}`, which comes with LangLens", file.name(db)));
         }
-        let copy = copy_with(db, &files, &places, new);
+        let copy = copy_with(db, &files, &places);
         for file in &files {
             db.unwind_if_revision_cancelled();
             compare(db, *file, &copy, new)?;
         }
         let edited = files.iter().filter_map(|file| Some((*file, places.get(file)?)));
-        Ok(edited.flat_map(|(file, all)| all.iter().map(move |at| self.location((file, *at)))).collect())
+        Ok(edited
+            .flat_map(|(file, all)| {
+                all.iter().map(move |(at, text)| (self.location((file, *at)), text.clone()))
+            })
+            .collect())
     }
 }
 
 fn subject(db: &dyn Db, file: File, offset: TextSize) -> Result<Mention, String> {
     let mention = mention_at(db, file, offset).ok_or("there is nothing to rename here")?;
     let (old, class) = (&file.text(db)[mention.range], mention.class());
-    if mention.spelling == Spelling::Token
-        && (class == Class::Category || !old.starts_with(char::is_alphabetic))
-    {
-        return Err(format!("`{old}` is part of the notation of `{}`, and not its name", mention.name.text));
-    }
     if mention.spelling == Spelling::Name && has_role(db, file, class, old) {
         return Err(format!("`{old}` has its role by its name, so checks and runs would lose it"));
+    }
+    if mention.spelling == Spelling::Token
+        && old.len() > 1
+        && old.ends_with('*')
+        && class == Class::Judgment
+        && !mention.declares
+    {
+        return Err(format!("`{old}` may be many steps; rename the symbol where the judgment is declared"));
     }
     let is_member = |it: &Mention| {
         it.spelling == Spelling::Token
@@ -74,7 +94,7 @@ fn subject(db: &dyn Db, file: File, offset: TextSize) -> Result<Mention, String>
     }
     let found = homes(db, file, mention.name);
     let is_declared = |(home, name): &(File, super::Name)| {
-        mentions(db, *home).iter().any(|it| it.name == *name && (it.declares || class == Class::Variable))
+        mentions(db, *home).iter().any(|it| it.name == *name && (it.declares || class.needs_no_declaration()))
     };
     if !found.iter().any(is_declared) {
         return Err(format!("`{old}` is not declared in these files"));
@@ -87,7 +107,7 @@ fn has_role(db: &dyn Db, file: File, class: Class, name: &str) -> bool {
     let is_classic = |file: &File| file.is_definition(db) && !db::scope(db, *file).grammar.lexicon.declared;
     let languages = if file.kind(db) == Kind::Lsql { db::queried_languages(db, file) } else { &[file] };
     match class {
-        Class::Rule | Class::Table | Class::Column => false,
+        Class::Rule | Class::Table | Class::Column | Class::Field => false,
         _ if OF_CLASSIC_FILES.split(' ').any(|it| it == name) && languages.iter().any(is_classic) => true,
         Class::Category => {
             [role::EXPRESSION, role::TYPE, role::VALUE, role::ERROR].contains(&name)
@@ -98,14 +118,31 @@ fn has_role(db: &dyn Db, file: File, class: Class, name: &str) -> bool {
     }
 }
 
+fn edit(db: &dyn Db, file: File, mention: &Mention, old: &str, new: &str) -> Option<Edit> {
+    // `{ x }` stands for `{ x = x }`, of which only one name changes.
+    let all = mentions(db, file);
+    let first = all.get(all.partition_point(|it| it.range.start() < mention.range.start()))?;
+    if (first.class(), first.spelling) == (Class::Field, Spelling::Implicit) {
+        let (field, value) = if mention.class() == Class::Field { (new, old) } else { (old, new) };
+        return Some((mention.range, format!("{field} = {value}")));
+    }
+    let aliases = notation::SPELLINGS.iter().filter(|(symbol, ascii)| [*symbol, *ascii].contains(&old));
+    let mut spellings = std::iter::once(old).chain(aliases.flat_map(|(symbol, ascii)| [*symbol, *ascii]));
+    Some((spellings.find_map(|old| own_part(file.text(db), mention, old))?, new.into()))
+}
+
 /// Where the mention spells `old`, perhaps after the prefix of a `use … as`.
 fn own_part(text: &str, mention: &Mention, old: &str) -> Option<TextRange> {
     if mention.class() == Class::Variable {
         return Some(mention.range);
     }
-    let before = text[mention.range].strip_suffix(old).filter(|_| mention.spelling != Spelling::Implicit)?;
+    let written = Some(&text[mention.range]).filter(|_| mention.spelling != Spelling::Implicit)?;
+    // The star of `⟶*` is not the judgment's.
+    let starred =
+        || written.strip_suffix('*').filter(|_| mention.class() == Class::Judgment)?.strip_suffix(old);
+    let before = written.strip_suffix(old).or_else(starred)?;
     (before.is_empty() || before.ends_with('.'))
-        .then(|| TextRange::new(mention.range.start() + TextSize::of(before), mention.range.end()))
+        .then(|| TextRange::at(mention.range.start() + TextSize::of(before), TextSize::of(old)))
 }
 
 struct Copies(FxHashMap<Arc<Path>, Contents>);
@@ -116,8 +153,8 @@ impl Disk for Copies {
     }
 }
 
-/// A database of the files and of all that their findings depend on, with `new` at each place.
-fn copy_with(db: &dyn Db, files: &[File], places: &FxHashMap<File, Vec<TextRange>>, new: &str) -> Database {
+/// A database of the files and of all that their findings depend on, with the edits made.
+fn copy_with(db: &dyn Db, files: &[File], places: &FxHashMap<File, Vec<Edit>>) -> Database {
     let queried = files.iter().filter(|file| file.kind(db) == Kind::Lsql);
     let languages = queried.flat_map(|file| db::queried_languages(db, *file));
     let definitions: Vec<File> = files.iter().chain(languages).copied().collect();
@@ -128,7 +165,7 @@ fn copy_with(db: &dyn Db, files: &[File], places: &FxHashMap<File, Vec<TextRange
     let mut copies = FxHashMap::default();
     for file in needed {
         copies.entry(file.path(db).clone()).or_insert_with(|| match places.get(&file) {
-            Some(places) => Ok(apply(file.text(db), places.iter().map(|place| (*place, new))).into()),
+            Some(places) => Ok(apply(file.text(db), places.iter().cloned()).into()),
             None => file.contents(db).clone(),
         });
     }
@@ -154,7 +191,8 @@ fn compare(db: &dyn Db, file: File, copy: &dyn Db, new: &str) -> Result<(), Stri
             |it: &Mention| it.category.map(|text| super::Name { class: Class::Category, text, scope: None });
         let keeps_category = category(was) == category(is) || is.category.is_some_and(|it| it.ends_with(new));
         if *forth.entry(was.name).or_insert(is.name) != is.name
-            || (was.class(), was.spelling) != (is.class(), is.spelling)
+            || was.class() != is.class()
+            || (was.spelling != is.spelling && was.class() != Class::Field)
             || !keeps_category
         {
             return refusal(is.range, "would be read differently");

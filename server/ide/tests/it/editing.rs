@@ -1,16 +1,17 @@
-//! Completion, hints, quick fixes and the formatter. `$0` is the cursor.
+//! Completion, hints and quick fixes. `$0` is the cursor.
 
 use std::path::Path;
 
 use expect_test::expect;
 use ide::{Analysis, Depth, TextRange, TextSize, apply};
 
+use crate::formatting::disturbed;
 use crate::support::{CLASSIC, Memory, PAPER, QUERIES};
 
-const RECORDS: &str = include_str!("../../../../examples/records.lan");
-const LISTS: &str = include_str!("../../../../examples/lists.fun");
+pub const RECORDS: &str = include_str!("../../../../examples/records.lan");
+pub const LISTS: &str = include_str!("../../../../examples/lists.fun");
 
-fn ask<T>(name: &str, text: &str, question: impl FnOnce(&Analysis, &Path, TextSize) -> T) -> T {
+pub fn ask<T>(name: &str, text: &str, question: impl FnOnce(&Analysis, &Path, TextSize) -> T) -> T {
     let (cursor, text) = (text.find("$0").unwrap_or(0), text.replace("$0", ""));
     let beside = [("/stlc.lan", PAPER), ("/references.lan", CLASSIC), ("/references.lsql", QUERIES)];
     let mut host = Memory::with(&[&beside[..], &[(name, &text)]].concat()).host();
@@ -157,143 +158,58 @@ Context C ::= [] | (succ C).
 }
 
 #[test]
-fn a_classic_file_converts_to_paper_style_and_means_the_same() {
-    let classic = "// Numbers.
-Expression E ::= x | (abs T (x)E) | (app E E) | (zero) | (succ E) | (fail)
-Type T ::= (nat) | (arrow T T)
-Value V ::= (abs T (x)E) | (zero) | (succ V)
-Error ::= (fail)
-Context C ::= [] | (app C e) | (app v C) | (succ C)
-Gamma |- (zero) : (nat).
-Gamma |- (fail) : T.
-Gamma |- (succ E) : (nat) <== Gamma |- E : (nat).
-Gamma |- (abs T1 R) : (arrow T1 T2) <== Gamma, x : T1 |- R : T2.
-Gamma |- (app E1 E2) : T2 <== Gamma |- E1 : (arrow T1 T2) /\\ Gamma |- E2 : T1.
-(app (abs T R) V) --> R[V/x]. // By value.
+fn the_skeleton_of_a_typing_rule_assumes_what_is_bound() {
+    let with = |production: &str| PAPER.replace("| e1 e2 ", &format!("| {production}\n| e1 e2 "));
+    let ordered = "language A
+Expression e ::= x | Λ X. e @pack @bind(X in e) | open(e1, X, x, e2) @open @bind(X in e2) @bind(x in e2) | z @z
+Type T ::= X | N @n
+Name x ::= name
+TypeName X ::= name
+Env Γ ::= ∅ | Γ; x ~ T | Γ; X @env
+judgment Γ ⊢ e : T @typeOf @out(T)
+
+---
+Γ ⊢ z : N
+
+Γ(x) = T
+---
+Γ ⊢ x : T
+
+Γ; X ⊢ e : T
+---
+Γ ⊢ Λ X. e : T
 ";
-    let fixes = ask("/a.lan", classic, |it, path, at| it.fixes(path, TextRange::empty(at)));
-    let paper = apply(classic, fixes[0].edits.clone());
-    assert!(paper.contains("// Numbers.") && paper.contains("// By value."));
-    let tested = paper
-        + "test types: only ∅ ⊢ abs(nat, y. succ(y)) : arrow(nat, nat)
-test rejects: not ∅ ⊢ app(zero, zero) : _
-test runs: only succ(app(abs(nat, y. succ(y)), zero)) ⟶* succ(succ(zero))
-test fails: only succ(app(fail, zero)) ⟶* fail
-";
-    assert_eq!(
-        ask("/a.lan", &tested, |it, path, _| it.clone().waiting().diagnostics(path, Depth::Examples)),
-        [],
-        "{tested}"
-    );
-}
-
-#[test]
-fn a_classic_file_without_variables_converts() {
-    let classic = "Expression E ::= (zero) | (succ E)
-Type T ::= (nat)
-Value V ::= (zero) | (succ V)
-Gamma |- (zero) : (nat).
-Gamma |- (succ E) : (nat) <== Gamma |- E : (nat).
-";
-    let fixes = ask("/a.lan", classic, |it, path, at| it.fixes(path, TextRange::empty(at)));
-    let fix = fixes.iter().find(|fix| fix.title.starts_with("Convert")).unwrap();
-    let paper = apply(classic, fix.edits.clone());
-    assert!(paper.contains("Γ ⊢ succ(E) : nat") && !paper.contains("T-Var"), "{paper}");
-}
-
-fn formatted(name: &str, text: &str) -> String {
-    ask(name, text, |it, path, _| apply(text, it.format(path)))
-}
-
-#[test]
-fn the_formatter_aligns_productions_and_fits_bars() {
-    let text = "\n\nlanguage L  \nTerm t ::=   z @zero // none\n| s t   @next\n\t| t1 + t2 @sum @left\n\n\n\
-        judgment t ⇓ t' @out(t')\n\nt ⇓ t'  \n---     Next // one more\ns t ⇓ s t'\n\n--------\nz ⇓ z";
-    expect![[r#"
-        language L
-        Term t ::= z          @zero // none
-                 | s t        @next
-                 | t1 + t2    @sum @left
-
-        judgment t ⇓ t' @out(t')
-
-        t ⇓ t'
-        ---------- Next // one more
-        s t ⇓ s t'
-
-        -----
-        z ⇓ z
-    "#]]
-    .assert_eq(&formatted("/a.lan", text));
-    assert_eq!(
-        formatted("/a.lan", &text.replace('\n', "\r\n")),
-        formatted("/a.lan", text).replace('\n', "\r\n")
-    );
-}
-
-#[test]
-fn the_formatter_leaves_a_program_alone() {
-    let text = "a  \n\n\n--------\nb";
-    assert_eq!(formatted("/a.kool", text), text);
-}
-
-/// The text with its layout disturbed. One in three is also broken.
-fn disturbed(text: &str, random: &mut fastrand::Rng) -> String {
-    let breaks = random.u8(..3) == 0;
-    let line = |line: &str| match random.u8(..16) {
-        0 => format!("{line} \t\n"),
-        1 => format!("{line}  // note {}\n", random.u16(..)),
-        2 => format!("// --- | @note {}\n{line}\n", random.u16(..)),
-        3 if line.is_empty() => "\n \n\n".into(),
-        4 if breaks => line.chars().take(random.usize(..40)).chain(['\n']).collect(),
-        5..10 if line.starts_with("---") => format!("---   {}\n", line.trim_start_matches('-')),
-        5..10 if line.trim_start().starts_with('|') => {
-            format!("\t{}\n", line.trim_start().replacen("    @", " @", 1))
-        }
-        _ => format!("{line}\n"),
-    };
-    let text: String = text.lines().map(line).collect();
-    match random.u8(..5) {
-        0 => text.replace('\n', "\r\n"),
-        1 => format!("\u{feff}{}", text.trim_end()),
-        _ => text,
-    }
-}
-
-#[test]
-fn formatting_keeps_comments_and_meaning_and_is_idempotent() {
-    let files = [
-        ("/a.lan", PAPER),
-        ("/a.lan", RECORDS),
-        ("/a.lan", CLASSIC),
-        ("/a.lsql", QUERIES),
-        ("/a.fun", LISTS),
+    let texts = [
+        with("fix x:T. e @fix @bind(x in e)"),
+        with("let x = e1 in e2 @let @bind(x in e2)"),
+        ordered.into(),
+        PAPER.replace("Γ(x) = T\n--------- T-Var\nΓ ⊢ x : T", ""),
+        CLASSIC.replace("(pred E)\n", "(pred E) | (rec E T (x)E)\n"),
+        CLASSIC.replace("(pred E)\n", "(pred E) | (poly (X)E)\n"),
     ];
-    let comments = |text: &str| -> Vec<String> {
-        text.lines()
-            .filter_map(|line| Some(line[line.find("//").or(line.find('#'))?..].trim_end().into()))
-            .collect()
-    };
-    for seed in 0..40 {
-        let (name, text) = files[seed % files.len()];
-        let before = disturbed(text, &mut fastrand::Rng::with_seed(seed as u64));
-        let after = formatted(name, &before);
-        assert_ne!(after, before, "seed {seed}");
-        assert_eq!(formatted(name, &after), after, "seed {seed}");
-        assert_eq!(comments(&after), comments(&before), "seed {seed}");
-        let meaning = |text: &str| {
-            ask(name, text, |it, path, _| {
-                let (db, file) = (it.db(), it.file(path));
-                let codes: Vec<_> = it.reading_findings(path).iter().map(|it| it.code.name).collect();
-                (
-                    db::language(db, file).clone(),
-                    name.ends_with("lsql").then(|| db::script(db, file).clone()),
-                    codes,
-                )
-            })
-        };
-        assert!(meaning(&after) == meaning(&before), "seed {seed}:\n{before}");
-    }
+    expect![[r#"
+        Γ, x:T ⊢ e : T1
+        ------------------- T-Fix
+        Γ ⊢ fix x:T. e : T2
+        ==
+        Γ ⊢ e1 : T1
+        Γ, x:T2 ⊢ e2 : T3
+        ------------------------ T-Let
+        Γ ⊢ let x = e1 in e2 : T
+        ==
+        Γ ⊢ e1 : T1
+        Γ; X; x ~ T2 ⊢ e2 : T3
+        -------------------------- T-Open
+        Γ ⊢ open(e1, X, x, e2) : T
+        ==
+        Γ(x) = T
+        --------- T-Var
+        Γ ⊢ x : T
+        ==
+        Gamma | Sigma |- (rec E1 T (x)E2) : T3 <== Gamma | Sigma |- E1 : T1 /\ Gamma, x : T | Sigma |- E2 : T2.
+        ==
+        Gamma | Sigma |- (poly (X)E) : T <== Gamma, X | Sigma |- E : T1."#]]
+        .assert_eq(&texts.map(|text| mended(&text, "no-typing-rule", "Add a typing")).join("\n==\n"));
 }
 
 #[test]

@@ -1,7 +1,9 @@
 //! The features, asked as an editor asks them.
 
 mod allow;
+mod conversion;
 mod editing;
+mod formatting;
 mod fresh;
 mod hovers;
 mod navigation;

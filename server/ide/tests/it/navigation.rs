@@ -42,6 +42,8 @@ def open : (b : Box) -> Int = \\b -> match b with
   | Full n -> n
   | Empty -> 0
 def two = open (Full 2) + length [1]
+def grow : { size : Int, count : Int } -> Int = \\r -> r.size + { r with size = 1 }.count
+def made = \\size -> grow { size, count = 0 }
 ";
 const FILES: [(&str, &str); 8] = [
     ("/p/base.lan", BASE),
@@ -72,7 +74,9 @@ fn listed(analysis: &Analysis, places: impl IntoIterator<Item = Location>) -> St
 }
 
 fn rename(file: &str, cursor: &str, new: &str) -> String {
-    ask(file, cursor, |it, path, at| it.rename(path, at, new).map_or_else(|why| why, |all| listed(it, all)))
+    ask(file, cursor, |it, path, at| {
+        it.rename(path, at, new).map_or_else(|why| why, |all| listed(it, all.into_iter().map(|(at, _)| at)))
+    })
 }
 
 #[test]
@@ -123,6 +127,53 @@ fn a_rename_reaches_every_file_that_means_the_same_thing() {
     assert_eq!(rename("references.lan", "($0succ", "next").matches("succ").count(), 5);
 }
 
+/// The lines that a rename changes, as they become.
+fn renamed(file: &str, cursor: &str, new: &str) -> String {
+    ask(file, cursor, |it, path, at| {
+        let (mut edits, mut lines) = (it.rename(path, at, new).unwrap(), String::new());
+        edits.sort_by_key(|(at, _)| at.path.clone());
+        for edits in edits.chunk_by(|a, b| a.0.path == b.0.path) {
+            let before = it.text(&edits[0].0.path);
+            let after = ide::apply(before, edits.iter().map(|(at, text)| (at.range, text)));
+            let changed = before.lines().zip(after.lines()).filter(|(was, is)| was != is);
+            lines.extend(changed.map(|(_, is)| format!("{is}\n")));
+        }
+        lines
+    })
+}
+
+#[test]
+fn roots_symbols_and_fields_are_renamed() {
+    let renames = [
+        ("base.lan", "Tree $0t", "tree"),
+        ("base.lan", "t1 $0+", "⊕"),
+        ("box.fun", "r.$0size", "width"),
+        ("box.fun", "\\$0size", "n"),
+    ];
+    expect![[r#"
+          size(B.tree) = B.size(B.tree)
+        Tree tree ::= leaf @tip | tree1 + tree2 @fork @left
+        judgment tree ⇓ tree' @evaluates @out(tree')
+          size(tree1 + tree2) = size(tree1) + size(tree2)
+        Tree tree ::= ... | tree1 * tree2 @times @above(fork) @left
+          weight(tree) = size(tree)
+        ==
+        Tree t ::= leaf @tip | t1 ⊕ t2 @fork @left
+          size(t1 ⊕ t2) = size(t1) + size(t2)
+        test small: size(leaf ⊕ leaf) = 2
+        ==
+        def grow : { width : Int, count : Int } -> Int = \r -> r.width + { r with width = 1 }.count
+        def made = \size -> grow { width = size, count = 0 }
+        ==
+        def made = \n -> grow { size = n, count = 0 }
+    "#]]
+    .assert_eq(&renames.map(|(file, at, new)| renamed(file, at, new)).join("==\n"));
+    let steps = renamed("stlc.lan", "judgment e $0⟶", "⇝");
+    assert!(steps.contains("E[e] ⇝ E[e']") && steps.contains("⇝*") && !steps.contains('⟶'), "{steps}");
+    let contexts = renamed("references.lan", "Context $0C", "K");
+    assert!(contexts.contains("(app K e)") && contexts.contains("GET-BOUND-TERM(arg) = K"), "{contexts}");
+}
+
 #[test]
 fn a_rename_that_would_change_a_meaning_is_refused() {
     let refusals = [
@@ -131,7 +182,10 @@ fn a_rename_that_would_change_a_meaning_is_refused() {
         ("more.lan", "function $0weight", "size"),
         ("base.lan", "@$0evaluates", "step"),
         ("base.lan", "$0leaf @", "t3"),
-        ("base.lan", "t1 $0+", "plus"),
+        ("more.lan", "t1 $0*", "+"),
+        ("stlc.lan", "Value $0v", "e"),
+        ("stlc.lan", "Value $0v", "if"),
+        ("box.fun", "r.$0size", "count"),
         ("stlc.lan", "$0Value v", "Result"),
         ("stlc.lan", "def $0negate", "b"),
         ("stlc.lan", "x:$0T1 ⊢", "T2"),
@@ -151,7 +205,10 @@ fn a_rename_that_would_change_a_meaning_is_refused() {
         with `size`, line 7 of `more.lan` would give one name to two things
         the name `step` would give it a role that it does not have
         with `t3`, line 2 of `base.lan` would be read differently
-        `+` is part of the notation of `fork`, and not its name
+        with `+`, line 5 of `more.lan` would be read differently
+        with `e`, line 17 of `stlc.lan` would give one name to two things
+        with `if`, line 12 of `stlc.lan` would be read differently
+        with `count`, line 6 of `box.fun` would give one name to two things
         `Value` has its role by its name, so checks and runs would lose it
         with `b`, line 76 of `stlc.lan` would give one name to two things
         with `T2`, line 28 of `stlc.lan` would give one name to two things
@@ -177,7 +234,7 @@ fn outlines_folds_and_symbols_list_what_is_declared() {
         analysis.outline(Path::new(path)).iter().map(heading).collect::<Vec<_>>()
     };
     assert_eq!(outline("/p/base.lan"), ["Tree tip fork", "evaluates", "size", "Leaf"]);
-    assert_eq!(outline("/p/box.fun"), ["Box Full Empty", "open", "two"]);
+    assert_eq!(outline("/p/box.fun"), ["Box Full Empty", "open", "two", "grow", "made"]);
     assert_eq!(outline("/p/more.lsql")[0], "Forks part");
     assert!(outline("/p/references.lan").contains(&"(try V E) --> V".to_owned()));
     let folds = analysis.folds(Path::new("/p/base.lan"));

@@ -10,7 +10,7 @@ use tower_lsp_server::ls_types::{
 use super::convert::View;
 
 /// A token's type is its position here.
-const CLASSES: [(Class, Token, SymbolKind, Item); 9] = [
+const CLASSES: [(Class, Token, SymbolKind, Item); 10] = [
     (Class::Category, Token::TYPE, SymbolKind::ENUM, Item::ENUM),
     (Class::Constructor, Token::ENUM_MEMBER, SymbolKind::CONSTRUCTOR, Item::CONSTRUCTOR),
     (Class::Judgment, Token::KEYWORD, SymbolKind::INTERFACE, Item::INTERFACE),
@@ -20,6 +20,7 @@ const CLASSES: [(Class, Token, SymbolKind, Item); 9] = [
     (Class::Variable, Token::VARIABLE, SymbolKind::VARIABLE, Item::VARIABLE),
     (Class::Table, Token::STRUCT, SymbolKind::STRUCT, Item::STRUCT),
     (Class::Column, Token::PROPERTY, SymbolKind::FIELD, Item::FIELD),
+    (Class::Field, Token::PARAMETER, SymbolKind::FIELD, Item::FIELD),
 ];
 
 fn row(class: Class) -> usize {
@@ -115,12 +116,37 @@ impl View<'_> {
     pub fn rename(&self, path: &Path, at: lsp::Position, new: &str) -> Result<lsp::WorkspaceEdit, String> {
         let mut changes = HashMap::<_, Vec<_>>::new();
         for places in
-            self.analysis.rename(path, self.offset(path, at), new)?.chunk_by(|a, b| a.path == b.path)
+            self.analysis.rename(path, self.offset(path, at), new)?.chunk_by(|a, b| a.0.path == b.0.path)
         {
-            let uri = self.documents.uri(&places[0].path).ok_or("a file that must change has no URI")?;
-            changes.insert(uri, self.edits(&places[0].path, places.iter().map(|it| (it.range, new.into()))));
+            let path = &places[0].0.path;
+            let uri = self.documents.uri(path).ok_or("a file that must change has no URI")?;
+            changes.insert(uri, self.edits(path, places.iter().map(|(at, text)| (at.range, text.clone()))));
         }
         Ok(lsp::WorkspaceEdit::new(changes))
+    }
+
+    /// A client that cannot show why it is disabled gets no action.
+    pub fn conversion(
+        &self,
+        path: &Path,
+        range: TextRange,
+        shows_disabled: bool,
+    ) -> Option<lsp::CodeActionOrCommand> {
+        let mut action = lsp::CodeAction {
+            title: "Convert this file to paper style".into(),
+            kind: Some(lsp::CodeActionKind::REFACTOR_REWRITE),
+            ..Default::default()
+        };
+        match self.analysis.conversion(path, range)? {
+            Ok(edit) => {
+                action.edit = Some(lsp::WorkspaceEdit::new(
+                    [(self.documents.uri(path)?, self.edits(path, [edit]))].into(),
+                ))
+            }
+            Err(reason) if shows_disabled => action.disabled = Some(lsp::CodeActionDisabled { reason }),
+            Err(_) => return None,
+        }
+        Some(action.into())
     }
 
     pub fn completions(&self, path: &Path, at: lsp::Position, snippets: bool) -> lsp::CompletionList {

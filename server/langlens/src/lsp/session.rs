@@ -22,6 +22,7 @@ pub struct Session {
     pub watches_files: bool,
     pub refreshes_lenses: bool,
     pub takes_snippets: bool,
+    pub shows_disabled_actions: bool,
     /// Whether it can be asked to send more kinds of file.
     pub registers_files: bool,
     /// Wakes the publisher after an edit, and after a job.
@@ -57,6 +58,9 @@ impl Session {
             watches_files: workspace.and_then(|it| it.did_change_watched_files?.dynamic_registration)
                 == Some(true),
             refreshes_lenses: workspace.and_then(|it| it.code_lens.as_ref()?.refresh_support) == Some(true),
+            shows_disabled_actions: (params.capabilities.text_document.as_ref())
+                .and_then(|it| it.code_action.as_ref()?.disabled_support)
+                == Some(true),
             registers_files: super::programs::can_register(&params.capabilities),
             takes_snippets: (params.capabilities.text_document.as_ref())
                 .and_then(|it| it.completion.as_ref()?.completion_item.as_ref()?.snippet_support)

@@ -110,3 +110,52 @@ fn fmt_writes_only_without_check() {
     assert_eq!(project.run(&["fmt", "--check", "."]).status, 0);
     assert_eq!(project.run(&["fmt", "absent.lan"]).status, 2);
 }
+
+#[test]
+fn a_conversion_that_is_withheld_says_why() {
+    let project = Project::new(&[("a.lan", "Expression E ::= (zero) | (typed E T)\n")]);
+    let mut client =
+        project.serve_with(json!({ "textDocument": { "codeAction": { "disabledSupport": true } } }));
+    let uri = project.open(&mut client, "a.lan");
+    let action = |client: &mut Client| {
+        let actions = ask(client, "codeAction", &uri, "", json!({ "context": { "diagnostics": [] } }));
+        actions.as_array().unwrap().last().unwrap().clone()
+    };
+    let reason = "on line 1, nothing tells the category of `T`; add a grammar line for it";
+    assert_eq!(action(&mut client)["disabled"]["reason"], reason);
+    client.replace(&uri, "E T", "E E");
+    assert!(action(&mut client)["edit"].to_string().contains("typed(E1, E2)"));
+}
+
+#[test]
+fn a_misspelt_code_is_reported_and_mended() {
+    let project = Project::new(&[("a.fun", "// allow(stuck-input, stuk-input)\ndef one = 1\n")]);
+    let mut client = project.serve();
+    let uri = project.open(&mut client, "a.fun");
+    assert_eq!(codes(&client.diagnostics(&uri)), ["unknown-code"]);
+    let fixes = ask(&mut client, "codeAction", &uri, "stuk", json!({ "context": { "diagnostics": [] } }));
+    assert_eq!(fixes[0]["edit"]["changes"][&uri][0]["newText"], "stuck-input");
+}
+
+#[test]
+fn a_setting_gives_example_tests_a_larger_budget() {
+    let text = "language Count
+Expression e ::= n @number
+Number n ::= int
+judgment e ⟶ e' @step @out(e')
+
+n1 < 12000
+n2 = n1 + 1
+----------- Next
+n1 ⟶ n2
+
+test counts: 0 reaches 12001
+";
+    let project = Project::new(&[("a.lan", text)]);
+    let options = json!({ "capabilities": {}, "initializationOptions": { "exampleEffort": 2 } });
+    let mut client = Client::start(project.command().arg("lsp"), options);
+    let uri = project.open(&mut client, "a.lan");
+    // With the usual budget an edit searches 10,000 states, and leaves the test to its lens.
+    let found = client.diagnostics_when(&uri, |found| !found.is_empty());
+    assert_eq!(codes(&found), ["failed-example"]);
+}

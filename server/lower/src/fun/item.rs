@@ -36,7 +36,11 @@ pub(super) fn lower(
         Some(name) => {
             syntax::key([tokens(&item).next().as_ref().map_or("", |keyword| keyword.text()), &name])
         }
-        None => syntax::key([root.text().to_string().as_str()]),
+        None => {
+            let all = root.descendants_with_tokens().filter_map(|it| it.into_token());
+            let all: Vec<_> = all.filter(|token| !syntax::Kind::is_trivia(token.kind())).collect();
+            syntax::key(all.iter().map(|token| token.text()))
+        }
     };
     let id = ids.next(key);
     let node = name_node
