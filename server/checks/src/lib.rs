@@ -6,6 +6,7 @@
 //!
 //! A false alarm costs more than a miss: where a check cannot follow a rule, it says nothing.
 
+mod absent_names;
 mod facts;
 mod gaps;
 mod rules;
@@ -15,6 +16,7 @@ mod signature;
 mod slips;
 mod survey;
 
+pub use absent_names::absent_names;
 pub use facts::{
     ConstructorFacts, Excerpt, MetavariableFacts, Role, constructor_facts, metavariable_facts, term_at,
 };
@@ -49,6 +51,7 @@ pub fn check_language(signature: &Signature, language: &Language, budget: &mut B
     let mut faults = shipped::check(&survey, budget);
     faults.extend(slips::duplicates::check(signature, language));
     faults.extend(rules::check_language(signature.sorts(), language));
+    faults.extend(absent_names::check_tests(language));
     if survey.is_complete() {
         faults.extend(gaps::check(&survey, budget));
         faults.extend(slips::premises::undefined(signature, language));

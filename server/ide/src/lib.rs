@@ -22,7 +22,7 @@ use std::{path::Path, sync::Arc};
 pub use db::{Contents, Disk, File, Kind, Unreadable, normalize, with_line_feeds};
 pub use diagnostics::{Depth, leaves_open, merge};
 pub use editing::{Completion, Completions, Edit, Hint, Offer, apply};
-pub use execute::{Blame, Evaluation, Finding, Limit, Page, Reading, Runner};
+pub use execute::{Blame, Evaluation, Finding, Limit, Page, Reading, Runner, Watch};
 pub use execute::{Bounds, Checked, Found, Goal, Searched, Visit};
 pub use execute::{Case, Cited, Edge, FIRST_STATES, Figure, Frame, Graph, Mark, Node, Standing};
 pub use execute::{Hunt, Hunter, Mutation, Outcome, Remark, UNUSED_RULE};

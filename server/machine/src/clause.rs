@@ -51,6 +51,8 @@ pub enum Key {
     Member(SortId),
     /// From a term to a context of this sort and the term in its hole.
     Split(SortId),
+    /// From a list to itself with a hole for one element, and that element. Those before it are of the category.
+    Gap(Option<Symbol>),
     /// `[spine, from, to]`: the spine has one link for each index.
     Span,
     /// From `[spine, from]` to each index.

@@ -65,6 +65,8 @@ pub enum Op {
     Collect(Head),
     /// The elements of a collection or sequence, or the keys of a map or environment, as a tuple.
     Spread,
+    /// What `∈` ranges over, as a list.
+    Members,
     /// The elements or entries of a collection, as a list.
     Listed,
     /// `[collection, list]`: a collection of that kind with these of its elements, in their order.
@@ -109,6 +111,8 @@ pub enum Op {
     Rebuilt,
     /// `[closure]`: fails, and records the call as the one that had no value.
     Undefined,
+    /// Keeps what a step prints in place of the log, where a run finds it if the step never ends.
+    Printed,
     /// Only a machine that generates cases has these.
     Hook(crate::lab::Hook),
     /// Fails, and leaves the search in doubt.

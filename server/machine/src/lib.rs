@@ -34,6 +34,6 @@ pub use explore::{
 pub use explore::{StateGraph, first_state, redex, state_graph};
 pub use program::Program;
 pub use report::*;
-pub use run::{run, start, start_from};
+pub use run::{run, run_printing, start, start_from};
 pub use search::unknowns;
 pub use testing::{reach, test, test_within};

@@ -39,6 +39,7 @@ impl Machine<'_> {
             Key::Renew => equations::renewal(program),
             Key::Member(sort) => contexts::membership(program, sort),
             Key::Split(sort) => contexts::split(program, sort),
+            Key::Gap(category) => contexts::gap(category),
             Key::Span => span(),
             Key::Pick => pick(),
             Key::Position => position(),

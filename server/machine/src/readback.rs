@@ -12,9 +12,6 @@ use crate::{
     variables::family_name,
 };
 
-/// How many nodes one reader reads. The rest of a larger answer is left out.
-const MAX_NODES: usize = 1 << 21;
-
 /// Unknowns keep their names for as long as a reader lives. Atoms are spelt anew for each group of
 /// terms, with a number added only where two would look alike.
 pub struct Reader<'m, 'p> {
@@ -33,10 +30,13 @@ fn numbered(stem: Symbol, number: usize) -> Symbol {
 }
 
 impl<'m, 'p> Reader<'m, 'p> {
+    /// How many nodes one reader reads. The rest of a larger answer is left out.
+    pub const MAX_NODES: usize = 1 << 21;
+
     pub fn new(machine: &'m Machine<'p>) -> Reader<'m, 'p> {
         Reader {
             machine,
-            left: MAX_NODES,
+            left: Self::MAX_NODES,
             unknowns: FxHashMap::default(),
             taken: FxHashSet::default(),
             next_number: FxHashMap::default(),
@@ -46,7 +46,7 @@ impl<'m, 'p> Reader<'m, 'p> {
     }
 
     pub fn is_spent(&self) -> bool {
-        self.left < MAX_NODES / 2
+        self.left < Self::MAX_NODES / 2
     }
 
     /// Lets an unknown go by the name that the user gave it.

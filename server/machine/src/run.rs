@@ -1,5 +1,7 @@
 //! Running a program: one step after another, each the first that applies near the last.
 
+pub(crate) mod outlet;
+mod printer;
 mod stuck;
 
 use model::{Budget, Formula, FormulaKind, Given, Symbol, Term, TermKind, role};
@@ -17,6 +19,8 @@ use crate::{
     readback::Reader,
     signature::ANY,
 };
+use outlet::Outlet;
+use printer::Printer;
 use stuck::why_stuck;
 
 /// The work that reading a state's output may take, however little the run has left.
@@ -280,8 +284,19 @@ pub fn run(
     options: RunOptions,
     budget: &mut Budget,
 ) -> Run {
+    run_printing(program, (state, givens), options, None, budget)
+}
+
+/// If the output only grows and no trace is asked for, `print` gets the first items of [`Run::output`] as they are made.
+pub fn run_printing(
+    program: &Program,
+    (state, givens): (&[Term], &[Given]),
+    options: RunOptions,
+    print: Option<&mut dyn FnMut(Term)>,
+    budget: &mut Budget,
+) -> Run {
     let mut run = Run { end: End::Normal, steps: 0, state: state.to_vec(), output: None };
-    run.end = run_into(&mut run, program, givens, options, budget).unwrap_or_else(End::Undecided);
+    run.end = run_into(&mut run, program, givens, (options, print), budget).unwrap_or_else(End::Undecided);
     run
 }
 
@@ -289,7 +304,7 @@ fn run_into(
     run: &mut Run,
     program: &Program,
     givens: &[Given],
-    mut options: RunOptions,
+    (mut options, print): (RunOptions, Option<&mut dyn FnMut(Term)>),
     budget: &mut Budget,
 ) -> Result<End, Doubt> {
     let mut machine = Machine::with_givens(program, givens, budget)?;
@@ -301,14 +316,24 @@ fn run_into(
     let stepper = Stepper::new(&mut machine, role::STEP.into(), run.state.len())?;
     let first = machine.load(&run.state, budget)?;
     let mut runner = stepper.start(&mut machine, &first);
+    let mut printer = Outlet::of(program, stepper.judgment).map(|it| Printer::new(&mut machine, it, print));
     let mut stepped = Ok(true);
     while stepped == Ok(true) && runner.steps < options.max_steps {
         stepped = match &mut options.trace {
             Some(trace) => {
                 stepper.traced(&mut machine, &mut runner, budget).map(|step| step.map(&mut **trace).is_some())
             }
-            None => stepper.advance(&mut machine, &mut runner, budget),
+            None => {
+                printer.iter_mut().for_each(|printer| printer.drain(&mut machine, &runner));
+                stepper.advance(&mut machine, &mut runner, budget)
+            }
         };
+    }
+    if let Some(mut printer) = printer {
+        if let Err(Doubt::Stopped(_) | Doubt::OutOfMemory) = stepped {
+            printer.salvage(&mut machine, &runner);
+        }
+        printer.restore(&mut machine, &runner);
     }
     run.steps = runner.steps;
     // Putting the term back together is bounded by the work already done, so a spent budget allows it.

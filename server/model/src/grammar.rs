@@ -83,7 +83,22 @@ pub enum Mode {
     Any,
 }
 
+/// A production with `@line`.
+#[derive(Clone, Copy, Debug)]
+pub struct LineHolder {
+    pub constructor: Symbol,
+    /// Which argument is the line.
+    pub place: usize,
+    /// Its category, if its one other argument is of that too.
+    pub wraps: Option<Symbol>,
+}
+
 impl Category {
+    /// Whether it is that of a sequence in a judgment, and has no line of its own. It is named as it is written.
+    pub fn is_implicit(&self) -> bool {
+        self.name.contains("...")
+    }
+
     pub fn new(id: ItemId, name: Symbol, roots: Vec<Symbol>) -> Category {
         Category {
             id,
@@ -119,6 +134,19 @@ impl Grammar {
 
     pub fn judgment(&self, name: &str) -> Option<&Judgment> {
         self.judgments.iter().find(|judgment| judgment.name == name)
+    }
+
+    pub fn line_holders(&self) -> impl Iterator<Item = LineHolder> {
+        self.categories.iter().flat_map(|category| {
+            category.productions.iter().filter_map(|production| {
+                let (line, (constructor, slots)) =
+                    (production.notation.as_ref()?.line?, production.term.as_cons()?);
+                let place =
+                    slots.iter().position(|slot| slot.as_var().is_some_and(|var| var.name == line))?;
+                let other = (slots.len() == 2).then(|| slots[1 - place].as_var()?.category).flatten();
+                Some(LineHolder { constructor, place, wraps: other.filter(|&other| other == category.name) })
+            })
+        })
     }
 
     /// The category of evaluation contexts.

@@ -19,9 +19,9 @@ pub mod wording;
 
 pub use budget::{Budget, Stop};
 pub use fault::{Code, Fault, Severity, closest};
-pub use formula::{Formula, FormulaKind, Relation};
+pub use formula::{Every, Formula, FormulaKind, Relation};
 pub use functional::*;
-pub use grammar::{Builtin, Category, Grammar, Judgment, Mode, Place, Production};
+pub use grammar::{Builtin, Category, Grammar, Judgment, LineHolder, Mode, Place, Production};
 pub use language::*;
 pub use notation::*;
 pub use num_bigint::BigInt;

@@ -9,6 +9,8 @@ pub struct Notation {
     pub precedence: Precedence,
     /// `@runtime` on one production: programs cannot write it.
     pub runtime: bool,
+    /// `@line(z)`: the slot that holds a line of the program's file.
+    pub line: Option<Symbol>,
     /// `@tex("…")`: how it is typeset. `#1` is its first slot or sequence.
     pub tex: Option<Symbol>,
     /// `@tex("token", "…")`: how a token or a root is typeset, wherever it stands.

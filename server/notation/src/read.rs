@@ -9,8 +9,10 @@ mod forms;
 pub(crate) mod general;
 mod index;
 pub(crate) mod lexer;
+mod plain;
 mod prefix;
 mod resolve;
+pub mod scannerless;
 mod table;
 
 pub use expect::Expected;

@@ -14,7 +14,7 @@ use super::{Edit, line_start};
 use crate::symbols::mentions;
 use crate::{Analysis, Class};
 
-pub(super) const ANNOTATIONS: &str = "left right with above below bind distinct env runtime out tex";
+pub(super) const ANNOTATIONS: &str = "left right with above below bind distinct env runtime line out tex";
 
 /// More are left for when a further letter is typed.
 const MOST_OFFERS: usize = 200;

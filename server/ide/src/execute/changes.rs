@@ -25,13 +25,17 @@ impl Painter<'_> {
     /// Each step's number, rule and change. So many steps came before.
     fn steps(&self, path: &Path, before: u64) -> Vec<String> {
         let shown = &path.steps[..path.steps.len().min(self.page.lines / 2)];
-        let rules: Vec<String> = shown.iter().map(|step| self.rule_of(step).unwrap_or_default()).collect();
-        let width = rules.iter().map(|rule| rule.chars().count()).max().unwrap_or(0);
         let sources = [&path.from].into_iter().chain(shown.iter().map(|step| &step.state));
-        let line = |(((number, rule), from), step): (((u64, &String), &Vec<Term>), &machine::Step)| {
-            format!("{number:>4}  {rule:width$}  {}", self.change(from, &step.state))
+        let label = |(from, step): (&Vec<Term>, &machine::Step)| {
+            let line = self.line_of(from, &step.state).map(|line| format!(", line {line}"));
+            self.rule_of(step).unwrap_or_default() + &line.unwrap_or_default()
         };
-        let mut lines: Vec<String> = (before + 1..).zip(&rules).zip(sources).zip(shown).map(line).collect();
+        let labels: Vec<String> = sources.clone().zip(shown).map(label).collect();
+        let width = labels.iter().map(|label| label.chars().count()).max().unwrap_or(0);
+        let line = |(((number, label), from), step): (((u64, &String), &Vec<Term>), &machine::Step)| {
+            format!("{number:>4}  {label:width$}  {}", self.change(from, &step.state))
+        };
+        let mut lines: Vec<String> = (before + 1..).zip(&labels).zip(sources).zip(shown).map(line).collect();
         let hidden = path.length as usize - shown.len();
         lines.extend((hidden > 0).then(|| format!("      and {}", counted(hidden, "more step"))));
         lines
@@ -40,6 +44,25 @@ impl Painter<'_> {
     /// The rule that did a step's work.
     pub fn rule_of(&self, step: &machine::Step) -> Option<String> {
         step.rules.last().map(|rule| self.rule(*rule))
+    }
+
+    /// The first line of the program's file in what a step changes. Where the definition has a marker of its own
+    /// for the line that runs, the lines of code that is still to come do not count.
+    pub fn line_of(&self, from: &[Term], to: &[Term]) -> Option<u64> {
+        let mut holders = self.line_holders.clone();
+        let has_marker = holders.iter().any(|holder| holder.wraps.is_none());
+        holders.retain(|holder| holder.wraps.is_none() || !has_marker);
+        let line = |term: &Term| {
+            let (name, parts) = term.as_cons()?;
+            let holder = holders.iter().find(|holder| holder.constructor == name)?;
+            let TermKind::Int(line) = &parts.get(holder.place)?.kind else { return None };
+            u64::try_from(line).ok()
+        };
+        let mut first = None;
+        for (old, new) in from.iter().zip(to).filter(|(old, new)| !holders.is_empty() && old != new) {
+            difference(old, new).0.walk(&mut |part| first = first.or_else(|| line(part)));
+        }
+        first
     }
 
     fn change(&self, from: &[Term], to: &[Term]) -> String {

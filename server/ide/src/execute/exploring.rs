@@ -4,7 +4,8 @@ use std::ops::ControlFlow;
 
 use lower::{Input, Read};
 use machine::{Exploration, Future, Limits, Path, Solution, Wanted};
-use model::{Ltl, Term, wording::counted};
+use model::{Behaviour, Fault, Ltl, SourceMap, Term, wording::counted};
+use text_size::TextRange;
 
 use super::{Finding, Limit, Reading, Runner};
 
@@ -61,6 +62,8 @@ pub struct Found {
 pub struct Visit {
     pub state: String,
     pub rule: Option<String>,
+    /// Of the program's file, if the definition keeps track.
+    pub line: Option<u64>,
 }
 
 #[derive(Default)]
@@ -99,13 +102,20 @@ pub struct Checked {
 }
 
 impl Runner<'_> {
-    /// A pattern of states, as a test would write it.
-    pub fn state_pattern(&self, text: &str) -> Reading<Vec<Term>> {
-        Ok(Read { value: lower::read_state_pattern(self.scope(), text)?, warnings: Vec::new() })
+    /// A pattern of the states of a program, as a test would write it.
+    pub fn state_pattern(&self, input: &Input, text: &str) -> Reading<Vec<Term>> {
+        let (value, map) = lower::read_state_pattern(self.scope(), text)?;
+        Ok(Read { warnings: self.absent_names(input, Behaviour::Reaches(value.clone()), &map), value })
     }
 
-    pub fn temporal_formula(&self, text: &str) -> Reading<Ltl> {
-        Ok(Read { value: lower::read_ltl(self.scope(), text)?, warnings: Vec::new() })
+    pub fn temporal_formula(&self, input: &Input, text: &str) -> Reading<Ltl> {
+        let (value, map) = lower::read_ltl(self.scope(), text)?;
+        Ok(Read { warnings: self.absent_names(input, Behaviour::Satisfies(value.clone()), &map), value })
+    }
+
+    fn absent_names(&self, input: &Input, question: Behaviour, map: &SourceMap) -> Vec<Fault<TextRange>> {
+        let faults = checks::absent_names(self.written, input.terms(), question);
+        faults.iter().filter_map(|fault| fault.moved(|&node| Some(map.range(node)))).collect()
     }
 
     /// Finds up to `most` solutions, and gives them to `each`, the nearest first.
@@ -124,8 +134,8 @@ impl Runner<'_> {
         };
         let accepts = |items: &[Term]| {
             let Goal::Output(wanted) = goal else { return false };
-            let printed: Vec<String> = items.iter().map(|item| self.painter.item(item)).collect();
-            printed.join("\n") == wanted.join("\n")
+            items.len() == wanted.len()
+                && items.iter().zip(wanted).all(|(item, text)| self.painter.item(item) == *text)
         };
         let wanted = match goal {
             Goal::Final => Wanted::Final,
@@ -170,9 +180,10 @@ impl Runner<'_> {
 
     fn visits(&self, path: &Path) -> Vec<Visit> {
         let states = [&path.from].into_iter().chain(path.steps.iter().map(|step| &step.state));
-        let visit = |(state, step): (&Vec<Term>, _)| Visit {
+        let visit = |(state, step): (&Vec<Term>, &machine::Step)| Visit {
             state: self.painter.whole_state(state),
             rule: self.painter.rule_of(step),
+            line: self.painter.line_of(state, &step.state),
         };
         states.zip(&path.steps).map(visit).collect()
     }
@@ -198,7 +209,7 @@ impl Runner<'_> {
             Ok(None) => return checked(states, Finding::passed(String::new())),
             Err(doubt) => return checked(states, self.painter.doubted(&doubt)),
         };
-        let last = Visit { state: self.painter.whole_state(&found.prefix.to), rule: None };
+        let last = Visit { state: self.painter.whole_state(&found.prefix.to), rule: None, line: None };
         let (mut prefix, mut cycle) = (self.visits(&found.prefix), Vec::new());
         match &found.then {
             Future::Loop(path) => cycle = self.visits(path),

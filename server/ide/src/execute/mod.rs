@@ -27,5 +27,5 @@ pub use outcome::Outcome;
 pub(crate) use programs::Programs;
 pub use properties::UNUSED_RULE;
 pub(crate) use properties::{Memory, Properties};
-pub use runner::{Evaluation, Limit, Reading, Runner};
+pub use runner::{Evaluation, Limit, Reading, Runner, Watch};
 pub use suite::Case;

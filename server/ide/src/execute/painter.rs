@@ -17,6 +17,7 @@ pub(super) struct Painter<'a> {
     file: File,
     printer: Printer,
     abbreviations: Abbreviations,
+    pub line_holders: Vec<model::LineHolder>,
     pub page: Page,
 }
 
@@ -33,7 +34,14 @@ impl<'a> Painter<'a> {
     ) -> Painter<'a> {
         let printer = Printer::new(grammar);
         let abbreviations = Abbreviations::new(&db::scope(analysis.db(), file).definitions);
-        Painter { analysis, file, printer, abbreviations, page }
+        Painter {
+            line_holders: grammar.line_holders().collect(),
+            analysis,
+            file,
+            printer,
+            abbreviations,
+            page,
+        }
     }
 
     pub fn printer(&self) -> &Printer {

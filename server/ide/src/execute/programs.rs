@@ -7,7 +7,7 @@ use lower::Input;
 use model::{Fault, ItemId, Symbol, role, wording::counted};
 use text_size::TextRange;
 
-use super::{Bounds, Finding, Goal, Limit, Page, Runner, runner::on_every_core};
+use super::{Bounds, Finding, Goal, Limit, Page, Runner, Watch, runner::on_every_core};
 use crate::{Analysis, Command, Depth, Diagnostic, Lens, Report, Row, Section, Verdict, features::Feature};
 
 /// How many items of output, or solutions, a report lists.
@@ -98,8 +98,12 @@ fn account(finding: Finding) -> Option<Section> {
 }
 
 fn run(analysis: &Analysis, runner: &Runner, input: Input) -> Answer {
-    let evaluation =
-        runner.run(input, Runner::DEFAULT_STEPS, Limit::WorkUnless(&|| analysis.interrupted()), None);
+    let evaluation = runner.run(
+        input,
+        Runner::DEFAULT_STEPS,
+        Limit::WorkUnless(&|| analysis.interrupted()),
+        Watch::Nothing,
+    );
     let total = evaluation.output.len();
     let rows =
         evaluation.output.into_iter().take(SHOWN).map(|line| Row { cells: vec![line], location: None });

@@ -51,6 +51,15 @@ impl<'a> Limit<'a> {
 /// What a text from outside the definition says, or what is wrong with it.
 pub type Reading<T> = Result<Read<T>, Fault<TextRange>>;
 
+/// What is told of a run while it goes on.
+pub enum Watch<'a> {
+    Nothing,
+    /// Each item of an output that only grows. The [`Evaluation`] has the rest.
+    Output(&'a mut dyn FnMut(String)),
+    /// The first state and each step, as lines.
+    Trace(&'a mut dyn FnMut(String)),
+}
+
 /// How a program ended.
 pub struct Evaluation {
     /// What the language says that the program printed, or else the last term.
@@ -62,7 +71,7 @@ pub struct Evaluation {
 pub struct Runner<'a> {
     analysis: &'a Analysis,
     file: File,
-    written: &'a Language,
+    pub(super) written: &'a Language,
     language: &'a Language,
     pub(super) program: Program,
     pub(super) painter: Painter<'a>,
@@ -152,41 +161,44 @@ impl<'a> Runner<'a> {
         machine::start_from(&self.program, input, budget).map_err(|failure| self.failure(&failure))
     }
 
-    /// Runs a program to its end. `trace` gets the first state and each step, as lines.
-    pub fn run(
-        &self,
-        input: Input,
-        steps: u64,
-        limit: Limit,
-        trace: Option<&mut dyn FnMut(String)>,
-    ) -> Evaluation {
+    /// Runs a program to its end.
+    pub fn run(&self, input: Input, steps: u64, limit: Limit, watch: Watch) -> Evaluation {
         let mut budget = limit.budget(steps.max(Self::DEFAULT_STEPS).saturating_mul(Self::WORK_PER_STEP));
         let (state, given) = match self.start(&input, &mut budget) {
             Ok(started) => started,
             Err(finding) => return Evaluation { output: Vec::new(), finding },
         };
-        let mut run = |trace: Option<&mut dyn FnMut(Step)>| {
+        let mut run = |trace: Option<&mut dyn FnMut(Step)>, print: Option<&mut dyn FnMut(Term)>| {
             let options = RunOptions { max_steps: steps, trace: trace.map(|it| it as _) };
-            machine::run(&self.program, &state, &given, options, &mut budget)
+            machine::run_printing(&self.program, (&state, &given), options, print, &mut budget)
         };
-        let run = match trace {
-            None => run(None),
-            Some(line) => {
+        let mut told = 0;
+        let run = match watch {
+            Watch::Nothing => run(None, None),
+            Watch::Output(line) => {
+                let mut print = |item| {
+                    told += 1;
+                    line(self.painter.item(&item));
+                };
+                run(None, Some(&mut print))
+            }
+            Watch::Trace(line) => {
                 let mut rows = vec![(self.painter.first_state(&state), None)];
                 let mut print = |rows| self.painter.page.labelled(rows).into_iter().for_each(&mut *line);
-                let run = run(Some(&mut |step| {
+                let mut trace = |step| {
                     rows.push(self.painter.step(&step));
                     if rows.len() == ALIGNED_STEPS {
                         print(std::mem::take(&mut rows));
                     }
-                }));
+                };
+                let run = run(Some(&mut trace), None);
                 print(rows);
                 run
             }
         };
 
         let output = match &run.output {
-            Some(output) => output.iter().map(|item| self.painter.item(item)).collect(),
+            Some(output) => output.iter().skip(told).map(|item| self.painter.item(item)).collect(),
             None => vec![self.painter.whole_state(&run.state)],
         };
         Evaluation { output, finding: self.end(&run.end, &counted(run.steps as usize, "step")) }

@@ -75,7 +75,7 @@ fn dot(runner: &Runner, term: &str, args: &Args) -> Option<(String, Status)> {
     let finding = match &args.ltl {
         None => runner.graph(&input, args.states, ide::Limit::Work),
         Some(text) => {
-            let formula = running::read("FORMULA", text, runner.temporal_formula(text))?;
+            let formula = running::read("FORMULA", text, runner.temporal_formula(&input, text))?;
             let (states, mebibytes) = (ide::Bounds::STATES, ide::Bounds::MEBIBYTES);
             let bounds =
                 ide::Bounds { states, mebibytes, threads: 1, limit: ide::Limit::Work, progress: &drop };

@@ -6,7 +6,7 @@ use std::{
 };
 
 use anyhow::{Result, ensure};
-use ide::{Kind, Runner};
+use ide::{Kind, Runner, Watch};
 
 use super::{Status, refinement, render, running};
 use crate::host;
@@ -51,14 +51,18 @@ pub fn run(args: Args) -> Result<Status> {
     let Some(input) = input else { return Ok(Status::Open) };
 
     let mut out = BufWriter::new(stdout().lock());
-    let mut trace = |line: String| {
+    let mut tell = |line: String| {
+        let written = match args.trace {
+            true => writeln!(out, "{}", render::printable(&line)),
+            false => writeln!(out, "{line}").and_then(|()| out.flush()),
+        };
         // The machine cannot be told to stop, and nobody is left to read the rest.
-        if let Err(error) = writeln!(out, "{}", render::printable(&line)) {
+        if let Err(error) = written {
             std::process::exit(super::could_not_run(error.into()) as i32);
         }
     };
-    let trace = args.trace.then_some(&mut trace as _);
-    let evaluation = args.options.limited(|limit| runner.run(input, args.steps, limit, trace));
+    let watch = if args.trace { Watch::Trace(&mut tell) } else { Watch::Output(&mut tell) };
+    let evaluation = args.options.limited(|limit| runner.run(input, args.steps, limit, watch));
     for line in &evaluation.output {
         writeln!(out, "{line}")?;
     }

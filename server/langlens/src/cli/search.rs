@@ -51,7 +51,7 @@ pub struct SearchArgs {
     /// List each distinct final output, or else each final state [default]
     #[arg(long = "final", group = "goal")]
     finals: bool,
-    /// Find a state whose whole output is this; repeat it for each item
+    /// Find a state whose whole output is this; repeat it for each item. '' is one empty item
     #[arg(long, value_name = "TEXT", group = "goal", allow_hyphen_values = true)]
     output: Vec<String>,
     /// Find a state that fits this pattern, in which `_` and `?x` are anything
@@ -115,7 +115,7 @@ pub fn search(args: SearchArgs) -> Result<Status> {
         return Ok(Status::Open);
     };
     let goal = match &args.until {
-        Some(text) => match running::read("PATTERN", text, runner.state_pattern(text)) {
+        Some(text) => match running::read("PATTERN", text, runner.state_pattern(&input, text)) {
             Some(pattern) => Goal::Until(pattern),
             None => return Ok(Status::Open),
         },
@@ -173,7 +173,14 @@ fn solution_json(found: Found, traces: bool) -> Value {
 }
 
 fn visits_json(visits: &[Visit]) -> Value {
-    visits.iter().map(|visit| json!({ "state": visit.state, "rule": visit.rule })).collect()
+    let entry = |visit: &Visit| {
+        let mut entry = json!({ "state": visit.state, "rule": visit.rule });
+        if let Some(line) = visit.line {
+            entry["line"] = json!(line);
+        }
+        entry
+    };
+    visits.iter().map(entry).collect()
 }
 
 pub fn ltl(LtlArgs { language, operands, common }: LtlArgs) -> Result<Status> {
@@ -185,9 +192,10 @@ pub fn ltl(LtlArgs { language, operands, common }: LtlArgs) -> Result<Status> {
     host::use_small_pages();
     let analysis = host::batch();
     let runner = common.options.load_whole(&analysis, &language)?;
-    let input = running::input(&analysis, &runner, program.as_deref(), common.term.as_deref())?;
-    let (Some(input), Some(formula)) = (input, running::read("FORMULA", text, runner.temporal_formula(text)))
-    else {
+    let Some(input) = running::input(&analysis, &runner, program.as_deref(), common.term.as_deref())? else {
+        return Ok(Status::Open);
+    };
+    let Some(formula) = running::read("FORMULA", text, runner.temporal_formula(&input, text)) else {
         return Ok(Status::Open);
     };
     let checked = common.bounded(|bounds| runner.check_ltl(&input, &formula, bounds));

@@ -142,17 +142,17 @@ fn ill_formed_classes_are_rejected() {
         "class A is method +(x) is end method +(y) is end end",
         "class A is method m(x) is var x; end end",
     ];
-    let said = classes.map(|classes| run(&format!("{classes} console << 1")));
+    let said = classes.map(|classes| run(&format!("class Fine is end\n{classes} console << 1")));
     assert!(said.iter().all(|(status, _)| *status == 1));
     expect![[r#"
-        the program ended in an error after 0 steps: rejected("there are two classes named Error")
-        the program ended in an error after 0 steps: rejected("class A extends Z, which is no class")
-        the program ended in an error after 0 steps: rejected("class B is its own ancestor")
-        the program ended in an error after 0 steps: rejected("class A cannot extend String")
-        the program ended in an error after 0 steps: rejected("class A has two fields named x")
-        the program ended in an error after 0 steps: rejected("class A has two methods named m")
-        the program ended in an error after 0 steps: rejected("class A defines an operator twice")
-        the program ended in an error after 0 steps: rejected("class A has a method with two variables named x")
+        the program ended in an error after 0 steps: rejected("line 2: there are two classes named Error")
+        the program ended in an error after 0 steps: rejected("line 2: class A extends Z, which is no class")
+        the program ended in an error after 0 steps: rejected("line 2: class B is its own ancestor")
+        the program ended in an error after 0 steps: rejected("line 2: class A cannot extend String")
+        the program ended in an error after 0 steps: rejected("line 2: class A has two fields named x")
+        the program ended in an error after 0 steps: rejected("line 2: class A has two methods named m")
+        the program ended in an error after 0 steps: rejected("line 2: class A defines an operator twice")
+        the program ended in an error after 0 steps: rejected("line 2: class A has a method with two variables named x")
     "#]].assert_eq(&said.map(|(_, said)| said + "\n").concat());
 }
 
@@ -161,14 +161,62 @@ fn a_syntax_error_has_its_line_and_column() {
     let output = on("class A is\n  method m is\n    return 1\n  end\nend\nnew A", "run", &[]);
     assert_eq!(output.status, 2);
     expect![[r#"
-        error[no-parse]: expected `;`, `!=`, `.`, `<<`, `and`, `or`, a Comparison, a Plus or a Times, found `end`
+        error[no-parse]: expected `;` or an operator, found `end`
          --> main.kool:4:3
           |
         4 |   end
           |   ^^^
 
-    "#]].assert_eq(&output.stderr);
-    assert_eq!(on("1 < 2 < 3", "run", &[]).status, 2);
+    "#]]
+    .assert_eq(&output.stderr);
+    assert!(on("1 < 2 < 3", "run", &[]).stderr.contains("help: add parentheses\n"));
+}
+
+#[test]
+fn a_syntax_error_is_told_in_plain_words() {
+    let said = |program| on(program, "run", &[]).stderr.lines().next().unwrap().to_owned() + "\n";
+    expect![[r#"
+        error[no-parse]: expected an expression after `+`
+        error[no-parse]: expected a name, `%`, `*`, `+`, `-`, `/`, `<<`, `<=`, `<` or another operator, found `7`
+        error[no-parse]: expected a name list, found `;`
+    "#]]
+    .assert_eq(&["1 +", "class A is method 7 is end end 1", "class A is var; end 1"].map(said).concat());
+}
+
+#[test]
+fn a_trace_has_the_line_of_each_step() {
+    let program = "class M is var x;
+      method one is
+        console << 0; return 1; end
+      method go is
+        spawn console << 2;
+        x <- self.one;
+        console << x; end end
+    (new M).go";
+    let found = on(&program.replace('\n', "\r\n"), "search", &["--trace", "--json"]).json();
+    let steps = found[0]["trace"].as_array().unwrap().iter();
+    let mut steps: Vec<_> =
+        steps.map(|it| (it["line"].as_u64().unwrap(), it["rule"].as_str().unwrap())).collect();
+    steps.sort_unstable();
+    assert_eq!(steps, [(3, "output"), (5, "output"), (5, "spawn"), (6, "write"), (7, "output"), (7, "read")]);
+    assert!(on(program, "search", &["--output", "0"]).stdout.contains("2  output, line 3  "));
+}
+
+#[test]
+fn a_misspelt_label_gets_a_warning() {
+    let warning = example("ltl", "peterson.kool", &["[] ~ at(critcal)"]).stderr;
+    assert!(warning.starts_with("warning[absent-name]") && warning.contains("mean `critical`"), "{warning}");
+    assert_eq!(
+        example("ltl", "peterson.kool", &[r"<> at(critical) \/ <> uncaught(_, WrongType)"]).stderr,
+        ""
+    );
+}
+
+#[test]
+fn an_output_is_asked_for_item_by_item() {
+    let status = |program, item| on(program, "search", &["--output", item]).status;
+    assert_eq!([status("console << \"\"", ""), status("1", "")], [0, 1]);
+    assert_eq!([status(r#"console << "1\n2""#, "1\n2"), status("console << 1 << 2", "1\n2")], [0, 1]);
 }
 
 #[test]
@@ -176,7 +224,7 @@ fn what_never_ends_stops_at_a_limit_with_what_was_found() {
     let endless =
         |body: &str| format!("class M is var x; method go is console << 7; {body} end end (new M).go");
     let output = on(&endless("while true do od"), "run", &["--budget", "0.5"]);
-    assert_eq!(output.status, 2, "{output:?}");
+    assert_eq!((output.status, &*output.stdout), (2, "7\n"), "{output:?}");
     let counting = endless("x <- 0; while true do x <- x + 1; od");
     let output = on(&counting, "run", &["--steps", "50"]);
     assert_eq!((output.status, &*output.stdout), (2, "7\n"));

@@ -73,20 +73,25 @@ pub(super) fn program_or_state(
 }
 
 /// Reads a pattern of states as a test would.
-pub fn read_state_pattern(scope: &Scope, text: &str) -> Result<Vec<Term>, Fault<TextRange>> {
-    state_pattern(scope, Span::whole(text), &scope.test_context(), &mut map_of(text))
+pub fn read_state_pattern(scope: &Scope, text: &str) -> Result<(Vec<Term>, SourceMap), Fault<TextRange>> {
+    let mut map = map_of(text);
+    Ok((state_pattern(scope, Span::whole(text), &scope.test_context(), &mut map)?, map))
 }
 
 /// Reads a formula of linear temporal logic over the language's propositions.
-pub fn read_ltl(scope: &Scope, text: &str) -> Result<Ltl, Fault<TextRange>> {
+pub fn read_ltl(scope: &Scope, text: &str) -> Result<(Ltl, SourceMap), Fault<TextRange>> {
     let written = syntax::lan::ast::Span { text, range: Span::whole(text).range };
-    temporal::read(scope, written, &mut map_of(text))
+    let mut map = map_of(text);
+    Ok((temporal::read(scope, written, &mut map)?, map))
 }
 
 /// Reads a program's file: the language's own syntax and comments, and nothing of ours.
 pub fn read_program(scope: &Scope, language: &Language, text: &str) -> Result<Term, Fault<TextRange>> {
     let (sort, context) = (program_sort(scope, stated_sort(language)), Context::new(Mode::Program));
-    Ok(scope.parser.term(sort, Span::whole(text), &context, &mut map_of(text))?.0)
+    let mut map = map_of(text);
+    let (mut program, _) = scope.parser.term(sort, Span::whole(text), &context, &mut map)?;
+    super::lines::number(&scope.grammar, &mut program, text, &map);
+    Ok(program)
 }
 
 fn stated_sort(language: &Language) -> Option<Symbol> {

@@ -5,8 +5,11 @@ mod behaviour;
 mod first_member;
 mod free_names;
 mod function;
+mod implied;
 mod input;
+mod lines;
 mod pieces;
+mod premises;
 mod program;
 mod qualify;
 mod restated;
@@ -71,61 +74,34 @@ pub(crate) fn inherit(scope: &Scope, by: &Use, imported: &Language) -> Language 
 }
 
 fn rule(scope: &Scope, written: &ast::Rule, sink: &mut Sink) -> Option<Rule> {
-    let context = scope.rule_context();
-    let premises = premises(scope, &written.premises, sink);
-    let conclusion = sink.read(|map| scope.parser.conclusion(span(written.conclusion), &context, map))?;
+    let (conclusion, premises) = if written.on_one_line {
+        premises::on_one_line(scope, written.conclusion, sink).map(|(first, rest)| (first, Some(rest)))?
+    } else {
+        let (premises, context) = (premises::above_bar(scope, &written.premises, sink), scope.rule_context());
+        (sink.read(|map| scope.parser.conclusion(span(written.conclusion), &context, map))?, premises)
+    };
     if !matches!(conclusion.kind, FormulaKind::Judgment(..)) {
         let fault = Fault::new(MALFORMED_ITEM, written.conclusion.range, "a rule must conclude a judgment");
         sink.report(fault.help("to claim that this follows from the premises, write a `property`"));
         return None;
     }
-    Some(assemble(written, premises?, conclusion, sink))
+    let mut rule = assemble(written, premises?, conclusion, sink);
+    implied::in_rule(&scope.grammar, &mut rule);
+    Some(rule)
 }
 
 fn property(scope: &Scope, written: &ast::Rule, sink: &mut Sink) -> Option<Rule> {
-    let premises = premises(scope, &written.premises, sink);
+    let premises = premises::above_bar(scope, &written.premises, sink);
     let context = scope.rule_context();
     let conclusion = sink.read(|map| scope.parser.formula(span(written.conclusion), &context, map))?;
-    Some(assemble(written, premises?, conclusion, sink))
+    let mut property = assemble(written, premises?, conclusion, sink);
+    implied::in_property(&scope.grammar, &mut property);
+    Some(property)
 }
 
 fn assemble(written: &ast::Rule, mut premises: Vec<Formula>, mut conclusion: Formula, sink: &Sink) -> Rule {
     first_member::identify(Vec::new(), premises.iter_mut().chain([&mut conclusion]).collect());
     Rule { id: sink.id, name: written.name.map(|name| name.text.into()), premises, conclusion }
-}
-
-/// Reports every line that cannot be read, and not only the first.
-fn premises(scope: &Scope, lines: &[ast::Span], sink: &mut Sink) -> Option<Vec<Formula>> {
-    let read = |line: &ast::Span| sink.read(|map| side_by_side(scope, *line, map));
-    let lines: Vec<_> = lines.iter().map(read).collect();
-    Some(lines.into_iter().collect::<Option<Vec<_>>>()?.into_iter().flatten().collect())
-}
-
-/// The premises of a line. Where it is not one formula, a tab or two blanks may end one.
-fn side_by_side(scope: &Scope, mut line: ast::Span, map: &mut SourceMap) -> notation::Read<Vec<Formula>> {
-    const MOST_ON_A_LINE: usize = 32;
-    const GAPS_TRIED: usize = 4;
-    let context = scope.rule_context();
-    let mut premises = Vec::new();
-    loop {
-        let fault = match scope.parser.formula(span(line), &context, map) {
-            Ok(last) => return Ok(premises.into_iter().chain([last]).collect()),
-            Err(fault) if premises.len() == MOST_ON_A_LINE => return Err(fault),
-            Err(fault) => fault,
-        };
-        let read = usize::from(fault.at.end() - line.range.start()).min(line.text.len());
-        let is_gap = |&at: &usize| {
-            let (before, after) = line.text.split_at(at);
-            !before.ends_with(char::is_whitespace) && (after.starts_with("  ") || after.starts_with('\t'))
-        };
-        let gaps = line.text[..read].char_indices().rev().map(|(at, _)| at).filter(is_gap);
-        let first = gaps
-            .take(GAPS_TRIED)
-            .find_map(|gap| Some((scope.parser.formula(span(part(line, 0, gap)), &context, map).ok()?, gap)));
-        let (first, gap) = first.ok_or(fault)?;
-        premises.push(first);
-        line = part(line, gap, line.text.len());
-    }
 }
 
 fn span(written: ast::Span) -> notation::Span {

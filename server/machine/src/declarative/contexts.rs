@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use model::{FormulaKind, Mode, Relation, Rule, Symbol, Term, TermKind, Var};
 
+use super::rests::{fills_its_sequences, plain_range};
 use crate::{
     Program,
     clause::*,
@@ -85,6 +86,42 @@ fn filled(frame: &Term, with: &Term) -> Term {
     replaced(frame, "%inner".into(), with)
 }
 
+/// If the pattern has `v1, ..., vk, middle, e1, ..., en`: puts `%list` in its place, and returns the call that
+/// takes that apart into `%gapped` and `middle`. Ranges would count and record both sides.
+fn around_gap(program: &Program, pattern: &mut Term, middle: &Term) -> Option<Action> {
+    let (uses, mut call) = (Occurrences::of_terms([&*pattern]), None);
+    let family = |item: &model::Item| Some(plain_range(item).filter(|(_, end)| uses.count(*end) == 1)?.0);
+    let TermKind::Cons(_, args) = &mut pattern.kind else { return None };
+    for arg in args {
+        if let TermKind::Seq(items) = &arg.kind
+            && let [before, model::Item::One(one), after] = &items[..]
+            && let Some((before, after)) = family(before).zip(family(after))
+            && one == middle
+            && fills_its_sequences(program, after)
+        {
+            *arg = var("list");
+            let results = vec![var("gapped"), middle.clone()];
+            call = Some(Action::Call(Target::Key(Key::Gap(before.category)), vec![var("list")], results));
+        }
+    }
+    call
+}
+
+pub fn gap(category: Option<Symbol>) -> Definition {
+    let passed = Term::from(TermKind::Var(Var { name: "%passed".into(), category }));
+    let here = vec![
+        Action::Uncons(var("list"), var("element"), var("rest")),
+        Action::Cons(TermKind::Hole.into(), var("rest"), var("gapped")),
+    ];
+    let later = vec![
+        Action::Uncons(var("list"), passed.clone(), var("rest")),
+        Action::Call(Target::Own, vec![var("rest")], vec![var("gapped rest"), var("element")]),
+        Action::Cons(passed, var("gapped rest"), var("gapped")),
+    ];
+    let clause = |actions| Clause::new(vec![var("list")], actions, vec![var("gapped"), var("element")]);
+    Definition::new(vec![clause(here), clause(later)], 2).waiting(Waits::ForEither(0, 0))
+}
+
 pub fn membership(program: &Program, sort: SortId) -> Definition {
     let own = program.signature.sort(sort);
     let mark = |bit: u32| Action::Op(Op::Mark(bit), vec![var("term")], any());
@@ -92,9 +129,11 @@ pub fn membership(program: &Program, sort: SortId) -> Definition {
         binders: Binders::Raw,
         ..Clause::new(vec![var("term")], actions, Vec::new())
     };
-    let by_pattern = |production: &Term| Clause {
-        inputs: vec![pattern(program, production), var("term")],
-        ..whole(vec![mark(own.cache), Action::Once])
+    let by_pattern = |production: &Term| {
+        let mut pattern = pattern(program, production);
+        let gap = around_gap(program, &mut pattern, &TermKind::Hole.into());
+        let actions = gap.into_iter().chain([mark(own.cache), Action::Once]).collect();
+        Clause { inputs: vec![pattern, var("term")], ..whole(actions) }
     };
     let mut clauses: Vec<Clause> = own.patterns.iter().map(by_pattern).collect();
     for actions in [
@@ -115,11 +154,11 @@ pub fn membership(program: &Program, sort: SortId) -> Definition {
 
 pub fn split(program: &Program, sort: SortId) -> Definition {
     let clause = |production: &Term| match frame(program, production) {
-        (frame, None) => Clause::new(
-            vec![frame.clone()],
-            Vec::new(),
-            vec![filled(&frame, &TermKind::Hole.into()), var("inner")],
-        ),
+        (mut frame, None) => {
+            let gap = around_gap(program, &mut frame, &var("inner"));
+            let context = replaced(&filled(&frame, &TermKind::Hole.into()), "%list".into(), &var("gapped"));
+            Clause::new(vec![frame], Vec::from_iter(gap), vec![context, var("inner")])
+        }
         (frame, Some(inner)) => {
             let deeper = Action::Call(
                 Target::Key(Key::Split(inner)),

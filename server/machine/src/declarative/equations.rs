@@ -38,6 +38,14 @@ impl Equations {
         self.by_head.is_empty() && self.of_collections.is_empty()
     }
 
+    pub fn of_bags(&self) -> impl Iterator<Item = &model::Clause> {
+        self.of_collections.iter().filter(|equation| {
+            let mut has_bag = false;
+            equation.patterns[0].walk(&mut |part| has_bag |= matches!(part.kind, TermKind::Bag(_)));
+            has_bag
+        })
+    }
+
     pub fn rewrite(&self, head: Head) -> bool {
         if head.is_collection() { !self.of_collections.is_empty() } else { self.by_head.contains_key(&head) }
     }

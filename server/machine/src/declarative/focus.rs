@@ -13,6 +13,7 @@ use crate::{
     code::Op,
     explore::probe::{Listing, is_bag, sum},
     procs::place_variables,
+    run::outlet::Outlet,
     variables::{Occurrences, replaced},
 };
 
@@ -64,6 +65,11 @@ fn congruence<'r>(program: &Program, rule: &'r Rule, number: usize) -> Option<Co
     })
 }
 
+/// To be run last, before the next state is built.
+fn printing(outlet: Option<&Outlet>, rule: &Rule) -> Option<Action> {
+    Some(Action::Op(Op::Printed, vec![outlet?.addition(rule)?], any()))
+}
+
 /// From `[state…, stack, normal]` to `[state…, stack]`. `normal` is a subterm known to have no step.
 pub fn step(program: &Program, judgment: Symbol) -> Definition {
     let transition = program.transition(judgment);
@@ -83,7 +89,7 @@ pub fn step(program: &Program, judgment: Symbol) -> Definition {
         outputs.push(stack);
         Clause { inputs, uses, actions, outputs, binders: Binders::AvoidingInputs, ..Clause::default() }
     };
-    let mut clauses = Vec::new();
+    let (mut clauses, outlet) = (Vec::new(), Outlet::of(program, judgment));
     if subtyping::judgment(program, judgment, Way::Strict).is_some() {
         let args = place_variables(program, judgment, "place");
         clauses.push(clause(
@@ -104,6 +110,7 @@ pub fn step(program: &Program, judgment: Symbol) -> Definition {
         }
         let mut actions: Vec<Action> = rule.premises.iter().cloned().map(Action::Premise).collect();
         let Some(found) = congruence(program, rule, number) else {
+            actions.extend(printing(outlet.as_ref(), rule));
             clauses.push(clause(args, actions, var("stack")));
             continue;
         };
@@ -147,12 +154,13 @@ fn leader(pattern: &Term) -> Option<(Term, Term)> {
 
 /// A run on a bag gives the turn to its least element that can take it, whatever the order of the rules.
 pub fn led(program: &Program, judgment: Symbol) -> Definition {
+    let outlet = Outlet::of(program, judgment);
     let clause = |rule: &Rule| {
         let (_, [from, to]) = rule.conclusion.as_judgment()? else { return None };
         let ((first, others), whole) = (leader(from)?, vec![var("bag"), var("position")]);
         let without = Action::Op(Op::Without, whole.clone(), others);
-        let actions =
-            [without].into_iter().chain(rule.premises.iter().cloned().map(Action::Premise)).collect();
+        let premises = rule.premises.iter().cloned().map(Action::Premise);
+        let actions = [without].into_iter().chain(premises).chain(printing(outlet.as_ref(), rule)).collect();
         let clause = Clause::new([first].into_iter().chain(whole).collect(), actions, vec![to.clone()]);
         Some(Clause { binders: Binders::AvoidingInputs, ..clause })
     };

@@ -69,7 +69,7 @@ fn replace_matched(pattern: &mut Term, sequence: &Term, by: &Term) {
 }
 
 /// The family and the last index of `s1 ... sn`.
-fn plain_range(item: &Item) -> Option<(Var, Symbol)> {
+pub(super) fn plain_range(item: &Item) -> Option<(Var, Symbol)> {
     let Item::Range(Term { kind: TermKind::Member { family, index }, .. }, bounds) = item else {
         return None;
     };
@@ -78,7 +78,7 @@ fn plain_range(item: &Item) -> Option<(Var, Symbol)> {
 }
 
 /// Whether every sequence that can hold a member of the family holds nothing else, so none need be checked.
-fn fills_its_sequences(program: &Program, family: Var) -> bool {
+pub(super) fn fills_its_sequences(program: &Program, family: Var) -> bool {
     let (signature, grammar) = (&program.signature, &program.language.grammar);
     let own = signature.named(family.category);
     let mut fills = family.category.is_some() && program.trusted(own) == own;

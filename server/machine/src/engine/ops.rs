@@ -30,6 +30,7 @@ impl Machine<'_> {
             Op::Plug => self.plug(args[0], args[1]),
             Op::Collect(head) => self.sequence(args[0]).and_then(|elements| self.collection(head, elements)),
             Op::Spread => self.members(args[0]).map(|members| self.heap.node(Head::TUPLE, &members)),
+            Op::Members => self.members(args[0]).map(|members| self.heap.list(&members, Heap::NIL)),
             Op::Listed => {
                 require(self.heap.head(self.known(args[0])?).is_collection())?;
                 let elements = self.heap.payload(args[0]).to_vec();
@@ -97,6 +98,10 @@ impl Machine<'_> {
                 }
             },
             Op::Hook(hook) => done(self.run_hook(hook, args)),
+            Op::Printed => {
+                self.branch.log = args[0];
+                Ok(Heap::TRUE)
+            }
             Op::Undefined => Err(Miss::Fail),
             Op::Broken => Err(self.give_up(Doubt::Incomplete)),
         }
@@ -155,6 +160,7 @@ impl Machine<'_> {
                 let value = args.get(2).copied().unwrap_or_else(|| self.heap.node(Head::TUPLE, &[]));
                 self.update(args[0], args[1], value)
             }
+            Prim::Append => self.append(args[0], args[1]),
             Prim::Domain => self.members(args[0]).and_then(|keys| self.collection(Head::SET, keys)),
             Prim::FreeNames => {
                 let term = self.ground(args[0])?;

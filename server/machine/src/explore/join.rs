@@ -11,12 +11,32 @@ use super::{
     worker::{Fits, bit},
 };
 
+/// What a machine made of a question.
+#[derive(Clone, Copy)]
+pub enum Known<T> {
+    Solutions(T),
+    /// The elements are not enough, and the whole state must be asked.
+    NeedsWhole,
+    /// It did not end, or could not be decided.
+    Doubtful,
+}
+
+impl<T> Known<T> {
+    #[inline]
+    fn map<U>(&self, change: impl FnOnce(&T) -> U) -> Known<U> {
+        match self {
+            Known::Solutions(solutions) => Known::Solutions(change(solutions)),
+            Known::NeedsWhole => Known::NeedsWhole,
+            Known::Doubtful => Known::Doubtful,
+        }
+    }
+}
+
 /// Solutions, by keys that start with the number of a probe.
 #[derive(Default)]
 pub struct Cache {
     keys: Rows,
-    /// `None` where the elements are not enough, and the whole state must be asked.
-    answers: Vec<Option<Range<u32>>>,
+    answers: Vec<Known<Range<u32>>>,
     /// Each solution is its length and then its terms.
     solutions: Vec<u32>,
 }
@@ -26,17 +46,18 @@ impl Cache {
         self.keys.bytes() + size_of_val(&*self.answers) + size_of_val(&*self.solutions)
     }
 
-    pub fn insert(&mut self, key: &[u32], solutions: Option<&[u32]>) {
-        let start = self.solutions.len() as u32;
+    pub fn insert(&mut self, key: &[u32], answer: Known<Vec<u32>>) {
         self.keys.insert(key, hash(key));
-        self.solutions.extend_from_slice(solutions.unwrap_or_default());
-        self.answers.push(solutions.map(|_| start..self.solutions.len() as u32));
+        self.answers.push(answer.map(|solutions| {
+            self.solutions.extend_from_slice(solutions);
+            (self.solutions.len() - solutions.len()) as u32..self.solutions.len() as u32
+        }));
     }
 
     #[inline]
-    fn get(&self, key: &[u32]) -> Option<Option<&[u32]>> {
+    fn get(&self, key: &[u32]) -> Option<Known<&[u32]>> {
         let answer = &self.answers[self.keys.find(key, hash(key))? as usize];
-        Some(answer.as_ref().map(|range| &self.solutions[range.start as usize..range.end as usize]))
+        Some(answer.map(|range| &self.solutions[range.start as usize..range.end as usize]))
     }
 }
 
@@ -59,6 +80,8 @@ pub struct Harvest {
     pub hits: Vec<Hit>,
     words: Vec<u32>,
     pub unfinished: Vec<StateId>,
+    /// The states that may have more solutions than their hits.
+    pub doubtful: Vec<StateId>,
     pub untried: Vec<TermId>,
     pub local_keys: Rows,
     pub whole_keys: Rows,
@@ -136,6 +159,7 @@ impl Join<'_> {
             }
         }
         if self.looks_up {
+            self.states.warm(harvest.hits.iter().map(|hit| hit.hash));
             for hit in &mut harvest.hits {
                 hit.known = self.states.find(&harvest.words[hit.start as usize..hit.end as usize], hit.hash);
             }
@@ -155,8 +179,9 @@ impl Pass<'_> {
         if self.needs_whole {
             self.harvest.hits.truncate(hits);
             let key = [probe as u32, self.state];
-            match self.join.whole.get(&key).flatten() {
-                Some(solutions) => self.add(solutions, None),
+            match self.join.whole.get(&key) {
+                Some(Known::Solutions(solutions)) => self.add(solutions, None),
+                Some(_) => self.harvest.doubtful.push(self.state),
                 None => {
                     self.harvest.whole_keys.insert(&key, hash(&key));
                     self.lacks = true;
@@ -190,9 +215,10 @@ impl Pass<'_> {
     fn look_up(&mut self, count: usize) {
         let key = &self.key[..=count];
         match self.join.local.get(key) {
-            Some(Some([])) => {}
-            Some(Some(solutions)) => self.add(solutions, Some(count)),
-            Some(None) => self.needs_whole = true,
+            Some(Known::Solutions([])) => {}
+            Some(Known::Solutions(solutions)) => self.add(solutions, Some(count)),
+            Some(Known::NeedsWhole) => self.needs_whole = true,
+            Some(Known::Doubtful) => self.harvest.doubtful.push(self.state),
             None => {
                 self.harvest.local_keys.insert(key, hash(key));
                 self.lacks = true;

@@ -2,6 +2,7 @@
 
 mod automaton;
 pub(crate) mod claims;
+mod crew;
 mod graph;
 mod join;
 mod ltl;

@@ -106,13 +106,11 @@ pub fn is_bag(program: &Program, judgment: Symbol) -> bool {
 
 /// Whether the equations of bags rewrite each element on its own, so that a part can be normalised alone.
 fn equations_are_local(program: &Program) -> bool {
-    program.equations.of_collections.iter().all(|equation| {
-        let mut is_of_bags = false;
-        equation.patterns[0].walk(&mut |part| is_of_bags |= matches!(part.kind, TermKind::Bag(_)));
+    program.equations.of_bags().all(|equation| {
         let (guard, body) = (equation.guard.as_slice(), std::slice::from_ref(&equation.body));
         let local =
             |it: Listing| it.listed.len() == 1 && it.local(program, guard, body, Yield::States).is_some();
-        !is_of_bags || Listing::of(&equation.patterns[0]).is_some_and(local)
+        Listing::of(&equation.patterns[0]).is_some_and(local)
     })
 }
 

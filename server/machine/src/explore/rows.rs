@@ -78,6 +78,12 @@ impl Rows {
         self.probe(row, hash).ok()
     }
 
+    /// Reads the slots that these hashes lead to. Here the waits for memory overlap; in the probes they would not.
+    pub fn warm(&self, hashes: impl Iterator<Item = u32>) {
+        let mask = self.slots.len() - 1;
+        std::hint::black_box(hashes.fold(0, |all, hash| all ^ self.slots[hash as usize & mask].row));
+    }
+
     /// The row's number, and whether it is new.
     #[inline]
     pub fn insert(&mut self, row: &[u32], hash: u32) -> (u32, bool) {

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::{
     Exploration, STEPS_TOLD,
     probe::{Probe, Prober, Yield},
-    space::{Space, StateId},
+    space::{SHORT_STEP_WORK, Space, StateId},
     terms::TermId,
     worker::STEP_WORK,
 };
@@ -49,6 +49,9 @@ pub struct Searched {
     pub doubt: Option<Doubt>,
 }
 
+/// How many states are looked at together, once a limit is reached.
+const LAST_BATCH: StateId = 512;
+
 /// An observer, and the terms that it gave.
 type Observation = (usize, Vec<TermId>);
 
@@ -66,6 +69,9 @@ struct Search<'a, 'p> {
     /// For each output seen, its solution if it has one.
     by_output: FxHashMap<Vec<TermId>, Option<usize>>,
     final_states: u64,
+    /// So many of the first states have been looked at as they came, and so many have been expanded.
+    examined: StateId,
+    expanded: StateId,
 }
 
 /// Finds up to `most` solutions, and tells them to `each`, the nearest first.
@@ -81,7 +87,7 @@ pub fn search(
         Ok(search) => search,
         Err(doubt) => return Searched { doubt: Some(doubt), ..searched },
     };
-    match search.visit_all(exploration.progress, budget) {
+    match search.visit(exploration.progress, budget) {
         Ok(true) if program.language.incomplete => searched.doubt = Some(Doubt::Incomplete),
         Ok(complete) => searched.complete = complete,
         Err(doubt) => searched.doubt = Some(doubt),
@@ -141,48 +147,88 @@ impl<'a, 'p> Search<'a, 'p> {
             has_more: false,
             by_output,
             final_states: 0,
+            examined: 0,
+            expanded: 0,
         })
     }
 
-    /// Returns whether it has every solution. A batch never spans two depths, so paths are shortest.
+    /// Returns whether it has every solution.
+    fn visit(&mut self, progress: &dyn Fn(u64), budget: &mut Budget) -> Result<bool, Doubt> {
+        /// The share of its work that a search may add, to look at the states that a limit left it with.
+        const GRACE: u64 = 16;
+        const LEAST_GRACE: u64 = 8 * SHORT_STEP_WORK;
+        let grace = (budget.left() / GRACE).max(LEAST_GRACE);
+        let visited = self.visit_all(progress, budget);
+        let doubt = self.space.doubt.clone();
+        if visited.is_err() {
+            self.space.wind_down();
+            let mut budget = match budget.is_cancelled() {
+                true => Budget::uncancellable(LEAST_GRACE),
+                false => budget.part(grace.max(budget.left())),
+            };
+            // The reason to tell is the limit that came first.
+            _ = self.look_at_the_rest(&mut budget);
+        }
+        match visited {
+            Ok(true) => doubt.map_or(Ok(true), Err),
+            Err(limit) if !self.has_enough() => Err(doubt.unwrap_or(limit)),
+            _ => Ok(false),
+        }
+    }
+
+    fn has_enough(&self) -> bool {
+        self.found.len() >= self.most
+    }
+
+    /// A batch never spans two depths, so paths are shortest.
     fn visit_all(&mut self, progress: &dyn Fn(u64), budget: &mut Budget) -> Result<bool, Doubt> {
-        let (mut next, mut depth_end, mut examined) = (0, 0, 0);
-        let mut stopped = Ok(());
+        let mut depth_end = 0;
         loop {
-            while examined < self.space.len() && !matches!(self.wanted, Wanted::Final) {
-                let end = self.space.len().min(examined + self.space.batch(examined) as StateId);
-                self.examine(&Vec::from_iter(examined..end), budget)?;
-                examined = end;
-            }
-            if self.has_more || (self.found.len() >= self.most && next < self.space.len()) {
+            self.examine_new(budget)?;
+            let first = self.expanded;
+            if self.has_more || (self.has_enough() && first < self.space.len()) {
                 return Ok(false);
-            }
-            stopped?;
-            if next == self.space.len() {
+            } else if first == self.space.len() {
                 return Ok(true);
-            } else if next == depth_end {
+            } else if first == depth_end {
                 depth_end = self.space.len();
             }
-            let mut batch = Vec::from_iter(next..depth_end.min(next + self.space.batch(next) as StateId));
+            let mut batch = self.batch(first, depth_end);
             let mut is_final = vec![true; batch.len()];
-            // The states that came before a limit was reached are still examined.
-            stopped = self.space.expand(&batch, budget, |from, _| is_final[(from - next) as usize] = false);
-            let first = next;
-            if stopped.is_ok() {
-                next += batch.len() as StateId;
-                batch.retain(|&state| is_final[(state - first) as usize]);
-                self.finish(&batch, budget)?;
-            } else if let Err(Doubt::TooManyStates(_)) = stopped {
-                let rest = Vec::from_iter(next..self.space.len());
-                for states in rest.chunks(self.space.batch(next)) {
-                    let finals = self.space.finals_among(states, budget);
-                    if finals.and_then(|finals| self.finish(&finals, budget)).is_err() {
-                        break;
-                    }
-                }
-            }
+            let mut has_step = |state: StateId| is_final[(state - first) as usize] = false;
+            let doubtful = self.space.expand_where_sure(&batch, budget, |from, _| has_step(from))?;
+            doubtful.into_iter().for_each(has_step);
+            batch.retain(|&state| is_final[(state - first) as usize]);
+            self.finish(&batch, budget)?;
+            self.expanded += is_final.len() as StateId;
             progress(self.space.len().into());
         }
+    }
+
+    fn batch(&self, first: StateId, end: StateId) -> Vec<StateId> {
+        (first..end).take(self.space.batch(first)).collect()
+    }
+
+    /// Looks for solutions among the states that there are, and adds no state.
+    fn look_at_the_rest(&mut self, budget: &mut Budget) -> Result<(), Doubt> {
+        self.examine_new(budget)?;
+        while self.expanded < self.space.len() && !self.has_enough() {
+            // Little work may be left, and a batch is of use only if it is finished.
+            let batch = self.batch(self.expanded, self.space.len().min(self.expanded + LAST_BATCH));
+            let finals = self.space.finals_among(&batch, budget)?;
+            self.finish(&finals, budget)?;
+            self.expanded += batch.len() as StateId;
+        }
+        Ok(())
+    }
+
+    fn examine_new(&mut self, budget: &mut Budget) -> Result<(), Doubt> {
+        while self.examined < self.space.len() && !matches!(self.wanted, Wanted::Final) {
+            let batch = self.batch(self.examined, self.space.len());
+            self.examine(&batch, budget)?;
+            self.examined += batch.len() as StateId;
+        }
+        Ok(())
     }
 
     /// The terms that `output` gives for each of the states, which are in order.
@@ -227,9 +273,8 @@ impl<'a, 'p> Search<'a, 'p> {
         Ok(())
     }
 
-    /// Looks for solutions among states that have no step.
+    /// Looks for solutions among states that have no step. If the budget stops it, it has taken none of them.
     fn finish(&mut self, states: &[StateId], budget: &mut Budget) -> Result<(), Doubt> {
-        self.final_states += states.len() as u64;
         match self.wanted {
             Wanted::Output(accepts) if self.outputs.is_empty() => {
                 for &state in states {
@@ -239,23 +284,27 @@ impl<'a, 'p> Search<'a, 'p> {
                 }
             }
             Wanted::Final => {
+                let (observers, mut held) =
+                    (self.outputs.end..self.outputs.end + self.statuses.len(), Vec::new());
+                self.space.observe(states, observers, budget, |state, observer, arguments| {
+                    held.push((state, (observer, arguments.to_vec())));
+                })?;
                 let mut solutions = Vec::new();
                 for (&state, output) in states.iter().zip(self.outputs_of(states, budget)?) {
                     let solution = self.by_output.get(&output).copied().unwrap_or_else(|| self.add(state));
                     self.by_output.extend((!self.outputs.is_empty()).then_some((output, solution)));
                     solutions.push(solution);
                 }
-                let observers = self.outputs.end..self.outputs.end + self.statuses.len();
-                self.space.observe(states, observers, budget, |state, observer, arguments| {
-                    let Some(solution) = solutions[states.partition_point(|&other| other < state)] else {
-                        return;
-                    };
-                    let (statuses, status) = (&mut self.found[solution].1, (observer, arguments.to_vec()));
-                    statuses.extend((!statuses.contains(&status)).then_some(status));
-                })?;
+                for (state, status) in held {
+                    if let Some(solution) = solutions[states.partition_point(|&other| other < state)] {
+                        let statuses = &mut self.found[solution].1;
+                        statuses.extend((!statuses.contains(&status)).then_some(status));
+                    }
+                }
             }
             _ => {}
         }
+        self.final_states += states.len() as u64;
         Ok(())
     }
 

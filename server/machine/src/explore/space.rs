@@ -4,17 +4,18 @@
 //! machines; one thread then numbers the new terms and states, in an order that does not depend on how the
 //! batch was shared out.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use model::{Budget, Given, Term};
 
 use super::{
     Limits,
-    join::{Cache, Harvest, Join},
+    crew::Crew,
+    join::{Cache, Harvest, Join, Known},
     probe::{Probe, Prober, successors},
     rows::{Rows, hash, make_room},
     terms::{TermId, Terms},
-    worker::{Answer, Fits, Subject, Worker, ask_all, bit, share},
+    worker::{Answer, Fits, STEP_WORK, Subject, Worker, ask_all, bit},
 };
 use crate::{
     Doubt, Path, Step,
@@ -28,11 +29,16 @@ use crate::{
 
 pub type StateId = u32;
 
-/// A batch has about this many words of states, so that its successors stay in the processor's cache.
-const BATCH_WORDS: usize = 1 << 13;
-const MOST_IN_BATCH: usize = 4096;
-/// Less work than this is not worth a thread.
-const STATES_PER_THREAD: usize = 256;
+/// A thread takes about this many words of states at a time, so that their successors stay in the processor's cache.
+const PIECE_WORDS: usize = 1 << 11;
+const MOST_IN_PIECE: usize = 1024;
+/// A batch is this many pieces. It grows with the space, so that a large search keeps many threads busy and a
+/// small one goes little further than it must.
+const PIECES: RangeInclusive<usize> = 4..=64;
+const BATCHES_IN_SPACE: usize = 32;
+/// The work that a step may take in a search that can no longer be complete.
+pub const SHORT_STEP_WORK: u64 = STEP_WORK / 400;
+/// Fewer are not worth a thread.
 const QUESTIONS_PER_THREAD: usize = 48;
 /// The share of the memory that cached answers may take before they are dropped.
 const CACHE_SHARE: usize = 4;
@@ -51,7 +57,11 @@ pub struct Space<'p> {
     states: Rows,
     /// The state that each was first found from.
     parents: Vec<StateId>,
+    crew: Crew,
     workers: Vec<Worker<'p>>,
+    step_work: u64,
+    /// Why the first step that could not be taken could not.
+    pub doubt: Option<Doubt>,
     /// It reads states back, and finds the rules of a step.
     reader: Worker<'p>,
     witness: ProcId,
@@ -102,7 +112,10 @@ impl<'p> Space<'p> {
             local,
             states,
             parents: vec![0],
+            crew: Crew::new(limits.threads),
             workers,
+            step_work: STEP_WORK,
+            doubt: None,
             reader: Worker::new(machine, &[]),
             witness,
             extra_bytes: 0,
@@ -120,9 +133,14 @@ impl<'p> Space<'p> {
         &mut self.reader.porter.machine
     }
 
-    /// How many states like this one to take at a time.
+    fn piece(&self, state: StateId) -> usize {
+        (PIECE_WORDS / self.states.get(state).len().max(1)).clamp(1, MOST_IN_PIECE)
+    }
+
+    /// How many states like this one to take at a time. The number of threads has no part in it.
     pub fn batch(&self, state: StateId) -> usize {
-        (BATCH_WORDS / self.states.get(state).len().max(1)).clamp(1, MOST_IN_BATCH)
+        let piece = self.piece(state);
+        piece * (self.len() as usize / BATCHES_IN_SPACE / piece).clamp(*PIECES.start(), *PIECES.end())
     }
 
     /// Finds the successors, and tells each step. Those of one state are told together.
@@ -130,10 +148,24 @@ impl<'p> Space<'p> {
         &mut self,
         states: &[StateId],
         budget: &mut Budget,
-        mut step: impl FnMut(StateId, StateId),
+        step: impl FnMut(StateId, StateId),
     ) -> Result<(), Doubt> {
+        let doubtful = self.expand_where_sure(states, budget, step)?;
+        self.doubt.clone().filter(|_| !doubtful.is_empty()).map_or(Ok(()), Err)
+    }
+
+    /// The same, but it passes over the steps that never end or cannot be decided. Returns the states that have one.
+    pub fn expand_where_sure(
+        &mut self,
+        states: &[StateId],
+        budget: &mut Budget,
+        mut step: impl FnMut(StateId, StateId),
+    ) -> Result<Vec<StateId>, Doubt> {
         self.check_memory()?;
+        let mut doubtful = Vec::new();
         for harvest in self.ask(states, 0..self.steps, budget)? {
+            doubtful.extend(&harvest.doubtful);
+            self.states.warm(harvest.hits.iter().filter(|hit| hit.known.is_none()).map(|hit| hit.hash));
             make_room(&mut self.parents, harvest.hits.len());
             for hit in &harvest.hits {
                 let next = harvest.terms(hit);
@@ -149,15 +181,24 @@ impl<'p> Space<'p> {
                 step(hit.state, next);
             }
         }
-        Ok(())
+        Ok(doubtful)
     }
 
-    /// Those of the states, which are in order, that have no step. It adds no state.
+    /// Once a limit is reached: makes a little room in which to look at the states that there are.
+    pub fn wind_down(&mut self) {
+        const LEAST_ROOM: usize = 1 << 20;
+        self.limits.bytes = self.limits.bytes.max(self.bytes() + LEAST_ROOM.max(self.limits.bytes / 16));
+        self.step_work = SHORT_STEP_WORK;
+    }
+
+    /// Those of the states, which are in order, that surely have no step. It adds no state.
     pub fn finals_among(&mut self, states: &[StateId], budget: &mut Budget) -> Result<Vec<StateId>, Doubt> {
         self.check_memory()?;
         let mut is_final = vec![true; states.len()];
-        for hit in self.ask(states, 0..self.steps, budget)?.iter().flat_map(|harvest| &harvest.hits) {
-            is_final[states.partition_point(|&other| other < hit.state)] = false;
+        for harvest in self.ask(states, 0..self.steps, budget)? {
+            for state in harvest.hits.iter().map(|hit| hit.state).chain(harvest.doubtful) {
+                is_final[states.partition_point(|&other| other < state)] = false;
+            }
         }
         Ok(states.iter().zip(is_final).filter_map(|(&state, is_final)| is_final.then_some(state)).collect())
     }
@@ -184,14 +225,13 @@ impl<'p> Space<'p> {
         if self.local.bytes() > (self.limits.bytes / CACHE_SHARE).min(1 << 30) {
             self.local = Cache::default();
         }
-        let states = self.states.bytes() + size_of_val(&*self.parents) + self.extra_bytes;
-        let bytes = states + self.terms.bytes() + size_of_val(&*self.fits) + self.local.bytes();
-        let is_full = bytes > self.limits.bytes || self.states.is_full() || self.terms.is_full();
+        let is_full = self.bytes() > self.limits.bytes || self.states.is_full() || self.terms.is_full();
         if is_full { Err(Doubt::OutOfMemory) } else { Ok(()) }
     }
 
-    fn threads(&self, work: usize, for_each: usize) -> usize {
-        self.limits.threads.min(work / for_each).max(1)
+    fn bytes(&self) -> usize {
+        let states = self.states.bytes() + size_of_val(&*self.parents) + self.extra_bytes;
+        states + self.terms.bytes() + size_of_val(&*self.fits) + self.local.bytes()
     }
 
     fn ask(
@@ -203,7 +243,8 @@ impl<'p> Space<'p> {
         let (mut todo, mut whole, mut all) = (states.to_vec(), Cache::default(), Vec::new());
         while !todo.is_empty() {
             self.fits.resize(if self.prober.is_bag { self.terms.len() } else { 0 }, 0);
-            let threads = self.threads(todo.len(), STATES_PER_THREAD);
+            let piece = self.piece(todo[0]);
+            let threads = self.crew.size_for(todo.len(), piece);
             let join = Join {
                 states: &self.states,
                 probes: &self.probes,
@@ -214,8 +255,8 @@ impl<'p> Space<'p> {
                 is_bag: self.prober.is_bag,
                 looks_up: threads > 1 && probes.end <= self.steps,
             };
-            let mut harvests =
-                share(&mut vec![(); threads], &todo, budget, |(), run, _| join.run(run, probes.clone()));
+            let pieces: Vec<&[StateId]> = todo.chunks(piece).collect();
+            let mut harvests = self.crew.deal((&pieces, threads), budget, |it| join.run(it, probes.clone()));
             budget.spend((todo.len() + harvests.iter().map(|it| it.hits.len()).sum::<usize>()) as u64)?;
             todo = harvests.iter().flat_map(|harvest| &harvest.unfinished).copied().collect();
             if !todo.is_empty() {
@@ -230,7 +271,7 @@ impl<'p> Space<'p> {
 
     /// Makes as many workers as so many questions need, and returns that number.
     fn hire(&mut self, questions: usize, budget: &mut Budget) -> Result<usize, Doubt> {
-        let count = self.threads(questions, QUESTIONS_PER_THREAD);
+        let count = self.crew.size_for(questions, QUESTIONS_PER_THREAD);
         while self.workers.len() < count {
             let machine = Machine::with_givens(self.prober.program, &self.givens, budget)?;
             self.workers.push(Worker::new(machine, &self.probes));
@@ -244,11 +285,12 @@ impl<'p> Space<'p> {
         elements.sort_unstable();
         elements.dedup();
         let count = self.hire(elements.len(), budget)?;
-        let fits = ask_all(&mut self.workers[..count], &elements, budget, |worker, &element, budget| {
+        let workers = (&self.crew, &mut self.workers[..count]);
+        let (fits, doubt) = ask_all(workers, &elements, (budget, STEP_WORK), |worker, &element, budget| {
             worker.fits(&self.terms, element, budget)
         })?;
         elements.iter().zip(fits).for_each(|(&element, fits)| self.fits[element as usize] = fits);
-        Ok(())
+        doubt.map_or(Ok(()), Err)
     }
 
     /// Answers the questions about whole states into `whole` or, without it, the local ones.
@@ -265,14 +307,30 @@ impl<'p> Space<'p> {
         let keys: Vec<&[u32]> = (0..keys.len()).map(|at| keys.get(at)).collect();
         let count = self.hire(keys.len(), budget)?;
         let (subject, states) = (subject!(self), &self.states);
-        let answers = ask_all(&mut self.workers[..count], &keys, budget, |worker, key, budget| {
+        let are_steps = keys.first().is_some_and(|key| (key[0] as usize) < self.steps);
+        let (workers, each) =
+            ((&self.crew, &mut self.workers[..count]), if are_steps { self.step_work } else { STEP_WORK });
+        let (answers, doubt) = ask_all(workers, &keys, (budget, each), |worker, key, budget| {
             let about = if is_local { &key[1..] } else { states.get(key[1]) };
             worker.answer(subject, (key[0] as usize, is_local), about, budget)
         })?;
-        for (key, answer) in keys.into_iter().zip(answers) {
-            let solutions = (!is_local || !answer.has_fresh_names).then(|| self.number(answer));
-            whole.as_deref_mut().unwrap_or(&mut self.local).insert(key, solutions.as_deref());
+        let mut keys = keys.into_iter();
+        for (answer, key) in answers.into_iter().zip(&mut keys) {
+            let needs_whole = is_local && answer.has_fresh_names;
+            let known = if needs_whole { Known::NeedsWhole } else { Known::Solutions(self.number(answer)) };
+            whole.as_deref_mut().unwrap_or(&mut self.local).insert(key, known);
         }
+        let Some((doubt, key)) = doubt.zip(keys.next()) else { return Ok(()) };
+        if doubt == Doubt::OutOfMemory {
+            self.workers.clear();
+        }
+        if !are_steps {
+            return Err(doubt);
+        }
+        // The questions after it come again in the next round.
+        whole.unwrap_or(&mut self.local).insert(key, Known::Doubtful);
+        self.doubt.get_or_insert(doubt);
+        self.step_work = SHORT_STEP_WORK;
         Ok(())
     }
 
@@ -331,7 +389,7 @@ impl<'p> Space<'p> {
     fn step(&mut self, from: StateId, to: StateId) -> Result<Step, Doubt> {
         let (mut args, source) = (self.load(from)?, self.states.get(from).to_vec());
         args.push(Heap::NIL);
-        let budget = &mut Budget::uncancellable(super::worker::STEP_WORK);
+        let budget = &mut Budget::uncancellable(STEP_WORK);
         let mut rules = Vec::new();
         let witness = self.witness;
         let mut solved = self.machine().solve(witness, &args, budget);

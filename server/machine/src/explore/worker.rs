@@ -1,17 +1,10 @@
 //! One thread's machine, which answers what the caches cannot.
 
-use std::{
-    sync::{
-        atomic::{AtomicBool, Ordering},
-        mpsc::{RecvTimeoutError, channel},
-    },
-    time::Duration,
-};
-
 use model::{Budget, Stop};
 use smallvec::SmallVec;
 
 use super::{
+    crew::Crew,
     porter::{Export, Porter},
     probe::{Probe, Yield},
     terms::{Draft, TermId, Terms},
@@ -141,73 +134,41 @@ impl<'p> Worker<'p> {
     }
 }
 
-/// Deals the items to the workers in runs, each on a thread, and returns their results in order.
-pub fn share<W: Send, T: Sync, R: Send>(
-    workers: &mut [W],
-    items: &[T],
-    budget: &Budget,
-    job: impl Fn(&mut W, &[T], &dyn Fn() -> bool) -> R + Sync,
-) -> Vec<R> {
-    const POLL: Duration = Duration::from_millis(10);
-    let mut runs = items.chunks(items.len().div_ceil(workers.len()).max(1)).zip(workers);
-    let Some((own, first)) = runs.next() else { return Vec::new() };
-    if runs.len() == 0 {
-        return vec![job(first, own, &|| budget.is_cancelled())];
-    }
-    let (cancelled, job) = (&AtomicBool::new(false), &job);
-    let poll = || {
-        cancelled.fetch_or(budget.is_cancelled(), Ordering::Relaxed);
-        cancelled.load(Ordering::Relaxed)
-    };
-    std::thread::scope(|scope| {
-        let (alive, ended) = channel::<()>();
-        let spawn = |(run, worker)| {
-            let alive = alive.clone();
-            let work = move || {
-                let _alive = alive;
-                job(worker, run, &|| cancelled.load(Ordering::Relaxed))
-            };
-            let builder = std::thread::Builder::new().stack_size(model::STACK_BYTES);
-            builder.spawn_scoped(scope, work).expect("the system has room for a thread")
-        };
-        let others: Vec<_> = runs.map(spawn).collect();
-        drop(alive);
-        let mut results = vec![job(first, own, &poll)];
-        while ended.recv_timeout(POLL) == Err(RecvTimeoutError::Timeout) {
-            poll();
-        }
-        results
-            .extend(others.into_iter().map(|it| it.join().unwrap_or_else(|e| std::panic::resume_unwind(e))));
-        results
-    })
-}
+/// The answers to the first of some questions, and why the next, if there is one, has none.
+pub type Replies<R> = (Vec<R>, Option<Doubt>);
 
-/// Asks the workers each question, with a budget of its own. The first doubt ends them all.
+/// Deals the questions to the workers in runs, and gives each a budget of its own, of at most `each`.
 pub fn ask_all<'p, T: Sync, R: Send>(
-    workers: &mut [Worker<'p>],
+    (crew, workers): (&Crew, &mut [Worker<'p>]),
     questions: &[T],
-    budget: &mut Budget,
+    (budget, each): (&mut Budget, u64),
     ask: impl Fn(&mut Worker<'p>, &T, &mut Budget) -> Result<R, Doubt> + Sync,
-) -> Result<Vec<R>, Doubt> {
+) -> Result<Replies<R>, Stop> {
     let total = budget.left();
-    let runs = share(workers, questions, budget, |worker, questions, cancelled| {
-        let mut left = total;
-        let one = |question: &T| {
-            let allowed = left.min(STEP_WORK);
+    let runs = questions.chunks(questions.len().div_ceil(workers.len()).max(1)).zip(workers);
+    let runs = crew.each(runs, budget, |(questions, worker), cancelled| {
+        let (mut left, mut answers) = (total, Vec::with_capacity(questions.len()));
+        let doubt = questions.iter().find_map(|question| {
+            let allowed = left.min(each);
             let mut budget = Budget::new(allowed, cancelled);
             let answer = ask(worker, question, &mut budget);
             left -= allowed - budget.left();
-            answer.map_err(|doubt| match doubt {
-                Doubt::Stopped(Stop::Spent) if allowed == STEP_WORK => Doubt::Endless,
-                doubt => doubt,
-            })
-        };
-        (questions.iter().map(one).collect::<Result<Vec<R>, Doubt>>(), total - left)
+            match answer.map(|answer| answers.push(answer)) {
+                Err(Doubt::Stopped(Stop::Spent)) if allowed == each => Some(Doubt::Endless),
+                answered => answered.err(),
+            }
+        });
+        (answers, doubt, total - left)
     });
-    let mut answers = Vec::with_capacity(questions.len());
-    for (run, spent) in runs {
-        answers.append(&mut run?);
+    let mut all = Vec::with_capacity(questions.len());
+    for (mut answers, doubt, spent) in runs {
+        all.append(&mut answers);
         budget.spend(spent)?;
+        match doubt {
+            Some(Doubt::Stopped(stop)) => return Err(stop),
+            Some(_) => return Ok((all, doubt)),
+            None => {}
+        }
     }
-    Ok(answers)
+    Ok((all, None))
 }

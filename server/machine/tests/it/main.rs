@@ -1,6 +1,7 @@
 mod claims;
 mod explanations;
 mod limits;
+mod printing;
 mod searches;
 mod substitution;
 mod subtyping;

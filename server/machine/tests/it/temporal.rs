@@ -140,7 +140,7 @@ fn verdicts_agree_with_a_naive_evaluation_and_counterexamples_are_real() {
             Exploration { state: &[first], givens: &[], limits: Limits::DEFAULT, progress: &drop };
         for _ in 0..25 {
             let text = formula(random, 3);
-            let formula = lower::read_ltl(&definition.loaded.scope, &text).unwrap();
+            let formula = lower::read_ltl(&definition.loaded.scope, &text).unwrap().0;
             let budget = &mut Budget::uncancellable(u64::MAX);
             let found = check_ltl(&definition.program, exploration, &formula, budget).verdict.unwrap();
             assert_eq!(found.is_some(), graph.is_falsified(&formula, &mut vec![0]), "seed {seed}: {text}");
@@ -154,7 +154,7 @@ fn verdicts_agree_with_a_naive_evaluation_and_counterexamples_are_real() {
 #[test]
 fn operators_group_as_they_do_in_maude() {
     let (definition, _) = Graph { edges: vec![vec![]], labels: vec![[true; 2]] }.definition(false);
-    let read = |text| lower::read_ltl(&definition.loaded.scope, text).unwrap();
+    let read = |text| lower::read_ltl(&definition.loaded.scope, text).unwrap().0;
     assert_eq!(read(r"~p/\q \/ p U []q -> p->q"), read(r"((((~ p) /\ q) \/ p) U ([] q)) -> (p -> q)"));
     assert_eq!(read("□ (p → ◇ ¬q)"), read("[] (p -> <> ~ q)"));
 }

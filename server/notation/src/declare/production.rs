@@ -39,6 +39,7 @@ pub struct Marks<'t> {
     pub binds: Vec<Span<'t>>,
     pub distinct: Vec<Span<'t>>,
     pub outputs: Vec<Span<'t>>,
+    line: Option<Span<'t>>,
     tex: Option<Span<'t>>,
     tex_of_tokens: Vec<(Symbol, Symbol)>,
 }
@@ -59,6 +60,11 @@ impl<'t> Marks<'t> {
     ) -> Result<(), Fault<TextRange>> {
         let word = name.text;
         let reject = |problem: &str| fault(name.range, format!("`@{word}` {problem}"));
+        // Without an argument, `@line` is a name like any other.
+        if word == "line" && arguments.is_some() && !is_judgment {
+            self.line = arguments;
+            return Ok(());
+        }
         if !ANNOTATIONS.contains(&word) {
             if self.name.is_none() && arguments.is_none() {
                 self.name = Some(name);
@@ -125,13 +131,23 @@ impl<'t> Marks<'t> {
     pub fn notation(&self, elements: Vec<Element>, faults: &mut Vec<Fault<TextRange>>) -> Notation {
         let slots = solid(&elements).filter(|element| !matches!(element, Element::Token(_))).count();
         let tex = self.tex.filter(|tex| check_tex(*tex, slots).map_err(|fault| faults.push(fault)).is_ok());
+        let line = self.line.and_then(|line| {
+            let is_named = |it: &Element| matches!(it, Element::Slot(var) if var.name == line.text.trim());
+            let is_slot = elements.iter().any(is_named);
+            faults
+                .extend((!is_slot).then(|| {
+                    fault(line.range, "`@line` takes the one slot that holds the line".to_string())
+                }));
+            is_slot.then(|| line.text.trim().into())
+        });
         Notation {
+            line,
             tex: tex.map(|tex| tex.text.into()),
             tex_of_tokens: self.tex_of_tokens.clone(),
             elements,
             associativity: self.associativity,
             precedence: self.precedence,
-            runtime: self.runtime,
+            runtime: self.runtime || line.is_some(),
         }
     }
 }

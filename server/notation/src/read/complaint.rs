@@ -7,8 +7,8 @@ use text_size::TextRange;
 use super::build::{Builder, Built, Fork, Outcome, Source};
 use super::chart::Clash;
 use super::lexer::{Leaf, Lexer, Reading};
-use super::table::{Action, END, Owner, Part};
-use super::{Mode, Span};
+use super::table::{Action, END, Owner, Part, Shorthand};
+use super::{Mode, Span, plain};
 use crate::print::layout::Layout;
 use crate::print::writer::{Caution, Room, Writer};
 use crate::sorts::{Kind, Sort};
@@ -30,17 +30,20 @@ pub fn too_ambiguous(range: TextRange) -> Fault<TextRange> {
 }
 
 /// What the items that wait at a position ask for.
-fn expected(source: &Source, position: u32) -> Vec<String> {
+fn expected(source: &Source, grammar: &Grammar, position: u32) -> Vec<String> {
     let Source { table, chart, .. } = *source;
     // Operands first, then the tokens that finish a form, then operators. Built-in ones are noise.
     let mut choices: Vec<(u8, String)> = Vec::new();
+    let is_program = source.context.mode == Mode::Program;
     for item in chart.waiting_at(position) {
         let rule = &table.rules[item.rule as usize];
         let is_operator = item.dot == 1 && matches!(rule.parts[0], Part::Slot(_)) && rule.sort != Sort::GOAL;
         let rank = match (is_operator, rule.declared, &rule.action) {
-            (_, _, Action::Dots | Action::EntryRange) | (true, _, Action::Judgment { steps: true, .. }) => {
+            (_, _, Action::Dots | Action::EntryRange | Action::Shorthand(Shorthand::Negated { .. }))
+            | (true, _, Action::Judgment { steps: true, .. }) => {
                 continue;
             }
+            (_, false, Action::Shorthand(_) | Action::Production(_)) => 3,
             (false, ..) | (true, _, Action::Judgment { .. } | Action::Row { .. }) => 0,
             (true, true, _) => 1,
             (true, false, Action::Relations(relations)) if relations[..] == [model::Relation::Equal] => 2,
@@ -52,10 +55,19 @@ fn expected(source: &Source, position: u32) -> Vec<String> {
                 choices.extend(expected_operands(source, item.from).into_iter().map(|choice| (0, choice)));
                 continue;
             }
-            if table.sorts.kind(slot.sort) == Kind::List {
-                part =
-                    table.rules.iter().find(|rule| rule.sort == slot.sort).map_or(part, |row| &row.parts[0]);
-            }
+        }
+        while let Part::Slot(slot) = part
+            && table.sorts.kind(slot.sort) == Kind::List
+            && let Some(row) = table.rules.iter().find(|rule| rule.sort == slot.sort)
+        {
+            part = &row.parts[0];
+        }
+        if let Part::Slot(slot) = part
+            && let Some(category) = table.sorts.category(slot.sort).filter(|_| is_program)
+        {
+            let words = plain::choices(grammar, category, &table.sorts.describe(slot.sort));
+            choices.extend(words.into_iter().map(|choice| (rank, choice)));
+            continue;
         }
         choices.push((
             rank,
@@ -69,7 +81,12 @@ fn expected(source: &Source, position: u32) -> Vec<String> {
     if choices.iter().any(|(rank, _)| *rank < 3) {
         choices.retain(|(rank, _)| *rank < 3);
     }
-    choices.sort();
+    choices.sort_by_cached_key(|(rank, choice)| (*rank, is_program && choice != "a name", choice.clone()));
+    choices.dedup();
+    if is_program && choices.iter().filter(|(rank, _)| *rank == 1).count() > plain::MOST_OPERATORS {
+        choices.retain(|(rank, _)| *rank != 1);
+        choices.push((1, "an operator".into()));
+    }
     let mut distinct: Vec<String> = Vec::new();
     for (_, choice) in choices {
         if !distinct.contains(&choice) {
@@ -113,7 +130,7 @@ pub fn stuck(source: &Source, lexer: &Lexer, grammar: &Grammar, position: u32) -
         }
         _ => {}
     }
-    let wanted = either(&expected(source, position));
+    let wanted = either(&expected(source, grammar, position));
     let Some(edge) = lattice.from(position).iter().max_by_key(|edge| edge.end) else {
         return unreadable(source, lexer, grammar, at, &wanted);
     };
@@ -207,14 +224,24 @@ fn unreadable(
         index.filter(|_| is_rule),
         closest(word.text, keywords(source)).or(closest(stem, roots).filter(|_| is_rule)),
     ) {
-        _ if is_rule && word.text == "fresh" => {
-            fault.help("say what the name must avoid: `x # e`, or `x ∉ dom(Γ)`")
-        }
         (Some(index), _) => fault.help(format!("if `{index}` is an index, declare it: `index {index}`")),
         (None, Some(meant)) => fault.help(format!("did you mean `{meant}`?")),
+        (None, None) if is_rule && expects_name(source, at) => fault.help(format!(
+            "for the program's name `{0}`, write it in backticks, or add `def {0} = {0}`",
+            word.text
+        )),
         (None, None) if is_rule => fault.help(format!("expected {wanted}")),
         (None, None) => fault,
     }
+}
+
+/// Whether a form of the language's own has a slot for a name at the offset.
+fn expects_name(source: &Source, at: usize) -> bool {
+    let Source { table, chart, lattice, .. } = *source;
+    let is_name = |part: &Part| matches!(part, Part::Slot(slot) if table.sorts.kind(slot.sort) == Kind::Name);
+    lattice.offset(chart.inspected) == at
+        && (chart.waiting_at(chart.inspected).iter())
+            .any(|item| table.rules[item.rule as usize].declared && is_name(chart.next_part(item)))
 }
 
 /// Fails if the other reading at some fork means something else.
@@ -255,6 +282,9 @@ fn ambiguous(source: &Source, grammar: &Grammar, node: u32, readings: [Built; 2]
     };
     let (mut shown, mut help) =
         (show(&Layout::new(grammar)), "add parentheses, or give the production `@left` or `@right`");
+    if source.context.mode == Mode::Program {
+        help = "add parentheses";
+    }
     if shown[0] == shown[1] {
         // Prefix form names the productions and judgments that are written alike.
         let unwritten = Grammar { lexicon: grammar.lexicon.clone(), ..Grammar::default() };
