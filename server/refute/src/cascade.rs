@@ -3,7 +3,7 @@
 
 use machine::{
     Doubt,
-    lab::{Answer, Event, Filling, Node, Tactic},
+    lab::{Answer, Event, Filling, Node, Outline, Tactic},
 };
 use model::{Budget, ItemId, Stop};
 use rustc_hash::FxHashSet;
@@ -12,7 +12,7 @@ use crate::{
     Case, Effort, Options, Search, Subject, Unused, Verdict, coverage,
     plan::{Claim, Plan},
     running::Running,
-    sampler::{Sampler, Yield},
+    sampler::{MAX_REMEMBERED, Sampler, Yield},
     soundness::{Half, Soundness, passes_on},
     tester::{Aim, FUEL, Finding, Tester},
 };
@@ -25,9 +25,6 @@ const YOUNG_SEARCH: u64 = 100_000;
 /// A failure that turns up as the budget ends is still confirmed.
 const CONFIRMING_WORK: u64 = 50_000_000;
 const MAX_SIZE: u32 = 64;
-/// A case with more nodes is not kept to be mutated.
-const MAX_KEPT_NODES: usize = 96;
-const MAX_REMEMBERED: usize = 1 << 20;
 
 /// Why a search ends.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -222,8 +219,8 @@ impl<'s> Cascade<'s> {
     fn sample(&mut self, budget: &mut Budget) -> Result<Yield, End> {
         budget.spend(4)?;
         match self.sampler.draw(&mut self.tester, budget)? {
-            Some(case) => self.try_solution(case, budget),
-            None => Ok(Yield::Nothing),
+            Ok(case) => self.try_solution(case, budget),
+            Err(outcome) => Ok(outcome),
         }
     }
 
@@ -258,10 +255,11 @@ impl<'s> Cascade<'s> {
         if !if is_ground { is_new } else { self.is_new(case) } {
             return Ok(Yield::Repeat);
         }
-        let mut features = 0;
+        let (outline, mut ran, mut features) = (self.tester.outline(case), false, 0);
         for at in 0..self.trials.len() {
             if self.trials[at].found.is_none() && self.judge(at, case, budget)? {
-                features += self.record(at, case, premises);
+                ran |= !self.tester.run.is_empty();
+                features += self.record(at, case, outline, premises);
             }
         }
         self.unreported += 1;
@@ -269,7 +267,7 @@ impl<'s> Cascade<'s> {
             (self.progress)(std::mem::take(&mut self.unreported));
         }
         self.watch_types(case, budget)?;
-        Ok(if is_new { Yield::New { features } } else { Yield::Repeat })
+        Ok(if is_new { Yield::New { ran, features } } else { Yield::Repeat })
     }
 
     /// Returns whether the case meets all the premises, and is no failure.
@@ -281,7 +279,7 @@ impl<'s> Cascade<'s> {
         match self.tester.judge(case, budget)? {
             Finding::Held => {
                 effort.cases += 1;
-                effort.stepped += u64::from(!self.tester.run.is_empty());
+                effort.stepped += u64::from(self.tester.has_stepped());
             }
             Finding::Broken => {
                 self.confirm(at, self.tester.read(case), budget)?;
@@ -304,34 +302,29 @@ impl<'s> Cascade<'s> {
             tester.lab.focus(case);
             running.judge(tester, soundness, Half::Preservation, case, budget)
         })?;
-        if let Some(size) = self.tester.lab.size(case, MAX_KEPT_NODES).filter(|_| finding == Finding::Broken)
-        {
-            self.sampler.unsound.offer(&run, size, || self.tester.pack(case));
+        if let Some(outline) = self.tester.outline(case).filter(|_| finding == Finding::Broken) {
+            self.sampler.unsound.offer(&run, outline, || self.tester.pack(case));
         }
         Ok(())
     }
 
     /// Records what the last case used, and offers it to the corpus. Returns how much of that is new.
-    fn record(&mut self, at: usize, case: Node, premises: &[u32]) -> u32 {
+    fn record(&mut self, at: usize, case: Node, outline: Option<Outline>, premises: &[u32]) -> u32 {
         let Tester { lab, run, checked, plan, .. } = &mut self.tester;
         let added = &lab.parts()[self.passes_on.len()..];
         self.passes_on.extend(added.iter().map(|part| self.congruences.contains(&part.origin.item)));
         let used = &mut self.trials[at].used;
         used.resize(lab.parts().len(), false);
         run.iter().for_each(|event| used[event.part as usize] = true);
-        let runs = !run.is_empty();
+        let never_runs = matches!(&plan.claim, Claim::Stated(stated) if stated.later.is_empty());
         run.retain(|event| !self.passes_on[event.part as usize]);
         for &part in premises.iter().chain(&*checked) {
-            // A case with no run is known by the rules that check it.
-            if !std::mem::replace(&mut used[part as usize], true)
-                || (!runs && matches!(plan.claim, Claim::Stated(_)))
-            {
+            // Where no case has a run, each is known by the rules that check it.
+            if !std::mem::replace(&mut used[part as usize], true) || never_runs {
                 run.push(Event { part, shape: 0 });
             }
         }
-        match lab.size(case, MAX_KEPT_NODES).filter(|_| !run.is_empty()) {
-            Some(size) => self.sampler.corpus.offer(run, size, || lab.pack(case, &plan.categories)),
-            None => 0,
-        }
+        let Some(outline) = outline else { return 0 };
+        self.sampler.corpus.offer(run, outline, || lab.pack(case, &plan.categories))
     }
 }

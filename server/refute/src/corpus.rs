@@ -2,7 +2,7 @@
 
 use std::{hash::BuildHasher, rc::Rc};
 
-use machine::lab::{Event, Packed};
+use machine::lab::{Event, Outline, Packed};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 const MAX_FEATURES: usize = 1 << 16;
@@ -38,18 +38,21 @@ impl Corpus {
         self.features.is_empty()
     }
 
-    /// Records the events of a case of this size, which is packed only if it is to be kept. Returns
+    /// Records the events of a case, which is packed only if it is to be kept. Returns
     /// how many features it is the first to show.
-    pub fn offer(&mut self, events: &[Event], size: usize, mut pack: impl FnMut() -> Packed) -> u32 {
+    pub fn offer(&mut self, events: &[Event], outline: Outline, mut pack: impl FnMut() -> Packed) -> u32 {
         let (mut packed, before) = (None, self.features.len());
         let mut case = || packed.get_or_insert_with(|| Rc::new(pack())).clone();
+        // What is bound and never used is dead weight.
+        let (size, shares) = (outline.size + 2 as usize * outline.idle, outline.shares);
         let mut window = [(0, 0); WINDOW];
         for event in events {
             window.rotate_left(1);
             window[WINDOW - 1] = (event.part + 1, event.shape);
             // Of the oldest event only the rule counts, or nearly every run would be new.
             window[0].1 = 0;
-            let hash = FxBuildHasher.hash_one(window);
+            // The smallest case seldom uses a variable twice, which faults of sharing need.
+            let hash = FxBuildHasher.hash_one((window, shares));
             match self.by_hash.get(&hash).map(|&at| &mut self.features[at]) {
                 Some(feature) => {
                     feature.shown = feature.shown.saturating_add(1);
@@ -70,8 +73,8 @@ impl Corpus {
     /// A case to mutate: the least worn of a few. The corpus must not be empty.
     pub fn pick(&mut self, favour: Favour, rng: &mut fastrand::Rng) -> Rc<Packed> {
         let (count, power, commonness) = match favour {
-            Favour::Small => (64, 6, 0),
-            Favour::Rare => (3, 2, 1),
+            Favour::Small => (64, 6 as u32, 0),
+            Favour::Rare => (3, 2 as u32, 1),
         };
         let contestants = (0..count).map(|_| rng.usize(..self.features.len()));
         let worn = |&at: &usize| {

@@ -15,7 +15,8 @@ pub fn redexes(language: &Language, plans: &[&Plan]) -> Vec<(usize, Term)> {
     let (grammar, plan) = (&language.grammar, plans[0]);
     let base = |category: Option<Symbol>| base(grammar, category);
     let generating = coverage::reached(language, plan.premises.clone());
-    let tested = coverage::reached(language, plans.iter().flat_map(|plan| plan.tested()).collect());
+    let claims: Vec<_> = plans.iter().flat_map(|plan| plan.tested()).collect();
+    let tested = coverage::reached(language, claims.clone());
     let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
     let mut add = |category: Option<Symbol>, pattern: &Term| {
         let is_chosen = |&at: &usize| !plan.computed[at] && base(plan.categories[at]) == base(category);
@@ -41,7 +42,18 @@ pub fn redexes(language: &Language, plans: &[&Plan]) -> Vec<(usize, Term)> {
             }
         }
     }
-    for function in tested.functions.iter().filter(|function| !generating.functions.contains(function)) {
+    // What a rule calls, such as substitution, is reached through that rule's pattern.
+    let mut called = Vec::new();
+    for formula in &claims {
+        formula.walk_terms(&mut |term| {
+            if let TermKind::Call(name, _) = term.kind {
+                called.push(name);
+            }
+        });
+    }
+    let has_rules = tested.rules.iter().any(|rule| !generators.contains(rule));
+    let functions = tested.functions.iter().filter(|function| !has_rules || called.contains(&function.name));
+    for function in functions.filter(|function| !generating.functions.contains(function)) {
         for clause in &function.clauses {
             clause
                 .patterns

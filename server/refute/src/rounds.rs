@@ -108,7 +108,7 @@ fn plan<'p>(subject: &Subject, property: &'p Property) -> Result<&'p Plan, Box<S
     if subject.language().incomplete {
         return Err(undecided(Doubt::Incomplete));
     }
-    property.plan.as_ref().map_err(|why| undecided(Doubt::Unrunnable(why.clone())))
+    Ok(&property.plan)
 }
 
 /// The properties that have the same cases, and so share one search.

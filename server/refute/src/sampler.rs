@@ -3,50 +3,84 @@
 //! Each source draws at the smallest size that still gives new cases, and gets less of the work while
 //! it gives none.
 
-use machine::lab::{Answer, Inputs, Node, Packed, Query, Tactic};
+use machine::lab::{Answer, Inputs, Node, Outline, Packed, Query, Tactic};
 use model::{Budget, Language, Stop, Term};
+use rustc_hash::FxHashSet;
 
 use crate::{
     corpus::{Corpus, Favour},
     plan::Plan,
     redexes::redexes,
-    tester::{FUEL, Tester},
+    tester::{FUEL, MAX_NODES, Tester},
 };
 
+/// A case with more nodes is not kept to be mutated.
+const MAX_KEPT_NODES: usize = 64;
 const MAX_FRAMES: usize = 128;
 const MAX_SIZE: f32 = 28.0;
+const MAX_PATIENCE: f32 = 256.0;
+pub const MAX_REMEMBERED: usize = 1 << 20;
 
 /// What came of one draw.
 #[derive(Clone, Copy)]
 pub enum Yield {
     Nothing,
+    /// Nothing fits in the size that was asked for.
+    Cramped,
+    /// It was not worth checking.
+    Dull,
     /// A derivation that has been tried, if perhaps with other values for what it leaves open.
     Repeat,
-    /// With the number of things that no earlier run did.
+    /// With whether it ran, and the number of things that no earlier run did.
     New {
+        ran: bool,
         features: u32,
     },
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Start {
     Blank,
-    /// A pattern for this term of the case, and the query that makes it.
-    Redex(usize, Term, Option<Query>),
+    Redex(usize),
     Mutant,
+}
+
+/// A pattern for this term of the case, and the query that makes it.
+struct Redex {
+    term: usize,
+    pattern: Term,
+    query: Option<Query>,
 }
 
 struct Source {
     start: Start,
+    /// Whether the grammar fills the holes and the premises only check them.
+    sketches: bool,
     /// The mean size of what it adds to its start.
     size: f32,
-    /// The work that it has done, of which the fruitless counts for more.
-    debt: f32,
+    work: f32,
+    worth: f32,
+    /// How many draws in a row have given nothing new.
+    drought: f32,
+}
+
+impl Source {
+    /// Giving the turn to the least shares the work in proportion to the worth of each unit of it.
+    fn debt(&self) -> f32 {
+        let weight = if self.start == Start::Blank { 15.0 / 10.0 } else { 1.0 };
+        let prior = if self.sketches { 300.0 } else { 0.0 };
+        (prior + self.work) * (1.0 + self.drought * 20.0 / 100.0) / (weight * (1.0 + self.worth).sqrt())
+    }
 }
 
 pub struct Sampler {
+    redexes: Vec<Redex>,
     sources: Vec<Source>,
     pub last: usize,
     work: u64,
+    mutating: u64,
+    /// The digests of the sketches so far.
+    sketched: FxHashSet<u64>,
     pub corpus: Corpus,
     /// The cases that hold, but whose runs leave the well-typed terms.
     pub unsound: Corpus,
@@ -56,13 +90,18 @@ pub struct Sampler {
 
 impl Sampler {
     pub fn new(language: &Language, plans: &[&Plan]) -> Sampler {
-        let redexes =
-            redexes(language, plans).into_iter().map(|(at, pattern)| Start::Redex(at, pattern, None));
-        let source = |start| Source { size: 3.0, start, debt: 0.0 };
+        let redex = |(term, pattern)| Redex { term, pattern, query: None };
+        let redexes: Vec<Redex> = redexes(language, plans).into_iter().map(redex).collect();
+        let starts = (0..redexes.len()).map(Start::Redex).chain([Start::Blank, Start::Mutant]);
+        let source =
+            |start, sketches| Source { start, sketches, size: 3.0, work: 0.0, worth: 0.0, drought: 0.0 };
         Sampler {
-            sources: redexes.chain([Start::Blank, Start::Mutant]).map(source).collect(),
+            sources: starts.flat_map(|start| [source(start, false), source(start, true)]).collect(),
+            redexes,
             last: 0,
             work: 0,
+            mutating: 0,
+            sketched: FxHashSet::default(),
             corpus: Corpus::default(),
             unsound: Corpus::default(),
             frames: Vec::new(),
@@ -73,39 +112,77 @@ impl Sampler {
         self.work
     }
 
-    /// A solution of the premises, in this level.
-    pub fn draw(&mut self, tester: &mut Tester, budget: &mut Budget) -> Result<Option<Node>, Stop> {
-        let sources = self.sources.iter().enumerate();
-        self.last = sources.min_by(|(_, a), (_, b)| a.debt.total_cmp(&b.debt)).map_or(0, |(at, _)| at);
-        let (source, rng) = (&mut self.sources[self.last], tester.lab.rng());
-        let size = 1 + (source.size * 2.0 * rng.f32()) as u32;
-        let (at, redex) = match &mut source.start {
-            Start::Blank => return tester.draw(None, 2 + size, budget),
-            Start::Mutant => return self.mutate(tester, budget),
-            Start::Redex(at, pattern, query) => {
-                let compile = || tester.lab.query(Inputs::Evaluated, &[], &[], std::slice::from_ref(pattern));
-                (*at, *query.get_or_insert_with(compile))
+    /// A solution of the premises, in this level, or else what came of trying.
+    pub fn draw(&mut self, tester: &mut Tester, budget: &mut Budget) -> Result<Result<Node, Yield>, Stop> {
+        // At first there is little to mutate.
+        let young = self.work.min(100_000);
+        let due = (young * 20 + (self.work - young) * 60) / 100;
+        let mutates = self.mutating < due && !self.corpus.is_empty();
+        let sources =
+            self.sources.iter().enumerate().filter(|(_, it)| (it.start == Start::Mutant) == mutates);
+        self.last = sources.min_by(|(_, a), (_, b)| a.debt().total_cmp(&b.debt())).map_or(0, |(at, _)| at);
+        let Source { start, sketches, size, .. } = self.sources[self.last];
+        let mut size = 1 + (size * 2.0 * tester.lab.rng().f32()) as u32;
+        let case = match start {
+            Start::Blank => {
+                size += 2;
+                Some(tester.blank())
+            }
+            Start::Redex(at) => self.redex(at, size, tester, budget)?,
+            Start::Mutant => {
+                size = 1 + tester.lab.rng().u32(0..4) * tester.lab.rng().u32(0..3);
+                self.mutant(tester).and_then(|mutant| tester.lab.unpack(&mutant))
             }
         };
-        tester.lab.ask(redex, &[], Tactic::Random(size));
+        let Some(case) = case else { return Ok(Err(Yield::Nothing)) };
+        if sketches {
+            if !tester.lab.sketch(case, size / 2) && start != Start::Mutant {
+                return Ok(Err(Yield::Nothing));
+            }
+            // Most of the terms of a grammar are mostly dead code, and a sketch is cheap to throw away.
+            let idle = tester.outline(case).map_or(0, |outline| outline.idle);
+            if tester.lab.rng().f32() > (30.0 / 100.0).powi(idle as i32) {
+                return Ok(Err(Yield::Dull));
+            } else if !self.sketched.insert(tester.lab.digest(case)) {
+                return Ok(Err(Yield::Repeat));
+            }
+            size = 1;
+        }
+        // The size is on top of the least that the holes need.
+        size += 1 as u32 * tester.lab.holes(case).saturating_sub(1) as u32;
+        Ok(match tester.complete(case, size, budget)? {
+            Answer::Solved => Ok(case),
+            Answer::CutShort if !sketches => Err(Yield::Cramped),
+            _ => Err(Yield::Nothing),
+        })
+    }
+
+    fn redex(
+        &mut self,
+        at: usize,
+        size: u32,
+        tester: &mut Tester,
+        budget: &mut Budget,
+    ) -> Result<Option<Node>, Stop> {
+        let Redex { term, pattern, query } = &mut self.redexes[at];
+        let compile = || tester.lab.query(Inputs::Evaluated, &[], &[], std::slice::from_ref(pattern));
+        let query = *query.get_or_insert_with(compile);
+        tester.lab.ask(query, &[], Tactic::Random(size));
         if tester.lab.next(FUEL, budget)? != Answer::Solved {
             return Ok(None);
         }
         let (redex, blank) = (tester.lab.results()[0], tester.blank());
         let mut terms = tester.lab.children(blank).to_vec();
-        terms[at] = redex;
+        terms[*term] = redex;
         let case = tester.lab.tuple(&terms);
         if self.frames.len() < MAX_FRAMES {
-            let frame = (at, tester.pack(case));
+            let frame = (*term, tester.pack(case));
             self.frames.extend((!self.frames.contains(&frame)).then_some(frame));
         }
-        tester.complete(case, 4, size, budget)
+        Ok(Some(case))
     }
 
-    fn mutate(&mut self, tester: &mut Tester, budget: &mut Budget) -> Result<Option<Node>, Stop> {
-        if self.corpus.is_empty() {
-            return Ok(None);
-        }
+    fn mutant(&mut self, tester: &mut Tester) -> Option<Packed> {
         let rng = tester.lab.rng();
         let parent = match rng.u8(0..4) {
             1.. if !self.unsound.is_empty() => self.unsound.pick(Favour::Small, rng),
@@ -113,38 +190,45 @@ impl Sampler {
             _ => self.corpus.pick(Favour::Rare, rng),
         };
         let donor = self.corpus.pick(Favour::Rare, rng);
-        let size = 1 + rng.u32(0..4) * rng.u32(0..3);
-        let mutant = match rng.choice(&self.frames).filter(|_| rng.u8(0..4) == 0) {
+        match rng.choice(&self.frames).filter(|_| rng.u8(0..4) == 0) {
             Some((term, frame)) => tester.framed(&parent, frame, *term),
             None => tester.mutated(&parent, &donor),
-        };
-        mutant.map_or(Ok(None), |mutant| tester.draw(Some(&mutant), size, budget))
+        }
     }
 
     /// Takes in what came of the last draw, and the work that it took.
     pub fn learn(&mut self, outcome: Yield, work: u64) {
-        self.work += work;
-        let redexes = self.sources.len() - 2;
         let source = &mut self.sources[self.last];
-        let (growth, waste) = match outcome {
-            Yield::Nothing => (1.0, 4.0),
-            Yield::Repeat => (1.0 + 10.0 / 100.0, 4.0),
-            Yield::New { features: 0 } => (1.0 - 1.0 / 100.0, 2.0),
-            Yield::New { .. } => (1.0 - 1.0 / 100.0, 1.0),
+        let (growth, worth) = match outcome {
+            Yield::Nothing => (1.0 - 2.0 / 100.0, 0.0),
+            Yield::Dull => (1.0, 0.0),
+            Yield::Repeat | Yield::Cramped => (1.0 + 10.0 / 100.0, 0.0),
+            Yield::New { ran, features } => {
+                let worth = if ran { 1.0 } else { 0.1 } + 2.0 * features.min(1) as f32;
+                (1.0 - 3.0 / 100.0, worth)
+            }
         };
         source.size = (source.size * growth).clamp(1.0, MAX_SIZE / 2.0);
-        let many = redexes.max(1) as f32;
-        source.debt += work as f32
-            * match source.start {
-                Start::Redex(..) => waste,
-                Start::Blank => 2.0 * 100.0 / (many * 30.0),
-                // At first there is little to mutate.
-                Start::Mutant => 2.0 * 100.0 / (many * if self.work < 100_000 { 30 } else { 200 } as f32),
-            };
+        source.worth += worth;
+        source.drought =
+            if worth > 0.0 { 0.0 } else { source.drought + f32::from(!matches!(outcome, Yield::Dull)) };
+        source.work += work as f32;
+        self.work += work;
+        self.mutating += if source.start == Start::Mutant { work } else { 0 };
+        if self.sketched.len() >= MAX_REMEMBERED {
+            self.sketched.clear();
+        }
     }
 }
 
 impl Tester<'_> {
+    /// `None` if the case is too large to keep.
+    pub fn outline(&self, case: Node) -> Option<Outline> {
+        let chosen =
+            self.lab.children(case).iter().zip(&self.plan.computed).filter(|(_, computed)| !**computed);
+        self.lab.outline(chosen.map(|(&term, _)| term), MAX_KEPT_NODES)
+    }
+
     /// Completes a case with holes, or else makes a whole one, at random and in this level.
     pub fn draw(
         &mut self,
@@ -152,29 +236,28 @@ impl Tester<'_> {
         size: u32,
         budget: &mut Budget,
     ) -> Result<Option<Node>, Stop> {
-        let Some(case) = start.map_or(Some(self.blank()), |start| self.lab.unpack(start)) else {
-            return Ok(None);
-        };
-        self.complete(case, start.map_or(0, |start| start.extent(0).len() as u64), size, budget)
+        match start.map_or(Some(self.blank()), |start| self.lab.unpack(start)) {
+            Some(case) => Ok((self.complete(case, size, budget)? == Answer::Solved).then_some(case)),
+            None => Ok(None),
+        }
     }
 
-    /// The case has so many nodes, and its unknowns are to have about `size`.
-    fn complete(
-        &mut self,
-        case: Node,
-        nodes: u64,
-        size: u32,
-        budget: &mut Budget,
-    ) -> Result<Option<Node>, Stop> {
+    /// The unknowns of the case are to have about `size` nodes.
+    fn complete(&mut self, case: Node, size: u32, budget: &mut Budget) -> Result<Answer, Stop> {
+        let nodes = (self.lab.size(case, MAX_NODES).unwrap_or(MAX_NODES) + size as usize) as f32;
         self.generate(case, Tactic::Random(size));
-        let fuel = self.patience * (nodes + 2 * u64::from(size) + 8);
+        // A derivation that takes much longer than most has gone astray, and a new start is cheaper. As
+        // some need more, each doubling of the limit is tried a quarter as often.
+        let doublings = self.lab.rng().u8(..).leading_zeros() / 2;
+        let (fuel, left) = (((20.0 / 10.0 * self.patience * nodes) as u64) << doublings, budget.left());
         let answer = self.lab.next(fuel, budget)?;
-        // A type system that is an algorithm takes far more clauses for a node than one that is not.
-        match answer {
-            Answer::OutOfFuel if self.lab.rng().u8(0..8) == 0 => self.patience = (self.patience + 1).min(256),
-            Answer::Solved if self.lab.rng().u8(0..8) == 0 => self.patience = (self.patience - 1).max(6),
-            _ => {}
+        // A type system that is an algorithm takes far more work for a node than one that is not.
+        self.patience = match answer {
+            Answer::Solved => 0.9 * self.patience + 0.1 * (left - budget.left()) as f32 / nodes,
+            Answer::OutOfFuel => self.patience * (1.0 + 10.0 / 1000.0),
+            _ => self.patience,
         }
-        Ok((answer == Answer::Solved).then_some(case))
+        .min(MAX_PATIENCE);
+        Ok(answer)
     }
 }

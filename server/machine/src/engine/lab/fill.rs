@@ -46,7 +46,7 @@ impl Lab<'_> {
 
 impl Machine<'_> {
     /// Each open unknown of the term, with its sort and the names that are bound wherever it stands.
-    fn open_unknowns(&mut self, term: Ref) -> Vec<(Ref, SortId, Refs)> {
+    pub(super) fn open_unknowns(&mut self, term: Ref) -> Vec<(Ref, SortId, Refs)> {
         let mut found: Vec<(Ref, SortId, Refs)> = Vec::new();
         let (mut scope, mut todo) = (Refs::new(), vec![(term, ANY, 0)]);
         while let Some((node, place, depth)) = todo.pop() {

@@ -7,12 +7,14 @@
 mod fill;
 mod offers;
 mod packed;
+mod sketch;
 mod sorts;
 mod steer;
 
 pub use fill::Filling;
 use model::{Budget, Formula, Origin, Stop, Symbol, Term, TermKind, Var};
 pub use packed::Packed;
+pub use sketch::Outline;
 pub use steer::Tactic;
 pub(crate) use steer::{Hook, Steering};
 
@@ -362,10 +364,5 @@ impl Program {
     /// For each input of the judgment: its place, and that of the output that replaces it in a step.
     pub fn state_places(&self, judgment: Symbol) -> Vec<(usize, Option<usize>)> {
         self.transition(judgment)
-    }
-
-    /// Which of [`Program::state_places`] holds the program.
-    pub fn program_place(&self, judgment: Symbol) -> usize {
-        self.subject(judgment)
     }
 }

@@ -62,6 +62,8 @@ impl Machine<'_> {
         let (signature, sort) = (self.signature, self.heap.head(unknown).id());
         let deciding = matches!(self.steering.tactic, Some(Tactic::Decide(_)));
         let node = u32::from(!self.steering.sorts.is_flat(sort));
+        // Every chain has an end, which adds nothing to its size.
+        let leaf = if self.steering.sorts.is_chain(sort) && !deciding { 0 } else { node };
         let mut suggested = self.suggested(unknown);
         // The result of a substitution is no hint while both are being generated.
         suggested.retain(|&value| deciding || !self.heap.is_unknown(value) || self.source(value) == value);
@@ -76,12 +78,22 @@ impl Machine<'_> {
                     let parts = form.slots.iter().filter(|&&slot| !self.steering.sorts.is_flat(slot)).count();
                     let index = self.heap.int(index as i64);
                     let value = self.heap.raw(Head::NOTE, 0, &[index]);
-                    offers.push((value, if is_frame { 0 } else { node }, parts as u32));
+                    offers.push((
+                        value,
+                        if is_frame {
+                            0
+                        } else if parts == 0 {
+                            leaf
+                        } else {
+                            node
+                        },
+                        parts as u32,
+                    ));
                 }
                 Kind::Atom => {
                     let (names, all) = self.names_in_use(form.head.id());
                     let fresh = self.invent(form.head.id());
-                    offers.extend(names.into_iter().chain([fresh]).map(|name| (name, node, 0)));
+                    offers.extend(names.into_iter().chain([fresh]).map(|name| (name, leaf, 0)));
                     complete &= all;
                 }
                 Kind::Int => {

@@ -1,5 +1,6 @@
 //! What generation needs to know about each sort.
 
+use model::role;
 use rustc_hash::FxHashSet;
 
 use crate::{
@@ -17,6 +18,12 @@ pub struct Sorts {
     heights: Vec<u32>,
     /// Whether a member never holds another.
     flat: Vec<bool>,
+    /// Whether a member is a chain, as a list or a numeral is, and no type.
+    chains: Vec<bool>,
+    /// Whether a member is a tree that is no type, or is one under a binder.
+    expressions: Vec<bool>,
+    /// The sort of types, if there is one.
+    types: Option<SortId>,
     runtime: FxHashSet<Head>,
 }
 
@@ -48,6 +55,18 @@ impl Sorts {
             }
         }
         sorts.flat = (0..count as SortId).map(|sort| is_flat(signature, sort)).collect();
+        let types = program.language.grammar.category(role::TYPE);
+        sorts.types = types.map(|line| signature.named(Some(line.name)));
+        for sort in 0..count as SortId {
+            let base = signature.sort(under_binders(signature, sort)).base;
+            let is_own = |slot: &&SortId| signature.sort(under_binders(signature, **slot)).base == base;
+            let widest =
+                signature.sort(base).forms.iter().map(|form| form.slots.iter().filter(is_own).count()).max();
+            let is_data = !sorts.is_flat(sort) && Some(base) != sorts.types;
+            let is_named = signature.sort(sort).name.is_some();
+            sorts.chains.push(is_data && is_named && widest == Some(1));
+            sorts.expressions.push(is_data && widest > Some(1));
+        }
         sorts
     }
 
@@ -85,9 +104,32 @@ impl Sorts {
         self.flat[sort as usize]
     }
 
+    pub fn is_chain(&self, sort: SortId) -> bool {
+        self.chains[sort as usize]
+    }
+
+    pub fn is_expression(&self, sort: SortId) -> bool {
+        self.expressions[sort as usize]
+    }
+
+    pub fn is_type(&self, signature: &Signature, sort: SortId) -> bool {
+        Some(signature.sort(sort).base) == self.types
+    }
+
+    pub fn makes_type(&self, signature: &Signature, head: Head) -> bool {
+        self.types.is_some_and(|types| signature.fit(types, head) == Fit::Yes)
+    }
+
     pub fn is_runtime(&self, head: Head) -> bool {
         self.runtime.contains(&head)
     }
+}
+
+fn under_binders(signature: &Signature, mut sort: SortId) -> SortId {
+    while let Some(form) = signature.sort(sort).forms.first().filter(|form| form.head.is(Kind::Bind)) {
+        sort = form.slots[1];
+    }
+    sort
 }
 
 fn is_flat(signature: &Signature, sort: SortId) -> bool {

@@ -1,7 +1,7 @@
 //! The hooks by which a tactic steers the machine: what a call costs, the order of its clauses, and
 //! which unknowns are chosen at once.
 
-use model::{Prim, Relation, role};
+use model::{Prim, Relation};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -13,7 +13,7 @@ use crate::{
     code::{Callee, Code, Instr, NO_MORE, Op, Operand, ProcId},
     engine::{Alternative, Machine, Miss, Refs, Tried},
     heap::{Head, Heap, Kind, NONE, Ref, flag},
-    signature::{ANY, SortId},
+    signature::ANY,
 };
 
 /// The room for the shuffled clauses of one random derivation.
@@ -56,16 +56,24 @@ pub struct Steering {
     pub(super) counts: bool,
     /// The integers that the rules mention, beyond those that are always tried.
     pub(super) integers: Vec<i64>,
-    /// The sort of types, or none.
-    types: SortId,
     /// How many solutions in a row have guessed types.
     typings: u32,
     /// Picks the rules that one random derivation favours.
     salt: u32,
     /// Where in the candidates the room for shuffles starts, and how much is taken.
     shuffled: (usize, usize),
-    /// For the start of a clause: how many judgments it calls, and whether it matches a constructor.
-    profiles: FxHashMap<u32, (u32, bool)>,
+    /// By the start of the clause.
+    profiles: FxHashMap<u32, Profile>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Profile {
+    /// How many judgments the clause calls.
+    premises: u32,
+    /// Whether it matches a constructor.
+    constructs: bool,
+    /// The width of the shapes that it expects of their outputs, which takes more nodes to meet.
+    demands: u32,
 }
 
 impl Default for Steering {
@@ -78,7 +86,6 @@ impl Default for Steering {
             root: Heap::NIL,
             counts: false,
             integers: Vec::new(),
-            types: SortId::MAX,
             typings: 0,
             salt: 0,
             shuffled: (0, 0),
@@ -112,10 +119,6 @@ impl Steering {
             tactic: Some(Tactic::Decide(0)),
             rng: fastrand::Rng::with_seed(seed),
             sorts: Sorts::new(program),
-            types: language
-                .grammar
-                .category(role::TYPE)
-                .map_or(SortId::MAX, |line| program.signature.named(Some(line.name))),
             counts,
             integers,
             shuffled,
@@ -183,7 +186,7 @@ impl Machine<'_> {
     /// Charges for a call that is about to try the candidates from `first`. Returns those to try.
     pub(in crate::engine) fn steer(&mut self, id: ProcId, args: &[Ref], first: u32) -> Tried<u32> {
         self.branch.progress += 1;
-        if self.branch.progress > MAX_CALLS && !matches!(self.steering.tactic, Some(Tactic::Decide(_))) {
+        if self.branch.progress > MAX_CALLS && self.is_generating() {
             return Err(self.give_up(Doubt::Guess(None)));
         }
         let proc = &self.code.procs[id as usize];
@@ -254,7 +257,8 @@ impl Machine<'_> {
     /// How many other terms like this one the case still lacks. Types are mostly inferred, and so are free.
     pub(super) fn owed(&mut self, subject: Ref) -> u32 {
         let base = |unknown: Ref| self.signature.sort(self.heap.head(unknown).id()).base;
-        if self.is_type(subject) || self.steering.sorts.is_flat(self.heap.head(subject).id()) {
+        let (sorts, sort) = (&self.steering.sorts, self.heap.head(subject).id());
+        if self.is_type(subject) || sorts.is_flat(sort) || sorts.is_chain(sort) {
             return 0;
         }
         let (mut found, mut todo) = (Refs::new(), Refs::from_slice(&[self.steering.root]));
@@ -272,7 +276,7 @@ impl Machine<'_> {
     }
 
     fn is_type(&self, unknown: Ref) -> bool {
-        self.signature.sort(self.heap.head(unknown).id()).base == self.steering.types
+        self.steering.sorts.is_type(self.signature, self.heap.head(unknown).id())
     }
 
     /// Where the guesses of types start, of those that came after the last other part of the case.
@@ -307,6 +311,10 @@ impl Machine<'_> {
         }
     }
 
+    fn is_generating(&self) -> bool {
+        !matches!(self.steering.tactic, Some(Tactic::Decide(_)))
+    }
+
     fn is_judgment(&self, proc: ProcId) -> bool {
         matches!(self.code.procs[proc as usize].key, Some(Key::Judgment(..)))
     }
@@ -326,10 +334,13 @@ impl Machine<'_> {
             return first;
         }
         for (weight, start) in &mut weighted {
-            let (premises, constructs) = self.profile(*start);
+            let Profile { premises, constructs, demands } = self.profile(*start);
             // A rule with no constructor and no premise stands for every variable, or every constant.
             *weight = self.steering.weight(*start, premises, room)
                 * if constructs || premises > 0 { 1.0 } else { 4.0 };
+            if demands > 0 && room < (premises + demands / 2) as f32 {
+                *weight /= (1 + 2 * demands).pow(2) as f32;
+            }
         }
         self.steering.shuffle(&mut weighted);
         self.steering.shuffled.1 += weighted.len() + 1;
@@ -338,18 +349,25 @@ impl Machine<'_> {
         (ring + taken) as u32
     }
 
-    fn profile(&mut self, start: u32) -> (u32, bool) {
+    fn profile(&mut self, start: u32) -> Profile {
         if let Some(&profile) = self.steering.profiles.get(&start) {
             return profile;
         }
-        let body = self.code.instrs[start as usize + 1..].iter();
-        let (mut premises, mut constructs) = (0, false);
-        for instr in body.take_while(|instr| !matches!(instr, Instr::Enter(_))) {
-            premises += u32::from(matches!(instr, Instr::Call { proc, .. } if self.is_judgment(*proc)));
-            constructs |= matches!(instr, Instr::Match { .. });
+        let (mut profile, mut expected) = (Profile::default(), None);
+        for &instr in &self.code.instrs[start as usize + 1..] {
+            match instr {
+                Instr::Enter(_) => break,
+                Instr::Call { proc, .. } => profile.premises += u32::from(self.is_judgment(proc)),
+                Instr::Fresh { dst, .. } => expected = Some(Operand::reg(dst)),
+                Instr::Match { src, len, .. } => {
+                    profile.constructs = true;
+                    profile.demands += if Some(src) == expected { len } else { 0 };
+                }
+                _ => {}
+            }
         }
-        self.steering.profiles.insert(start, (premises, constructs));
-        (premises, constructs)
+        self.steering.profiles.insert(start, profile);
+        profile
     }
 
     /// A goal has been put off. If it waits for one of a few values, trying them now prunes sooner.
@@ -374,8 +392,9 @@ impl Machine<'_> {
         for &unknown in unknowns.iter().rev() {
             let sort = self.heap.head(unknown).id();
             let listed = |form: &crate::signature::Form| matches!(form.head.kind(), Kind::Node | Kind::Atom);
+            let sorts = &self.steering.sorts;
             if self.heap.is_unknown(unknown)
-                && self.steering.sorts.is_flat(sort)
+                && (sorts.is_flat(sort) || (sorts.is_chain(sort) && self.is_generating()))
                 && self.signature.sort(sort).forms.iter().all(listed)
             {
                 self.put_off(Callee::Op(Op::Hook(Hook::Choose)), &[unknown, table, Heap::TRUE], &[]);
