@@ -24,6 +24,8 @@ use crate::{
 
 /// How many of the first suspects are tried with an edit.
 const MENDED_SUSPECTS: usize = 6;
+/// A suspect with less than this share of the first one's score is a bystander.
+const SLIGHT: f64 = 0.15;
 const MAX_SUSPECTS: usize = 8;
 /// With more rules for one constructor, having that constructor says little about a rule.
 const FEW_REDUCTIONS: usize = 3;
@@ -80,6 +82,8 @@ pub fn blame(
         }
     }
     ranking.sort();
+    let least = ranking.suspects.first().map_or(0.0, |first| first.1.min(1.0) * SLIGHT);
+    ranking.suspects.retain(|suspect| suspect.1 >= least);
     ranking.suspects.into_iter().take(MAX_SUSPECTS).map(|(suspect, ..)| suspect).collect()
 }
 
@@ -209,6 +213,12 @@ impl<'r> Ranking<'r> {
             let Some((name, args)) = rule.conclusion.as_judgment() else { continue };
             if name == role::TYPE_OF && head(&args[soundness.term_place]) == head(term) {
                 self.accuse(part_of(rule), 0.1, "it types the term that is stuck");
+            } else if Some(name) == soundness.ends.is_value && head(&args[0]) == head(term) {
+                self.accuse(
+                    part_of(rule),
+                    1.0,
+                    "it comes closest to making a value of the term that is stuck",
+                );
             } else if name == role::STEP {
                 let source = match &args[soundness.source_place()].kind {
                     TermKind::Plug { term, .. } => term,

@@ -6,7 +6,8 @@ use model::{Budget, Formula, FormulaKind, Given, Mode, Term, TermKind};
 use crate::{
     Breach, Case, Counterexample, Property, Subject,
     blame::{Spectrum, blame},
-    plan::{Claim, Plan},
+    families::Members,
+    plan::{Claim, Plan, conjuncts},
     running::Story,
     shrink::Shrinker,
     soundness::Half,
@@ -18,7 +19,7 @@ const CONFIRMING_WORK: u64 = u64::MAX;
 
 /// The case must be one that a [search](crate::search) for this property has just reported.
 pub fn explain(subject: &Subject, property: &Property, case: &Case, budget: &mut Budget) -> Counterexample {
-    let plan = property.plan.as_ref().expect("a property with no plan has no counterexample");
+    let plan = &property.plan;
     let confirming = |case: &Case| {
         Tester::confirming(&subject.program, plan, case, &mut Budget::uncancellable(CONFIRMING_WORK))
             .ok()
@@ -39,8 +40,9 @@ pub fn explain(subject: &Subject, property: &Property, case: &Case, budget: &mut
     let story = witness.story.take().unwrap_or_default();
     let values = witness.lab.children(node).to_vec();
     let instance = |premise: &Formula| witness.lab.instance(premise, &plan.variables, &values);
-    let premises: Vec<Formula> =
-        plan.premises.iter().map(instance).chain(story.later.iter().cloned()).collect();
+    let premises =
+        Members::spell_out(&plan.premises, plan.premises.iter().map(instance).collect(), &plan.families);
+    let premises: Vec<Formula> = premises.iter().chain(&story.later).flat_map(conjuncts).cloned().collect();
     let given = plan.given.iter().rev().zip(case.values.iter().rev());
     let given: Vec<Given> =
         given.map(|(&category, (_, value))| Given { category, value: value.clone() }).collect();
@@ -166,7 +168,7 @@ fn claim(subject: &Subject, plan: &Plan, premises: &[Formula], story: &Story, go
                 let outputs = args.iter_mut().zip(places).filter(|(_, place)| place.mode == Mode::Out);
                 outputs.for_each(|(arg, _)| arg.kind = TermKind::Wildcard);
             }
-            remedies.extend(soundness.ends_with(&last[soundness.subject]));
+            remedies.extend(soundness.ends.of_program(&last[soundness.subject]));
         }
     }
     let denied = premises.into_iter().map(|premise| FormulaKind::Not(Box::new(premise)).into());

@@ -22,7 +22,7 @@ pub struct Lack {
 pub fn lack(language: &Language, soundness: Option<&Soundness>) -> Option<Lack> {
     let is_stated = |name: &str| language.properties.iter().any(|it| it.name == Some(name.into()));
     let grammar = &language.grammar;
-    let is_tested = soundness.is_some_and(|it| it.runs() && it.ends.values.is_some());
+    let is_tested = soundness.is_some_and(|it| it.runs() && it.ends.has_values());
     if is_tested || !grammar.lexicon.declared || language.incomplete || SOUNDNESS.into_iter().any(is_stated) {
         return None;
     }

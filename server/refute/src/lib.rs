@@ -9,6 +9,7 @@ mod cascade;
 mod corpus;
 mod coverage;
 mod explain;
+mod families;
 mod lack;
 mod mutants;
 mod mutate;

@@ -1,10 +1,17 @@
 //! How a property is tested: which premises generate its cases, and what is asked of each.
 
-use model::{
-    Formula, FormulaKind, Grammar, Item, Language, Mode, Relation, Rule, Symbol, Term, TermKind, Var, role,
-};
+use std::sync::Arc;
 
-use crate::soundness::{Half, Soundness};
+use model::{
+    Formula, FormulaKind, Grammar, Item, ItemId, Language, Mode, Relation, Rule, Symbol, Term, TermKind, Var,
+    role,
+};
+use rustc_hash::FxHashSet;
+
+use crate::{
+    families::{Family, families, holder, indices, well_formed},
+    soundness::{Half, Soundness},
+};
 
 #[derive(Clone, Debug)]
 pub struct Plan {
@@ -16,6 +23,9 @@ pub struct Plan {
     pub given: Vec<Symbol>,
     /// They run with unknowns for the variables.
     pub premises: Vec<Formula>,
+    pub families: Vec<Family>,
+    /// The rules that make steps.
+    pub steps: FxHashSet<ItemId>,
     pub claim: Claim,
 }
 
@@ -31,7 +41,8 @@ pub struct Stated {
     pub later: Vec<Formula>,
     /// The variables that those give values to.
     pub results: Vec<Var>,
-    pub conclusion: Formula,
+    /// It comes after the equations of the families.
+    pub conclusion: Vec<Formula>,
 }
 
 impl Plan {
@@ -54,7 +65,16 @@ impl Plan {
         }
         let computed = variables.iter().map(|var| has(&written, var) && !has(&read, var)).collect();
         let categories = variables.iter().map(|&var| category(grammar, var)).collect();
-        Plan { variables, categories, computed, given, premises, claim }
+        let mut stepping = vec![Symbol::new(role::STEP)];
+        if let Claim::Stated(stated) = &claim {
+            let repeated =
+                |it: &Formula| if let FormulaKind::Steps(name, _) = it.kind { Some(name) } else { None };
+            stepping.extend(stated.later.iter().filter_map(repeated));
+        }
+        let is_step =
+            |rule: &&Arc<Rule>| rule.conclusion.as_judgment().is_some_and(|it| stepping.contains(&it.0));
+        let steps = language.rules.iter().filter(is_step).map(|rule| rule.id).collect();
+        Plan { variables, categories, computed, given, premises, families: Vec::new(), steps, claim }
     }
 
     /// The soundness that `programs` is a plan for, if this is a stated property that runs the same cases.
@@ -91,12 +111,12 @@ impl Plan {
     /// The formulas that judge a case.
     pub fn tested(&self) -> Vec<Formula> {
         match &self.claim {
-            Claim::Stated(stated) => stated.later.iter().chain([&stated.conclusion]).cloned().collect(),
+            Claim::Stated(stated) => stated.later.iter().chain(&stated.conclusion).cloned().collect(),
             Claim::Sound(soundness, _) => vec![soundness.step().0],
         }
     }
 
-    pub fn of(property: &Rule, language: &Language) -> Result<Plan, String> {
+    pub fn of(property: &Rule, language: &Language) -> Plan {
         let grammar = &language.grammar;
         let is_shared = shared(property);
         let ranging = |formula: &Formula| {
@@ -128,23 +148,50 @@ impl Plan {
                 variables.push(var);
             }
         }
-        let stages = [&premises[..], &later[..], std::slice::from_ref(&property.conclusion)].map(families);
-        let repeats = |(at, stage): (usize, &Vec<Symbol>)| {
-            stage.iter().copied().find(|family| stages[..at].iter().any(|earlier| earlier.contains(family)))
-        };
-        if let Some(family) = stages.iter().enumerate().find_map(repeats) {
-            return Err(format!(
-                "the members of `{family}` are shared between its formulas: name the whole term with one metavariable"
-            ));
+        // `not v ⟶ _` is about every `v`, and only a ground term can be run.
+        for denied in conjuncts(&property.conclusion) {
+            if let FormulaKind::Not(inner) = &denied.kind
+                && let Some((name, args)) = inner.as_judgment().filter(|(name, _)| *name == role::STEP)
+            {
+                let inputs = placed(grammar, name, args).filter(|(_, mode)| *mode == Mode::In);
+                let mut own = Vec::new();
+                inputs.for_each(|(arg, _)| add_variables(arg, &mut own));
+                own.retain(|var| var.category.is_some() && !has(&variables, var) && !has(&results, var));
+                variables.extend(own);
+            }
         }
-        let claim = Claim::Stated(Stated { later, results, conclusion: property.conclusion.clone() });
-        Ok(Plan::new(language, variables, premises, claim))
+
+        let conclusion = std::slice::from_ref(&property.conclusion);
+        let mut made = Vec::new();
+        property
+            .conclusion
+            .walk(&mut |part| output_terms(part, grammar, &mut |term| add_families(term, &mut made)));
+        let mut generated = families(&[&premises, conclusion].concat());
+        let (given, mut evaluated) = (families(&premises), families(&later));
+        let is_among = |all: &[Family], family: &Family| all.iter().any(|other| other.var == family.var);
+        generated.retain(|it| is_among(&given, it) || !(is_among(&evaluated, it) || has(&made, &it.var)));
+        evaluated.retain(|family| !is_among(&generated, family));
+        let equations = |families: &[Family]| families.iter().map(Family::equation).collect::<Vec<_>>();
+        let mut premises = [equations(&generated), premises].concat();
+        let later = [equations(&generated), later, equations(&evaluated)].concat();
+        variables
+            .extend(generated.iter().map(|it| holder(it.var)).chain(indices(&premises, &grammar.indices)));
+        premises.extend(well_formed(&property.conclusion, grammar, &|var| has(&variables, &var)));
+        let counts = indices(&later, &grammar.indices).into_iter().filter(|var| !has(&variables, var));
+        results.extend(evaluated.iter().map(|it| holder(it.var)).chain(counts));
+        let families = [generated, evaluated].concat();
+        let conclusion = [&equations(&families), conclusion].concat();
+        let claim = Claim::Stated(Stated { later, results, conclusion });
+        Plan { families, ..Plan::new(language, variables, premises, claim) }
     }
 }
 
 fn category(grammar: &Grammar, var: Var) -> Option<Symbol> {
     let named = |name: &str| grammar.category(name).map(|line| line.name);
-    grammar.category_of(var).or_else(|| named(&var.name)).or_else(|| named(role::EXPRESSION))
+    let guessed =
+        || named(&var.name).or_else(|| named(role::EXPRESSION)).filter(|_| !grammar.lexicon.declared);
+    let index = || grammar.indices.contains(&var.name).then(|| "int".into());
+    grammar.category_of(var).or_else(index).or_else(guessed)
 }
 
 fn has(variables: &[Var], var: &Var) -> bool {
@@ -159,19 +206,15 @@ fn add_variables(term: &Term, found: &mut Vec<Var>) {
     });
 }
 
-fn families(formulas: &[Formula]) -> Vec<Symbol> {
-    let mut found = Vec::new();
-    for formula in formulas {
-        formula.walk_terms(&mut |term| {
-            if let TermKind::Member { family, .. } = term.kind {
-                found.push(family.name);
-            }
-        });
-    }
-    found
+fn add_families(term: &Term, found: &mut Vec<Var>) {
+    term.walk(&mut |part| {
+        if let TermKind::Member { family, .. } = part.kind {
+            found.push(family);
+        }
+    });
 }
 
-fn conjuncts(formula: &Formula) -> Vec<&Formula> {
+pub fn conjuncts(formula: &Formula) -> Vec<&Formula> {
     match &formula.kind {
         FormulaKind::And(parts) => parts.iter().flat_map(conjuncts).collect(),
         FormulaKind::Exists(_, inner) => conjuncts(inner),
@@ -218,19 +261,23 @@ fn computes(term: &Term) -> bool {
 
 /// Adds the variables that a formula gives values to, once its others have them.
 fn outputs(formula: &Formula, grammar: &Grammar, found: &mut Vec<Var>) {
+    output_terms(formula, grammar, &mut |term| add_variables(term, found));
+}
+
+fn output_terms(formula: &Formula, grammar: &Grammar, visit: &mut dyn FnMut(&Term)) {
     match &formula.kind {
         FormulaKind::Judgment(name, args) | FormulaKind::Steps(name, args) => {
             let results = placed(grammar, *name, args).filter(|(_, mode)| *mode == Mode::Out);
-            results.for_each(|(arg, _)| add_variables(arg, found));
+            results.for_each(|(arg, _)| visit(arg));
         }
         FormulaKind::Relation(Relation::Equal, left, right) => {
             for (side, other) in [(left, right), (right, left)] {
                 if !computes(side) && computes(other) {
-                    add_variables(side, found);
+                    visit(side);
                 }
             }
         }
-        FormulaKind::Or(parts) => parts.iter().for_each(|part| outputs(part, grammar, found)),
+        FormulaKind::Or(parts) => parts.iter().for_each(|part| output_terms(part, grammar, visit)),
         _ => {}
     }
 }

@@ -3,8 +3,11 @@
 use std::sync::Arc;
 
 use model::{
-    Builtin, Category, Element, Formula, FormulaKind, Grammar, Judgment, Language, Symbol, TermKind, role,
+    Builtin, Category, Element, Formula, FormulaKind, Grammar, Judgment, Language, Symbol, Term, TermKind,
+    role,
 };
+
+use notation::Printer;
 
 use crate::soundness::base;
 
@@ -60,13 +63,17 @@ pub struct Ends {
     pub errors: Option<Symbol>,
     /// Other final terms, such as `Answer a ::= v | raise v`.
     pub answers: Option<Symbol>,
+    /// A judgment such as `e val`, where no category lists the values.
+    pub is_value: Option<Symbol>,
+    /// Likewise `e err`.
+    pub is_error: Option<Symbol>,
 }
 
 impl Ends {
     pub fn of(grammar: &Grammar, terms: Symbol) -> Ends {
         let exact = |name: &str| Some(grammar.category(name)?.name);
         if !grammar.lexicon.declared {
-            return Ends { values: exact(role::VALUE), errors: exact(role::ERROR), answers: None };
+            return Ends { values: exact(role::VALUE), errors: exact(role::ERROR), ..Ends::default() };
         }
         let kinds = kinds_of(grammar, terms);
         let sole = |fits: &dyn Fn(&Category) -> bool| Some(only(kinds.iter().filter(|it| fits(it)))?.name);
@@ -77,12 +84,57 @@ impl Ends {
             .or_else(|| sole(&|line| line.subset_of.is_some() && has_root(line)))
             .or(answers);
         let errors = exact(role::ERROR).or_else(|| called(&ERRORS));
-        Ends { values, errors, answers: answers.filter(|_| answers != values) }
+        let judged = |names: &[&str]| {
+            let fits = |judgment: &&Judgment| {
+                let is_word = |it: &Element| matches!(it, Element::Token(word) if is_called(*word, names));
+                matches!(judgment.places[..], [place] if place.var.category == Some(terms))
+                    && (is_called(judgment.name, names) || elements(judgment).any(is_word))
+            };
+            Some(only(grammar.judgments.iter().filter(fits))?.name)
+        };
+        Ends {
+            values,
+            errors,
+            answers: answers.filter(|_| answers != values),
+            is_value: judged(&VALUES).or_else(|| judged(&ANSWERS)).filter(|_| values.is_none()),
+            is_error: judged(&ERRORS).filter(|_| errors.is_none()),
+        }
     }
 
-    pub fn all(&self) -> impl Iterator<Item = Symbol> {
-        [self.values, self.errors, self.answers].into_iter().flatten()
+    pub fn has_values(&self) -> bool {
+        self.values.or(self.is_value).is_some()
     }
+
+    /// The ways in which a program can be at its end.
+    pub fn of_program(&self, program: &Term) -> Vec<Formula> {
+        let categories = [self.values, self.errors, self.answers].into_iter().flatten();
+        let members = categories.map(|category| FormulaKind::Is(Box::new(program.clone()), category));
+        let judgments = [self.is_value, self.is_error].into_iter().flatten();
+        members
+            .chain(judgments.map(|name| FormulaKind::Judgment(name, vec![program.clone()])))
+            .map(Formula::from)
+            .collect()
+    }
+
+    /// Those that do not have their role's name, each as "`Val` as Value".
+    pub fn guesses(&self, grammar: &Grammar) -> Vec<String> {
+        let categories = [(self.values, role::VALUE), (self.errors, role::ERROR), (self.answers, "final")];
+        let category =
+            |(name, role): (Option<Symbol>, &str)| Some(guess(&name.filter(|it| *it != role)?, role));
+        let judgments = [(self.is_value, role::VALUE), (self.is_error, role::ERROR)];
+        let judgment = |(name, role): (Option<Symbol>, &str)| {
+            Some(guess(&Printer::new(grammar).judgment(grammar.judgment(&name?)?), role))
+        };
+        categories
+            .into_iter()
+            .filter_map(category)
+            .chain(judgments.into_iter().filter_map(judgment))
+            .collect()
+    }
+}
+
+fn guess(part: &str, role: &str) -> String {
+    format!("`{part}` as {role}")
 }
 
 /// The category of evaluation contexts.
@@ -166,8 +218,8 @@ pub fn reductions(language: &Language) -> Vec<&Judgment> {
 }
 
 /// If just one judgment types the terms that just one rewrites in small steps, gives the two their roles'
-/// names. Returns each that it has renamed, as it was.
-pub fn name_judgments(language: &mut Language) -> Vec<(Judgment, &'static str)> {
+/// names. Says which it has renamed.
+pub fn name_judgments(language: &mut Language) -> Vec<String> {
     let (grammar, reductions) = (&*language.grammar, reductions(language));
     let is_pair = |(typing, step): &(&Judgment, &Judgment)| {
         let terms = typed_terms(grammar, typing).filter(|&terms| rewrites(grammar, step, Some(terms)));
@@ -177,10 +229,12 @@ pub fn name_judgments(language: &mut Language) -> Vec<(Judgment, &'static str)> 
     let pair = only(pairs.filter(is_pair)).into_iter();
     let roles = pair.flat_map(|(typing, step)| [(typing.clone(), role::TYPE_OF), (step.clone(), role::STEP)]);
     let renamed: Vec<_> = roles.filter(|(judgment, role)| judgment.name != *role).collect();
-    for (judgment, role) in &renamed {
+    let name = |(judgment, role): &(Judgment, &str)| {
+        let shown = Printer::new(&language.grammar).judgment(judgment);
         rename(language, judgment.name, (*role).into());
-    }
-    renamed
+        guess(&shown, role)
+    };
+    renamed.iter().map(name).collect()
 }
 
 fn rename(language: &mut Language, old: Symbol, new: Symbol) {

@@ -282,12 +282,7 @@ impl Soundness {
 
     /// The program of [`Soundness::state`] is a value or an error.
     pub fn is_finished(&self) -> Formula {
-        FormulaKind::Or(self.ends_with(&term(self.state()[self.subject]))).into()
-    }
-
-    /// The ways in which a program can be at its end.
-    pub fn ends_with(&self, program: &Term) -> Vec<Formula> {
-        self.ends.all().map(|category| FormulaKind::Is(Box::new(program.clone()), category).into()).collect()
+        FormulaKind::Or(self.ends.of_program(&term(self.state()[self.subject]))).into()
     }
 
     /// The first state reaches the program of the second.

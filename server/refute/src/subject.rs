@@ -10,8 +10,6 @@ use model::{
     Budget, Element, FormulaKind, ItemId, Language, Notation, Production, Rule, Symbol, Term, TermKind, role,
 };
 
-use notation::Printer;
-
 use crate::{
     Lack, Mutant, Opaque,
     lack::lack,
@@ -41,15 +39,14 @@ pub struct Property {
     pub name: Symbol,
     /// `None` for one that nobody stated.
     pub id: Option<ItemId>,
-    /// Or why it cannot be searched.
-    pub(crate) plan: Result<Plan, String>,
+    pub(crate) plan: Plan,
 }
 
 impl Subject {
     /// The language must be one that the machine can run: a classic one, completed.
     pub fn new(language: &Language) -> Subject {
         let (mut language, mut opaque) = (language.clone(), Opaque::default());
-        let renamed = roles::name_judgments(&mut language);
+        let mut guesses = roles::name_judgments(&mut language);
         let mut program = Program::compile(&language);
         if let Some(soundness) = Soundness::of(&language, &program) {
             if !program.has_closed_member(soundness.types) {
@@ -61,7 +58,7 @@ impl Subject {
                     .get_or_insert_with(|| add_constant(&mut language, &[soundness.types], "Opaque"));
                 let categories: Vec<_> = [soundness.terms].into_iter().chain(soundness.ends.values).collect();
                 let constant = add_constant(&mut language, &categories, "opaque");
-                language.rules.push(Arc::new(axiom(&soundness, constant, ty)));
+                language.rules.extend(axioms(&soundness, constant, ty).map(Arc::new));
                 opaque.constant = Some(constant);
                 program = Program::compile(&language);
             }
@@ -75,29 +72,19 @@ impl Subject {
         let soundness = Soundness::of(&language, &program);
         for (name, half) in [("progress", Half::Progress), ("preservation", Half::Preservation)] {
             if let Some(soundness) = soundness.as_ref().filter(|soundness| soundness.runs())
-                && (soundness.ends.values.is_some()
+                && (soundness.ends.has_values()
                     || (half == Half::Preservation && language.grammar.lexicon.declared))
                 && properties.iter().all(|property| property.name != name)
             {
                 properties.push(Property {
                     name: name.into(),
                     id: None,
-                    plan: Ok(soundness.plan(&language, half)),
+                    plan: soundness.plan(&language, half),
                 });
             }
         }
         let lack = lack(&language, soundness.as_ref());
-        let mut guesses: Vec<_> = renamed
-            .iter()
-            .map(|(old, role)| format!("`{}` as `@{role}`", Printer::new(&language.grammar).judgment(old)))
-            .collect();
-        if let Some(Soundness { ends, .. }) = &soundness {
-            let ends = [(ends.values, role::VALUE), (ends.errors, role::ERROR), (ends.answers, "final")];
-            let guess = |(name, role): (Option<Symbol>, &str)| {
-                Some(format!("`{}` as {role}", name.filter(|it| *it != role)?))
-            };
-            guesses.extend(ends.into_iter().filter_map(guess));
-        }
+        guesses.extend(soundness.iter().flat_map(|it| it.ends.guesses(&language.grammar)));
         let programs = soundness.map(|soundness| soundness.plan(&language, Half::Progress));
         Subject { program, language, opaque, guesses, lack, properties, programs }
     }
@@ -187,10 +174,18 @@ fn add_constant(language: &mut Language, categories: &[Symbol], stem: &str) -> S
     name
 }
 
-fn axiom(soundness: &Soundness, constant: Symbol, ty: Symbol) -> Rule {
+/// That the constant has the type, and is a value.
+fn axioms(soundness: &Soundness, constant: Symbol, ty: Symbol) -> impl Iterator<Item = Rule> {
+    let term = Term::from(TermKind::Cons(constant, Vec::new()));
     let mut args = vec![Term::from(TermKind::Wildcard); soundness.roles.len()];
-    args[soundness.term_place] = TermKind::Cons(constant, Vec::new()).into();
+    args[soundness.term_place] = term.clone();
     args[soundness.type_place] = TermKind::Cons(ty, Vec::new()).into();
-    let conclusion = FormulaKind::Judgment(role::TYPE_OF.into(), args).into();
-    Rule { id: ItemId::default(), name: Some(constant), premises: Vec::new(), conclusion }
+    let is_value = soundness.ends.is_value.map(|name| FormulaKind::Judgment(name, vec![term]));
+    let axiom = move |conclusion: FormulaKind| Rule {
+        id: ItemId::default(),
+        name: Some(constant),
+        premises: Vec::new(),
+        conclusion: conclusion.into(),
+    };
+    [FormulaKind::Judgment(role::TYPE_OF.into(), args)].into_iter().chain(is_value).map(axiom)
 }

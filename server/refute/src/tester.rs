@@ -8,6 +8,7 @@ use model::{Budget, Formula, Stop, Term, TermKind};
 
 use crate::{
     Case,
+    families::Members,
     plan::{Claim, Plan, Stated},
     running::{Running, Story},
     soundness::term,
@@ -56,7 +57,7 @@ impl<'s> Aim<'s> {
                 let all = [&plan.variables[..], results].concat();
                 Judge::Stated {
                     later: lab.query(Inputs::Evaluated, &plan.variables, later, &[tuple]),
-                    conclusion: lab.query(Inputs::Checked, &all, std::slice::from_ref(conclusion), &[]),
+                    conclusion: lab.query(Inputs::Checked, &all, conclusion, &[]),
                 }
             }
             Claim::Sound(soundness, _) => Judge::Sound(Running::new(lab, soundness)),
@@ -71,8 +72,8 @@ pub struct Tester<'s> {
     generator: Query,
     judge: Judge,
     pub fuel: u64,
-    /// How many clauses a random derivation may try for each of its nodes.
-    pub patience: u64,
+    /// The work that a random derivation tends to take for each of its nodes.
+    pub patience: f32,
     /// What the evaluation of the last case used, in order.
     pub run: Vec<Event>,
     /// The parts that its checks used.
@@ -98,7 +99,7 @@ impl<'s> Tester<'s> {
             generator,
             judge,
             fuel: FUEL,
-            patience: 16,
+            patience: 8.0,
             run: Vec::new(),
             checked: Vec::new(),
             involved: Vec::new(),
@@ -150,6 +151,13 @@ impl<'s> Tester<'s> {
     /// The queries that run programs, if the property is one half of soundness.
     pub fn running(&self) -> Option<Running> {
         if let Judge::Sound(running) = self.judge { Some(running) } else { None }
+    }
+
+    /// Whether the evaluation of the last case took a step.
+    pub fn has_stepped(&self) -> bool {
+        self.run
+            .iter()
+            .any(|event| self.plan.steps.contains(&self.lab.parts()[event.part as usize].origin.item))
     }
 
     pub fn pack(&mut self, case: Node) -> Packed {
@@ -291,11 +299,11 @@ impl<'s> Tester<'s> {
     fn tell_stated(&mut self, stated: &Stated, values: &[Node]) {
         let Some(story) = &mut self.story else { return };
         let variables = [&self.plan.variables[..], &stated.results].concat();
-        let mut formulas = stated.later.clone();
-        formulas.push(stated.conclusion.clone());
+        let formulas = [&stated.later[..], &stated.conclusion].concat();
         // As one formula, so that a name that was made up is spelt alike in all of them.
-        let whole: Formula = model::FormulaKind::And(formulas).into();
-        if let model::FormulaKind::And(mut parts) = self.lab.instance(&whole, &variables, values).kind {
+        let whole: Formula = model::FormulaKind::And(formulas.clone()).into();
+        if let model::FormulaKind::And(parts) = self.lab.instance(&whole, &variables, values).kind {
+            let mut parts = Members::spell_out(&formulas, parts, &self.plan.families);
             story.goal = parts.pop();
             story.later = parts;
         }

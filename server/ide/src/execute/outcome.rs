@@ -45,7 +45,7 @@ impl Outcome {
         };
         let (opaque, grammar) = (subject.opaque(), subject.language().grammar.clone());
         let guesses = Some(subject.guesses()).filter(|it| property.id.is_none() && !it.is_empty());
-        let guesses = guesses.map(|it| format!("taking {}", it.join(" and ")));
+        let guesses = guesses.map(|it| format!("taking {}", it.join(", ")));
         Outcome { name: property.name, id: property.id, search, counterexample, opaque, guesses, grammar }
     }
 

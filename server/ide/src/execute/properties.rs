@@ -171,7 +171,9 @@ fn fault(analysis: &Analysis, file: File, outcome: &Outcome) -> Option<Diagnosti
                 let place = analysis.locate(blame.at).filter(|place| *place != at)?;
                 Some((place, format!("or {}: {}", blame.rule, blame.evidence.as_ref()?)))
             });
-            let related = others.take(3).collect();
+            let stated = outcome.id.map(|_| home(analysis, file, outcome.id)).filter(|place| *place != at);
+            let stated = stated.map(|place| (place, format!("or {name} itself claims too much")));
+            let related = others.take(3).chain(stated).collect();
             let fault = Fault::new(COUNTEREXAMPLE, at, format!("{name} fails: {}", finding.reason?));
             Some(Fault { related, help: Some(finding.drawing).filter(|it| !it.is_empty()), ..fault })
         }

@@ -29,7 +29,7 @@ pub fn find(
     oddities: &Oddities,
     budget: &mut Budget,
 ) -> Option<Mend> {
-    let (language, plan) = (subject.language(), property.plan.as_ref().ok()?);
+    let (language, plan) = (subject.language(), &property.plan);
     let rule = &language.rules[index];
     let oddness = oddities.measure(rule);
     let edits = mutants::of_rule(&language.grammar, index, rule).into_iter();

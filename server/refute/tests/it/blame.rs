@@ -1,6 +1,8 @@
 //! The edited line is among the first suspects.
 
-use crate::support::edited;
+use expect_test::expect;
+
+use crate::support::{CLASSIC, Definition, edited};
 
 #[test]
 fn each_kind_of_slip_is_laid_at_its_door() {
@@ -17,4 +19,21 @@ fn each_kind_of_slip_is_laid_at_its_door() {
         let suspects = edited(from, to).suspects(property);
         assert!(suspects.iter().any(|suspect| suspect.starts_with(guilty)), "{from} → {to}: {suspects:?}");
     }
+}
+
+#[test]
+fn an_error_that_no_context_reaches_is_the_fault_of_the_contexts() {
+    let text = CLASSIC.replace("Error ::=", "Error ::= (oops)").replace("(if E E E)", "(if E E E) | (oops)");
+    let text = format!("{}Gamma |- (oops) : T.\n", text.replace(" | (if C e e)", ""));
+    assert_eq!(Definition::of(&text).suspects("progress")[0], "Context");
+}
+
+#[test]
+fn the_first_suspect_comes_with_its_mend_or_its_oddity() {
+    let evidence = |from, to| edited(from, to).counterexample("preservation").blame.remove(0).evidence;
+    expect![
+        "a short search finds no fault if `Gamma |- (app E1 E2) : T1` becomes `Gamma |- (app E1 E2) : T2`"
+    ]
+    .assert_eq(&evidence("(app E1 E2) : T2", "(app E1 E2) : T1"));
+    expect!["no premise gives `E3` a type"].assert_eq(&evidence(" /\\ Gamma |- E3 : T", ""));
 }

@@ -1,4 +1,5 @@
 mod blame;
 mod properties;
+mod roles;
 mod soundness;
 mod support;

@@ -68,3 +68,53 @@ fn names_that_the_rules_make_up_do_not_hide_a_failure() {
     let found = Definition::open("benchmarks/let-poly/bug-1.lan").counterexample("preservation");
     assert!(!found.derivations.is_empty());
 }
+
+#[test]
+fn only_steps_count_as_steps() {
+    let effort = about_stlc("  ∅ ⊢ e : T1\n  ∅ ⊢ e : T2\n  ---\n  T1 = T2").trial("claim").effort;
+    assert!(effort.cases > 0 && effort.stepped == 0, "{effort:?}");
+    let effort = about_stlc("  ∅ ⊢ e : T\n  e ⟶* e'\n  ∅ ⊢ e' : T'\n  ---\n  T = T'").trial("claim").effort;
+    assert!((1..effort.cases).contains(&effort.stepped), "{effort:?}");
+}
+
+#[test]
+fn an_extended_environment_is_one_list() {
+    expect!["`x:Bool ⊢ x : Bool`, but not `x:Bool, x:Bool → Bool ⊢ x : Bool`"]
+        .assert_eq(&about_stlc("  Γ ⊢ x : T\n  ---\n  Γ, x:T1 ⊢ x : T").summary("claim"));
+}
+
+#[test]
+fn a_denied_step_is_about_every_term() {
+    assert_eq!(about_stlc("  ---\n  not v ⟶ _").trial("claim").verdict, Verdict::Passed);
+    about_stlc("  ---\n  not e ⟶ _").case("claim");
+}
+
+#[test]
+fn formulas_share_their_families() {
+    let about = |it: &str| {
+        Definition::of(&format!("language Stated\nuse \"records.lan\"\n\nproperty claim:\n{it}\n"))
+    };
+    let (record, chosen) = ("{l1=v1, ..., ln=vn}", "  ∅ ⊢ {l1=v1, ..., ln=vn} : T\n  i ∈ 1..n\n  ---");
+    let truths = [
+        "  ---\n  {l1:T1, ..., ln:Tn} <: {}".to_string(),
+        "  ---\n  {l1:T1, l2:T2} <: {l1:T1}".into(),
+        format!("  ∅ ⊢ vi : Ti  for i ∈ 1..n\n  ---\n  ∅ ⊢ {record} : {{l1:T1, ..., ln:Tn}}"),
+        format!("{chosen}\n  {record}.li ⟶ vi"),
+    ];
+    for property in truths {
+        assert_eq!(about(&property).trial("claim").verdict, Verdict::Passed, "{property}");
+    }
+    let falsehoods = [
+        "  ---\n  {} <: {l1:T1, ..., ln:Tn}".to_string(),
+        format!("{chosen}\n  {record}.li ⟶ v1"),
+        format!("  ∅ ⊢ e : T\n  e ⟶* {record}\n  ---\n  ∅ ⊢ vi : Bool  for i ∈ 1..n"),
+    ];
+    let summary = |property: String| {
+        let definition = about(&property);
+        let found = definition.counterexample("claim");
+        assert_eq!(definition.holds(&found.claims[0]), Some(false), "{property}");
+        found.summary(&definition.printer)
+    };
+    let summaries = falsehoods.map(summary);
+    assert!(summaries.iter().all(|it| it.contains("{l") && !it.contains("...")), "{summaries:?}");
+}
