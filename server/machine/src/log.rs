@@ -1,6 +1,6 @@
 //! The log of a branch, read as a tree: the derivation so far.
 
-use model::{Formula, FormulaKind};
+use model::{Formula, FormulaKind, Mode, Place, role};
 use rustc_hash::FxHashMap;
 
 use crate::{
@@ -144,12 +144,36 @@ impl<'m, 'p> Log<'m, 'p> {
         Derivation { conclusion, rule: None, premises: parts, cut: false }
     }
 
-    /// The rules from the root inwards, each once, along the premises that have rules of their own.
+    /// Whether the entry is a premise such as `C <: D`, which turns no term into another of its kind.
+    fn is_side_condition(&self, entry: Ref) -> bool {
+        let Site::Premise { formula, .. } = self.site(entry) else { return false };
+        let grammar = &self.machine.program.language.grammar;
+        let Some(judgment) = formula.as_judgment().and_then(|(name, _)| grammar.judgment(&name)) else {
+            return false;
+        };
+        let base = |place: &Place| {
+            place.var.category.map(|name| grammar.category(&name).and_then(|it| it.subset_of).unwrap_or(name))
+        };
+        let in_state = |place: &Place| {
+            grammar
+                .judgment(role::STEP)
+                .is_none_or(|step| step.places.iter().any(|own| base(own) == base(place)))
+        };
+        let is_result = |(at, place): (usize, &Place)| {
+            judgment.places[..at].iter().any(|source| base(source) == base(place))
+                && (in_state(place)
+                    || (place.mode == Mode::Out && base(place).is_none_or(|it| it != role::TYPE)))
+        };
+        judgment.name != role::STEP && !judgment.places.iter().enumerate().any(is_result)
+    }
+
+    /// The rules from the root inwards, each once, along the premises that make steps of their own.
     pub fn spine(&self) -> Vec<RuleRef> {
         let mut rules: Vec<RuleRef> = Vec::new();
         let mut entry = Log::ROOT;
         loop {
-            let mut premises = self.under(entry).into_iter().map(|premise| self.shown(premise));
+            let steps = self.under(entry).into_iter().filter(|&premise| !self.is_side_condition(premise));
+            let mut premises = steps.map(|premise| self.shown(premise));
             let Some((inner, (rule, _))) = premises.find_map(|premise| Some((premise, self.role(premise)?)))
             else {
                 return rules;

@@ -45,6 +45,7 @@ pub enum Relation {
     /// Of sets, bags or maps.
     Subset,
     /// `x # e`: the name is not free in the term. It picks a fresh name as `NotIn` does.
+    /// `x fresh` has a `Tuple` of all that the rule is given on its right.
     Fresh,
 }
 
@@ -54,6 +55,23 @@ impl Relation {
         use Relation::*;
         let pairs = [(Equal, Unequal), (Less, AtLeast), (Greater, AtMost)];
         pairs.into_iter().flat_map(|(a, b)| [(a, b), (b, a)]).find(|pair| pair.0 == self).map(|pair| pair.1)
+    }
+}
+
+/// `∀x ∈ S. F` or `F implies G`: the claim holds wherever the domain does.
+#[derive(Clone, Copy, Debug)]
+pub struct Every<'a> {
+    pub bound: &'a [Var],
+    pub domain: &'a Formula,
+    pub claim: &'a Formula,
+}
+
+impl FormulaKind {
+    /// An [`Every`] is kept as `not ∃bound. domain ∧ not claim`.
+    pub fn every(bound: Vec<Var>, domain: Formula, claim: Formula, node: NodeId) -> FormulaKind {
+        let placed = |kind| Box::new(Formula { node, kind });
+        let exception = FormulaKind::And(vec![domain, *placed(FormulaKind::Not(Box::new(claim)))]);
+        FormulaKind::Not(placed(FormulaKind::Exists(bound, placed(exception))))
     }
 }
 
@@ -118,6 +136,14 @@ impl Formula {
     /// Calls `visit` on every term and subterm.
     pub fn walk_terms<'a>(&'a self, visit: &mut dyn FnMut(&'a Term)) {
         self.for_each_term(&mut |term| term.walk(visit));
+    }
+
+    pub fn as_every(&self) -> Option<Every<'_>> {
+        let FormulaKind::Not(inner) = &self.kind else { return None };
+        let FormulaKind::Exists(bound, exception) = &inner.kind else { return None };
+        let FormulaKind::And(parts) = &exception.kind else { return None };
+        let [domain, Formula { kind: FormulaKind::Not(claim), .. }] = &parts[..] else { return None };
+        Some(Every { bound, domain, claim })
     }
 
     pub fn as_judgment(&self) -> Option<(Symbol, &[Term])> {

@@ -129,6 +129,8 @@ pub enum Prim {
     Update,
     /// `Γ, x:T`: `[map, key, value]`, or `[map, key]` for `Gamma, X`. It means what `Update` does.
     Extend,
+    /// `Γ1, Γ2`: an ordered environment, and then the entries of another.
+    Append,
     /// The keys of a map or an environment, as a set.
     Domain,
     /// `fv(t)`: the set of free names.

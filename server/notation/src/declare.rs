@@ -1,5 +1,6 @@
 //! The declarations of a paper-style file, as a [`Grammar`].
 
+mod places;
 mod production;
 mod subsets;
 mod syntax;

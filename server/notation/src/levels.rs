@@ -26,8 +26,9 @@ pub const COMPARISON: Level = 7;
 pub const NOT: Level = 8;
 pub const AND: Level = 9;
 pub const OR: Level = 10;
-pub const EXISTS: Level = 11;
-pub const FOR: Level = 12;
+pub const IMPLIES: Level = 11;
+pub const EXISTS: Level = 12;
+pub const FOR: Level = 13;
 const FIRST_DECLARED: Level = 16;
 pub const FREE: Level = Level::MAX;
 
@@ -86,6 +87,16 @@ impl Fixity {
         Fixity { left: level, right: CLOSED, associativity: Some(Associativity::Left) }
     }
 
+    /// Of a function that is written as an operator: tighter than the language's own, and to the left.
+    pub const fn of_operator(opens_left: bool, opens_right: bool) -> Fixity {
+        match (opens_left, opens_right) {
+            (true, true) => Fixity::infix(SUM, Associativity::Left),
+            (true, false) => Fixity::postfix(POSTFIX),
+            (false, true) => Fixity::prefix(NEGATION),
+            (false, false) => Fixity { left: CLOSED, right: CLOSED, associativity: None },
+        }
+    }
+
     /// For printing: where no associativity says how a chain is read, none is written.
     pub fn unchained(self, otherwise: Associativity) -> Fixity {
         Fixity { associativity: self.associativity.or(Some(otherwise)), ..self }
@@ -119,6 +130,21 @@ impl Fixity {
 /// The elements that reading sees.
 pub fn solid(elements: &[Element]) -> impl DoubleEndedIterator<Item = &Element> + Clone {
     elements.iter().filter(|element| **element != Element::Space)
+}
+
+/// The `,` or `;` beside the sequence at `place` that is left out with it, as in `f(e, e1, ..., en)`.
+pub fn adjoining(solids: &[&Element], place: usize, fixity: Fixity) -> Option<usize> {
+    let Element::Sequence(sequence) = solids[place] else { return None };
+    let is = |element: &Element, text: &str| matches!(element, Element::Token(token) if *token == text);
+    let at_edge = (place == 0 && fixity.opens_left()) || (place + 1 == solids.len() && fixity.opens_right());
+    // `(e)` groups, so a tuple of one keeps its comma.
+    if at_edge || (solids.len() == 5 && is(solids[0], "(")) {
+        return None;
+    }
+    let separator = solid(&sequence.separator).next().filter(|it| is(it, ",") || is(it, ";"))?;
+    let is_taken = |at: &usize| *at > 0 && matches!(solids[at - 1], Element::Sequence(_));
+    let before = place.checked_sub(1).filter(|at| !is_taken(at));
+    [Some(place + 1), before].into_iter().flatten().find(|&at| solids.get(at) == Some(&separator))
 }
 
 /// Each production that makes a constructor, with its sort.

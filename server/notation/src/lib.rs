@@ -5,10 +5,12 @@
 
 mod declare;
 mod levels;
+pub mod mixfix;
 mod print;
 mod qualify;
 mod read;
 mod roots;
+pub mod side;
 mod sorts;
 mod spelling;
 mod template;
@@ -19,9 +21,10 @@ use model::{Code, code};
 pub use declare::{Annotation, Declaration, Entry, Form, declare};
 pub use print::Printer;
 pub use qualify::qualify;
-pub use read::{Context, Definition, Expected, Mode, Parser, Read, Signature, Span};
+pub use read::{Context, Definition, Expected, Mode, Parser, Read, Signature, Span, scannerless};
 pub use roots::Roots;
 pub use spelling::{SPELLINGS, unquote, word_len};
+pub use template::{Filling, Row};
 
 pub const NO_PARSE: Code = code!(Error, "no-parse");
 pub const AMBIGUOUS: Code = code!(Error, "ambiguous");

@@ -47,7 +47,24 @@ pub const SPELLINGS: &[(&str, &str)] = &[
     ("…", "..."),
 ];
 
+/// How the negation of a judgment's symbol is written: with a stroke through it.
+pub fn negations(token: &str) -> Vec<String> {
+    const STRUCK: &str = "<≮>≯=≠⊢⊬⊨⊭→↛⟶↛⇒⇏⟹⇏∼≁~≁≈≉≡≢≤≰≥≱⊑⋢⊆⊈≺⊀≼⋠≃≄≅≇⊲⋪⊳⋫";
+    let symbol =
+        SPELLINGS.iter().find(|(_, ascii)| *ascii == token && token.len() > 1).map_or(token, |it| it.0);
+    let mut chars = symbol.chars();
+    let Some(first) = chars.next().filter(|&c| !c.is_alphanumeric() && !"()[]{}⟨⟩⟦⟧,;.:|".contains(c))
+    else {
+        return Vec::new();
+    };
+    let struck =
+        STRUCK.chars().step_by(2).position(|c| c == first).and_then(|at| STRUCK.chars().nth(2 * at + 1));
+    let heads = struck.map(String::from).into_iter().chain([format!("{first}\u{338}")]);
+    heads.map(|head| head + chars.as_str()).collect()
+}
+
 pub const DOTS: &str = "...";
+pub const EMPTY_SEQUENCE: &str = "•";
 
 pub fn is_greek(c: char) -> bool {
     matches!(c, '\u{386}'..='\u{3ff}')

@@ -118,6 +118,8 @@ pub type Column<'t> = Vec<(&'t Term, Option<&'t Bounds>)>;
 /// The parts of a term, by the slots that they are written in.
 #[derive(Default)]
 pub struct Parts<'t> {
+    /// They are those of a judgment, and not of a production.
+    pub are_places: bool,
     slots: Vec<(Symbol, &'t Term)>,
     members: Vec<(Symbol, &'t Term)>,
     columns: Vec<(Symbol, Column<'t>)>,
@@ -131,7 +133,7 @@ impl<'t> Parts<'t> {
     }
 
     pub fn named(slots: impl IntoIterator<Item = (Symbol, &'t Term)>) -> Parts<'t> {
-        Parts { slots: slots.into_iter().collect(), ..Parts::default() }
+        Parts { are_places: true, slots: slots.into_iter().collect(), ..Parts::default() }
     }
 
     pub fn slot(&self, name: Symbol) -> Option<&'t Term> {

@@ -43,10 +43,11 @@ pub enum ItemKind {
     Tabulate,
     Equation,
     Proposition,
+    Meaning,
 }
 
 impl ItemKind {
-    const KEYWORDS: [(&str, ItemKind); 18] = [
+    const KEYWORDS: [(&str, ItemKind); 19] = [
         ("language", ItemKind::Language),
         ("use", ItemKind::Use),
         ("remove", ItemKind::Remove),
@@ -65,6 +66,7 @@ impl ItemKind {
         ("tabulate", ItemKind::Tabulate),
         ("equation", ItemKind::Equation),
         ("proposition", ItemKind::Proposition),
+        ("meaning", ItemKind::Meaning),
     ];
 
     fn of_keyword(word: &str) -> Option<ItemKind> {

@@ -63,9 +63,10 @@ pub(super) fn mentions(terms: &[&Term], meta: Meta) -> bool {
 pub(super) fn split_pattern(term: &Term, matched: &mut Vec<Occurrence>, needed: &mut Vec<Occurrence>) {
     match &term.kind {
         TermKind::Var(_) | TermKind::Member { .. } => matched.extend(occurrences([term])),
-        TermKind::Prim(Prim::Sum | Prim::Union | Prim::Extend | Prim::Update | Prim::Concat, parts) => {
-            parts.iter().for_each(|part| split_pattern(part, matched, needed))
-        }
+        TermKind::Prim(
+            Prim::Sum | Prim::Union | Prim::Extend | Prim::Update | Prim::Concat | Prim::Append,
+            parts,
+        ) => parts.iter().for_each(|part| split_pattern(part, matched, needed)),
         TermKind::Prim(..) | TermKind::Call(..) | TermKind::Subst { .. } => {
             needed.extend(occurrences([term]))
         }
@@ -88,7 +89,7 @@ pub(super) enum PremiseKind {
     /// A judgment with `@out`.
     Moded(Symbol),
     /// A judgment that runs in any mode. All its places are `outputs`.
-    Modeless,
+    Modeless(Symbol),
     /// Both sides are `outputs`: either is matched with the other.
     Equation,
     Condition,
@@ -191,7 +192,7 @@ fn flatten<'a>(
         }
         FormulaKind::Judgment(name, terms) | FormulaKind::Steps(name, terms) => {
             match by_mode(grammar, *name, terms)? {
-                (all, outputs) if outputs.is_empty() => (PremiseKind::Modeless, Vec::new(), all),
+                (all, outputs) if outputs.is_empty() => (PremiseKind::Modeless(*name), Vec::new(), all),
                 (inputs, outputs) => (PremiseKind::Moded(*name), inputs, outputs),
             }
         }

@@ -25,7 +25,7 @@ pub(crate) fn check_rule(grammar: &Grammar, sorts: &Sorts, rule: &Rule, reported
     }
     modes::check(sorts, &flow, &mut findings);
     scopes::check(sorts, &flow, &mut findings);
-    singletons::check(sorts, &flow, &mut findings);
+    singletons::check(grammar, sorts, &flow, &mut findings);
     findings.faults
 }
 

@@ -89,6 +89,10 @@ fn calls(sorts: &Sorts, language: &Language) -> Vec<Call> {
 }
 
 fn for_each_call(formula: &Formula, negated: bool, visit: &mut impl FnMut(&Formula, Symbol, &[Term], bool)) {
+    if let Some(every) = formula.as_every() {
+        for_each_call(every.domain, true, visit);
+        return for_each_call(every.claim, negated, visit);
+    }
     match &formula.kind {
         FormulaKind::Judgment(name, terms) | FormulaKind::Steps(name, terms) => {
             visit(formula, *name, terms, negated)

@@ -86,7 +86,7 @@ impl Scope<'_> {
                         && (judgment == role::TYPE_OF || !mentions(&premise.inputs, self.name))
                 }
                 PremiseKind::Equation => self.any_open(&premise.outputs, &open),
-                PremiseKind::Modeless | PremiseKind::Condition => false,
+                PremiseKind::Modeless(_) | PremiseKind::Condition => false,
             };
             self.match_patterns(&premise.outputs, inherits, &mut open, &mut seen);
         }
@@ -166,7 +166,7 @@ impl Scope<'_> {
     ) -> Option<(Meta, (Meta, NodeId))> {
         let places = match premise.kind {
             PremiseKind::Moded(judgment) if judgment != role::STEP => &premise.inputs,
-            PremiseKind::Modeless => &premise.outputs,
+            PremiseKind::Modeless(_) => &premise.outputs,
             _ => return None,
         };
         let exposed = self.exposed(places);
@@ -185,6 +185,6 @@ fn is_computation(premise: &Premise) -> bool {
         PremiseKind::Moded(_) | PremiseKind::Equation => true,
         PremiseKind::Condition => false,
         // `x notFreeIn e` keeps the name apart; `Γ, X ⊢ T type` only brings it into scope.
-        PremiseKind::Modeless => premise.outputs.iter().any(|place| Meta::of(place).is_none()),
+        PremiseKind::Modeless(_) => premise.outputs.iter().any(|place| Meta::of(place).is_none()),
     }
 }

@@ -3,7 +3,7 @@
 //! Most are not: `if true then e1 else e2 ⟶ e1` ignores `e2` on purpose. But a premise's whole
 //! result, a whole place of a premise, and a part of the term being typed are there to be used.
 
-use model::{Code, Fault, Term, TermKind, code, role};
+use model::{Code, Fault, Grammar, Symbol, Term, TermKind, code, role};
 
 use super::flow::{Flow, Meta, PremiseKind, occurrences};
 use super::{Findings, Sorts};
@@ -11,7 +11,7 @@ use super::{Findings, Sorts};
 const UNUSED_RESULT: Code = code!(Warning, "unused-result");
 pub(crate) const SINGLE_USE: Code = code!(Warning, "single-use");
 
-pub(super) fn check(sorts: &Sorts, flow: &Flow, findings: &mut Findings) {
+pub(super) fn check(grammar: &Grammar, sorts: &Sorts, flow: &Flow, findings: &mut Findings) {
     // Any other fault in the rule is likely to be the same slip, seen from its other end.
     if !findings.blamed.is_empty() {
         return;
@@ -21,10 +21,13 @@ pub(super) fn check(sorts: &Sorts, flow: &Flow, findings: &mut Findings) {
         for place in &premise.outputs {
             let Some(meta) = Meta::of(place).filter(is_single) else { continue };
             let (code, message) = match premise.kind {
+                PremiseKind::Moded(name) | PremiseKind::Modeless(name) if narrows(grammar, name, meta) => {
+                    continue;
+                }
                 PremiseKind::Moded(_) | PremiseKind::Equation => {
                     (UNUSED_RESULT, format!("this premise's result, {meta}, is never used"))
                 }
-                PremiseKind::Modeless => (SINGLE_USE, format!("{meta} is used only once")),
+                PremiseKind::Modeless(_) => (SINGLE_USE, format!("{meta} is used only once")),
                 PremiseKind::Condition => continue,
             };
             let help = format!("use it, or write `_` if any `{}` will do", meta.sort);
@@ -43,6 +46,12 @@ pub(super) fn check(sorts: &Sorts, flow: &Flow, findings: &mut Findings) {
             findings.blame(meta, Fault::new(SINGLE_USE, flow.at(node), message).help(help));
         }
     }
+}
+
+/// Whether the metavariable asks for more than its place does, as `G` does in `A <: G`. Then `_` would not do.
+fn narrows(grammar: &Grammar, judgment: Symbol, meta: Meta) -> bool {
+    let mut places = grammar.judgment(&judgment).into_iter().flat_map(|judgment| &judgment.places);
+    grammar.lexicon.declared && places.all(|place| place.var.category != Some(meta.sort))
 }
 
 /// A constructor's term that is no environment.

@@ -1,11 +1,12 @@
 //! Metafunctions, and the refinement types of their signatures and of categories.
 
+use model::wording::counted;
 use model::{Fault, FormulaKind, Function, Grammar, Symbol, Type, Var};
-use notation::{Context, Mode, Parser, Signature};
+use notation::{Context, Mode, Parser, Signature, mixfix};
 use syntax::lan::ast;
 
 use super::scope::{builtin_sort, category};
-use super::{Scope, part, span};
+use super::{MALFORMED_ITEM, Scope, part, span};
 use crate::Sink;
 
 /// A sort that names no category is left open here, and reported by [`lower`].
@@ -27,6 +28,15 @@ pub(super) fn lower(scope: &Scope, written: &ast::Function, sink: &mut Sink) -> 
     let result = parameters.pop()?;
 
     let name = Symbol::new(written.name.text);
+    let places = mixfix::pieces(&name).map(|pieces| pieces.iter().filter(|it| **it == mixfix::PLACE).count());
+    if let Some(places) = places.filter(|places| *places != parameters.len()) {
+        let (places, sorts) = (counted(places, "place"), counted(parameters.len(), "parameter"));
+        let message = format!("this notation has {places}, but the function has {sorts}");
+        sink.report(
+            Fault::new(MALFORMED_ITEM, written.name.range, message).help("write one `_` for each argument"),
+        );
+        return None;
+    }
     let context = scope.rule_context();
     let read = |clause: &ast::Span| sink.read(|map| scope.parser.clause(name, span(*clause), &context, map));
     let clauses: Vec<_> = written.clauses.iter().map(read).collect();
@@ -34,6 +44,7 @@ pub(super) fn lower(scope: &Scope, written: &ast::Function, sink: &mut Sink) -> 
     for clause in &mut clauses {
         let terms = clause.patterns.iter_mut().chain([&mut clause.body]);
         super::first_member::identify(terms.collect(), clause.guard.iter_mut().collect());
+        super::implied::in_clause(&scope.grammar, clause);
     }
     Some(Function { id: sink.id, name, parameters, result, clauses })
 }

@@ -1,4 +1,4 @@
-//! `Γ, x1:T1, ..., xn:Tn`, where `Γ` is an ordered environment and not a map.
+//! `Γ, x1:T1, ..., xn:Tn` and `Γ1, Γ2`, where `Γ` is an ordered environment and not a map.
 
 use model::{Item, Prim, Term, TermKind};
 
@@ -31,7 +31,7 @@ impl Emitter<'_, '_> {
         let signature = &self.machine.signature;
         match &term.kind {
             TermKind::Var(var) if var.category.is_some() => signature.named(var.category),
-            TermKind::Prim(Prim::Union, parts) => self.environment_sort(&parts[0], place),
+            TermKind::Prim(Prim::Union | Prim::Append, parts) => self.environment_sort(&parts[0], place),
             TermKind::Cons(name, args) => {
                 let head = signature.head(*name, args.len());
                 let has = |&sort: &SortId| {
@@ -74,6 +74,34 @@ impl Emitter<'_, '_> {
         let once = TermKind::Cons(functor.name, (0..functor.slots.len() as u32).map(slot).collect()).into();
         let entry = at.value.map_or(var("key"), |_| TermKind::Tuple(vec![var("key"), var("value")]).into());
         Some(Extension { older, entries, sort, once, entry })
+    }
+
+    /// Tries each way to cut an environment into an older and a newer part.
+    pub(super) fn match_appended(&mut self, whole: Operand, parts: &[Term]) -> bool {
+        let [older, newer] = parts else { return false };
+        let sort = self.environment_sort(older, self.environment_sort(newer, ANY));
+        let signature = &self.machine.signature;
+        let mut clauses = Vec::new();
+        for functor in signature.sort(sort).forms.iter().filter_map(|form| signature.functor(form.head)) {
+            let after = |rest: &str| {
+                let slot = |at: u32| match functor.entry {
+                    Some(entry) if entry.older == at => var(rest),
+                    _ => var(&format!("part{at}")),
+                };
+                Term::from(TermKind::Cons(functor.name, (0..functor.slots.len() as u32).map(slot).collect()))
+            };
+            if functor.slots.is_empty() {
+                clauses.insert(0, Clause::new(vec![var("whole")], Vec::new(), vec![var("whole"), after("")]));
+            } else if functor.entry.is_some() {
+                let cut = Action::Call(Target::Own, vec![var("rest")], vec![var("older"), var("newer")]);
+                clauses.push(Clause::new(vec![after("rest")], vec![cut], vec![var("older"), after("newer")]));
+            }
+        }
+        let proc = self.machine.add_proc(None, Definition::new(clauses, 2));
+        let first = self.call(proc, &[whole], None);
+        self.pattern(Operand::reg(first), older, sort);
+        self.pattern(Operand::reg(first + 1), newer, sort);
+        true
     }
 
     pub(super) fn extend(&mut self, extension: Extension) -> Operand {

@@ -2,7 +2,7 @@
 
 use model::{Formula, FormulaKind, Item, Mode, Prim, Relation, Symbol, Term, TermKind};
 
-use super::Emitter;
+use super::{Emitter, schedule::name_variable};
 use crate::{
     clause::{Key, Way, relation},
     code::{Instr, Op, Operand},
@@ -32,7 +32,7 @@ impl Emitter<'_, '_> {
             FormulaKind::Steps(name, args) => self.judgment(Key::Steps(*name, way), *name, args, way),
             FormulaKind::Relation(relation, left, right) => {
                 if let Some(name) = self.invented(formula) {
-                    let sort = name.as_var().map_or(ANY, |var| self.sort_of(var));
+                    let sort = name_variable(name).map_or(ANY, |var| self.sort_of(var));
                     let name = self.build(name, ANY);
                     self.op(Op::Invent(self.machine.signature.as_names(sort).unwrap_or(sort)), &[name]);
                 }
@@ -46,6 +46,7 @@ impl Emitter<'_, '_> {
                 let value = self.build(term, ANY);
                 self.take_apart(value, Head::TRUE, 0);
             }
+            FormulaKind::Not(_) if self.for_each_member(formula) => {}
             FormulaKind::Not(inner) => self.negation(inner),
             FormulaKind::Or(parts) => self.disjunction(parts),
             FormulaKind::For(inner, bounds) => self.for_each(inner, bounds),

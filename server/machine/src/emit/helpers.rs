@@ -1,13 +1,13 @@
 //! Parts of a clause that become procedures of their own: branches, negations and disjunctions.
 
-use model::{Formula, Symbol, Term, TermKind, Var};
+use model::{Every, Formula, FormulaKind, Prim, Relation, Symbol, Term, TermKind, Var};
 
 use super::Emitter;
 use crate::{
-    clause::{Action, Binders, Clause, Definition, Use, Way, named, var},
-    code::Operand,
+    clause::{Action, Binders, Clause, Definition, Target, Use, Waits, Way, named, nil, relation, var},
+    code::{Op, Operand},
     signature::ANY,
-    variables::Occurrences,
+    variables::{Occurrences, conjuncts},
 };
 
 /// The variables that a helper shares with the clause that calls it.
@@ -99,6 +99,53 @@ impl Emitter<'_, '_> {
         let clauses = [refute, vec![Action::Commit]]
             .map(|actions| Clause { way: Way::Passing, ..self.helper_clause(&shared, Vec::new(), actions) });
         self.call_helper(Definition::new(clauses.into(), 0).exclusive(), &[], &shared);
+    }
+
+    /// Runs `∀x ∈ S. F` for one member after another. Unlike a negation, that can make the members, and
+    /// leaves their derivations. Returns whether the formula is of this kind.
+    pub(super) fn for_each_member(&mut self, formula: &Formula) -> bool {
+        let Some(Every { bound, domain, claim }) = formula.as_every() else { return false };
+        let domain = conjuncts(domain);
+        let Some(FormulaKind::Relation(Relation::In, member, whole)) = domain.first().map(|it| &it.kind)
+        else {
+            return false;
+        };
+        let is_entry = |formula: &&Formula| match &formula.kind {
+            FormulaKind::Relation(Relation::Equal, left, _) => {
+                matches!(left.kind, TermKind::Prim(Prim::Lookup, _))
+            }
+            _ => false,
+        };
+        if bound.is_empty() || !domain[1..].iter().all(is_entry) {
+            return false;
+        }
+        let whole = match &whole.kind {
+            TermKind::Prim(Prim::Domain, map) => self.build(&map[0], ANY),
+            _ => self.build(whole, ANY),
+        };
+        let members = self.op(Op::Members, &[whole]);
+        let mut variables = self.outside(&Occurrences::of_formulas([formula]));
+        variables.retain(|var| !bound.contains(var));
+        let shared = self.share(variables);
+        let rest: Vec<Term> = [var("tail")].into_iter().chain(shared.terms.iter().cloned()).collect();
+        let step = |actions: Vec<Action>| {
+            let first = Action::Uncons(var("list"), var("member"), var("tail"));
+            let next = Action::Call(Target::Own, rest.clone(), Vec::new());
+            self.helper_clause(&shared, vec![var("list")], [vec![first], actions, vec![next]].concat())
+        };
+        let entries = || domain[1..].iter().copied().cloned();
+        let holds = entries().chain([claim.clone()]).map(Action::Premise);
+        let fits =
+            [relation(Relation::Equal, var("member"), (**member).clone())].into_iter().chain(entries());
+        let passed_over = FormulaKind::Not(Box::new(FormulaKind::And(fits.collect()).into()));
+        let clauses = vec![
+            self.helper_clause(&shared, vec![nil()], Vec::new()),
+            step([Action::Match(var("member"), (**member).clone())].into_iter().chain(holds).collect()),
+            step(vec![Action::Premise(passed_over.into())]),
+        ];
+        let definition = Definition { records: self.parent.is_some(), ..Definition::new(clauses, 0) };
+        self.call_helper(definition.waiting(Waits::ForEither(0, 0)), &[members], &shared);
+        true
     }
 
     pub(super) fn disjunction(&mut self, parts: &[Formula]) {

@@ -1,7 +1,7 @@
 //! The order in which premises run. It is the written one, but that a premise lets later ones go
 //! first while it lacks an input that they may supply.
 
-use model::{Formula, FormulaKind, Item, Mode, Relation, Symbol, Term, TermKind};
+use model::{Formula, FormulaKind, Item, Mode, Relation, Symbol, Term, TermKind, Var};
 
 use super::Emitter;
 use crate::{
@@ -110,9 +110,13 @@ impl Emitter<'_, '_> {
 
     /// The name that a freshness premise picks, because no input or other premise gives it a value.
     pub(super) fn invented<'f>(&self, formula: &'f Formula) -> Option<&'f Term> {
-        let FormulaKind::Relation(Relation::NotIn | Relation::Fresh, name, _) = &formula.kind else {
+        let FormulaKind::Relation(Relation::NotIn | Relation::Fresh, name, avoided) = &formula.kind else {
             return None;
         };
+        // `x1, ..., xn fresh` picks each member that has no value yet.
+        if let (TermKind::Member { .. }, TermKind::Tuple(_)) = (&name.kind, &avoided.kind) {
+            return Some(name);
+        }
         let var = name.as_var().filter(|var| !self.known.contains(&var.name))?;
         self.machine.signature.as_names(self.sort_of(var))?;
         let inputs = self.clause.inputs.iter().enumerate();
@@ -138,6 +142,13 @@ impl Emitter<'_, '_> {
             });
         }
         (sources.count(var.name) == 0).then_some(&**name)
+    }
+}
+
+pub(super) fn name_variable(name: &Term) -> Option<Var> {
+    match name.kind {
+        TermKind::Var(var) | TermKind::Member { family: var, .. } => Some(var),
+        _ => None,
     }
 }
 

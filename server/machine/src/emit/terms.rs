@@ -300,6 +300,7 @@ impl Emitter<'_, '_> {
                 true
             }
             TermKind::Prim(Prim::Concat, parts) => self.match_concatenation(value, parts),
+            TermKind::Prim(Prim::Append, parts) => self.match_appended(value, parts),
             _ => self.as_extension(term, ANY).is_none() && self.match_collection(value, term),
         }
     }

@@ -89,6 +89,22 @@ impl Machine<'_> {
         Ok(self.heap.child(self.heap.field(table, at as u32), 1))
     }
 
+    /// The ordered environment with the entries of `newer` after those of `older`.
+    pub(super) fn append(&mut self, older: Ref, newer: Ref) -> Tried<Ref> {
+        let (mut entries, mut rest) = (Vec::new(), self.known(newer)?);
+        while let Some(entry) = self.signature.functor(self.heap.head(rest)).and_then(|functor| functor.entry)
+        {
+            self.visit()?;
+            entries.push((rest, entry.older));
+            rest = self.known(self.heap.child(rest, entry.older))?;
+        }
+        Ok(entries.into_iter().rev().fold(older, |older, (entry, place)| {
+            let mut children = self.heap.children(entry).to_vec();
+            children[place as usize] = older;
+            self.build(self.heap.head(entry), &children)
+        }))
+    }
+
     pub(super) fn update(&mut self, map: Ref, key: Ref, value: Ref) -> Tried<Ref> {
         require(self.heap.head(self.known(map)?) == Head::MAP)?;
         let key = self.ground(key)?;

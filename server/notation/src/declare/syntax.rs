@@ -6,12 +6,13 @@ use model::{
 use rustc_hash::{FxHashMap, FxHashSet};
 use text_size::TextRange;
 
+use super::places::{Found, places};
 use super::production::{Marks, Template, derived_name};
-use super::tokens::{Holder, Kind, Written, fault, pieces, stray_metavariable, written};
+use super::tokens::{Kind, Written, fault, pieces, stray_metavariable, written};
 use super::{Body, Declaration, Entry, Form, Line};
 use crate::levels::solid;
 use crate::roots::Roots;
-use crate::spelling::excerpt;
+use crate::spelling::{excerpt, word_len};
 
 fn all_roots(grammar: &Grammar) -> Vec<Symbol> {
     grammar.categories.iter().flat_map(|category| category.roots.iter().copied()).collect()
@@ -149,7 +150,7 @@ fn role(grammar: &Grammar, category: Symbol, written: &Written, is_sole: bool) -
 }
 
 /// The notation with nothing but its tokens and the categories of its slots.
-fn skeleton(elements: &[Element]) -> String {
+pub fn skeleton(elements: &[Element]) -> String {
     let part = |element: &Element| match element {
         Element::Token(token) => format!("\"{token}\""),
         Element::Slot(var) => var.category.map_or(String::new(), |category| category.to_string()),
@@ -255,7 +256,7 @@ pub fn judgments(grammar: &mut Grammar, inherited: &Grammar, entries: &mut [Entr
 }
 
 fn judgment(
-    grammar: &Grammar,
+    grammar: &mut Grammar,
     entry: &Entry,
     form: &Form,
     roots: &Roots,
@@ -264,24 +265,28 @@ fn judgment(
     let marks = Marks::of(form, true, faults);
     let body = pieces(form.body, roots)?;
     faults.extend(stray_metavariable(&body));
-    let Written { elements, holders } = written(&body, &all_roots(grammar))?;
-    let mode = if marks.outputs.is_empty() { Mode::Any } else { Mode::In };
-    let place = |holder| match holder {
-        Holder::Slot(var, _) => Ok(Place { var, mode }),
-        Holder::Sequence { .. } => Err(fault(form.body.range, "a judgment cannot hold dots").help(
-            "declare a category of sequences, such as `Terms es ::= e1, ..., en`, and give it a place",
-        )),
-    };
-    let mut places = holders.into_iter().map(place).collect::<Result<Vec<_>, _>>()?;
-    if !elements.iter().any(|element| matches!(element, Element::Token(_))) {
+    let mut written = written(&body, &all_roots(grammar))?;
+    if !written.elements.iter().any(|element| matches!(element, Element::Token(_))) {
         return Err(fault(form.body.range, "a judgment needs a symbol or a keyword, as `⊢` or `value`"));
     }
+    let (found, elements) = (places(grammar, entry, &mut written, roots), written.elements);
+    let mode = if marks.outputs.is_empty() { Mode::Any } else { Mode::In };
+    let mut places: Vec<Place> = found.iter().map(|found| Place { var: found.var, mode }).collect();
     for &outputs in &marks.outputs {
-        for piece in pieces(outputs, roots)?.into_iter().filter(|piece| piece.span.text != ",") {
-            let var = if let Kind::Metavariable(found) = piece.kind { found.var() } else { None };
-            let named = |place: &&mut Place| Some(place.var) == var;
-            match places.iter_mut().find(named) {
-                Some(place) => place.mode = Mode::Out,
+        for piece in pieces(outputs, roots)? {
+            let place = match piece.kind {
+                Kind::Metavariable(named) => {
+                    let plain = found.iter().position(|place| Some(place.var) == named.var());
+                    plain.or(found
+                        .iter()
+                        .position(|Found { families, .. }| families.contains(&named.family())))
+                }
+                Kind::Token(token) if word_len(&token) > 0 => None,
+                // The punctuation of a list, or of a sequence that is written out.
+                Kind::Token(_) | Kind::Dots => continue,
+            };
+            match place {
+                Some(place) => places[place].mode = Mode::Out,
                 None => faults.push(fault(
                     piece.span.range,
                     format!("{} is no place of this judgment", excerpt(piece.span.text)),

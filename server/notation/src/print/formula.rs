@@ -1,10 +1,13 @@
 //! Writes formulas.
 
-use model::{Associativity, Element, Formula, FormulaKind, Judgment, Relation, Symbol, Term, TermKind, role};
+use model::{
+    Associativity, Element, Every, Formula, FormulaKind, Judgment, Prim, Relation, Symbol, Term, TermKind,
+    Var, role,
+};
 
 use super::layout::{arrow, state};
 use super::writer::{Room, Writer};
-use crate::levels::{AND, EXISTS, FOR, Fixity, NOT, OR, relation_token};
+use crate::levels::{AND, EXISTS, FOR, Fixity, IMPLIES, NOT, OR, relation_token};
 use crate::template::Parts;
 
 fn places<'a>(judgment: &Judgment, args: &'a [Term]) -> Parts<'a> {
@@ -14,7 +17,17 @@ fn places<'a>(judgment: &Judgment, args: &'a [Term]) -> Parts<'a> {
 impl<'a> Writer<'a, '_> {
     pub fn formula(&mut self, formula: &'a Formula, room: Room) {
         let declared = self.layout.declared;
+        if let Some(every) = formula.as_every() {
+            return self.every(every, room);
+        }
         match &formula.kind {
+            FormulaKind::Relation(Relation::Fresh, name, given)
+                if matches!(given.kind, TermKind::Tuple(_)) =>
+            {
+                self.term(name, Room::FREE);
+                self.space();
+                self.put("fresh");
+            }
             FormulaKind::Missing => self.put("…"),
             FormulaKind::Judgment(name, args) => self.judgment(*name, args, ""),
             FormulaKind::Steps(name, args) => self.judgment(*name, args, "*"),
@@ -48,10 +61,7 @@ impl<'a> Writer<'a, '_> {
             FormulaKind::Or(parts) => self.joined(parts, if declared { "∨" } else { "or" }, OR, room),
             FormulaKind::Exists(vars, inner) => self.fitted(Fixity::prefix(EXISTS), room, |writer, room| {
                 writer.put("∃");
-                for (index, var) in vars.iter().enumerate() {
-                    writer.comma(index > 0);
-                    writer.put(&var.name);
-                }
+                writer.variables(vars);
                 writer.put(".");
                 writer.space();
                 writer.formula(inner, room.last(Fixity::prefix(EXISTS)));
@@ -63,6 +73,50 @@ impl<'a> Writer<'a, '_> {
                 writer.put("..");
                 writer.term(&bounds.to, Room::FREE);
             }),
+        }
+    }
+
+    fn every(&mut self, Every { bound, domain, claim }: Every<'a>, room: Room) {
+        let listed = |formula: &'a Formula| match &formula.kind {
+            FormulaKind::Relation(Relation::In, element, _) if !bound.is_empty() => Some(element),
+            _ => None,
+        };
+        let entry = match &domain.kind {
+            FormulaKind::And(parts) if let [key, entry] = &parts[..] => listed(key).and(as_entry(entry)),
+            _ => None,
+        };
+        let implication = Fixity::infix(IMPLIES, Associativity::Right);
+        let fixity = if bound.is_empty() { implication } else { Fixity::prefix(EXISTS) };
+        self.fitted(fixity, room, |writer, room| {
+            writer.put(if bound.is_empty() { "" } else { "∀" });
+            let is_range = entry.is_some() || listed(domain).is_some();
+            match entry {
+                Some([map, key, value]) => {
+                    writer.term(key, Room::FREE);
+                    writer.put(":");
+                    writer.term(value, Room::FREE);
+                    writer.spaced("∈");
+                    writer.term(map, Room::FREE);
+                }
+                None if is_range => writer.formula(domain, Room::FREE),
+                None => writer.variables(bound),
+            }
+            if !bound.is_empty() {
+                writer.put(".");
+                writer.space();
+            }
+            if !is_range {
+                writer.formula(domain, Room::FREE.first(implication));
+                writer.spaced("implies");
+            }
+            writer.formula(claim, room.last(if is_range { fixity } else { implication }));
+        });
+    }
+
+    fn variables(&mut self, variables: &[Var]) {
+        for (index, var) in variables.iter().enumerate() {
+            self.comma(index > 0);
+            self.put(&var.name);
         }
     }
 
@@ -166,6 +220,13 @@ impl<'a> Writer<'a, '_> {
             _ => self.term(environment, Room::FREE),
         }
     }
+}
+
+/// The map, the key and the value of `Γ(x) = T`.
+fn as_entry(formula: &Formula) -> Option<[&Term; 3]> {
+    let FormulaKind::Relation(Relation::Equal, lookup, value) = &formula.kind else { return None };
+    let TermKind::Prim(Prim::Lookup, parts) = &lookup.kind else { return None };
+    Some([parts.first()?, parts.get(1)?, value])
 }
 
 /// The value of an entry that is only a key, as `X` is in `Gamma, X`.

@@ -5,10 +5,11 @@ use model::{Associativity, Bounds, Element, Item, Prim, Sequence, Symbol, Term, 
 use super::layout::{Form, Layout};
 use super::trace::{Template, Trace};
 use crate::levels::{
-    CLOSED, COMPARISON, EXTENSION, FREE, Fixity, INFIX, Level, NEGATION, NOT, OPERAND, POSTFIX,
+    CLOSED, COMPARISON, EXTENSION, FREE, Fixity, INFIX, Level, NEGATION, NOT, OPERAND, POSTFIX, adjoining,
     relation_token, solid,
 };
-use crate::spelling::{DOTS, continues_word, ends_operand, is_prime, quote, runs_into};
+use crate::mixfix;
+use crate::spelling::{DOTS, EMPTY_SEQUENCE, continues_word, ends_operand, is_prime, quote, runs_into};
 use crate::template::Parts;
 
 /// The room that a term has: the loosest edges that it may show without parentheses.
@@ -164,6 +165,9 @@ impl<'a, 'c> Writer<'a, 'c> {
             TermKind::Call(name, args) if !self.layout.declared => {
                 self.prefix(model::Module::spelling(name), args)
             }
+            TermKind::Call(name, args) if let Some(pieces) = mixfix::pieces(name) => {
+                self.mixfix(&pieces, args, room)
+            }
             TermKind::Call(name, args) => self.call(model::Module::spelling(name), args),
             TermKind::Closure(name, args) => self.call(&format!("<{}>", model::Module::spelling(name)), args),
             TermKind::Bind { binder, body, .. } => {
@@ -230,6 +234,28 @@ impl<'a, 'c> Writer<'a, 'c> {
             self.element(arg);
         }
         self.put(")");
+    }
+
+    fn mixfix(&mut self, pieces: &[&str], args: &'a [Term], room: Room) {
+        let fixity = Fixity::of_operator(
+            pieces.first() == Some(&mixfix::PLACE),
+            pieces.last() == Some(&mixfix::PLACE),
+        );
+        self.fitted(fixity, room, |writer, room| {
+            let mut args = args.iter();
+            for (at, &piece) in pieces.iter().enumerate() {
+                let room = match at {
+                    0 => room.first(fixity),
+                    _ if at + 1 == pieces.len() => room.last(fixity),
+                    _ => Room::FREE,
+                };
+                match piece {
+                    mixfix::PLACE => args.next().into_iter().for_each(|arg| writer.term(arg, room)),
+                    mixfix::BLANK => writer.space(),
+                    token => writer.put(token),
+                }
+            }
+        });
     }
 
     pub fn comma(&mut self, wanted: bool) {
@@ -368,6 +394,11 @@ impl<'a, 'c> Writer<'a, 'c> {
                     }
                 })
             }
+            (Prim::Append, [older, newer], _) => self.fitted(left_grouping(EXTENSION), room, |writer, _| {
+                writer.term(older, Room::FREE);
+                writer.comma(true);
+                writer.term(newer, Room::FREE.grouped());
+            }),
             (Prim::Size, [operand], _) => {
                 self.put("|");
                 self.term(operand, Room::FREE);
@@ -388,6 +419,12 @@ impl<'a, 'c> Writer<'a, 'c> {
 
     pub fn elements(&mut self, elements: &'a [Element], parts: &Parts<'a>, fixity: Fixity, room: Room) {
         let solids: Vec<&Element> = solid(elements).collect();
+        let is_empty = |at: &usize| match solids[*at] {
+            Element::Sequence(sequence) => longest_column(sequence, parts).is_empty(),
+            _ => false,
+        };
+        let left_out: Vec<usize> =
+            (0..solids.len()).filter(is_empty).filter_map(|at| adjoining(&solids, at, fixity)).collect();
         let (mut place, mut was_empty) = (0, false);
         let tex = self.trace.as_ref().and_then(|_| self.layout.tex.get(elements));
         let mut template = tex.map(|&tex| Template { tex, pieces: self.pieces()..0, slots: Vec::new() });
@@ -399,12 +436,17 @@ impl<'a, 'c> Writer<'a, 'c> {
                     self.space();
                     continue;
                 }
+                Element::Token(_) if left_out.contains(&place) => {}
                 Element::Token(token) => self.put(token),
                 Element::Slot(var) => {
                     let room = self.room_at(&solids, place, fixity, room);
                     let before_turnstile =
                         matches!(solids.get(place + 1), Some(Element::Token(t)) if *t == "⊢" || *t == "|-");
                     self.slot(*var, parts.slot(var.name), room, before_turnstile);
+                    // In a judgment, nothing else would show that a place is there.
+                    if parts.are_places && self.text.len() == before && is_sequence(parts.slot(var.name)) {
+                        self.put(EMPTY_SEQUENCE);
+                    }
                 }
                 Element::Sequence(sequence) => {
                     let at_left = place == 0 && fixity.opens_left();
@@ -457,18 +499,19 @@ impl<'a, 'c> Writer<'a, 'c> {
             (TermKind::Map(items), _) if before_turnstile && !items.is_empty() => {
                 self.items(items, |writer, entry| writer.entry(entry, ":"))
             }
+            (TermKind::Prim(Prim::Extend, parts), _) if before_turnstile && is_extended_map(term) => {
+                if parts[0].kind != TermKind::Map(Vec::new()) {
+                    self.slot(var, Some(&parts[0]), room, true);
+                    self.comma(true);
+                }
+                self.pair(&parts[1], ":", &parts[2]);
+            }
             _ => self.term(term, room),
         }
     }
 
     fn sequence(&mut self, sequence: &'a Sequence, parts: &Parts<'a>, limit: Level) {
-        let families = || {
-            sequence.row.iter().filter_map(|element| match element {
-                Element::Slot(var) => Some(parts.column(var.name)),
-                _ => None,
-            })
-        };
-        let longest = families().max_by_key(|column| column.len()).unwrap_or(&[]);
+        let longest = longest_column(sequence, parts);
         let separate = |writer: &mut Self| writer.fixed(&sequence.separator);
         let (first, last) = (solid(&sequence.row).next(), solid(&sequence.row).next_back());
         for (index, (_, bounds)) in longest.iter().enumerate() {
@@ -510,9 +553,30 @@ impl Room {
     }
 }
 
+fn longest_column<'p, 'a>(sequence: &Sequence, parts: &'p Parts<'a>) -> &'p [(&'a Term, Option<&'a Bounds>)] {
+    let columns = sequence.row.iter().filter_map(|element| match element {
+        Element::Slot(var) => Some(parts.column(var.name)),
+        _ => None,
+    });
+    columns.max_by_key(|column| column.len()).unwrap_or(&[])
+}
+
+fn is_sequence(term: Option<&Term>) -> bool {
+    term.is_some_and(|term| matches!(term.kind, TermKind::Seq(_)))
+}
+
 fn bounds_of(item: &Item) -> Option<&Bounds> {
     match item {
         Item::One(_) => None,
         Item::Range(_, bounds) => Some(bounds),
+    }
+}
+
+/// Whether the term is `{x ↦ S}, y:T`, which before a turnstile is one list of entries.
+fn is_extended_map(term: &Term) -> bool {
+    match &term.kind {
+        TermKind::Map(_) => true,
+        TermKind::Prim(Prim::Extend, parts) => parts.len() == 3 && is_extended_map(&parts[0]),
+        _ => false,
     }
 }

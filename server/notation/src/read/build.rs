@@ -1,5 +1,7 @@
 //! From a derivation in the chart to the model's terms and formulas.
 
+mod shorthands;
+
 use model::{
     Bounds, Fault, Formula, FormulaKind, Item, NodeId, Prim, Relation, SourceMap, Symbol, Term, TermKind, Var,
 };
@@ -243,6 +245,10 @@ impl<'a> Builder<'a> {
             let node = chart.nodes[self.choose(id) as usize];
             let rule = &table.rules[node.rule as usize];
             let mut children = self.children(node.link);
+            if rule.action == Action::Same {
+                id = children[0];
+                continue;
+            }
             id = if rule.action == (Action::Row { first: true }) { NONE } else { children.remove(0) };
             chain.push((node, rule, children));
         }
@@ -357,6 +363,9 @@ impl<'a> Builder<'a> {
             return Ok(Built::Operands(operands));
         }
         let operands = Operands(operands.into_iter());
+        if let Action::Shorthand(meant) = rule.action {
+            return self.shorthand(meant, operands, node, range);
+        }
         Ok(match rule.sort {
             Sort::FORMULA => {
                 Built::Formula(Formula { node, kind: self.formula(&rule.action, operands, node, range)? })
@@ -411,7 +420,7 @@ impl<'a> Builder<'a> {
             Action::Judgment { name, steps: false } => FormulaKind::Judgment(*name, operands.terms()),
             Action::Judgment { name, steps: true } => FormulaKind::Steps(*name, operands.terms()),
             Action::Relations(relations) => match relations[..] {
-                [relation] => related(relation, operands.term(), operands.term()),
+                [relation] => shorthands::membership(relation, operands.term(), operands.term(), node),
                 _ => chain(relations, operands.terms()),
             },
             Action::InRange => {

@@ -19,7 +19,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Mode;
 use super::index::{Reach, Start};
 use super::lexer::{Edge, Lattice, Reading};
-use super::table::{Action, Cost, Part, RuleId, Slot, Sorting, Table};
+use super::table::{Action, Cost, Part, RuleId, Shorthand, Slot, Sorting, Table};
 use crate::levels::{CLOSED, Level, POSTFIX};
 use crate::sorts::{Kind, Sort};
 
@@ -28,8 +28,9 @@ pub const NONE: u32 = u32::MAX;
 const WORTH_REMEMBERING: u32 = 12;
 const WORK: usize = 1_000_000;
 const WORK_PER_TOKEN: usize = 300;
-const OMISSION: Cost = 1;
 const APPLIED_OPERATOR: Cost = 2;
+/// Enough for a prefix substitution to win over the postfix one.
+const SPACED_AS_PREFIX: Cost = -20;
 /// In a rule, `n1 + n2` where a term is asked for is arithmetic only if it cannot be syntax.
 const COMPUTED_INJECTION: Cost = 100;
 
@@ -263,7 +264,12 @@ impl<'a> Chart<'a> {
     /// The item of a rule whose parts before `dot` are left out.
     fn begin(&mut self, (id, dot): Start, from: u32) -> Option<Item> {
         let rule = &self.table.rules[id as usize];
-        if !self.connectives && matches!(rule.action, Action::Not | Action::And | Action::Or) {
+        if !self.connectives
+            && matches!(
+                rule.action,
+                Action::Not | Action::And | Action::Or | Action::Shorthand(Shorthand::Implies)
+            )
+        {
             return None;
         }
         let computed = matches!(rule.action, Action::Prim(_)) && rule.fixity.right != CLOSED;
@@ -275,7 +281,12 @@ impl<'a> Chart<'a> {
     }
 
     fn omit(&mut self, item: Item) -> Item {
-        Item { dot: item.dot + 1, link: self.link(item.link, NONE), cost: item.cost + OMISSION, ..item }
+        Item {
+            dot: item.dot + 1,
+            link: self.link(item.link, NONE),
+            cost: item.cost + self.table.omission,
+            ..item
+        }
     }
 
     fn link(&mut self, before: u32, node: u32) -> u32 {
@@ -516,6 +527,14 @@ impl<'a> Chart<'a> {
         if matches!(rule.parts[..item.dot as usize], [.., Part::Slot(_)]) && rule.fixity.opens_right() {
             let is_infix = |edge: &Edge| matches!(edge.reading, Reading::Terminal(first) if self.table.index.infix[first as usize]);
             item.cost += if self.lattice.from(node.from).iter().any(is_infix) { APPLIED_OPERATOR } else { 0 };
+        }
+        // In `e1 [v/x]e2`, only the blanks say that the substitution goes with `e2`.
+        if matches!(rule.action, Action::Shorthand(Shorthand::PrefixSubst { .. }))
+            && item.dot as usize + 1 == rule.parts.len()
+            && self.lattice.follows_blank(item.from)
+            && !self.lattice.follows_blank(node.from)
+        {
+            item.cost += SPACED_AS_PREFIX;
         }
         if rule.injects {
             if operand.computed && self.mode != Mode::Rule {

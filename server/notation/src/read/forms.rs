@@ -1,5 +1,7 @@
 //! The forms that every language has beside its own: formulas, arithmetic, substitution, maps and sets.
 
+mod shorthands;
+
 use model::{Associativity, Grammar, Judgment, Prim, Relation, Symbol, TermKind, role};
 
 use super::Signature;
@@ -10,7 +12,7 @@ use crate::levels::{
 };
 use crate::print::layout::{arrow, state};
 use crate::sorts::{Kind, Sort};
-use crate::spelling::DOTS;
+use crate::spelling::{DOTS, EMPTY_SEQUENCE};
 
 /// Makes a built-in form lose to a declared one that is written alike.
 const YIELDS: Cost = 1;
@@ -43,7 +45,10 @@ pub fn add(table: &mut Table, grammar: &Grammar, signatures: Option<&[Signature]
     forms.environments();
     forms.functions(signatures);
     forms.formulas();
+    forms.quantifiers();
+    forms.conditions();
     grammar.judgments.iter().for_each(|judgment| forms.judgment(judgment));
+    forms.elisions();
 }
 
 fn left(level: Level) -> Fixity {
@@ -221,7 +226,9 @@ impl Forms<'_> {
                 let TermKind::Seq(items) = &production.term.kind else { continue };
                 self.infix(sort, Prim::Concat, [sort; 2]);
                 self.size(sort);
-                self.add(sort, "( )", &[], Action::Constant(TermKind::Seq(Vec::new()))).cost(LAST_RESORT);
+                for shape in ["( )", EMPTY_SEQUENCE, "·"] {
+                    self.add(sort, shape, &[], Action::Constant(TermKind::Seq(Vec::new()))).cost(LAST_RESORT);
+                }
                 if let Some(TermKind::Member { family, .. }) = items.first().map(|item| &item.term().kind) {
                     self.membership(self.table.slot(family.category), sort);
                 }
@@ -239,6 +246,7 @@ impl Forms<'_> {
         self.infix(sort, Prim::Sum, [sort; 2]);
         self.size(sort);
         self.membership(element, sort);
+        self.removal(sort, element);
         self.relation(Relation::Subset, [self.sort_slot(sort); 2]);
     }
 
@@ -272,6 +280,7 @@ impl Forms<'_> {
             .fixity(Fixity::postfix(POSTFIX));
         let extension = Fixity::infix(EXTENSION, Associativity::Right);
         self.add(sort, "_ , _", &[map, additions], Action::Entries(Prim::Extend)).fixity(extension);
+        self.concatenation(sort, Prim::Sum);
         let assumptions = self.table.sorts.assumptions(sort);
         self.assumptions.push((sort, assumptions));
         self.add(assumptions, "_", &[entries], Action::Collection(self.table.sorts.kind(sort)))
@@ -307,6 +316,7 @@ impl Forms<'_> {
                 }
             }
             self.entry_ranges(sort);
+            self.concatenation(sort, Prim::Append);
             let domain = if let [key] = keys[..] { self.set_of(key) } else { Sort::NAMES };
             self.builtin_call(domain, "dom", self.sort_slot(sort), Prim::Domain);
         }
@@ -352,6 +362,7 @@ impl Forms<'_> {
             assigned.extend(["_ := _", "_ ↦ _"].map(|shape| self.parts(shape, &[old, new])));
         }
         let assigned = self.list_of(&assigned, 0);
+        self.other_substitutions(list, assigned);
         // Any form of the language's own that is written alike wins.
         self.add(Sort::ANY, "_ [ _ ]", &[Sort::SYNTAX.into(), assigned], Action::Subst { name_first: true })
             .fixity(Fixity::postfix(POSTFIX))
@@ -427,12 +438,14 @@ impl Forms<'_> {
             let slots: Vec<Slot> = parameters.iter().map(|category| self.table.slot(*category)).collect();
             let arguments = self
                 .parts(&["(", &vec!["_"; slots.len()].join(" , "), ")"].join(" ").replace("  ", " "), &slots);
-            let call = [vec![self.table.token(name, Owner::BuiltIn)], arguments].concat();
+            let call = match self.mixfix(name, &slots) {
+                Some(parts) => parts,
+                None => [vec![self.table.token(name, Owner::BuiltIn)], arguments].concat(),
+            };
             let result = self.table.slot(*result);
             let sort = if result.sort == Sort::TERM { Sort::ANY } else { result.sort };
-            self.table
-                .rules
-                .push(Rule { costs: NOT_IN_PROGRAMS, ..Rule::new(sort, call.clone(), Action::Call(*name)) });
+            let rule = shorthands::operator(sort, call.clone(), Action::Call(*name));
+            self.table.rules.push(Rule { costs: NOT_IN_PROGRAMS, ..rule });
             for shape in ["= _", "= _ when _"] {
                 let parts = [call.clone(), self.parts(shape, &[result, Sort::FORMULA.into()])].concat();
                 self.table.add_goal(Goal::Clause(*name), parts, Action::Operands);
@@ -447,7 +460,9 @@ impl Forms<'_> {
         }
         self.add(Sort::FORMULA, "_", &[known(Sort::BOOL)], Action::Holds).cost(2 * YIELDS);
         for sort in self.sorts_where(|kind| matches!(kind, Kind::Syntax | Kind::Subset(_) | Kind::Name)) {
-            let Some(category) = self.table.sorts.category(sort) else { continue };
+            let is_named =
+                |name: &Symbol| self.grammar.category(name).is_some_and(|line| !line.is_implicit());
+            let Some(category) = self.table.sorts.category(sort).filter(is_named) else { continue };
             let subject =
                 if let Kind::Subset(_) = self.table.sorts.kind(sort) { self.slot(category) } else { term };
             let subject = Slot { category: None, ..subject };
@@ -483,7 +498,8 @@ impl Forms<'_> {
 
     fn judgment(&mut self, judgment: &Judgment) {
         let Some(notation) = &judgment.notation else { return };
-        let mut add = |elements: &[model::Element], steps| {
+        let grammar = self.grammar;
+        let mut add = |elements: &[model::Element], steps: bool| {
             let mut parts = self.table.plain_parts(elements, Owner::Judgment);
             for part in &mut parts {
                 if let Part::Slot(slot) = part
@@ -492,12 +508,16 @@ impl Forms<'_> {
                     slot.sort = wider;
                 }
             }
+            if !steps {
+                self.negated(judgment, elements, &parts);
+                self.sides(judgment, elements);
+            }
             let action = Action::Judgment { name: judgment.name, steps };
             let rule = Rule::new(Sort::FORMULA, parts, action);
             self.table.rules.push(Rule { declared: true, costs: NOT_IN_PROGRAMS, ..rule });
         };
         add(&notation.elements, false);
-        if let Some(starred) = starred(self.grammar, judgment) {
+        if let Some(starred) = starred(grammar, judgment) {
             add(&starred, true);
         }
         if judgment.name == role::STEP {
@@ -537,6 +557,10 @@ impl Added<'_> {
     fn cost(self, cost: Cost) -> Self {
         self.0.costs = self.0.costs.map(|applies| applies.map(|_| cost));
         self
+    }
+
+    fn in_rules_only(self) {
+        self.0.costs = [self.0.costs[0], None, None];
     }
 
     fn in_programs(self) {

@@ -66,12 +66,63 @@ pub struct Lattice {
 }
 
 impl Lattice {
+    /// `skip` gives the offset past the blanks at an offset, and `read` the tokens there, with their lengths.
+    pub fn new(
+        len_of_text: usize,
+        skip: impl Fn(usize) -> usize,
+        mut read: impl FnMut(usize, &mut Vec<(usize, Reading)>),
+    ) -> Lattice {
+        let mut lattice = Lattice::default();
+        let mut readings = Vec::new();
+        // The offsets that edges lead to and that have no position yet, the nearest last.
+        let mut ahead = vec![skip(0)];
+        while let Some(at) = ahead.pop() {
+            let from = lattice.positions.len() as u32;
+            lattice.positions.push((at as u32, lattice.edges.len() as u32));
+            if at == len_of_text {
+                lattice.edges.push(Edge {
+                    from,
+                    to: at as u32 + 1,
+                    end: at as u32,
+                    reading: Reading::Terminal(END),
+                });
+                lattice.positions.push((at as u32 + 1, lattice.edges.len() as u32));
+                break;
+            }
+            read(at, &mut readings);
+            let mut last = (usize::MAX, 0);
+            for (len, reading) in readings.drain(..) {
+                if last.0 != len {
+                    last = (len, skip(at + len));
+                }
+                let next = last.1;
+                lattice.edges.push(Edge { from, to: next as u32, end: (at + len) as u32, reading });
+                if let Err(place) = ahead.binary_search_by(|other| next.cmp(other)) {
+                    ahead.insert(place, next);
+                }
+            }
+        }
+        // So far the edges lead to offsets.
+        for edge in &mut lattice.edges {
+            let later = &lattice.positions[edge.from as usize..];
+            edge.to = edge.from + later.iter().take_while(|(offset, _)| *offset < edge.to).count() as u32;
+        }
+        lattice
+    }
+
     pub fn len(&self) -> usize {
         self.positions.len()
     }
 
     pub fn offset(&self, position: u32) -> usize {
         self.positions[position as usize].0 as usize
+    }
+
+    /// Whether a blank or a comment precedes the position.
+    pub fn follows_blank(&self, position: u32) -> bool {
+        let earlier = &self.edges[..self.positions[position as usize].1 as usize];
+        let arriving = earlier.iter().rev().find(|edge| edge.to == position);
+        arriving.is_some_and(|edge| (edge.end as usize) < self.offset(position))
     }
 
     #[inline]
@@ -148,7 +199,8 @@ impl Lexer {
                 let text = Symbol::new(text).as_str();
                 spellings.entry(head(text)).or_default().push(Spelling { text, terminal, owner, reserved });
             };
-            add(&text, owner == Owner::Production);
+            // A name that a production binds, as `this`, may be a keyword of another.
+            add(&text, owner == Owner::Production && !table.constants.contains_key(text.as_str()));
             let (stem, star) = text
                 .strip_suffix('*')
                 .filter(|stem| !stem.is_empty())
@@ -224,44 +276,15 @@ impl Lexer {
 
     pub fn lex(&self, text: &str, scope: &Scope) -> Lattice {
         let mode = scope.context.mode;
-        let mut lattice = Lattice::default();
-        let mut readings = Vec::new();
-        // The offsets that edges lead to and that have no position yet, the nearest last.
-        let mut ahead = vec![self.skip(text, 0, mode)];
-        while let Some(at) = ahead.pop() {
-            let from = lattice.positions.len() as u32;
-            lattice.positions.push((at as u32, lattice.edges.len() as u32));
-            if at == text.len() {
-                lattice.edges.push(Edge {
-                    from,
-                    to: at as u32 + 1,
-                    end: at as u32,
-                    reading: Reading::Terminal(END),
-                });
-                lattice.positions.push((at as u32 + 1, lattice.edges.len() as u32));
-                break;
-            }
-            if mode != Mode::Program || self.comment(&text[at..]).is_none() {
-                self.read(text, at, scope, &mut readings);
-            }
-            let mut last = (usize::MAX, 0);
-            for (len, reading) in readings.drain(..) {
-                if last.0 != len {
-                    last = (len, self.skip(text, at + len, mode));
+        Lattice::new(
+            text.len(),
+            |at| self.skip(text, at, mode),
+            |at, readings| {
+                if mode != Mode::Program || self.comment(&text[at..]).is_none() {
+                    self.read(text, at, scope, readings);
                 }
-                let next = last.1;
-                lattice.edges.push(Edge { from, to: next as u32, end: (at + len) as u32, reading });
-                if let Err(place) = ahead.binary_search_by(|other| next.cmp(other)) {
-                    ahead.insert(place, next);
-                }
-            }
-        }
-        // So far the edges lead to offsets.
-        for edge in &mut lattice.edges {
-            let later = &lattice.positions[edge.from as usize..];
-            edge.to = edge.from + later.iter().take_while(|(offset, _)| *offset < edge.to).count() as u32;
-        }
-        lattice
+            },
+        )
     }
 
     fn read(&self, whole: &str, at: usize, scope: &Scope, readings: &mut Vec<(usize, Reading)>) {

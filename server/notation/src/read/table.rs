@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::index::Index;
 use super::{Mode, Signature};
-use crate::levels::{FREE, Fixity, Level, fixities, solid};
+use crate::levels::{FREE, Fixity, Level, adjoining, fixities, solid};
 use crate::sorts::{Kind, Sort, Sorts};
 use crate::spelling::DOTS;
 
@@ -90,6 +90,41 @@ pub enum Action {
     Each,
     /// Its operands, for the caller to sort out.
     Operands,
+    Shorthand(Shorthand),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Shorthand {
+    Implies,
+    /// `∀x ∈ S. F`, or `F for x ∈ S`.
+    ForAll {
+        domain_first: bool,
+    },
+    /// `∀x. F`
+    Generalised,
+    /// `∀i ∈ 1..n. F`
+    ForIndex,
+    Fresh,
+    /// `t ∈ t1, ..., tn`
+    Among {
+        negated: bool,
+    },
+    /// `S ≮: T`. Places that are not written match anything.
+    Negated {
+        name: Symbol,
+        places: usize,
+    },
+    /// `[v/x]e`
+    PrefixSubst {
+        name_first: bool,
+    },
+    /// `S ∖ x`
+    Without(Kind),
+    /// A judgment without the place that stands alone beside its `=`.
+    Side {
+        name: Symbol,
+        place: usize,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -198,12 +233,14 @@ pub struct Table {
     /// The names that productions bind by themselves, as `this`, with their categories.
     pub constants: FxHashMap<&'static str, Symbol>,
     pub index: Index,
+    /// The cost of an operand that is written as nothing.
+    pub omission: Cost,
 }
 
 impl Table {
-    /// With no signatures at all it reads only patterns: the productions of subsets.
-    pub fn new(grammar: &Grammar, signatures: Option<&[Signature]>) -> Table {
-        let mut table = Table {
+    /// The sorts of the grammar, and no rules.
+    pub fn bare(grammar: &Grammar) -> Table {
+        Table {
             sorts: Sorts::new(grammar),
             rules: Vec::new(),
             terminals: vec![("".into(), Owner::BuiltIn)],
@@ -212,7 +249,13 @@ impl Table {
             empty: FxHashMap::default(),
             constants: FxHashMap::default(),
             index: Index::default(),
-        };
+            omission: 1,
+        }
+    }
+
+    /// With no signatures at all it reads only patterns: the productions of subsets.
+    pub fn new(grammar: &Grammar, signatures: Option<&[Signature]>) -> Table {
+        let mut table = Table::bare(grammar);
         table.add_productions(grammar);
         table.mark_dangling();
         super::forms::add(&mut table, grammar, signatures);
@@ -239,7 +282,11 @@ impl Table {
     }
 
     pub fn owner(&self, text: &str) -> Option<Owner> {
-        self.terminal_ids.get(&text.into()).map(|&terminal| self.terminals[terminal as usize].1)
+        self.terminal(text).map(|terminal| self.terminals[terminal as usize].1)
+    }
+
+    pub fn terminal(&self, text: &str) -> Option<Terminal> {
+        self.terminal_ids.get(&text.into()).copied()
     }
 
     pub fn slot(&self, category: Option<Symbol>) -> Slot {
@@ -304,9 +351,11 @@ impl Table {
     }
 
     fn add_production(&mut self, mut rule: Rule, term: &Term, elements: &[Element], fixity: Fixity) {
-        let count = solid(elements).count();
-        let mut names = Vec::new();
-        for (place, element) in solid(elements).enumerate() {
+        let solids: Vec<&Element> = solid(elements).collect();
+        let (count, mut names) = (solids.len(), Vec::new());
+        let separators: Vec<_> = (0..count).map(|place| adjoining(&solids, place, fixity)).collect();
+        for (place, &element) in solids.iter().enumerate().filter(|(at, _)| !separators.contains(&Some(*at)))
+        {
             let part = match element {
                 Element::Sequence(sequence) => {
                     names.push(slot_names(&sequence.row));
@@ -317,7 +366,10 @@ impl Table {
                         }
                         _ => None,
                     };
-                    let list = self.sequence(sequence, edge, &rule);
+                    let mut list = self.sequence(sequence, edge, &rule);
+                    if let Some(at) = separators[place] {
+                        list = self.with_separator(list, solids[at], at < place, &rule);
+                    }
                     Part::Slot(Slot { optional: count > 1 || term.as_cons().is_none(), ..list })
                 }
                 _ => {
@@ -370,6 +422,15 @@ impl Table {
             model.fixity.left = left;
         }
         Slot { left: edge.map_or(FREE, |(_, left)| left), ..self.list(&[row], &separator, &model) }
+    }
+
+    /// A list and the separator beside it, so that the two can be left out together.
+    fn with_separator(&mut self, list: Slot, separator: &Element, leads: bool, owner: &Rule) -> Slot {
+        let mut parts = self.plain_parts(std::slice::from_ref(separator), Owner::Production);
+        parts.insert(usize::from(leads), Part::Slot(Slot { optional: true, ..list }));
+        let sort = self.sorts.list();
+        self.rules.push(Rule { sort, parts, action: Action::Same, depth: 0, ..owner.clone() });
+        sort.into()
     }
 
     fn mark_dangling(&mut self) {

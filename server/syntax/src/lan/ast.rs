@@ -50,6 +50,10 @@ pub enum Item<'t> {
         pattern: Span<'t>,
     },
     Tabulate(Span<'t>),
+    Meaning {
+        production: Span<'t>,
+        body: Span<'t>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -83,6 +87,8 @@ pub struct Rule<'t> {
     pub name: Option<Span<'t>>,
     pub premises: Vec<Span<'t>>,
     pub conclusion: Span<'t>,
+    /// It has no bar, and `conclusion` may go on with its premises: `F  if G`.
+    pub on_one_line: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -198,6 +204,7 @@ impl<'t> Item<'t> {
             },
             ItemKind::Token => Item::Token { sort: name?, pattern: item.span(Kind::Regex)?.trimmed(1, 1) },
             ItemKind::Tabulate => Item::Tabulate(item.formula()?),
+            ItemKind::Meaning => Item::Meaning { production: name?, body: item.formula()? },
             ItemKind::Equation => Item::Equation(item.formula()?),
             ItemKind::Proposition => Item::Proposition(Proposition {
                 name: name?,
@@ -249,7 +256,8 @@ impl<'t> View<'t> {
 
     fn rule(&self, name: Option<Span<'t>>) -> Option<Rule<'t>> {
         let conclusion = self.each(Kind::Conclusion, View::formula)?.pop()?;
-        Some(Rule { name, premises: self.each(Kind::Premise, View::formula)?, conclusion })
+        let on_one_line = self.span(Kind::Bar).is_none() && self.span(Kind::RuleName).is_some();
+        Some(Rule { name, premises: self.each(Kind::Premise, View::formula)?, conclusion, on_one_line })
     }
 
     fn sort(&self) -> Option<Type<'t>> {

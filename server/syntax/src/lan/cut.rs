@@ -40,6 +40,7 @@ fn paper(text: &str) -> Vec<Piece> {
     while let Some(first) = lines.next() {
         pieces.push(match first.opens() {
             Some((kind, rest)) => declaration(kind, first, rest, &mut lines),
+            None if is_in_table(first, lines.clone()) => table_row(first, &mut lines),
             None => paper_rule(first, &mut lines),
         });
     }
@@ -70,7 +71,7 @@ fn declaration<'t>(kind: ItemKind, first: Line<'t>, rest: &str, lines: &mut Peek
         head_end = if in_head { end } else { head_end };
         previous = line;
     }
-    let named = matches!(kind, Grammar | Property | Function | Def | Test);
+    let named = matches!(kind, Grammar | Property | Function | Def | Test | Meaning);
     let key = if named { key([name]) } else { words }.wrapping_add(kind as u64);
     Piece { kind, range: range(first.start, end), head: range(first.start, head_end), key }
 }
@@ -83,6 +84,35 @@ fn continues_signature(previous: &str, line: &str) -> bool {
     previous.ends_with([':', ',', '|', '{', '→', '⟶'])
         || previous.ends_with("->")
         || line.starts_with([':', ',', '|', '}', '-', '→', '⟶'])
+}
+
+/// Whether the line is among rules that have their names at their ends, and no bars.
+fn is_in_table<'t>(first: Line<'t>, rest: impl Iterator<Item = Line<'t>>) -> bool {
+    let block = rest.take_while(|line| !line.after_blank && line.opens().is_none());
+    let mut labelled = false;
+    let barless = once(first).chain(block).take(TABLE_REACH).all(|line| {
+        labelled |= layout::label(line.code).is_some();
+        !line.is_bar()
+    });
+    barless && labelled
+}
+
+/// How many lines below a rule's first its bar is looked for, if one of them could be a rule by itself.
+const TABLE_REACH: usize = 32;
+
+fn table_row<'t>(first: Line<'t>, lines: &mut Peekable<Lines<'t>>) -> Piece {
+    let mut last = first;
+    while layout::label(last.code).is_none()
+        && let Some(line) = lines.next_if(|line| !line.after_blank && line.indentation > first.indentation)
+    {
+        last = line;
+    }
+    let key = match layout::label(last.code) {
+        Some(at) => key([&last.code[at..]]),
+        None => key(first.code.split_whitespace()),
+    };
+    let range = range(first.start, last.end());
+    Piece { kind: ItemKind::Rule, range, head: range, key }
 }
 
 fn paper_rule<'t>(first: Line<'t>, lines: &mut Peekable<Lines<'t>>) -> Piece {

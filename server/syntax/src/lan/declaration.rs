@@ -46,6 +46,11 @@ pub(super) fn item(p: &mut Parser, style: Style, kind: ItemKind) {
         ItemKind::Tabulate => _ = span(p, "a formula", never),
         ItemKind::Equation => _ = span(p, "`left = right`", never),
         ItemKind::Proposition => proposition(p),
+        ItemKind::Meaning => {
+            _ = name(p, "the name of a production")
+                && p.expect(Colon, "`:`")
+                && span(p, "a term or a formula", never);
+        }
     }
     if style == Style::Classic {
         p.eat(Dot);
@@ -169,7 +174,13 @@ fn enclosed(p: &mut Parser, open: Kind, close: Kind, stop: impl Fn(&Parser) -> b
 
 pub(super) fn bar(p: &mut Parser) {
     p.bump();
-    if p.at(RuleName) && p.text().contains(is_blank) {
+    let is_bar = |word: &str| layout::bar_length(word).is_some();
+    if p.at(RuleName) && p.text().split(is_blank).any(is_bar) {
+        let fault = Fault::new(SYNTAX, p.range(), "rules cannot stand side by side");
+        p.report(
+            fault.help("put each below the last, or write it on one line: `conclusion  if premise  (Name)`"),
+        );
+    } else if p.at(RuleName) && p.text().contains(is_blank) {
         let fault = Fault::new(SYNTAX, p.range(), "a rule's name is one word");
         p.report(fault.help("join its words with `-`, or start a comment with `//`"));
     }
@@ -177,12 +188,19 @@ pub(super) fn bar(p: &mut Parser) {
 }
 
 fn rule(p: &mut Parser) {
+    if let [.., before, name] = p.rest()
+        && name.kind == RuleName
+        && before.kind != Bar
+    {
+        p.node(Conclusion, |p| span(p, "a formula", |p| p.at(RuleName)));
+        return p.bump();
+    }
     if !p.rest().iter().any(|token| token.kind == Bar) {
         let first = p.range();
         let keywords = ItemKind::KEYWORDS.iter().map(|(keyword, _)| *keyword);
         let help = match model::closest(p.text(), keywords) {
             Some(keyword) => format!("did you mean `{keyword}`?"),
-            None => "put three or more dashes on a line above its conclusion, with no blank line".into(),
+            None => "put three or more dashes on a line above its conclusion, with no blank line; or end a rule on one line with two blanks and `(Name)`".into(),
         };
         let whole = p.rest().last().map_or(first, |last| first.cover(last.range));
         return p.report(
@@ -235,7 +253,7 @@ fn proposition(p: &mut Parser) {
 }
 
 fn function(p: &mut Parser) {
-    if !name(p, "the function's name") || !p.expect(Colon, "`:` and the function's sorts") {
+    if !function_name(p) || !p.expect(Colon, "`:` and the function's sorts") {
         return;
     }
     let mut more = !p.at(Arrow);
@@ -256,6 +274,16 @@ fn function(p: &mut Parser) {
     while !p.at_end() && !p.at(Bar) {
         line(p, Clause, margin);
     }
+}
+
+/// A word, or a notation with `_` for each argument: `_ ⊓ _`.
+fn function_name(p: &mut Parser) -> bool {
+    let length = p.rest().iter().take_while(|token| token.kind != Colon && !token.starts_line).count();
+    if length < 2 || p.nth(length) != Colon || (0..length).all(|ahead| p.nth_text(ahead) != "_") {
+        return name(p, "the function's name");
+    }
+    p.node(Name, |p| (0..length).for_each(|_| p.bump()));
+    true
 }
 
 /// `Category`, `{ k : Category | predicate }` or `(k : Category)`.

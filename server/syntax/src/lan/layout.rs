@@ -36,7 +36,10 @@ impl<'t> Line<'t> {
         let length = self.code.bytes().take_while(u8::is_ascii_lowercase).count();
         let (word, rest) = self.code.split_at(length);
         let apart = rest.is_empty() || rest.starts_with(is_blank) || rest.starts_with(['"', ':']);
-        Some((ItemKind::of_keyword(word).filter(|_| apart)?, rest.trim_start()))
+        let (kind, rest) = (ItemKind::of_keyword(word).filter(|_| apart)?, rest.trim_start());
+        // A language may have `meaning` among its own keywords.
+        let is_labelled = || rest.trim_start_matches(is_word_character).starts_with(':');
+        (kind != ItemKind::Meaning || is_labelled()).then_some((kind, rest))
     }
 
     /// The kind of item that it opens, unless that is a rule.
@@ -100,6 +103,15 @@ pub(super) fn code(line: &str) -> &str {
         at += string.unwrap_or(1);
     }
     line.trim_end_matches(is_blank)
+}
+
+/// Where the name starts that ends a rule on one line, as in `(λx. e) v ⟶ e[v/x]    (Beta)`.
+pub(super) fn label(code: &str) -> Option<usize> {
+    let open = [(')', '('), (']', '[')].iter().find(|(close, _)| code.ends_with(*close))?.1;
+    let (before, name) = code[..code.len() - 1].rsplit_once(open)?;
+    let is_name =
+        name.starts_with(char::is_alphanumeric) && !name.contains(|c| is_blank(c) || "()[]".contains(c));
+    (is_name && (before.ends_with("  ") || before.ends_with('\t'))).then_some(before.len())
 }
 
 /// A quick test of the first byte, which every token and line gets.

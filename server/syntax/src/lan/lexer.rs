@@ -1,17 +1,25 @@
 //! The two lexers: one for classic grammar lines and rules, and one for every other item.
 
 use super::{ItemKind, Kind, layout};
-use crate::{Token, char_length, lex, line_length, prefix_length, string_length};
+use crate::{Token, char_length, lex, line_length, prefix_length, range, string_length};
 
 pub(super) fn classic(text: &str) -> Vec<Token<Kind>> {
     with_bars(text, classic_token)
 }
 
 pub(super) fn declaration(text: &str, kind: ItemKind) -> Vec<Token<Kind>> {
-    with_bars(text, |rest| match kind {
+    let mut tokens = with_bars(text, |rest| match kind {
         ItemKind::Token if rest.starts_with('/') => closed(Kind::Regex, regex_length(rest), rest),
         _ => declaration_token(rest),
-    })
+    });
+    if kind == ItemKind::Rule
+        && tokens.iter().all(|token| token.kind != Kind::Bar)
+        && let Some(at) = layout::label(text)
+    {
+        tokens.retain(|token| usize::from(token.range.start()) < at);
+        tokens.push(Token { kind: Kind::RuleName, range: range(at, text.len()), starts_line: false });
+    }
+    tokens
 }
 
 /// A literal that is not closed takes the rest of its line.
