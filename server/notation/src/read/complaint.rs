@@ -58,7 +58,8 @@ fn expected(source: &Source, grammar: &Grammar, position: u32) -> Vec<String> {
         }
         while let Part::Slot(slot) = part
             && table.sorts.kind(slot.sort) == Kind::List
-            && let Some(row) = table.rules.iter().find(|rule| rule.sort == slot.sort)
+            && let Some(row) =
+                table.rules.iter().find(|rule| rule.sort == slot.sort && rule.action != Action::Dots)
         {
             part = &row.parts[0];
         }
