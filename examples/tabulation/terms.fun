@@ -20,11 +20,11 @@ def sameType = \s t -> match (s, t) with
 def typeOf = \g e -> match e with
   | V n -> nth n g
   | A f a -> (match (typeOf g f, typeOf g a) with
-      | (Some (Arrow from to), Some given) when sameType from given -> Some to
-      | _ -> None)
+    | (Some (Arrow from to), Some given) when sameType from given -> Some to
+    | _ -> None)
   | L t body -> (match typeOf (t :: g) body with
-      | Some u -> Some (Arrow t u)
-      | None -> None)
+    | Some u -> Some (Arrow t u)
+    | None -> None)
 
 def add = \a b -> match a with
   | Z -> b
