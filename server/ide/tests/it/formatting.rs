@@ -175,6 +175,7 @@ def  broken  =  (1 +
 test a-b :f 1=2
 data Long = AVeryLongConstructorName Int Int Int | AnotherVeryLongConstructorName Int Int | YetAnotherLongConstructorName Int
 def g = \x -> match x with | AVeryLongConstructorName a b c -> a + b + c | AnotherVeryLongConstructorName a b -> a | _ -> 0
+def place : (x : Int) -> (xs : List Int) -> { ys : List Int | length ys = length xs + 1 } = \x xs -> match xs with | _ -> xs
 ";
     expect![[r#"
         def f : (n : Int) -> { r : Int | r >= -n } = \n -> match (n, [1, 2]) with
@@ -194,6 +195,8 @@ def g = \x -> match x with | AVeryLongConstructorName a b c -> a + b + c | Anoth
           | AVeryLongConstructorName a b c -> a + b + c
           | AnotherVeryLongConstructorName a b -> a
           | _ -> 0
+        def place : (x : Int) -> (xs : List Int) -> { ys : List Int | length ys = length xs + 1 } = \x xs ->
+          match xs with | _ -> xs
     "#]]
     .assert_eq(&formatted("/a.fun", text));
 }

@@ -32,6 +32,10 @@ impl Layout for FunKind {
             (Let, InWord, _) | (If, _, ElseWord) => (Break::Together, level().max(STEP)),
             (Let, _, InWord) => (Break::Never, level().max(STEP)),
             (_, _, CloseParen | CloseBracket | CloseBrace) => (Break::Never, start.indent.max(STEP)),
+            (_, Arrow | Equal, Match) => {
+                let arm = part.as_node().and_then(|it| it.children().find(|it| it.kind() == Arm));
+                (arm.map_or(Break::Never, |arm| Break::IfFullTo(arm.text_range().start())), hanging)
+            }
             // These have breaks of their own.
             (_, _, Match | Lambda) => (Break::Never, hanging),
             (Binary, _, _) | (ArrowType, _, Arrow) | (Data, Variant, Bar) if part.as_token().is_some() => {

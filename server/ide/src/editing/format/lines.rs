@@ -19,6 +19,8 @@ pub(super) enum Break {
     Never,
     /// If the part would pass the margin. An operator counts with its operand.
     IfFull,
+    /// The same for a part with breaks of its own, of which only what ends here must fit.
+    IfFullTo(TextSize),
     /// Unless the whole node fits one line.
     Together,
     Always,
@@ -82,15 +84,17 @@ impl<K: Layout> Writer<'_, K> {
         for (index, part) in parts.iter().enumerate() {
             if index > 0 {
                 let (when, indent) = K::joint(node, parts[index - 1].kind(), part, start);
+                let is_full = |end| {
+                    let column = self.column_after(self.last, self.start.column);
+                    indent < column.min(WIDTH) && self.fits(self.last + 1, column, end) == Some(false)
+                };
                 let breaks = match when {
                     Break::Never => false,
                     Break::IfFull => {
-                        let operand =
-                            parts.get(index + 1).filter(|_| part.as_token().is_some()).unwrap_or(part);
-                        let column = self.column_after(self.last, self.start.column);
-                        indent < column.min(WIDTH)
-                            && self.fits(self.last + 1, column, operand.text_range().end()) == Some(false)
+                        let operand = parts.get(index + 1).filter(|_| part.as_token().is_some());
+                        is_full(operand.unwrap_or(part).text_range().end())
                     }
+                    Break::IfFullTo(end) => is_full(end),
                     Break::Together => !fits && indent < WIDTH,
                     Break::Always => true,
                 };
