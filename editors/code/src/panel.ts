@@ -13,6 +13,8 @@ export class Panel implements vscode.Disposable {
   constructor(
     private readonly extension: vscode.Uri,
     private readonly title: string,
+    /** What to do when a sheet asks for more. A report names its own command. */
+    private readonly extend?: () => Promise<void>,
   ) {}
 
   get isOpen(): boolean {
@@ -67,6 +69,7 @@ export class Panel implements vscode.Disposable {
         await this.panel?.webview.postMessage(this.shown);
         break;
       case "more":
+        await this.extend?.();
         if (isReport(this.shown) && this.shown.more) {
           const { command, arguments: args = [] } = this.shown.more;
           await vscode.commands.executeCommand(command, ...(args as unknown[]));

@@ -5,18 +5,25 @@ import { Panel } from "./panel";
 import type { Sheet } from "./report";
 import { isDefinition, type Server } from "./server";
 
+/** The rules of a judgment, and the productions of a category, that each edit sends until more are asked for. */
+const FIRST_SHOWN = 120;
+
 export class Preview implements vscode.Disposable {
   private readonly panel: Panel;
   private readonly listeners: vscode.Disposable[];
   private source: vscode.Uri | undefined;
   private fetching = false;
   private changes = 0;
+  private most = FIRST_SHOWN;
 
   constructor(
     extension: vscode.Uri,
     private readonly server: Server,
   ) {
-    this.panel = new Panel(extension, "LangLens preview");
+    this.panel = new Panel(extension, "LangLens preview", () => {
+      this.most *= 2;
+      return this.refresh();
+    });
     this.listeners = [
       server.onDidStart(() => this.refresh()),
       // The definition may use the one that changed.
@@ -25,14 +32,14 @@ export class Preview implements vscode.Disposable {
       }),
       vscode.window.onDidChangeActiveTextEditor(async (editor) => {
         if (!editor || !isDefinition(editor.document)) return;
-        this.source = editor.document.uri;
+        this.follow(editor.document.uri);
         await this.refresh();
       }),
     ];
   }
 
   async open(source: vscode.Uri): Promise<void> {
-    this.source = source;
+    this.follow(source);
     this.panel.show(await this.sheet());
   }
 
@@ -40,8 +47,13 @@ export class Preview implements vscode.Disposable {
     vscode.Disposable.from(this.panel, ...this.listeners).dispose();
   }
 
+  private follow(source: vscode.Uri): void {
+    if (source.toString() !== this.source?.toString()) this.most = FIRST_SHOWN;
+    this.source = source;
+  }
+
   private sheet(): Promise<Sheet> {
-    return this.server.request("preview", { uri: this.source?.toString() });
+    return this.server.request("preview", { uri: this.source?.toString(), most: this.most });
   }
 
   /** One request at a time, so that typing cannot queue them. */

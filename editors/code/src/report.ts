@@ -72,8 +72,8 @@ export interface Math {
 export interface Sheet {
   title: string;
   incomplete: boolean;
-  grammar: { name: string; roots: Math; productions: Math[] }[];
-  groups: { name: string; form: Math | null; rules: SheetRule[] }[];
+  grammar: { name: string; roots: Math; productions: Math[]; hidden: number }[];
+  groups: { name: string; form: Math | null; rules: SheetRule[]; hidden: number }[];
   functions: { name: string; clauses: { left: Math; right: Math; guard: Math | null }[] }[];
 }
 

@@ -84,6 +84,19 @@ scene("the preview follows edits, and links to the source", async () => {
   assert.match((await editor.linesWith(".selected-text")).join(), /^Γ ⊢ e2 :[^,]*T1$/);
 });
 
+scene("the preview of a large definition comes in pieces", async () => {
+  const rules = Array.from({ length: 130 }, (_, number) => `--- R${number}\n${number} ok`);
+  const large = ["language Large", "Number n ::= int", "judgment n ok @ok", ...rules].join("\n\n");
+  await editor.command("View: Focus First Editor Group");
+  await press("Control+a");
+  await editor.page.keyboard.insertText(large);
+  await view("button", "Show more (10 left)").press("Enter");
+  await view(".rule-name", "R129").waitFor();
+  assert.equal(await view("button").count(), 0);
+  await editor.command("View: Focus First Editor Group");
+  await editor.command("File: Revert File");
+});
+
 scene("hostile text stays text in the preview", async () => {
   await editor.open("hostile.lan");
   await view(".rule-name", "<img/src=x>**bold**$%\\input{nothing}]").waitFor();

@@ -1,7 +1,7 @@
 // A definition, typeset. Each formula is a link to its source.
 
 import type { Math as Formula, Sheet, SheetRule } from "../src/report";
-import { element, inPieces, linked, math } from "./dom";
+import { button, element, inPieces, linked, math, send } from "./dom";
 
 /** The rules or clauses that are typeset together. */
 const PIECE = 40;
@@ -13,9 +13,10 @@ let shownTitle = "";
 export function drawSheet({ title, incomplete, grammar, groups, functions }: Sheet): void {
   const pieces = [
     ...cut(grammar, () => heading("Syntax"), (rows) => element("table.grammar", ...rows.map(drawCategory))),
-    ...groups.flatMap(({ name, form, rules }) =>
-      cut(rules, () => heading(name, form), (some) => element("div.rules", ...some.map(drawRule))),
-    ),
+    ...groups.flatMap(({ name, form, rules, hidden }) => [
+      ...cut(rules, () => heading(name, form), (some) => element("div.rules", ...some.map(drawRule))),
+      ...(hidden > 0 ? [() => element("p", more(hidden))] : []),
+    ]),
     ...functions.flatMap(({ name, clauses }) =>
       cut(clauses, () => heading(name), (some) => element("table.clauses", ...some.map(drawClause))),
     ),
@@ -40,6 +41,12 @@ function cut<Item>(items: Item[], head: () => HTMLElement, draw: (items: Item[])
   });
 }
 
+function more(hidden: number): HTMLElement {
+  return button(`Show more (${hidden.toLocaleString("en")} left)`, () => {
+    send({ kind: "more" });
+  });
+}
+
 function heading(name: string, form?: Formula | null): HTMLElement {
   return element("h2", name, ...(form ? [element("span.form", formula(form))] : []));
 }
@@ -48,10 +55,11 @@ function formula(source: Formula): HTMLElement {
   return linked(element("span.formula", math(source)), source.location);
 }
 
-function drawCategory({ name, roots, productions }: Sheet["grammar"][number]): HTMLElement {
+function drawCategory({ name, roots, productions, hidden }: Sheet["grammar"][number]): HTMLElement {
   const head = formula(roots);
+  const forms = [...productions.map(formula), ...(hidden > 0 ? [more(hidden)] : [])];
   const body = productions.length
-    ? [element("td.roots", head), element("td", math({ tex: "::=", text: "::=" })), element("td.productions", ...productions.map(formula))]
+    ? [element("td.roots", head), element("td", math({ tex: "::=", text: "::=" })), element("td.productions", ...forms)]
     : [Object.assign(element("td", head), { colSpan: 3 })];
   return element("tr", element("th", name), ...body);
 }

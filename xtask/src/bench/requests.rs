@@ -14,9 +14,11 @@ use super::{Bench, median};
 
 const ROUNDS: usize = 15;
 const MOST_POLLS: usize = 1000;
+/// How many rules of each judgment the extension asks for at first.
+const PREVIEWED: usize = 120;
 
 /// A name, a method, the text at the cursor, and a part of the right answer.
-const REQUESTS: [(&str, &str, &str, &str); 7] = [
+const REQUESTS: [(&str, &str, &str, &str); 8] = [
     ("hover", "hover", "pairAAB(e1, e2) :", "typing rule"),
     ("completion", "completion", "e1 e2 : T2", "pairAAA(e1, e2)"),
     ("semantic tokens", "semanticTokens/full", "", "data"),
@@ -24,6 +26,7 @@ const REQUESTS: [(&str, &str, &str, &str); 7] = [
     ("outline", "documentSymbol", "", "T-App"),
     ("rename", "rename", "pairAAB(e1, e2) :", "couple"),
     ("format", "formatting", "", "-----"),
+    ("preview", "preview", "", "T-App"),
 ];
 
 pub fn run(bench: &Bench) -> Result<()> {
@@ -82,13 +85,16 @@ fn timed(
 ) -> Result<Duration> {
     let parameters = json!({
         "textDocument": { "uri": uri },
+        "uri": uri,
+        "most": PREVIEWED,
         "position": client.find(uri, cursor),
         "context": if method == "references" { json!({ "includeDeclaration": true }) } else { Value::Null },
         "newName": "couple",
         "options": { "tabSize": 4, "insertSpaces": true },
     });
+    let family = if method == "preview" { "langlens" } else { "textDocument" };
     let start = Instant::now();
-    let answer = client.request(&format!("textDocument/{method}"), parameters);
+    let answer = client.request(&format!("{family}/{method}"), parameters);
     let time = start.elapsed();
     ensure!(answer.to_string().contains(part), "{name} gave {:.300}", answer.to_string());
     Ok(time)

@@ -37,6 +37,8 @@ pub struct SheetCategory {
     pub roots: Math,
     /// Empty for a built-in category, of which `roots` says what it ranges over.
     pub productions: Vec<Math>,
+    /// How many more it has.
+    pub hidden: usize,
 }
 
 #[derive(Debug)]
@@ -44,6 +46,8 @@ pub struct SheetGroup {
     pub name: String,
     pub form: Option<Math>,
     pub rules: Vec<SheetRule>,
+    /// How many more it has.
+    pub hidden: usize,
 }
 
 #[derive(Debug)]
@@ -63,9 +67,14 @@ pub struct SheetClause {
 impl Analysis {
     /// With all that the definition inherits.
     pub fn sheet(&self, path: &Path) -> Sheet {
+        self.sheet_within(path, usize::MAX)
+    }
+
+    /// With only the first productions of each category, and the first rules of each judgment.
+    pub fn sheet_within(&self, path: &Path, most: usize) -> Sheet {
         let file = self.file(path);
         let language = db::language(self.db(), file);
-        let setter = Setter { analysis: self, printer: Printer::new(&language.grammar) };
+        let setter = Setter { analysis: self, printer: Printer::new(&language.grammar), most };
         Sheet {
             title: language.name.map_or_else(|| file.name(self.db()).to_string(), |name| name.to_string()),
             grammar: setter.grammar(&language.grammar),
@@ -79,18 +88,22 @@ impl Analysis {
 struct Setter<'a> {
     analysis: &'a Analysis,
     printer: Printer,
+    most: usize,
 }
 
 impl Setter<'_> {
     fn grammar(&self, grammar: &Grammar) -> Vec<SheetCategory> {
         let mut categories = IndexMap::<Symbol, SheetCategory>::new();
-        for line in &grammar.categories {
+        for line in grammar.categories.iter().filter(|line| !line.is_implicit()) {
             let category = categories.entry(line.name).or_insert_with(|| SheetCategory {
                 name: line.name.to_string(),
                 roots: self.roots(grammar, line),
                 productions: Vec::new(),
+                hidden: 0,
             });
-            category.productions.extend(line.productions.iter().map(|production| Math {
+            let room = self.most - category.productions.len();
+            category.hidden += line.productions.len().saturating_sub(room);
+            category.productions.extend(line.productions.iter().take(room).map(|production| Math {
                 tex: self.printer.tex_production(production),
                 text: self.printer.production(production),
                 at: Some(production.origin),
@@ -128,17 +141,26 @@ impl Setter<'_> {
             let form = Some(Math { tex, text, at: Some(judgment.id.whole()) });
             groups.insert(
                 judgment.name,
-                SheetGroup { name: judgment.name.to_string(), form, rules: Vec::new() },
+                SheetGroup { name: judgment.name.to_string(), form, rules: Vec::new(), hidden: 0 },
             );
         }
         for rule in &language.rules {
             let Some((name, _)) = rule.conclusion.as_judgment() else { continue };
-            let group = || SheetGroup { name: name.to_string(), form: None, rules: Vec::new() };
-            groups.entry(name).or_insert_with(group).rules.push(self.rule(rule));
+            let group = || SheetGroup { name: name.to_string(), form: None, rules: Vec::new(), hidden: 0 };
+            let group = groups.entry(name).or_insert_with(group);
+            if group.rules.len() < self.most {
+                group.rules.push(self.rule(rule));
+            } else {
+                group.hidden += 1;
+            }
         }
         let rules: Vec<_> = language.properties.iter().map(|it| self.rule(it)).collect();
-        let properties =
-            (!rules.is_empty()).then(|| SheetGroup { name: "properties".into(), form: None, rules });
+        let properties = (!rules.is_empty()).then(|| SheetGroup {
+            name: "properties".into(),
+            form: None,
+            rules,
+            hidden: 0,
+        });
         groups.into_values().chain(properties).collect()
     }
 

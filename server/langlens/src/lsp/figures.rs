@@ -54,11 +54,11 @@ impl View<'_> {
     pub fn sheet(&self, sheet: &Sheet) -> Value {
         let math = |it: &Math| json!({ "tex": it.tex, "text": it.text, "location": it.at.and_then(|at| self.origin(at)) });
         let all = |all: &[Math]| all.iter().map(math).collect::<Value>();
-        let category = |it: &ide::SheetCategory| json!({ "name": it.name, "roots": math(&it.roots), "productions": all(&it.productions) });
+        let category = |it: &ide::SheetCategory| json!({ "name": it.name, "roots": math(&it.roots), "productions": all(&it.productions), "hidden": it.hidden });
         let rule = |it: &ide::SheetRule| json!({ "name": it.name, "premises": all(&it.premises), "conclusion": math(&it.conclusion) });
         let group = |it: &ide::SheetGroup| {
             let rules: Value = it.rules.iter().map(rule).collect();
-            json!({ "name": it.name, "form": it.form.as_ref().map(math), "rules": rules })
+            json!({ "name": it.name, "form": it.form.as_ref().map(math), "rules": rules, "hidden": it.hidden })
         };
         let clause = |it: &ide::SheetClause| json!({ "left": math(&it.left), "right": math(&it.right), "guard": it.guard.as_ref().map(math) });
         let function = |(name, clauses): &(String, Vec<_>)| json!({ "name": name, "clauses": clauses.iter().map(clause).collect::<Value>() });

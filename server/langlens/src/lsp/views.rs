@@ -18,6 +18,13 @@ pub struct Document {
 }
 
 #[derive(Deserialize)]
+pub struct Extract {
+    uri: Uri,
+    /// The most productions of a category, and rules of a judgment.
+    most: Option<usize>,
+}
+
+#[derive(Deserialize)]
 pub struct Question {
     uri: Uri,
     kind: Picture,
@@ -78,8 +85,9 @@ impl Backend {
         self.insist(&uri, find).await
     }
 
-    pub async fn preview(&self, Document { uri }: Document) -> Result<Value> {
-        self.insist(&uri, |view, path| view.sheet(&view.analysis.sheet(path))).await
+    pub async fn preview(&self, Extract { uri, most }: Extract) -> Result<Value> {
+        let most = most.unwrap_or(usize::MAX);
+        self.insist(&uri, move |view, path| view.sheet(&view.analysis.sheet_within(path, most))).await
     }
 
     pub async fn latex(&self, Document { uri }: Document) -> Result<Value> {
