@@ -1,7 +1,7 @@
 // A designer's session in a real editor. The tests share one window, and run in order.
 
 import assert from "node:assert/strict";
-import { copyFileSync, existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { after, before, test } from "node:test";
@@ -37,8 +37,9 @@ before(async () => {
       'test markup: "<img src=x><b>bold</b>" ok',
     ].join("\n\n"),
   );
+  writeFileSync(path.join(workspace, "typed.lan"), 'language Typed\nuse "stlc.lan"\n\n--- T-Again\nGAMMA true : Bol\n');
   writeFileSync(path.join(workspace, "divide.fun"), "div 6 2\n\\x : Int -> div 1 x\n");
-  editor = await Editor.start(home, workspace);
+  editor = await Editor.start(home, workspace, { trusted: false });
 });
 
 after(async () => {
@@ -64,7 +65,8 @@ scene("the three mistakes have squiggles", async () => {
   assert.deepEqual(others, []);
 });
 
-test("a workspace cannot choose the server", () => {
+test("an untrusted workspace cannot choose the server", async () => {
+  await editor.page.locator(".statusbar-item", { hasText: "Restricted Mode" }).waitFor();
   assert.ok(!existsSync(plantedServerRan));
 });
 
@@ -159,4 +161,39 @@ scene("the quick fix gives the premise back", async () => {
   await editor.page.keyboard.press("Enter");
   await editor.settle(editor.lens(/refuted|Proving/), 0);
   await editor.settle(errors(), 0);
+});
+
+scene("a rule is typed, mended, renamed, formatted on save and followed to its grammar", async () => {
+  const { keyboard } = editor.page;
+  const line = (text: RegExp) => editor.main.locator(".view-line", { hasText: text }).waitFor();
+  await editor.open("typed.lan");
+  await editor.replace("GAMMA true", "Γ \\vdash");
+  await keyboard.type(" ");
+  await line(/Γ\s⊢/);
+  await keyboard.type("fal");
+  await keyboard.press("Control+Space");
+  await editor.main.locator(".suggest-widget .monaco-list-row.focused", { hasText: "false" }).waitFor();
+  await keyboard.press("Tab");
+  await line(/false/);
+
+  await editor.select("Bol");
+  await editor.command("Quick Fix...");
+  await editor.page.locator(".action-widget .monaco-list-row", { hasText: "Change to" }).waitFor();
+  await keyboard.press("Enter");
+  await line(/Bool/);
+
+  await editor.select("Again");
+  await keyboard.press("F2");
+  await editor.main.locator(".rename-box input:focus").fill("T-More");
+  await keyboard.press("Enter");
+  await line(/T-More/);
+
+  await keyboard.press("Control+s");
+  await line(/-{16}\sT-More/);
+  await editor.main.locator(".tab.active:not(.dirty)").waitFor();
+  assert.match(readFileSync(path.join(workspace, "typed.lan"), "utf8"), /^-{16} T-More\nΓ ⊢ false : Bool\n$/m);
+
+  await editor.select("Bool");
+  await editor.command("Go to Definition");
+  await editor.main.locator(".tab.active", { hasText: "stlc.lan" }).waitFor();
 });

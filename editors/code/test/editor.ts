@@ -20,6 +20,8 @@ const SETTINGS = {
   "files.hotExit": "off",
   "git.enabled": false,
   "remote.autoForwardPorts": false,
+  "security.workspace.trust.banner": "never",
+  "security.workspace.trust.startupPrompt": "never",
   "telemetry.telemetryLevel": "off",
   "window.autoDetectColorScheme": true,
   "workbench.secondarySideBar.defaultVisibility": "hidden",
@@ -36,8 +38,8 @@ export class Editor {
     readonly stop: () => Promise<void>,
   ) {}
 
-  /** Opens the folder `workspace`. The editor keeps its own files in `home`. */
-  static async start(home: string, workspace: string): Promise<Editor> {
+  /** Opens the folder `workspace`, in restricted mode unless it is trusted. The editor keeps its own files in `home`. */
+  static async start(home: string, workspace: string, { trusted = true } = {}): Promise<Editor> {
     mkdirSync(path.join(home, "user/User"), { recursive: true });
     writeFileSync(path.join(home, "user/User/settings.json"), JSON.stringify(SETTINGS));
     // The launcher takes the first Node.js on PATH, and extensions start only on the one that it came with.
@@ -53,7 +55,8 @@ export class Editor {
     const page = await browser.newPage({ viewport: { width: 1500, height: 1000 }, colorScheme: "dark" });
     page.setDefaultTimeout(Number(process.env.PATIENCE ?? 120) * 1000);
 
-    const disabled = ["telemetry", "update-check", "workspace-trust", "proxy"].map((name) => `--disable-${name}`);
+    const features = ["telemetry", "update-check", "proxy", ...(trusted ? ["workspace-trust"] : [])];
+    const disabled = features.map((name) => `--disable-${name}`);
     const server = spawn("code-server", [...folders, "--bind-addr=127.0.0.1:0", "--auth=none", ...disabled], {
       env,
       detached: true,
