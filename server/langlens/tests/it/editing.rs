@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::{Value, json};
 use test_client::Client;
 
-use crate::support::{Project, codes};
+use crate::support::{Project, codes, repository};
 
 const BASE: &str = "language Base
 Tree t ::= leaf @tip
@@ -158,4 +158,23 @@ test counts: 0 reaches 12001
     // With the usual budget an edit searches 10,000 states, and leaves the test to its lens.
     let found = client.diagnostics_when(&uri, |found| !found.is_empty());
     assert_eq!(codes(&found), ["failed-example"]);
+}
+
+#[test]
+fn a_preview_can_be_asked_for_in_part() {
+    let project = Project::new(&[("base.lan", BASE), ("more.lan", MORE)]);
+    let mut client = project.serve();
+    let uri = project.open(&mut client, "more.lan");
+    let sheet = client.request("langlens/preview", json!({ "uri": uri, "most": 1 }));
+    for (part, list) in [(&sheet["grammar"][0], "productions"), (&sheet["groups"][0], "rules")] {
+        assert_eq!((part[list].as_array().unwrap().len(), &part["hidden"]), (1, &json!(1)));
+    }
+}
+
+#[test]
+fn the_examples_and_the_shipped_files_are_formatted() {
+    let mut command = Project::new(&[]).command();
+    let folders = ["examples", "server/shipped", "editors/code/templates"];
+    let output = command.current_dir(repository()).args(["fmt", "--check"]).args(folders).output().unwrap();
+    assert!(output.status.success(), "run `langlens fmt` on:\n{}", String::from_utf8_lossy(&output.stdout));
 }
