@@ -7,6 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{Db, File, Kind, Unreadable, items::declarations};
 
+/// The work on a chain of `use`s grows with the square of its length.
+const MAX_REACHED_FILES: usize = 1000;
+
 #[salsa::tracked(returns(deref))]
 fn uses(db: &dyn Db, file: File) -> Vec<(Use, File)> {
     if !file.is_definition(db) {
@@ -29,7 +32,7 @@ pub fn imports(db: &dyn Db, file: File) -> Vec<(Use, Result<File, Unavailable>)>
     let find = |target: File| match target.contents(db) {
         Err(Unreadable::Missing) => Err(Unavailable::Missing),
         Err(Unreadable::Because(reason)) => Err(Unavailable::Unreadable(reason.clone())),
-        Ok(_) => route(db, target, file).map_or(Ok(target), |route| {
+        Ok(_) => route(db, target, file)?.map_or(Ok(target), |route| {
             Err(Unavailable::Cycle(std::iter::once(file).chain(route).map(|it| it.name(db)).collect()))
         }),
     };
@@ -44,14 +47,17 @@ pub(crate) fn imported<T>(db: &dyn Db, file: File, take: impl Fn(File) -> T) -> 
 }
 
 /// The shortest chain of `use`s from one file to another, with both ends.
-fn route(db: &dyn Db, from: File, to: File) -> Option<Vec<File>> {
+fn route(db: &dyn Db, from: File, to: File) -> Result<Option<Vec<File>>, Unavailable> {
     let mut came_from = FxHashMap::from_iter([(from, None)]);
     let mut queue = VecDeque::from([from]);
     while let Some(file) = queue.pop_front() {
         if file == to {
             let mut route: Vec<_> = std::iter::successors(Some(file), |file| came_from[file]).collect();
             route.reverse();
-            return Some(route);
+            return Ok(Some(route));
+        }
+        if came_from.len() > MAX_REACHED_FILES {
+            return Err(Unavailable::Unreadable(format!("it leads to more than {MAX_REACHED_FILES} files")));
         }
         for (_, next) in uses(db, file) {
             came_from.entry(*next).or_insert_with(|| {
@@ -60,7 +66,7 @@ fn route(db: &dyn Db, from: File, to: File) -> Option<Vec<File>> {
             });
         }
     }
-    None
+    Ok(None)
 }
 
 /// The file and all that it reaches through the `use`s that `follow` accepts, each once.
@@ -105,5 +111,8 @@ pub fn definitions(db: &dyn Db) -> impl Iterator<Item = File> {
 
 /// The `use` of `file` through which it reaches `used`.
 pub fn use_of(db: &dyn Db, file: File, used: File) -> Option<model::Origin> {
-    uses(db, file).iter().find(|(_, target)| route(db, *target, used).is_some()).map(|(by, _)| by.origin)
+    uses(db, file)
+        .iter()
+        .find(|(_, target)| matches!(route(db, *target, used), Ok(Some(_))))
+        .map(|(by, _)| by.origin)
 }

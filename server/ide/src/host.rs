@@ -60,11 +60,16 @@ impl Host {
 
     /// Gives the file this text, whatever is on disk, until it is closed.
     pub fn set_text(&mut self, path: &Path, text: Arc<str>) {
+        self.set_contents(path, Ok(text));
+    }
+
+    /// The same, for a text that may have been refused.
+    pub fn set_contents(&mut self, path: &Path, contents: db::Contents) {
         self.revision += 1;
         if self.open.insert(db::normalize(path)) {
             self.add_definitions([path.to_owned()]);
         }
-        self.db.set_contents(path, Ok(text));
+        self.db.set_contents(path, contents);
     }
 
     pub fn close(&mut self, path: &Path) {

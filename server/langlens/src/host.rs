@@ -9,7 +9,8 @@ use std::{
 use ide::{Analysis, Contents, Host, Kind, Tools, Unreadable};
 use serde::Deserialize;
 
-const MAX_FILE_BYTES: u64 = 64 << 20;
+/// Analysis takes up to 200 times the size of a file in memory.
+const MAX_FILE_BYTES: u64 = 16 << 20;
 
 /// What an editor may set, as the protocol's `initializationOptions`.
 #[derive(Debug, Default, Deserialize)]
@@ -61,9 +62,7 @@ pub fn read(path: &Path) -> Contents {
     if !metadata.is_file() {
         return Err(Unreadable::Because("it is not a file".into()));
     }
-    if metadata.len() > MAX_FILE_BYTES {
-        return Err(Unreadable::Because(format!("it is larger than {} MiB", MAX_FILE_BYTES >> 20)));
-    }
+    check_size(metadata.len())?;
     match String::from_utf8(fs::read(path).map_err(unreadable)?) {
         Ok(text) => Ok(text.strip_prefix('\u{feff}').unwrap_or(&text).into()),
         Err(error) => {
@@ -72,6 +71,13 @@ pub fn read(path: &Path) -> Contents {
             Err(Unreadable::Because(format!("line {line} is not UTF-8; save the file as UTF-8")))
         }
     }
+}
+
+pub fn check_size(bytes: u64) -> Result<(), Unreadable> {
+    if bytes > MAX_FILE_BYTES {
+        return Err(Unreadable::Because(format!("it is larger than {} MiB", MAX_FILE_BYTES >> 20)));
+    }
+    Ok(())
 }
 
 /// The files at most `depth` levels under a folder that have one of the extensions, in order.

@@ -187,7 +187,7 @@ impl Client {
                 return found;
             }
             let Ok(mut message) = self.messages.recv_timeout(PATIENCE) else {
-                panic!("the server fell silent, having published {:#?}", self.published)
+                panic!("the server fell silent, having published {}", json!(self.published))
             };
             match (message["method"].as_str(), message.get("id")) {
                 (Some("textDocument/publishDiagnostics"), _) => {

@@ -7,13 +7,15 @@ use std::{
     fs,
     path::{Path, PathBuf},
     process::Command,
+    thread,
+    time::{Duration, Instant},
 };
 
 use fastrand::Rng;
 use serde_json::{Value, json};
 
 use self::messages::{OTHERS, REPEATABLE};
-use crate::{Client, edits};
+use crate::{Client, PATIENCE, edits};
 
 /// Each kind of file, by its name in the workspace and its source in the repository.
 const FILES: [(&str, &str); 7] = [
@@ -26,6 +28,9 @@ const FILES: [(&str, &str); 7] = [
     ("queries.lsql", "test-data/soak/queries.lsql"),
 ];
 const FOLDER: &str = "base";
+
+/// A search starts from the last counterexample, so a new server may find another.
+const SEARCH_CODES: [&str; 4] = ["counterexample", "untested-soundness", "vacuous-property", "unused-rule"];
 
 const CREATED: u8 = 1;
 const CHANGED: u8 = 2;
@@ -225,25 +230,32 @@ impl Soak<'_> {
                 );
                 self.tally.answers_compared += 1;
             }
-            // All jobs but the searches are now done in both, so what they publish must come to agree.
-            let own = answer(&mut cold, "langlens/diagnostics", &json!({ "uri": uri }));
-            let own = own["result"].as_array().expect("a list");
-            let has_own = |found: &[Value]| own.iter().all(|it| found.contains(it));
-            let fresh = cold.diagnostics_when(uri, has_own);
-            self.client
-                .diagnostics_when(uri, |found| has_own(found) && unsearched(found) == unsearched(&fresh));
+            self.expect_published(
+                uri,
+                &answer(&mut cold, "langlens/diagnostics", &json!({ "uri": uri }))["result"],
+            );
             self.tally.answers_compared += 1;
         }
         let is_bug =
             |message: &Value| message["method"] == "window/showMessage" && message["params"]["type"] == 1;
         assert!(!self.client.received.drain(..).any(|it| is_bug(&it)), "the server hit a bug");
     }
-}
 
-/// A search starts from the last counterexample, so a new server may find another.
-fn unsearched(diagnostics: &[Value]) -> Vec<&Value> {
-    let searched = ["counterexample", "vacuous-property", "unused-rule"];
-    diagnostics.iter().filter(|it| searched.iter().all(|code| it["code"] != *code)).collect()
+    fn expect_published(&mut self, uri: &str, fresh: &Value) {
+        let start = Instant::now();
+        loop {
+            // This takes in whatever was published before the answer.
+            answer(&mut self.client, "langlens/diagnostics", &json!({ "uri": uri }));
+            let mut shown = self.client.diagnostics(uri);
+            shown.retain(|it| SEARCH_CODES.iter().all(|code| it["code"] != *code));
+            let shown = Value::from(shown);
+            if shown == *fresh {
+                return;
+            }
+            assert!(start.elapsed() < PATIENCE, "{uri} shows\n{shown}\nbut a new server finds\n{fresh}");
+            thread::sleep(Duration::from_millis(20));
+        }
+    }
 }
 
 fn start(plan: &Plan) -> Client {

@@ -1,6 +1,9 @@
 //! The documents that the editor has open.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    sync::atomic::{AtomicU64, Ordering},
+};
 
 use dashmap::DashMap;
 use ide::Kind;
@@ -11,9 +14,18 @@ use super::{
     uris::{file_path, file_uri},
 };
 
+/// An editor numbers the versions of a document afresh each time that it opens it.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Version {
+    opening: u64,
+    pub number: i32,
+}
+
+static OPENINGS: AtomicU64 = AtomicU64::new(0);
+
 struct Document {
     path: PathBuf,
-    version: i32,
+    version: Version,
     /// Exactly as the editor has it.
     text: String,
 }
@@ -29,7 +41,8 @@ impl Documents {
             let unnamed = Kind::of(Path::new(&name)) == Kind::Other;
             if unnamed { format!("{name}.{}", item.language_id) } else { name }.into()
         });
-        let document = Document { path: path.clone(), version: item.version, text: item.text.clone() };
+        let version = Version { opening: OPENINGS.fetch_add(1, Ordering::Relaxed), number: item.version };
+        let document = Document { path: path.clone(), version, text: item.text.clone() };
         self.0.insert(item.uri.clone(), document);
         path
     }
@@ -43,7 +56,7 @@ impl Documents {
         encoding: Encoding,
     ) -> Option<(PathBuf, std::sync::Arc<str>)> {
         let mut document = self.0.get_mut(uri)?;
-        document.version = version;
+        document.version.number = version;
         for change in changes {
             let Some(range) = change.range else {
                 document.text = change.text;
@@ -61,7 +74,7 @@ impl Documents {
     }
 
     /// The open documents and their versions.
-    pub fn versions(&self) -> Vec<(PathBuf, i32)> {
+    pub fn versions(&self) -> Vec<(PathBuf, Version)> {
         self.0.iter().map(|document| (document.path.clone(), document.version)).collect()
     }
 

@@ -100,6 +100,11 @@ impl Backend {
         session.ask(session.analysis(), move |view| question(view, &path)).await
     }
 
+    fn set_text(&self, path: &Path, text: Arc<str>) {
+        let contents = host::check_size(text.len() as u64).map(|()| text);
+        self.session().edit(|host| host.set_contents(path, contents));
+    }
+
     async fn stop_task(&self, params: WorkDoneProgressCancelParams) {
         self.session().tasks.stop(&params.token);
     }
@@ -161,10 +166,8 @@ impl LanguageServer for Backend {
     async fn did_open(&self, params: DidOpenTextDocumentParams) {
         let path = self.session().documents.open(&params.text_document);
         let near = uris::file_path(&params.text_document.uri).map(|path| host::definitions_near(&path));
-        self.session().edit(|host| {
-            host.set_text(&path, params.text_document.text.into());
-            host.add_definitions(near.unwrap_or_default());
-        });
+        self.set_text(&path, params.text_document.text.into());
+        self.session().edit(|host| host.add_definitions(near.unwrap_or_default()));
     }
 
     async fn did_change(&self, params: DidChangeTextDocumentParams) {
@@ -176,7 +179,7 @@ impl LanguageServer for Backend {
             session.encoding,
         );
         if let Some((path, text)) = changed {
-            session.edit(|host| host.set_text(&path, text));
+            self.set_text(&path, text);
         }
     }
 

@@ -9,16 +9,16 @@ use std::{
 use ide::Depth;
 use tower_lsp_server::{
     jsonrpc::{Error, ErrorCode, Result},
-    ls_types::{Diagnostic, MessageType, Uri},
+    ls_types::{Diagnostic, MessageType, Range, Uri},
 };
 
-use super::{convert::View, programs::Registered, session::Session};
+use super::{convert::View, documents::Version, programs::Registered, session::Session};
 
 /// What the editor is told about one file.
 #[derive(Clone, PartialEq)]
 struct Publication {
     uri: Uri,
-    version: Option<i32>,
+    version: Option<Version>,
     diagnostics: Vec<Diagnostic>,
 }
 
@@ -90,13 +90,13 @@ async fn pass(
             None => shown.files.remove(&path),
         };
         let Publication { uri, version, diagnostics } = publication;
-        session.client.publish_diagnostics(uri, diagnostics, version).await;
+        session.client.publish_diagnostics(uri, diagnostics, version.map(|it| it.number)).await;
     }
     shown.from_jobs = found.from_jobs;
     Ok(())
 }
 
-fn find(view: &View, open: &[(PathBuf, i32)], registered: &Registered, depth: Depth) -> Findings {
+fn find(view: &View, open: &[(PathBuf, Version)], registered: &Registered, depth: Depth) -> Findings {
     let all = |depth| {
         let ours = open.iter().filter(|(path, _)| !registered.is_given_up(view.analysis, path));
         ide::merge(ours.flat_map(|(path, _)| view.analysis.diagnostics(path, depth)).collect())
@@ -110,7 +110,12 @@ fn find(view: &View, open: &[(PathBuf, i32)], registered: &Registered, depth: De
     let mut add = |path: &Path, diagnostics: &[ide::Diagnostic]| {
         let Some(uri) = view.documents.uri(path) else { return };
         let version = open.iter().find(|(open, _)| open == path).map(|(_, version)| *version);
-        let diagnostics = diagnostics.iter().map(|diagnostic| view.diagnostic(diagnostic)).collect();
+        let diagnostics = match view.analysis.file(path).contents(view.analysis.db()) {
+            Err(reason) if version.is_some() => {
+                vec![Diagnostic::new_simple(Range::default(), format!("this file is not analysed: {reason}"))]
+            }
+            _ => diagnostics.iter().map(|diagnostic| view.diagnostic(diagnostic)).collect(),
+        };
         findings.files.insert(path.to_owned(), Publication { uri, version, diagnostics });
     };
     open.iter().for_each(|(path, _)| add(path, &[]));
@@ -118,6 +123,6 @@ fn find(view: &View, open: &[(PathBuf, i32)], registered: &Registered, depth: De
     findings
 }
 
-fn empty(uri: Uri, version: Option<i32>) -> Publication {
+fn empty(uri: Uri, version: Option<Version>) -> Publication {
     Publication { uri, version, diagnostics: Vec::new() }
 }

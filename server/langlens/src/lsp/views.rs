@@ -76,10 +76,13 @@ impl Backend {
         }
     }
 
-    /// The document's own findings once its obligations and example tests are done.
+    /// What will be published for the document once all jobs are done, without the searches' findings.
     pub async fn diagnostics(&self, Document { uri }: Document) -> Result<Value> {
         let find = |view: &View, path: &Path| {
-            let found = view.analysis.diagnostics(path, ide::Depth::Examples);
+            let open = view.documents.versions();
+            let found =
+                open.iter().flat_map(|(open, _)| view.analysis.diagnostics(open, ide::Depth::Examples));
+            let found = ide::merge(found.collect());
             found.iter().filter(|it| *it.at.path == *path).map(|it| json!(view.diagnostic(it))).collect()
         };
         self.insist(&uri, find).await

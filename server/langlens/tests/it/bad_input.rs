@@ -101,3 +101,33 @@ fn a_product_that_would_fill_memory_is_refused() {
     let uri = project.open(&mut client, "queries.lsql");
     assert_eq!(codes(&client.diagnostics(&uri)), ["query-too-large"]);
 }
+
+#[test]
+fn a_file_past_the_limit_on_size_is_refused_on_disk_and_in_the_editor() {
+    let project = Project::new(&[("a.lan", &"x".repeat((16 << 20) + 1))]);
+    let output = project.run(&["check", "a.lan"]);
+    assert_eq!(
+        (output.status, &*output.stderr),
+        (2, "error: cannot read `a.lan`: it is larger than 16 MiB\n")
+    );
+    let mut client = project.serve();
+    let uri = project.open(&mut client, "a.lan");
+    assert_eq!(client.diagnostics(&uri)[0]["message"], "this file is not analysed: it is larger than 16 MiB");
+    client.open(&uri, "lan", UNIT);
+    client.diagnostics_when(&uri, <[_]>::is_empty);
+}
+
+#[test]
+fn a_chain_of_too_many_files_is_refused_at_its_start() {
+    let project = Project::new(&[]);
+    (0..1100).for_each(|it| project.write(&format!("{it}.lan"), format!("use \"{}.lan\"\n", it + 1)));
+    let found = project.run(&["check", "--json", "0.lan"]).json();
+    assert_eq!(found[0]["message"], "cannot read `1.lan`: it leads to more than 1000 files");
+}
+
+#[test]
+fn a_long_text_gets_no_more_work_for_its_ambiguous_start() {
+    let sums = "language L\nTerm t ::= zero @zero | t + t @plus\njudgment t ok @ok\n\n--- Sum\n";
+    let project = Project::new(&[("a.lan", &format!("{sums}{} ok\n", nested("zero + ", "zero", "")))]);
+    assert_eq!(codes(&project.run(&["check", "--json", "a.lan"]).json()), ["ambiguous"]);
+}

@@ -56,6 +56,17 @@ fn text_that_is_not_unicode_keeps_its_columns() {
 }
 
 #[test]
+fn a_document_that_is_opened_again_at_once_is_published_again() {
+    let project = Project::new(&[("a.lan", "nonsense")]);
+    let mut client = project.serve();
+    for _ in 0..20 {
+        let uri = project.open(&mut client, "a.lan");
+        assert_eq!(codes(&client.diagnostics(&uri)), ["syntax"]);
+        client.close(&uri);
+    }
+}
+
+#[test]
 fn the_definitions_in_a_new_folder_are_found() {
     let project = Project::new(&[("queries.lsql", "TEST Value IS EMPTY")]);
     let watching = json!({ "workspace": { "didChangeWatchedFiles": { "dynamicRegistration": true } } });

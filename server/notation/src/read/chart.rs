@@ -154,7 +154,6 @@ impl<'a> Chart<'a> {
     /// The node of the whole text.
     pub fn parse(&mut self, goals: &[RuleId]) -> Result<u32, Failure> {
         let lattice = self.lattice;
-        let budget = WORK + WORK_PER_TOKEN * lattice.len();
         self.sets.push(0);
         for &goal in goals {
             if let Some(item) = self.begin((goal, 0), 0) {
@@ -185,7 +184,8 @@ impl<'a> Chart<'a> {
                 }
                 !arrives
             });
-            self.complete(budget)?;
+            // Only what has been read counts, so a long text cannot pay for an ambiguous start.
+            self.complete(WORK + WORK_PER_TOKEN * at as usize)?;
         }
         let whole = self.nodes.iter().rev().take_while(|node| node.shape.sort == Sort::GOAL).count();
         let mut readings = (self.nodes.len() - whole..self.nodes.len()).map(|node| node as u32);
