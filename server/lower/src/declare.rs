@@ -61,6 +61,12 @@ pub fn declare(style: Style, declarations: &[Source], imports: &[Import<Arc<Scop
     let defs: rustc_hash::FxHashSet<ItemId> =
         declarations.iter().filter(|source| source.kind == ItemKind::Def).map(|source| source.id).collect();
     for sink in done.into_iter().chain(items.into_iter().map(|(_, sink)| sink)) {
+        let has_notation = |it: &&Source| {
+            it.id == sink.id && matches!(it.kind, ItemKind::Grammar | ItemKind::Judgment | ItemKind::Function)
+        };
+        if sink.has_error() && style == Style::Paper {
+            declarations.iter().filter(has_notation).take(1).for_each(|source| scope.lose(source.text));
+        }
         if !functions.contains(&sink.id) {
             // Only tests use a `def`, so a broken one misleads no analysis of the rules.
             incomplete |= sink.has_error() && !defs.contains(&sink.id);

@@ -111,11 +111,20 @@ pub fn lower_item<'a>(
             Some(ast::Item::Remove(names)) => {
                 Item::Remove(names.iter().map(|name| (name.text.into(), sink.origin(name.range))).collect())
             }
-            Some(item) => paper::item(scope(), &item, &mut sink),
+            Some(item) => {
+                let scope = scope();
+                let item = paper::item(scope, &item, &mut sink);
+                scope.muffle(source.text, &mut sink);
+                item
+            }
             None => Item::Broken,
         },
     };
-    let harmless = matches!(source.kind, ItemKind::Test | ItemKind::Property | ItemKind::Tabulate);
+    // In the place of a broken `progress` or `preservation`, the one that is derived unasked would be tested.
+    let name = source.text.split([' ', '\t', ':']).filter(|word| !word.is_empty()).nth(1);
+    let replaces = source.kind == ItemKind::Property && matches!(name, Some("progress" | "preservation"));
+    let harmless =
+        !replaces && matches!(source.kind, ItemKind::Test | ItemKind::Property | ItemKind::Tabulate);
     let item = match sink.has_error() || item == Item::Broken {
         true if harmless => Item::Nothing,
         true => Item::Broken,

@@ -22,7 +22,8 @@ pub struct Lack {
 pub fn lack(language: &Language, soundness: Option<&Soundness>) -> Option<Lack> {
     let is_stated = |name: &str| language.properties.iter().any(|it| it.name == Some(name.into()));
     let grammar = &language.grammar;
-    let is_tested = soundness.is_some_and(|it| it.runs() && it.ends.has_values());
+    let is_tested =
+        soundness.is_some_and(|it| it.runs() && it.ends.has_values() && it.untyped_heap(grammar).is_none());
     if is_tested || !grammar.lexicon.declared || language.incomplete || SOUNDNESS.into_iter().any(is_stated) {
         return None;
     }
@@ -61,6 +62,15 @@ pub fn lack(language: &Language, soundness: Option<&Soundness>) -> Option<Lack> 
             format!("`{}` in {} has no empty value for a run to start from", place.name, show(step)),
             format!("{state} that gives the first state"),
         ),
+        None if let Some(store) = soundness.untyped_heap(grammar) => Some(Lack {
+            at: step.id,
+            message: format!(
+                "preservation is not tested: `{}` holds variables, and nothing types it",
+                store.name
+            ),
+            help: "add a judgment that gives a store its environment, and state a `property preservation`"
+                .into(),
+        }),
         None => Some(Lack {
             at: step.id,
             message: format!(

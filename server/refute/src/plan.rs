@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use model::{
-    Formula, FormulaKind, Grammar, Item, ItemId, Language, Mode, Relation, Rule, Symbol, Term, TermKind, Var,
-    role,
+    Formula, FormulaKind, Grammar, Item, ItemId, Language, Mode, Prim, Relation, Rule, Symbol, Term,
+    TermKind, Var, role,
 };
 use rustc_hash::FxHashSet;
 
@@ -133,6 +133,7 @@ impl Plan {
             own.retain(|var| !has(&variables, var) && !has(&results, var));
             let mut made = Vec::new();
             outputs(premise, grammar, &mut made);
+            picked(premise, &results, &mut made);
             for var in own {
                 if waits && has(&made, &var) { &mut results } else { &mut variables }.push(var);
             }
@@ -143,6 +144,8 @@ impl Plan {
             FormulaKind::Exists(bound, _) => witnesses.extend(bound),
             _ => outputs(part, grammar, &mut witnesses),
         });
+        let shapes = shapes(&property.conclusion, &[&variables[..], &results].concat());
+        shapes.iter().for_each(|shape| add_variables(shape, &mut witnesses));
         for var in ranging(&property.conclusion) {
             if !has(&variables, &var) && !has(&results, &var) && !has(&witnesses, &var) {
                 variables.push(var);
@@ -166,6 +169,12 @@ impl Plan {
         property
             .conclusion
             .walk(&mut |part| output_terms(part, grammar, &mut |term| add_families(term, &mut made)));
+        shapes.iter().for_each(|shape| add_families(shape, &mut made));
+        property.conclusion.walk(&mut |part| {
+            if let FormulaKind::Exists(bound, _) = &part.kind {
+                made.extend(bound);
+            }
+        });
         let mut generated = families(&[&premises, conclusion].concat());
         let (given, mut evaluated) = (families(&premises), families(&later));
         let is_among = |all: &[Family], family: &Family| all.iter().any(|other| other.var == family.var);
@@ -280,6 +289,38 @@ fn output_terms(formula: &Formula, grammar: &Grammar, visit: &mut dyn FnMut(&Ter
         FormulaKind::Or(parts) => parts.iter().for_each(|part| output_terms(part, grammar, visit)),
         _ => {}
     }
+}
+
+/// Adds the variables that pick a member or a key of a result, as `a` does in `μ'(a) = v`.
+fn picked(premise: &Formula, results: &[Var], found: &mut Vec<Var>) {
+    let is_result = |whole: &Term| {
+        let mut own = Vec::new();
+        add_variables(whole, &mut own);
+        own.iter().any(|var| has(results, var))
+    };
+    if let FormulaKind::Relation(Relation::In, member, whole) = &premise.kind
+        && is_result(whole)
+    {
+        add_variables(member, found);
+    }
+    premise.walk_terms(&mut |term| match &term.kind {
+        TermKind::Prim(Prim::Lookup, parts) if is_result(&parts[0]) => add_variables(&parts[1], found),
+        _ => {}
+    });
+}
+
+/// The patterns that a conclusion matches with a term of the premises, as in `e = E[raise v]`.
+fn shapes<'f>(conclusion: &'f Formula, known: &[Var]) -> Vec<&'f Term> {
+    let mut found = Vec::new();
+    conclusion.walk(&mut |part| {
+        let FormulaKind::Relation(Relation::Equal, left, right) = &part.kind else { return };
+        for (shape, other) in [(left, right), (right, left)] {
+            if !computes(shape) && other.as_var().is_some_and(|var| has(known, &var)) {
+                found.push(&**shape);
+            }
+        }
+    });
+    found
 }
 
 /// Whether the premise computes results from a term that earlier premises make.

@@ -108,6 +108,19 @@ fn map_of(grammar: &Grammar, category: Option<Symbol>) -> Option<(Symbol, Symbol
     }
 }
 
+/// Whether the category is a map or a set of names that binders bind, and so is empty for a closed program.
+fn has_bound_keys(grammar: &Grammar, category: Option<Symbol>) -> bool {
+    let builtin = category.and_then(|name| grammar.category(&name)?.builtin);
+    let Some(Builtin::Map(keys, _) | Builtin::Set(keys)) = builtin else { return false };
+    let mut is_bound = false;
+    for production in grammar.categories.iter().flat_map(|line| &line.productions) {
+        production
+            .term
+            .walk(&mut |part| is_bound |= matches!(part.kind, TermKind::Bind { sort, .. } if sort == keys));
+    }
+    is_bound
+}
+
 fn typing_conclusions(language: &Language) -> impl Iterator<Item = &[Term]> {
     let conclusions = language.rules.iter().filter_map(|rule| rule.conclusion.as_judgment());
     conclusions.filter(|(name, _)| *name == role::TYPE_OF).map(|(_, args)| args)
@@ -216,12 +229,44 @@ impl Soundness {
         let is_runtime = |keys: Symbol| grammar.category(&keys).is_some_and(|line| line.runtime);
         let is_environment =
             is_first && !map_of(grammar, place.category).is_some_and(|(keys, _)| is_runtime(keys));
-        let is_constant = is_environment || others().next().is_none();
+        let is_constant =
+            is_environment || others().next().is_none() || has_bound_keys(grammar, place.category);
         others().find_map(typed).unwrap_or(if is_constant {
             Role::Empty(nothing)
         } else {
             Role::Growing(nothing)
         })
+    }
+
+    /// A store that gives the program's own variables their values, and that no place of `typeOf` describes.
+    /// A state's term then has free variables, and only the author knows how they are typed.
+    pub fn untyped_heap(&self, grammar: &Grammar) -> Option<Var> {
+        let places = &grammar.judgment(role::STEP).filter(|_| grammar.lexicon.declared)?.places;
+        let is_variable = |keys: Symbol| {
+            grammar
+                .productions(&self.terms)
+                .any(|it| it.term.as_var().is_some_and(|var| var.category == Some(keys)))
+        };
+        let has_variables = |store: &Var| match store.category.and_then(|name| grammar.category(&name)) {
+            Some(line) if line.environment => (grammar.productions(&line.name))
+                .filter_map(|it| it.term.as_cons())
+                .filter_map(|(_, args)| {
+                    args.iter().filter_map(|arg| arg.as_var()?.category).find(|it| *it != line.name)
+                })
+                .any(is_variable),
+            _ => map_of(grammar, store.category).is_some_and(|(keys, _)| is_variable(keys)),
+        };
+        let is_described = |at: usize| {
+            let describes =
+                |role: &Role| matches!(*role, Role::Typing { store, .. } | Role::State(store) if store == at);
+            self.roles.iter().any(describes)
+        };
+        let stores = self
+            .state_places
+            .iter()
+            .enumerate()
+            .filter(|&(at, (_, next))| next.is_some() && !is_described(at));
+        stores.map(|(_, &(place, _))| places[place].var).find(has_variables)
     }
 
     pub fn runs(&self) -> bool {

@@ -2,6 +2,7 @@
 //! file, and the tests, functions and properties of a classic one.
 
 mod behaviour;
+mod echoes;
 mod first_member;
 mod free_names;
 mod function;

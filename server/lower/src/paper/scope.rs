@@ -26,6 +26,8 @@ pub struct Scope {
     /// The category that `start` reads programs in.
     pub(super) programs: Option<Symbol>,
     pub(super) vocabulary: Vocabulary,
+    /// The words that only a broken declaration has.
+    pub(super) lost: Vec<Symbol>,
     pub(super) parser: Parser,
 }
 
@@ -49,6 +51,7 @@ impl Scope {
             definitions: Vec::new(),
             propositions: Vec::new(),
             programs: None,
+            lost: Vec::new(),
         }
     }
 

@@ -397,6 +397,15 @@ impl<'a> Builder<'a> {
         term
     }
 
+    /// The metavariables after a quantifier. `e1, ..., en` stands for its family.
+    fn bound(&self, rows: &[Row], range: TextRange) -> Outcome<Vec<Var>> {
+        let bound = |row: &Row| match row.cells[0].kind {
+            TermKind::Member { family, .. } if row.bounds.is_some() => Ok(family),
+            _ => self.variable(&row.cells[0], range, "only metavariables after `∃` or `∀`"),
+        };
+        rows.iter().map(bound).collect()
+    }
+
     fn variable(&self, term: &Term, range: TextRange, role: &str) -> Outcome<Var> {
         term.as_var().ok_or_else(|| Box::new(Fault::new(NO_PARSE, range, format!("expected {role}"))))
     }
@@ -451,11 +460,7 @@ impl<'a> Builder<'a> {
                 if *action == Action::And { FormulaKind::And(parts) } else { FormulaKind::Or(parts) }
             }
             Action::Exists => {
-                let rows = operands.rows();
-                let vars = rows
-                    .iter()
-                    .map(|row| self.variable(&row.cells[0], range, "only metavariables after `∃`"));
-                FormulaKind::Exists(vars.collect::<Outcome<_>>()?, Box::new(operands.formula()))
+                FormulaKind::Exists(self.bound(&operands.rows(), range)?, Box::new(operands.formula()))
             }
             Action::Each => dots::each(operands.formula(), operands.formula(), self.source.roots)
                 .ok_or_else(|| self.bad_dots(range))?,

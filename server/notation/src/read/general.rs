@@ -8,8 +8,8 @@ use super::lexer::{Lexer, Scope};
 use super::resolve::{Arithmetic, Names};
 use super::table::{Goal, RuleId, Table};
 use super::{Context, Mode, Read, Signature, Span, Wanted, complaint};
-use crate::NO_PARSE;
 use crate::sorts::{Sort, Sorts};
+use crate::{NO_PARSE, side};
 
 #[derive(Debug)]
 pub struct General {
@@ -100,7 +100,12 @@ impl General {
                 read = self.read_once(goals, connectives, span, &scope, map).unwrap_or(read);
             }
         }
-        Ok(read)
+        let mut has_side = false;
+        if context.mode == Mode::Rule && matches!(wanted, Wanted::Term(_) | Wanted::State) {
+            read.0.for_each_term(&mut |term| term.walk(&mut |part| has_side |= side::of(part).is_some()));
+        }
+        let message = "only a rule, a function or a property can use one side of a judgment as a term";
+        if has_side { Err(Box::new(Fault::new(NO_PARSE, span.range, message))) } else { Ok(read) }
     }
 
     fn read_once(

@@ -71,7 +71,7 @@ impl Offers<'_> {
     }
 
     fn categories(&mut self) {
-        for line in &self.scope.grammar.categories {
+        for line in self.scope.grammar.categories.iter().filter(|line| !line.is_implicit()) {
             self.name(&line.name, Class::Category, "category");
             line.roots.iter().for_each(|root| self.name(root, Class::Variable, &line.name));
         }

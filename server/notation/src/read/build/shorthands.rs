@@ -36,11 +36,7 @@ impl Builder<'_> {
                 FormulaKind::every(bound, domain, claim, node)
             }
             Shorthand::Generalised => {
-                let rows = operands.rows();
-                let bound = rows
-                    .iter()
-                    .map(|row| self.variable(&row.cells[0], range, "only metavariables after `∀`"));
-                let bound = bound.collect::<Outcome<Vec<_>>>()?;
+                let bound = self.bound(&operands.rows(), range)?;
                 let inner = operands.formula();
                 match (inner.as_every(), &inner.kind) {
                     (Some(every), _) => {
