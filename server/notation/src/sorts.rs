@@ -106,7 +106,7 @@ impl Sorts {
         sort
     }
 
-    fn include(&mut self, lower: Sort, upper: Sort) {
+    pub fn include(&mut self, lower: Sort, upper: Sort) {
         let above = &mut self.entries[lower.index()].above;
         if let Err(place) = above.binary_search(&upper) {
             above.insert(place, upper);

@@ -1,4 +1,4 @@
-//! Lossless syntax trees for `.lan`, `.lsql` and `.fun` files.
+//! Lossless syntax trees for `.lan`, `.lsql`, `.fun` and `.ott` files.
 //!
 //! Any text gives a tree and a list of faults. A file is first cut into items, which are parsed
 //! one by one, with ranges relative to the item. This crate knows nothing of a user's grammar,
@@ -9,6 +9,7 @@ pub mod fun;
 mod item;
 pub mod lan;
 pub mod lsql;
+pub mod ott;
 mod parser;
 mod token;
 

@@ -1,0 +1,267 @@
+//! What each production is in the model: by its flags, by its homs, and else by its shape.
+
+use model::{Relation, Term, TermKind};
+use notation::scannerless::Atoms;
+use notation::{Filling, Row};
+use syntax::ott::ast::Span;
+
+use super::binders::{Holder, holders};
+use super::declare::{Declarer, atoms, bad};
+use super::notes::{is_in_name, quotations, runs};
+use super::{Definition, Element, Meaning, Production, SortKind};
+
+const INTEGERS: [&str; 8] = ["int", "integer", "nat", "natural", "num", "Z", "N", "Z.t"];
+const BRACKETS: [&str; 6] = ["{", "}", "[", "]", "(", ")"];
+/// After the name that is replaced. `/` stands before it.
+const REPLACED_BY: [&str; 8] = [":=", "|->", "~>", "->", "<-", "↦", "←", "\\"];
+
+impl Declarer<'_> {
+    /// Provers also represent names by numbers, so a sort that is bound or substituted for is none.
+    pub fn find_numbers(&mut self) {
+        for index in 0..self.definition.sorts.len() {
+            let sort = &self.definition.sorts[index];
+            let types = || sort.homs.iter().filter(|hom| hom.is_for_prover());
+            let mut operations = self.definition.substitutions.iter().chain(&self.definition.freevars);
+            let is_number = match (sort.kind, atoms(sort)) {
+                (SortKind::Indexvar, _) => true,
+                (SortKind::Metavar, Some(atoms)) => atoms == Atoms::Numerals,
+                (SortKind::Metavar, None) => {
+                    types().next().is_some() && types().all(|hom| INTEGERS.contains(&hom.body.as_str()))
+                }
+                _ => false,
+            };
+            self.definition.sorts[index].numeric = is_number
+                && (sort.kind == SortKind::Indexvar
+                    || !(self.is_bound(index) || operations.any(|it| it.variable == index)));
+        }
+    }
+
+    pub fn give_meanings(&mut self) {
+        let collectors = self.collectors();
+        let (lower, tops): (Vec<usize>, Vec<usize>) = (0..self.written.len()).partition(|&index| {
+            !self.definition.sorts[self.definition.productions[index].sort].within.is_empty()
+        });
+        for &index in &tops {
+            let arguments = self.bound_arguments(index, &collectors);
+            let production = &self.definition.productions[index];
+            let (meaning, arguments) = self.meaning(production, arguments);
+            let kind = match (meaning, production.slots().next()) {
+                (Meaning::Same, Some(slot)) => TermKind::Var(self.definition.var(slot)),
+                _ => TermKind::Cons(production.name, arguments),
+            };
+            let production = &mut self.definition.productions[index];
+            (production.meaning, production.template) =
+                (meaning, Term { node: production.origin.node, kind });
+        }
+        for index in lower {
+            self.match_above(index, &tops);
+        }
+    }
+
+    /// `bound` are the arguments that it has as a constructor.
+    fn meaning(&self, production: &Production, bound: Vec<Term>) -> (Meaning, Vec<Term>) {
+        let definition = &self.definition;
+        let sort = &definition.sorts[production.sort];
+        let plain = |meaning| (meaning, definition.arguments(production, &[]));
+        let is_own = |element: &Element| {
+            element.as_slot().is_some_and(|slot| definition.top(slot.sort) == production.sort)
+        };
+        match (production.meaning, &production.elements[..]) {
+            (given @ (Meaning::Judgment(_) | Meaning::Function), _) => plain(given),
+            (_, [open, inner, close])
+                if is_own(inner)
+                    && (production.meta || sort.kind == SortKind::Formula)
+                    && (open.as_token(), close.as_token()) == (Some("("), Some(")")) =>
+            {
+                plain(Meaning::Same)
+            }
+            _ if sort.kind == SortKind::Formula => plain(condition(definition, production)),
+            _ if production.meta => self.operation_of(production).unwrap_or_else(|| plain(Meaning::Opaque)),
+            _ if sort.context.is_some() => plain(Meaning::Opaque),
+            (_, [Element::Slot(slot)]) if is_included(definition, production, slot.sort) => {
+                plain(Meaning::Same)
+            }
+            _ => (Meaning::Constructor, bound),
+        }
+    }
+
+    fn operation_of(&self, production: &Production) -> Option<(Meaning, Vec<Term>)> {
+        let definition = &self.definition;
+        let all: Vec<Holder> = holders(production).collect();
+        let kind = |holder: &Holder| definition.sorts[holder.slot.sort].kind;
+        let is_own =
+            |holder: &Holder| holder.list.is_none() && definition.top(holder.slot.sort) == production.sort;
+        let columns = |holders: &[Holder]| holders.iter().map(|holder| definition.column(*holder)).collect();
+        let texts = || production.homs.iter().filter(|hom| hom.is_for_prover()).map(|hom| hom.body.as_str());
+        if let [context, term] = all[..]
+            && let Some((whole, hole)) = definition.sorts[context.slot.sort].context
+            && (whole, hole) == (production.sort, definition.top(term.slot.sort))
+            && (texts().next().is_none() || texts().any(|text| text.contains("appctx_")))
+        {
+            return Some((Meaning::Plug, columns(&all)));
+        }
+        if let ([only], Some(text)) = (&all[..], texts().next())
+            && is_own(only)
+            && text.trim_matches(|it: char| "()[] ".contains(it)) == only.slot.name.as_str()
+        {
+            return Some((Meaning::Same, Vec::new()));
+        }
+        let [body, new, old] = texts()
+            .find_map(|text| self.substitution_in(production, text))
+            .or_else(|| substitution_shaped(production))?;
+        let is_variable = |production: &Production| matches!(production.elements[..], [Element::Slot(slot)] if slot.sort == old.slot.sort);
+        let fits = all.len() == 3
+            && is_own(&body)
+            && new != body
+            && kind(&old) == SortKind::Metavar
+            && new.list == old.list
+            && (new.slot.sort == old.slot.sort
+                || definition.productions_of(definition.top(new.slot.sort)).any(is_variable));
+        fits.then(|| (Meaning::Substitution, columns(&[body, new, old])))
+    }
+
+    /// The body, the new and the old of `subst_t [[new]] [[x]] [[body]]` or `open_t_wrt_t [[x body]] [[new]]`.
+    fn substitution_in<'p>(&self, production: &'p Production, text: &str) -> Option<[Holder<'p>; 3]> {
+        let whole = Span { text, range: syntax::range(0, text.len()) };
+        let function = runs(whole, is_in_name).next()?.text;
+        let words = quotations(whole).flat_map(|quotation| runs(quotation, is_in_name));
+        let named: Vec<Holder> =
+            words.map(|word| self.holder(production, word.text)).collect::<Option<_>>()?;
+        let is_declared = self
+            .definition
+            .substitutions
+            .iter()
+            .any(|it| !it.multiple && function.starts_with(it.name.as_str()));
+        match named[..] {
+            [old, body, new] if function.starts_with("open_") => Some([body, new, old]),
+            [new, old, body] if is_declared => Some([body, new, old]),
+            _ => None,
+        }
+    }
+
+    /// A production of a subrule is the one of the top sort that is written like it.
+    fn match_above(&mut self, index: usize, tops: &[usize]) {
+        let definition = &self.definition;
+        let (own, top) = (&definition.productions[index], definition.top(definition.productions[index].sort));
+        let candidates = tops.iter().map(|&other| &definition.productions[other]);
+        let alike =
+            candidates.filter(|other| other.sort == top && definition.fits(&own.elements, &other.elements));
+        let (meaning, template) = match alike.min_by_key(|other| other.meta != own.meta) {
+            Some(other) => (other.meaning, renamed(definition, other, own)),
+            None => {
+                let (name, template) =
+                    (definition.sorts[top].name, TermKind::Cons(own.name, definition.arguments(own, &[])));
+                if let Some((item, range)) = self.place_of(index) {
+                    let help =
+                        "each production of a subrule repeats one of the sort above, with its slots narrowed";
+                    self.report(
+                        item,
+                        bad(range, format!("no production of `{name}` is written like this")).help(help),
+                    );
+                }
+                (Meaning::Opaque, template.into())
+            }
+        };
+        let own = &mut self.definition.productions[index];
+        (own.meaning, own.template) = (meaning, template);
+    }
+}
+
+/// The template of `other`, over the slots of `own`.
+fn renamed(definition: &Definition, other: &Production, own: &Production) -> Term {
+    let mut filling = Filling::default();
+    for pair in other.holders().zip(own.holders()) {
+        match pair {
+            (Element::Slot(old), Element::Slot(slot)) => {
+                filling.slots.push((old.name, definition.cell(Holder { slot, list: None })))
+            }
+            (Element::List(old), Element::List(list)) => {
+                let slots = list.item.iter().filter_map(Element::as_slot);
+                let cells = slots.map(|slot| definition.cell(Holder { slot, list: Some(list) })).collect();
+                filling.sequences.push((
+                    old.families(),
+                    vec![Row { node: own.origin.node, cells, bounds: Some(list.bounds()) }],
+                ));
+            }
+            _ => {}
+        }
+    }
+    filling.fill(&other.template, own.origin.node)
+}
+
+/// Whether a production that is this sort alone needs no node of its own.
+fn is_included(definition: &Definition, production: &Production, inner: usize) -> bool {
+    let sort = &definition.sorts[inner];
+    matches!(sort.kind, SortKind::Metavar | SortKind::Nonterminal)
+        && !sort.numeric
+        && definition.top(inner) != production.sort
+}
+
+/// `{ new / x } body`, `body [ x := new ]` and their like. Other operations are written so too,
+/// and only the sorts of the three tell them apart.
+fn substitution_shaped(production: &Production) -> Option<[Holder<'_>; 3]> {
+    let is_bracket = |element: &Element| element.as_token().is_some_and(|token| BRACKETS.contains(&token));
+    let (body, inner) = match &production.elements[..] {
+        [open, inner @ .., close, Element::Slot(body)] if is_bracket(open) && is_bracket(close) => {
+            (body, inner)
+        }
+        [Element::Slot(body), open, inner @ .., close] if is_bracket(open) && is_bracket(close) => {
+            (body, inner)
+        }
+        _ => return None,
+    };
+    let (inner, list) = match inner {
+        [Element::List(list)] => (&list.item[..], Some(list)),
+        _ => (inner, None),
+    };
+    let [Element::Slot(first), Element::Token(token), Element::Slot(second)] = inner else { return None };
+    let (new, old) = match token.as_str() {
+        "/" => (first, second),
+        token if REPLACED_BY.contains(&token) => (second, first),
+        _ => return None,
+    };
+    let says_otherwise = production.homs.iter().any(|hom| {
+        hom.is_for_prover() && hom.body.contains("[[") && !hom.body.to_lowercase().contains("subst")
+    });
+    (!says_otherwise).then_some([
+        Holder { slot: body, list: None },
+        Holder { slot: new, list },
+        Holder { slot: old, list },
+    ])
+}
+
+/// The meaning of a production of `formula`.
+fn condition(definition: &Definition, production: &Production) -> Meaning {
+    let is_formula =
+        |element: &Element| element.as_slot().is_some_and(|slot| definition.category(slot.sort).is_none());
+    let meaning = match &production.elements[..] {
+        [only] if is_formula(only) => Some(Meaning::Same),
+        [Element::List(list)] if matches!(&list.item[..], [only] if is_formula(only)) => {
+            Some(list.separator.map_or(Some(Meaning::And), |token| connective(&token))).flatten()
+        }
+        [Element::Token(not), inner] if is_formula(inner) => {
+            ["not", "~", "¬", "!"].contains(&not.as_str()).then_some(Meaning::Not)
+        }
+        [left, Element::Token(token), right] if is_formula(left) && is_formula(right) => connective(token),
+        [Element::Slot(left), Element::Token(token), Element::Slot(right)]
+            if definition.top(left.sort) == definition.top(right.sort) =>
+        {
+            match token.as_str() {
+                "=" | "==" => Some(Meaning::Relation(Relation::Equal)),
+                "!=" | "<>" | "/=" | "=/=" | "≠" | "noteq" => Some(Meaning::Relation(Relation::Unequal)),
+                _ => None,
+            }
+        }
+        _ => None,
+    };
+    let holds_formulas = production.elements.iter().flat_map(Element::flattened).any(is_formula);
+    meaning.unwrap_or(if holds_formulas { Meaning::Opaque } else { Meaning::Condition })
+}
+
+fn connective(token: &str) -> Option<Meaning> {
+    match token {
+        "/\\" | "∧" | "&&" | "&" | "and" | "," => Some(Meaning::And),
+        "\\/" | "∨" | "||" | "or" => Some(Meaning::Or),
+        _ => None,
+    }
+}

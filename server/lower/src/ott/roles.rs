@@ -1,0 +1,184 @@
+//! Which judgments are typing, reduction and subtyping. Ott does not say, but their shapes do.
+
+use model::{Mode, Symbol, Type, role};
+use rustc_hash::FxHashMap;
+
+use super::{Definition, Element, Meaning, Options, Production, SortKind};
+
+/// The modes of the judgments that have any, by production.
+pub(super) type Modes = FxHashMap<usize, Vec<Mode>>;
+
+const CATEGORIES: [&str; 10] = [
+    role::EXPRESSION,
+    role::TYPE,
+    role::VALUE,
+    role::ERROR,
+    role::CONTEXTS[0],
+    role::CONTEXTS[1],
+    "Relation",
+    Type::INT,
+    Type::BOOL,
+    Type::STRING,
+];
+
+struct Candidate {
+    production: usize,
+    /// The sorts that it may be about.
+    subjects: Vec<usize>,
+    modes: Vec<Mode>,
+    /// Of two that are about one sort, the higher wins.
+    merit: u8,
+}
+
+/// Gives the sorts and judgments that have roles the model's names for them.
+pub(super) fn assign(definition: &mut Definition, options: &Options) -> Modes {
+    let chosen = |name: Option<Symbol>| {
+        let name = name?;
+        let named = definition.owners.iter().filter(|(owner, (index, _))| {
+            let production = &definition.productions[*index];
+            matches!(production.meaning, Meaning::Judgment(_))
+                && (owner.defn == name || production.name == name)
+        });
+        named.map(|(_, (index, _))| *index).min()
+    };
+    let [typed, stepped, subtyped] = [options.typing, options.reduction, options.subtyping].map(chosen);
+    let candidates =
+        |choice: Option<usize>, read: fn(&Definition, usize, bool) -> Option<Candidate>| -> Vec<Candidate> {
+            let is_free = |index: &usize| ![typed, stepped, subtyped].contains(&Some(*index));
+            match choice {
+                Some(index) => read(definition, index, true).into_iter().collect(),
+                None => judgments(definition)
+                    .filter(is_free)
+                    .filter_map(|index| read(definition, index, false))
+                    .collect(),
+            }
+        };
+    let (typings, steps) = (candidates(typed, typing), candidates(stepped, reduction));
+    let is_about = |candidates: &[Candidate], sort| candidates.iter().any(|it| it.subjects.contains(&sort));
+    let subjects = typings.iter().chain(&steps).flat_map(|candidate| candidate.subjects.iter().copied());
+    let subject = subjects.rev().max_by_key(|&sort| {
+        let found = [(&typings, typed), (&steps, stepped)]
+            .map(|(all, choice)| usize::from(is_about(all, sort)) * (1 + 2 * usize::from(choice.is_some())));
+        (found[0] + found[1], definition.productions_of(sort).count())
+    });
+    let best = |candidates: Vec<Candidate>, choice: Option<usize>| {
+        let fitting = candidates
+            .into_iter()
+            .filter(|it| choice.is_some() || subject.is_some_and(|sort| it.subjects.contains(&sort)));
+        fitting.rev().max_by_key(|candidate| candidate.merit)
+    };
+    let (typing, step) = (best(typings, typed), best(steps, stepped));
+    let last_sort = |it: &Candidate| {
+        Some(definition.top(definition.productions[it.production].holders().last()?.as_slot()?.sort))
+    };
+    let types = typing.as_ref().and_then(last_sort).filter(|&sort| Some(sort) != subject);
+    let subtyping = subtyped.or_else(|| {
+        judgments(definition).find(|&it| types.is_some_and(|sort| compares(definition, it, sort)))
+    });
+    let values = subject.and_then(|subject| values(definition, subject));
+    let contexts = definition
+        .sorts
+        .iter()
+        .position(|sort| subject.is_some_and(|subject| sort.context == Some((subject, subject))));
+
+    let sorts = [
+        (subject, role::EXPRESSION),
+        (types, role::TYPE),
+        (values, role::VALUE),
+        (contexts, role::CONTEXTS[0]),
+    ];
+    for (index, sort) in definition.sorts.iter_mut().enumerate() {
+        sort.category = named(sort.category, index, &sorts, &CATEGORIES);
+    }
+    let [typing_at, step_at] = [&typing, &step].map(|found| found.as_ref().map(|it| it.production));
+    let roles = [(typing_at, role::TYPE_OF), (step_at, role::STEP), (subtyping, role::SUBTYPE)];
+    for (index, production) in definition.productions.iter_mut().enumerate() {
+        if let Meaning::Judgment(name) = &mut production.meaning {
+            *name = named(*name, index, &roles, &roles.map(|(_, name)| name));
+        }
+    }
+    typing.into_iter().chain(step).map(|it| (it.production, it.modes)).collect()
+}
+
+/// What has no role may not have the name of one.
+fn named(own: Symbol, index: usize, roles: &[(Option<usize>, &str)], reserved: &[&str]) -> Symbol {
+    match roles.iter().find(|(holder, _)| *holder == Some(index)) {
+        Some((_, name)) => Symbol::new(name),
+        None if reserved.contains(&own.as_str()) => format!("{own}′").as_str().into(),
+        None => own,
+    }
+}
+
+fn judgments(definition: &Definition) -> impl Iterator<Item = usize> {
+    let all = definition.productions.iter().enumerate();
+    all.filter(|(_, production)| matches!(production.meaning, Meaning::Judgment(_))).map(|(index, _)| index)
+}
+
+/// The top sort of each slot. A list has none.
+fn sorts(definition: &Definition, elements: &[Element]) -> Vec<Option<usize>> {
+    let holders = elements.iter().filter(|element| element.as_token().is_none());
+    holders.map(|element| element.as_slot().map(|slot| definition.top(slot.sort))).collect()
+}
+
+fn is_syntax(definition: &Definition, sort: usize) -> bool {
+    definition.sorts[sort].kind == SortKind::Nonterminal
+}
+
+/// `… e : T`. One that `is_chosen` needs only two places.
+fn typing(definition: &Definition, production: usize, is_chosen: bool) -> Option<Candidate> {
+    let elements = &definition.productions[production].elements;
+    let places = sorts(definition, elements);
+    let [.., Some(subject), Some(result)] = places[..] else { return None };
+    let is_shaped = matches!(&elements[..], [.., Element::Slot(_), Element::Token(colon), Element::Slot(_)] if *colon == ":" || *colon == "::")
+        && subject != result
+        && is_syntax(definition, result);
+    let modes =
+        (1..=places.len()).map(|place| if place == places.len() { Mode::Out } else { Mode::In }).collect();
+    let candidate = Candidate { production, subjects: vec![subject], modes, merit: 0 };
+    (is_syntax(definition, subject) && (is_chosen || is_shaped)).then_some(candidate)
+}
+
+/// How surely the token is the arrow of one small step.
+fn arrow(token: &str) -> Option<u8> {
+    let is_arrow = ["->", "~>", "→", "⟶", "↝", "⇝", "↦", "⟼"].iter().any(|arrow| token.contains(arrow));
+    (is_arrow && !token.contains(['*', '+', '<']) && !token.contains(">>"))
+        .then(|| u8::from(token.ends_with(|it: char| !it.is_alphanumeric())))
+}
+
+/// An arrow, after which come the sorts of a run of the places before it. Any places between are labels.
+fn reduction(definition: &Definition, production: usize, is_chosen: bool) -> Option<Candidate> {
+    let elements = &definition.productions[production].elements;
+    let split = |at: usize| {
+        let merit = elements[at].as_token().and_then(arrow).or(is_chosen.then_some(0))?;
+        let (before, after) = (sorts(definition, &elements[..at]), sorts(definition, &elements[at..]));
+        let labels = (0..after.len())
+            .find(|&labels| before.windows(after.len() - labels).any(|run| *run == after[labels..]))?;
+        let state = &after[labels..];
+        let inputs = state.len() + before.windows(state.len()).rposition(|run| run == state)?;
+        let modes =
+            (0..before.len() + after.len()).map(|place| if place < inputs { Mode::In } else { Mode::Out });
+        let subjects: Vec<usize> =
+            state.iter().flatten().copied().filter(|&sort| is_syntax(definition, sort)).collect();
+        Some((state.len(), Candidate { production, subjects, modes: modes.collect(), merit }))
+    };
+    (0..elements.len()).filter_map(split).max_by_key(|(state, _)| *state).map(|(_, candidate)| candidate)
+}
+
+/// `… T1 <: T2`
+fn compares(definition: &Definition, production: usize, types: usize) -> bool {
+    matches!(&definition.productions[production].elements[..], [.., Element::Slot(lower), Element::Token(token), Element::Slot(upper)]
+        if *token == "<:" && lower.sort == types && upper.sort == types)
+}
+
+/// The subrule that is named like values.
+fn values(definition: &Definition, subject: usize) -> Option<usize> {
+    let is_value = |root: &str| ["v", "V", "val", "value", "values"].contains(&root);
+    let has_constructors =
+        |sort| definition.productions_of(sort).any(|production: &Production| !production.meta);
+    (0..definition.sorts.len()).find(|&index| {
+        let sort = &definition.sorts[index];
+        sort.within.last() == Some(&subject)
+            && sort.roots.iter().any(|root| is_value(&root.text))
+            && has_constructors(index)
+    })
+}

@@ -1,0 +1,98 @@
+//! Every token that can start at each place. None hides a shorter one.
+
+use super::super::lexer::{Lattice, Leaf, Reading};
+use super::compile::{BOUND, CONCRETE, DOTS, OPEN};
+use super::{Atoms, Parser};
+use crate::spelling::{is_blank, prefix_len};
+
+/// No bound is longer, so a line of slashes is not searched again and again.
+const LONGEST_BOUND: usize = 200;
+
+pub(super) fn continues_atom(character: char) -> bool {
+    character.is_ascii_alphanumeric() || character == '_' || character == '\''
+}
+
+fn is_alphanumeric(character: char) -> bool {
+    character.is_ascii_alphanumeric()
+}
+
+impl Atoms {
+    fn len_in(self, text: &str) -> usize {
+        let starts = |first: char| match self {
+            Atoms::Words => first.is_ascii_alphabetic(),
+            Atoms::Lower => first.is_ascii_lowercase(),
+            Atoms::Upper => first.is_ascii_uppercase(),
+            Atoms::Numerals => first.is_ascii_digit(),
+        };
+        match self {
+            _ if !text.starts_with(starts) => 0,
+            Atoms::Numerals => prefix_len(text, |it| it.is_ascii_digit()),
+            _ => prefix_len(text, continues_atom),
+        }
+    }
+}
+
+impl Parser {
+    pub(super) fn lex(&self, text: &str) -> Lattice {
+        let concrete_from = text.find(CONCRETE.trim()).unwrap_or(text.len());
+        let skip = |at: usize| at + prefix_len(&text[at..], is_blank);
+        Lattice::new(text.len(), skip, |at, readings| {
+            self.terminals(&text[at..], readings);
+            self.leaves(&text[at..], at > concrete_from, readings);
+        })
+    }
+
+    fn terminals(&self, text: &str, readings: &mut Vec<(usize, Reading)>) {
+        let compiled = &self.compiled;
+        for &(spelling, terminal) in &compiled.spellings[usize::from(text.as_bytes()[0])] {
+            if let Some(after) = text.strip_prefix(spelling.as_str())
+                && !(spelling.ends_with(is_alphanumeric) && after.starts_with(is_alphanumeric))
+            {
+                readings.push((spelling.len(), Reading::Terminal(terminal)));
+            }
+        }
+        let mut add = |len, name: &str| {
+            readings.extend(compiled.table.terminal(name).map(|it| (len, Reading::Terminal(it))))
+        };
+        match text.as_bytes() {
+            [b'.', b'.', ..] => {
+                (2..=4).filter(|&len| text.starts_with(&"...."[..len])).for_each(|len| add(len, DOTS))
+            }
+            [b'<', b'/', ..] => add(2, OPEN),
+            [b'/', b'/', rest @ ..] => {
+                let close = rest.windows(2).take(LONGEST_BOUND).position(|pair| pair == b"/>");
+                if let Some(len) = close.filter(|len| self.names.bound(&text[2..2 + len]).is_some()) {
+                    add(len + 4, BOUND);
+                }
+            }
+            [b':', ..] => {
+                let len = 2 + prefix_len(&text[1..], continues_atom);
+                if len > 2 && text[len - 1..].starts_with(':') {
+                    add(len, &format!("{} ", &text[..len]));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// In a concrete term a word is an atom even if it could be a symbolic name.
+    fn leaves(&self, text: &str, may_be_concrete: bool, readings: &mut Vec<(usize, Reading)>) {
+        let (terminals, plain) = (readings.len(), &self.compiled.plain);
+        self.names.starting(text, &mut |len, name| {
+            for &sort in [name.sort].iter().chain(&self.grammar.sorts[name.sort].within) {
+                let reading = (len, Reading::Leaf(Leaf::Metavariable, plain[sort], 0));
+                if !readings.contains(&reading) {
+                    readings.push(reading);
+                }
+            }
+        });
+        let taken = if may_be_concrete { terminals } else { readings.len() };
+        for &(sort, atoms) in &self.compiled.atoms {
+            let len = atoms.len_in(text);
+            let is_taken = readings[..taken].iter().any(|(other, _)| *other == len);
+            if len > 0 && !is_taken && !text[len..].starts_with(is_alphanumeric) {
+                readings.push((len, Reading::Leaf(Leaf::Name, plain[sort], 0)));
+            }
+        }
+    }
+}
