@@ -159,7 +159,8 @@ fn claim(subject: &Subject, plan: &Plan, premises: &[Formula], story: &Story, go
     if let Claim::Sound(soundness, half) = &plan.claim {
         let last = story.steps.last().map_or(&story.first, |step| &step.state);
         if let Some(step) = story.steps.last() {
-            premises.push(repeatable(subject, &soundness.steps(&story.first, &step.state)));
+            let reached = soundness.steps(&story.first, &step.state, story.steps.len());
+            premises.push(repeatable(subject, &reached));
         }
         if *half == Half::Progress {
             let places =

@@ -72,7 +72,18 @@ pub fn term(var: Var) -> Term {
 
 /// Whether the rule only passes a step on, as a rule for contexts does.
 pub fn passes_on(rule: &Rule) -> bool {
-    rule.premises.iter().any(|premise| premise.as_judgment().is_some_and(|(name, _)| name == role::STEP))
+    // `E[e] ⟶ E[e']` may lift a relation of another name.
+    let lifts = |args: &[Term]| {
+        let is_lifted = |term: &Term| {
+            let inner = if let TermKind::Plug { term, .. } = &term.kind { term } else { term };
+            inner.as_var().is_some_and(|var| args.iter().any(|arg| arg.as_var() == Some(var)))
+        };
+        rule.conclusion
+            .as_judgment()
+            .is_some_and(|(name, own)| name == role::STEP && own.iter().all(is_lifted))
+    };
+    let mut judgments = rule.premises.iter().filter_map(Formula::as_judgment);
+    judgments.any(|(name, args)| name == role::STEP || lifts(args))
 }
 
 /// The category that this one is a subset of, or itself.
@@ -330,16 +341,17 @@ impl Soundness {
         FormulaKind::Or(self.ends.of_program(&term(self.state()[self.subject]))).into()
     }
 
-    /// The first state reaches the program of the second.
-    pub fn steps(&self, from: &[Term], to: &[Term]) -> Formula {
+    /// The first state reaches the second, which is so many steps away.
+    pub fn steps(&self, from: &[Term], to: &[Term], length: usize) -> Formula {
         let mut args = vec![Term::from(TermKind::Wildcard); self.step_places];
         for (at, &(input, output)) in self.state_places.iter().enumerate() {
             args[input] = from[at].clone();
-            if let Some(output) = output.filter(|_| at == self.subject) {
+            if let Some(output) = output {
                 args[output] = to[at].clone();
             }
         }
-        FormulaKind::Steps(role::STEP.into(), args).into()
+        let judgment = if length == 1 { FormulaKind::Judgment } else { FormulaKind::Steps };
+        judgment(role::STEP.into(), args).into()
     }
 
     /// The terms of the state that are stores with a typing.

@@ -169,6 +169,12 @@ impl Client {
         self.server.wait().expect("the server ends")
     }
 
+    /// Closes the server's input without a word, as an editor that crashes does.
+    pub fn hang_up(mut self) -> ExitStatus {
+        self.server.stdin = None;
+        self.server.wait().expect("the server ends")
+    }
+
     fn offset_of(&self, uri: &str, needle: &str) -> usize {
         self.documents[uri].0.find(needle).unwrap_or_else(|| panic!("`{needle}` is not in {uri}"))
     }

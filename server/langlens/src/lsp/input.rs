@@ -16,10 +16,10 @@ const MAX_MESSAGE_BYTES: u64 = 256 << 20;
 const MAX_HEADER_BYTES: u64 = 64 << 10;
 const BUFFER_BYTES: usize = 64 << 10;
 
-/// Must be called inside the runtime.
-pub fn well_formed() -> impl AsyncRead + Unpin {
+/// With a future that is ready once the input has ended. Must be called inside the runtime.
+pub fn well_formed() -> (impl AsyncRead + Unpin, impl Future) {
     let (messages, mut sink) = tokio::io::duplex(BUFFER_BYTES);
-    tokio::spawn(async move {
+    let reading = tokio::spawn(async move {
         let mut input = BufReader::with_capacity(BUFFER_BYTES, tokio::io::stdin());
         while let Ok(message) = read(&mut input).await {
             let stand_in =
@@ -29,7 +29,7 @@ pub fn well_formed() -> impl AsyncRead + Unpin {
         }
         io::Result::Ok(())
     });
-    messages
+    (messages, reading)
 }
 
 pub async fn refuse(_: &super::Backend, error: Error) -> Result<(), Error> {

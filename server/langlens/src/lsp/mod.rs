@@ -22,6 +22,7 @@ use std::{
         Arc, OnceLock,
         atomic::{AtomicBool, Ordering},
     },
+    time::Duration,
 };
 
 use serde_json::{Value, json};
@@ -39,6 +40,9 @@ const WORKSPACE_DEPTH: usize = 8;
 
 /// Enough that slow commands leave room for edits.
 const CONCURRENT_MESSAGES: usize = 64;
+
+/// How long open requests may take once the input has ended. A deep search must not outlive its editor.
+const LAST_ANSWERS: Duration = Duration::from_secs(3);
 
 pub fn serve() -> anyhow::Result<Status> {
     crate::host::use_small_pages();
@@ -63,8 +67,16 @@ pub fn serve() -> anyhow::Result<Status> {
     .custom_method(input::MALFORMED, input::refuse)
     .finish();
     runtime.block_on(async {
-        let server = Server::new(input::well_formed(), tokio::io::stdout(), socket);
-        server.concurrency_level(CONCURRENT_MESSAGES).serve(service).await;
+        let (messages, ended) = input::well_formed();
+        let server = Server::new(messages, tokio::io::stdout(), socket);
+        let abandoned = async {
+            ended.await;
+            tokio::time::sleep(LAST_ANSWERS).await;
+        };
+        tokio::select! {
+            () = server.concurrency_level(CONCURRENT_MESSAGES).serve(service) => {}
+            () = abandoned => {}
+        }
     });
     // A read of standard input cannot be interrupted, so it is not waited for.
     runtime.shutdown_background();
@@ -113,7 +125,10 @@ impl Backend {
     fn search(&self, folders: Vec<Uri>) {
         let session = self.session().clone();
         let folders = folders.into_iter().filter_map(|folder| uris::file_path(&folder));
-        let search = || folders.flat_map(|it| host::files_under(&it, WORKSPACE_DEPTH, &["lan"])).collect();
+        let folders: Vec<_> = folders.collect();
+        let listed = |folder| session.settings.ott_definitions.iter().map(move |it| it.within(folder));
+        session.edit(|host| host.add_listings(folders.iter().map(AsRef::as_ref).flat_map(listed)));
+        let search = || folders.into_iter().flat_map(|it| host::files_under(&it, WORKSPACE_DEPTH, &["lan", "ott"])).collect();
         tokio::spawn(async move {
             let found: Vec<_> = tokio::task::spawn_blocking(search).await.unwrap_or_default();
             if !found.is_empty() {
@@ -146,7 +161,7 @@ impl LanguageServer for Backend {
             // A folder that comes or goes is reported without the files in it.
             let moved = WatchKind::Create | WatchKind::Delete;
             let watchers =
-                json!([{ "globPattern": "**/*.{lan,lsql,fun}" }, { "globPattern": "**", "kind": moved }]);
+                json!([{ "globPattern": "**/*.{lan,lsql,fun,ott}" }, { "globPattern": "**", "kind": moved }]);
             let registration = Registration {
                 id: "files".into(),
                 method: "workspace/didChangeWatchedFiles".into(),

@@ -3,6 +3,7 @@
 use std::{collections::HashSet, fs};
 
 use serde_json::{Value, json};
+use test_client::Client;
 
 use crate::support::{Project, UNIT, codes, repository};
 
@@ -75,6 +76,19 @@ fn a_swapped_type_is_found_and_blamed_and_a_seed_repeats() {
     assert!(fs::read_to_string(project.path("out.xml")).unwrap().contains(r#"failures="1""#));
     let timed = test(&project, &["--only", "preservation", "--budget", "600"]);
     assert_eq!(timed.1[0]["verdict"], "failed", "a find ends the search on every thread");
+}
+
+#[test]
+fn a_guessed_role_and_a_missing_one_are_both_told() {
+    let project = Project::new(&[("a.lan", &calculus().replace("Value v ::=", "Val v ::="))]);
+    let output = project.run(&["test", "--effort", "0.05", "a.lan"]);
+    assert!(
+        output.stdout.contains("progress") && output.stdout.contains("taking `Val` as Value"),
+        "{output:?}"
+    );
+    project.write("a.lan", calculus().replace("Value v ::=", "Val V ::= true\nValues v ::="));
+    let output = project.run(&["test", "--effort", "0.05", "a.lan"]);
+    assert!(output.stderr.contains("progress is not tested"), "{output:?}");
 }
 
 #[test]
@@ -171,9 +185,8 @@ fn an_unused_rule_is_dimmed() {
     assert_eq!(dimmed[0]["range"]["start"], client.find(&uri, "n even\nn ≠ n"));
 }
 
-#[test]
-fn a_deep_search_shows_progress_and_answers_when_it_is_stopped() {
-    let project = Project::new(&[("a.lan", UNIT)]);
+/// A client that has asked for a deep search, with the id of that request.
+fn searching_deeper(project: &Project) -> (Client, u64) {
     let workspace = json!({ "codeLens": { "refreshSupport": true } });
     let mut client =
         project.serve_with(json!({ "window": { "workDoneProgress": true }, "workspace": workspace }));
@@ -188,6 +201,21 @@ fn a_deep_search_shows_progress_and_answers_when_it_is_stopped() {
     };
     assert!(command["title"].as_str().unwrap().starts_with("Search deeper: progress passed"), "{command}");
     let request = client.ask("workspace/executeCommand", command);
+    (client, request)
+}
+
+#[test]
+fn a_deep_search_ends_with_its_editor() {
+    let project = Project::new(&[("a.lan", UNIT)]);
+    let (mut client, _) = searching_deeper(&project);
+    client.expect("$/progress");
+    assert_eq!(client.hang_up().code(), Some(1));
+}
+
+#[test]
+fn a_deep_search_shows_progress_and_answers_when_it_is_stopped() {
+    let project = Project::new(&[("a.lan", UNIT)]);
+    let (mut client, request) = searching_deeper(&project);
     let begun = client.expect("$/progress");
     assert_eq!(json!([begun["value"]["kind"], begun["value"]["cancellable"]]), json!(["begin", true]));
     while client.expect("$/progress")["value"]["message"] == "progress: 0 cases" {}
