@@ -9,12 +9,14 @@ use crate::{
     Db, File, Kind,
     imports::imported,
     items::{declarations, items, meaning},
+    ott,
 };
 
 #[salsa::tracked(no_eq)]
 pub(crate) fn declared(db: &dyn Db, file: File) -> Declared {
     let declarations = declarations(db, file);
-    let imports = imported(db, file, |import| scope(db, import).clone());
+    let imports =
+        imported(db, file, |import| scope(db, import).clone(), |group| ott::scope(db, group).clone());
     lower::declare(declarations.style, &declarations.sources(), &imports)
 }
 
@@ -23,6 +25,7 @@ pub(crate) fn declared(db: &dyn Db, file: File) -> Declared {
 pub fn scope(db: &dyn Db, file: File) -> Arc<Scope> {
     match file.kind(db) {
         Kind::Fun => Arc::new(Scope::of_functions(language(db, file))),
+        Kind::Ott => ott::scope(db, ott::home(db, file)).clone(),
         _ => declared(db, file).scope.clone(),
     }
 }
@@ -34,7 +37,8 @@ pub(crate) fn functional(db: &dyn Db, file: File) -> lower::fun::Loaded {
 
 #[salsa::tracked(no_eq)]
 pub(crate) fn assembled(db: &dyn Db, file: File) -> (Arc<Language>, Vec<Fault>) {
-    let imports = imported(db, file, |import| language(db, import).clone());
+    let imports =
+        imported(db, file, |import| language(db, import).clone(), |group| ott::runnable(db, group).clone());
     let items = items(db, file).iter().map(|item| meaning(db, *item));
     let (language, faults) = lower::assemble(scope(db, file), &imports, items);
     (Arc::new(language), faults)
@@ -46,12 +50,16 @@ pub fn language(db: &dyn Db, file: File) -> Arc<Language> {
     match file.kind(db) {
         Kind::Lan | Kind::Other => assembled(db, file).0.clone(),
         Kind::Fun => Arc::new(functional(db, file).language.clone()),
+        Kind::Ott => ott::language(db, ott::home(db, file)).clone(),
         Kind::Lsql => Arc::default(),
     }
 }
 
-/// The model with the rules that a classic file leaves implicit.
+/// The model with the rules that a classic file leaves implicit, or an Ott definition leaves to its provers.
 #[salsa::tracked]
 pub fn runnable(db: &dyn Db, file: File) -> Arc<Language> {
-    Arc::new(lower::complete(language(db, file)))
+    match file.kind(db) {
+        Kind::Ott => ott::runnable(db, ott::home(db, file)).clone(),
+        _ => Arc::new(lower::complete(language(db, file))),
+    }
 }

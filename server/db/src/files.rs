@@ -11,6 +11,8 @@ use model::FileId;
 use rustc_hash::FxHashMap;
 use salsa::Setter;
 
+use crate::ott::{Listing, Reading};
+
 /// Where the text of a file comes from when no editor holds it.
 pub trait Disk: Send + Sync {
     fn read(&self, path: &Path) -> Contents;
@@ -39,6 +41,7 @@ pub enum Kind {
     Lan,
     Lsql,
     Fun,
+    Ott,
     Other,
 }
 
@@ -49,6 +52,7 @@ impl Kind {
             Some("lan" | "lan_") => Kind::Lan,
             Some("lsql") => Kind::Lsql,
             Some("fun") => Kind::Fun,
+            Some("ott") => Kind::Ott,
             _ => Kind::Other,
         }
     }
@@ -77,6 +81,11 @@ impl File {
         matches!(self.kind(db), Kind::Lan | Kind::Other)
     }
 
+    /// Whether it has a grammar and rules.
+    pub fn is_language(self, db: &dyn Db) -> bool {
+        self.is_definition(db) || self.kind(db) == Kind::Ott
+    }
+
     /// The last part of the path.
     pub fn name(self, db: &dyn Db) -> String {
         self.path(db).file_name().unwrap_or_default().to_string_lossy().into_owned()
@@ -92,6 +101,7 @@ impl File {
 #[salsa::input(singleton)]
 pub(crate) struct Workspace {
     pub definitions: Vec<PathBuf>,
+    pub listings: Vec<Listing>,
 }
 
 #[salsa::db]
@@ -100,6 +110,12 @@ pub trait Db: salsa::Database {
     fn file(&self, path: &Path) -> File;
 
     fn file_by_id(&self, id: FileId) -> File;
+
+    /// A second id of an `.ott` file, for its items as they are read away from its home.
+    fn alias(&self, file: File, reading: &Reading) -> FileId;
+
+    /// The reading that the id is an alias for.
+    fn aliased(&self, id: FileId) -> Option<Reading>;
 }
 
 #[salsa::db]
@@ -114,6 +130,7 @@ pub struct Database {
 struct Files {
     by_path: FxHashMap<Arc<Path>, File>,
     by_id: Vec<File>,
+    aliases: Vec<(FileId, Reading)>,
 }
 
 impl Database {
@@ -128,7 +145,7 @@ impl Database {
 
     fn with_storage(disk: Arc<dyn Disk>, storage: salsa::Storage<Database>) -> Database {
         let db = Database { storage, disk, files: Arc::default() };
-        Workspace::new(&db, Vec::new());
+        Workspace::new(&db, Vec::new(), Vec::new());
         db
     }
 
@@ -165,6 +182,14 @@ impl Database {
         }
     }
 
+    /// Says which `.ott` files belong together.
+    pub fn set_listings(&mut self, mut listings: Vec<Listing>) {
+        listings.iter_mut().flat_map(|listing| &mut listing.files).for_each(|path| *path = normalize(path));
+        if *Workspace::get(self).listings(self) != listings {
+            Workspace::get(self).set_listings(self).to(listings);
+        }
+    }
+
     fn read(&self, path: &Path) -> Contents {
         lower::shipped::text(path).map_or_else(|| self.disk.read(path), |text| Ok(text.into()))
     }
@@ -198,6 +223,22 @@ impl Db for Database {
 
     fn file_by_id(&self, id: FileId) -> File {
         self.files().by_id[id.0 as usize]
+    }
+
+    fn alias(&self, file: File, reading: &Reading) -> FileId {
+        let mut files = self.files();
+        let mut known = files.aliases.iter().filter(|(id, _)| files.by_id[id.0 as usize] == file);
+        if let Some((id, _)) = known.find(|(_, known)| known == reading) {
+            return *id;
+        }
+        let id = FileId(files.by_id.len() as u32);
+        files.by_id.push(file);
+        files.aliases.push((id, reading.clone()));
+        id
+    }
+
+    fn aliased(&self, id: FileId) -> Option<Reading> {
+        self.files().aliases.iter().find(|(alias, _)| *alias == id).map(|(_, reading)| reading.clone())
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use lower::{Import, Target, Unavailable, Use};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Db, File, Kind, Unreadable, items::declarations};
+use crate::{Db, File, Kind, Unreadable, items::declarations, ott};
 
 /// The work on a chain of `use`s grows with the square of its length.
 const MAX_REACHED_FILES: usize = 1000;
@@ -39,11 +39,24 @@ pub fn imports(db: &dyn Db, file: File) -> Vec<(Use, Result<File, Unavailable>)>
     uses(db, file).iter().map(|(by, target)| (by.clone(), find(*target))).collect()
 }
 
-/// The imports as lowering takes them, with `take` of each file that was found.
-pub(crate) fn imported<T>(db: &dyn Db, file: File, take: impl Fn(File) -> T) -> Vec<Import<T>> {
-    (imports(db, file).iter().filter(|(by, found)| by.target() != Target::Queries || found.is_err()))
-        .map(|(by, found)| Import { by: by.clone(), found: found.clone().map(&take) })
-        .collect()
+/// The imports as lowering takes them, with `take` of each file that was found. The first `.ott`
+/// file stands for them all.
+pub(crate) fn imported<'db, T>(
+    db: &'db dyn Db,
+    file: File,
+    take: impl Fn(File) -> T,
+    take_group: impl Fn(ott::Group<'db>) -> T,
+) -> Vec<Import<T>> {
+    let mut group = ott::used(db, file);
+    let import = |(by, found): &(Use, Result<File, Unavailable>)| {
+        let found = match (by.target(), found) {
+            (Target::Queries, Ok(_)) => return None,
+            (Target::Ott, Ok(_)) => Ok(take_group(group.take()?)),
+            _ => found.clone().map(&take),
+        };
+        Some(Import { by: by.clone(), found })
+    };
+    imports(db, file).iter().filter_map(import).collect()
 }
 
 /// The shortest chain of `use`s from one file to another, with both ends.

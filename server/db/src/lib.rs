@@ -16,13 +16,14 @@ mod files;
 mod findings;
 mod imports;
 mod items;
+pub mod ott;
 mod places;
 mod programs;
 mod queries;
 
 pub use definition::{language, runnable, scope};
 pub use files::{Contents, Database, Db, Disk, File, Kind, Unreadable, with_line_feeds};
-pub use findings::{faults, reading_faults, signature, sources};
+pub use findings::{faults, is_own, reading_faults, signature, sources, unrunnable};
 pub use imports::{attached_queries, definitions, imports as imports_of, queried_languages, use_of};
 pub use items::outline;
 pub use lower::normalize;

@@ -11,6 +11,7 @@ use crate::{
     definition::{declared, functional},
     document,
     items::{items, lowered, outline},
+    ott,
 };
 
 pub type Span = (File, TextRange);
@@ -50,7 +51,7 @@ pub fn is_allowed(db: &dyn Db, file: File, offset: TextSize, code: &str) -> bool
 #[salsa::tracked(returns(deref))]
 pub fn allows(db: &dyn Db, file: File) -> Vec<Allow> {
     let ranges: Vec<_> = item_ranges(db, file).iter().map(|(_, range)| *range).collect();
-    syntax::allows(file.text(db), &ranges)
+    syntax::allows(file.text(db), if file.kind(db) == Kind::Ott { "%" } else { "//" }, &ranges)
 }
 
 #[salsa::tracked(returns(deref), no_eq)]
@@ -58,6 +59,7 @@ pub fn item_ranges(db: &dyn Db, file: File) -> Vec<(ItemId, TextRange)> {
     match file.kind(db) {
         Kind::Lan | Kind::Other => outline(db, file).entries.iter().map(|it| (it.id, it.range)).collect(),
         Kind::Fun => functional(db, file).items.iter().map(|(id, range, _)| (*id, *range)).collect(),
+        Kind::Ott => ott::entries(db, file).iter().map(|it| (it.id, it.range)).collect(),
         Kind::Lsql => {
             let document = document(db, file);
             let ids = document.script.statements().iter().map(|statement| statement.id);
@@ -84,16 +86,17 @@ pub fn body(db: &dyn Db, file: File, id: ItemId) -> Option<&lower::Item> {
 
 /// Where the item starts, and the ranges of its nodes from there.
 pub fn source_map(db: &dyn Db, file: File, id: ItemId) -> Option<(TextSize, &SourceMap)> {
-    let position = *positions(db, file).get(&id)?;
+    let position = || positions(db, file).get(&id).copied();
     let map = match file.kind(db) {
         Kind::Lsql => return None,
-        Kind::Fun => &functional(db, file).items[position].2,
+        Kind::Ott => return ott::places(db, id).map(|(start, places)| (start, &places.map)),
+        Kind::Fun => &functional(db, file).items[position()?].2,
         Kind::Lan | Kind::Other => match body_positions(db, file).get(&id) {
             Some(body) => &lowered(db, items(db, file)[*body]).map,
             None => &declared(db, file).maps[*declaration_positions(db, file).get(&id)?].1,
         },
     };
-    Some((item_ranges(db, file)[position].1.start(), map))
+    Some((item_ranges(db, file)[position()?].1.start(), map))
 }
 
 #[salsa::tracked(no_eq)]

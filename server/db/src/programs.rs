@@ -9,7 +9,7 @@ use crate::{Db, File, Kind, files::Workspace, imports::reached};
 
 #[salsa::tracked(returns(copy))]
 fn own_extension(db: &dyn Db, file: File) -> Option<Symbol> {
-    lower::extension(file.text(db))
+    file.is_definition(db).then(|| lower::extension(file.text(db)))?
 }
 
 /// The file, and the definitions that it extends.

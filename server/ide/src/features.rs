@@ -19,6 +19,9 @@ const FEATURES: &[&dyn Feature] = &[
     &crate::tabulation::Tabulation,
 ];
 
+const FEATURES_OF_OTT: &[&dyn Feature] =
+    &[&crate::ott::Ott, &crate::symbols::Navigation, &crate::names::Names, &crate::ott::Search];
+
 /// One module's share of the answers.
 pub(crate) trait Feature: Sync {
     /// The least depth that includes this feature's diagnostics.
@@ -147,6 +150,7 @@ impl Analysis {
     pub(crate) fn features(&self, file: File) -> &'static [&'static dyn Feature] {
         match db::program_language(self.db(), file) {
             Some(_) => &[&crate::execute::Programs],
+            None if file.kind(self.db()) == db::Kind::Ott => FEATURES_OF_OTT,
             None => FEATURES,
         }
     }

@@ -85,10 +85,17 @@ impl Host {
 
     /// Adds to the definitions among which a query file looks for its languages.
     pub fn add_definitions(&mut self, paths: impl IntoIterator<Item = PathBuf>) {
-        let added = paths.into_iter().filter(|path| Kind::of(path) == Kind::Lan);
+        let added = paths.into_iter().filter(|path| matches!(Kind::of(path), Kind::Lan | Kind::Ott));
         let all = added.map(|path| db::normalize(&path)).chain(self.db.definitions().to_vec()).collect();
         self.revision += 1;
         self.db.set_definitions(all);
+    }
+
+    /// Says which `.ott` files make up one definition. Of two listings with one file, the first holds.
+    pub fn add_listings(&mut self, listings: impl IntoIterator<Item = crate::Listing>) {
+        let all = db::ott::listings(&self.db).iter().cloned().chain(listings).collect();
+        self.revision += 1;
+        self.db.set_listings(all);
     }
 
     /// Grows with each change.

@@ -10,6 +10,7 @@ mod features;
 mod host;
 mod jobs;
 mod names;
+mod ott;
 mod queries;
 mod refinement;
 mod symbols;
@@ -19,7 +20,7 @@ mod watch;
 
 use std::{path::Path, sync::Arc};
 
-pub use db::{Contents, Disk, File, Kind, Unreadable, normalize, with_line_feeds};
+pub use db::{Contents, Disk, File, Kind, Unreadable, normalize, ott::Listing, with_line_feeds};
 pub use diagnostics::{Depth, leaves_open, merge};
 pub use editing::{Completion, Completions, Edit, Hint, Offer, apply};
 pub use execute::{Blame, Evaluation, Finding, Limit, Page, Reading, Runner, Watch};
@@ -30,6 +31,7 @@ pub use features::{Block, Command, Fix, Hover, Lens, Report, Row, Section, Verdi
 pub use host::{Analysis, Host};
 pub use jobs::{Job, Keyed, Tools};
 pub use lower::shipped;
+pub use ott::NewFile;
 pub use refinement::{Evaluated, Refusal, Typed};
 pub use salsa::CancellationToken;
 pub use symbols::{Class, Heading, Mention};

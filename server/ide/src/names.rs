@@ -29,7 +29,7 @@ impl Feature for Names {
 /// For each meaning of the name at the offset: where it is declared, and what to say about it.
 fn facts_at(analysis: &Analysis, file: File, offset: TextSize) -> Vec<(Origin, Vec<Block>)> {
     let db = analysis.db();
-    if !file.is_definition(db) {
+    if !file.is_language(db) {
         return Vec::new();
     }
     let language = db::language(db, file);

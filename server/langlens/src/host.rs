@@ -20,8 +20,23 @@ pub struct Settings {
     pub shows_reports: bool,
     /// The absolute path of Z3.
     pub z3_path: Option<PathBuf>,
+    pub ott_definitions: Vec<OttDefinition>,
     /// How many times the usual work an example test may do.
     pub example_effort: Option<f64>,
+}
+
+/// An Ott definition that spans several files.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct OttDefinition {
+    files: Vec<PathBuf>,
+    merge: bool,
+}
+
+impl OttDefinition {
+    pub fn within(&self, folder: &Path) -> ide::Listing {
+        ide::Listing { files: self.files.iter().map(|file| folder.join(file)).collect(), merge: self.merge }
+    }
 }
 
 pub fn new(settings: &Settings) -> Host {
@@ -103,7 +118,7 @@ pub fn is_searched(path: &Path) -> bool {
 pub fn definitions_near(path: &Path) -> Vec<PathBuf> {
     match (Kind::of(path), path.parent()) {
         (Kind::Lsql, Some(folder)) => files_under(folder, 2, &["lan"]),
-        (Kind::Other, Some(folder)) => files_under(folder, 1, &["lan"]),
+        (Kind::Other | Kind::Ott, Some(folder)) => files_under(folder, 1, &["lan"]),
         _ => Vec::new(),
     }
 }

@@ -83,6 +83,12 @@ fn fit<'a>(style: Style, by: &Use, scope: &'a Scope) -> Result<&'a Scope, Fault>
     let path = &by.path;
     let message = match (style, scope.grammar.lexicon.declared) {
         _ if by.target() == Target::Functions => return Ok(scope),
+        (Style::Classic, _) if by.target() == Target::Ott => {
+            let message = format!("`{path}` is an Ott definition, and this file is classic");
+            return Err(
+                Fault::new(BAD_IMPORT, by.origin, message).help("start this file with `language Name`")
+            );
+        }
         (Style::Classic, true) => format!("`{path}` declares its own notation, and this file is classic"),
         (Style::Paper, false) => format!("`{path}` is classic, and this file declares its own notation"),
         (Style::Classic, false) if by.alias.is_some() => {

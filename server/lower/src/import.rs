@@ -26,6 +26,8 @@ pub enum Target {
     Shipped,
     Queries,
     Functions,
+    /// One file of an Ott definition. All those that a file uses are read together.
+    Ott,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -61,6 +63,7 @@ impl Use {
         match Path::new(&self.path.to_lowercase()).extension().and_then(|extension| extension.to_str()) {
             Some("lsql") => Target::Queries,
             Some("fun") => Target::Functions,
+            Some("ott") => Target::Ott,
             None if !self.path.contains('/') => Target::Shipped,
             _ => Target::Language,
         }

@@ -13,6 +13,7 @@ pub mod fun;
 mod import;
 mod item;
 mod load;
+pub mod meaning;
 pub mod ott;
 mod paper;
 pub mod shipped;

@@ -9,8 +9,8 @@ use rustc_hash::FxHashMap;
 use syntax::{TextRange, TextSize};
 
 use crate::{
-    Functions, Import, Scope, Source, Target, Unavailable, Use, assemble, declare, lower_item, outline,
-    shipped, uses,
+    Functions, Import, Scope, Source, Target, Unavailable, Use, assemble, declare, lower_item, meaning, ott,
+    outline, shipped, uses,
 };
 
 pub struct Loaded {
@@ -88,8 +88,14 @@ impl Loader<'_> {
 
         let (mut scopes, mut languages) = (Vec::new(), Vec::new());
         self.open.push(path);
-        for by in uses(&declarations) {
-            if let Some(found) = self.import(file, &by).transpose() {
+        let uses = uses(&declarations);
+        let mut of_ott = self.ott(file, &uses, &declarations);
+        for by in uses {
+            let found = match by.target() {
+                Target::Ott => self.text(file, &by).map(|_| of_ott.take()),
+                _ => self.import(file, &by),
+            };
+            if let Some(found) = found.transpose() {
                 scopes.push(Import { by: by.clone(), found: found.clone().map(|(scope, _)| scope) });
                 languages.push(Import { by, found: found.map(|(_, language)| language) });
             }
@@ -116,13 +122,45 @@ impl Loader<'_> {
         (declared.scope, Arc::new(language))
     }
 
+    fn path(&self, file: FileId, by: &Use) -> PathBuf {
+        match by.target() {
+            Target::Shipped => shipped::path(&by.path),
+            _ => normalize(&self.files[file.0 as usize].path.with_file_name(&by.path)),
+        }
+    }
+
+    fn text(&mut self, file: FileId, by: &Use) -> Result<String, Unavailable> {
+        let path = self.path(file, by);
+        let text = shipped::text(&path).map_or_else(|| (self.read)(&path), |text| Ok(text.into()));
+        text.map_err(|error| match error.kind() {
+            io::ErrorKind::NotFound => Unavailable::Missing,
+            _ => Unavailable::Unreadable(error.to_string()),
+        })
+    }
+
+    /// The one definition that the file's `.ott` files make up.
+    fn ott(&mut self, file: FileId, uses: &[Use], declarations: &[Source]) -> Option<Definition> {
+        let (mut texts, mut paths) = (Vec::new(), Vec::new());
+        for by in uses.iter().filter(|by| by.target() == Target::Ott) {
+            let path = self.path(file, by);
+            if let (Ok(text), false) = (self.text(file, by), paths.contains(&path)) {
+                paths.push(path.clone());
+                texts.push((self.add_file(path, &text), text));
+            }
+        }
+        texts.first()?;
+        let files: Vec<_> = texts.iter().map(|(id, text)| (*id, text.as_str())).collect();
+        let options = meaning::options(declarations, |options| ott::load(&files, options).definition);
+        let loaded = ott::load(&files, &options);
+        let language = meaning::runnable(&loaded.definition, &loaded.language);
+        self.faults.extend(loaded.faults);
+        self.places.extend(loaded.places.into_iter().map(|(id, (start, places))| (id, (start, places.map))));
+        Some((Arc::new(Scope::of_ott(&loaded.definition)), Arc::new(language)))
+    }
+
     /// Queries give no definition.
     fn import(&mut self, file: FileId, by: &Use) -> Result<Option<Definition>, Unavailable> {
-        let importer = &mut self.files[file.0 as usize];
-        let path = match by.target() {
-            Target::Shipped => shipped::path(&by.path),
-            _ => normalize(&importer.path.with_file_name(&by.path)),
-        };
+        let path = self.path(file, by);
         if let Some(first) = self.open.iter().position(|open| *open == path) {
             let cycle = self.open[first..].iter().chain([&path]).filter_map(|path| path.file_name());
             return Err(Unavailable::Cycle(cycle.map(|name| name.to_string_lossy().into()).collect()));
@@ -130,18 +168,14 @@ impl Loader<'_> {
         if let Some(done) = self.done.get(&path) {
             return Ok(Some(done.clone()));
         }
-        let text = shipped::text(&path).map_or_else(|| (self.read)(&path), |text| Ok(text.into()));
-        let text = text.map_err(|error| match error.kind() {
-            io::ErrorKind::NotFound => Unavailable::Missing,
-            _ => Unavailable::Unreadable(error.to_string()),
-        })?;
+        let text = self.text(file, by)?;
         let definition = match by.target() {
             Target::Queries => {
-                importer.queries.push(path);
+                self.files[file.0 as usize].queries.push(path);
                 return Ok(None);
             }
             Target::Functions => self.functions(path.clone(), &text),
-            Target::Language | Target::Shipped => self.language(path.clone(), &text),
+            _ => self.language(path.clone(), &text),
         };
         self.done.insert(path, definition.clone());
         Ok(Some(definition))

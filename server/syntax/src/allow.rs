@@ -20,14 +20,14 @@ impl Allow {
     }
 }
 
-/// The codes allowed in a file whose items have these ranges, in order.
+/// The codes allowed in a file whose items have these ranges, in order. `comment` starts a comment.
 ///
 /// A comment belongs to the item that it is in or that ends on its line, or else to the next item.
-pub fn allows(text: &str, items: &[TextRange]) -> Vec<Allow> {
+pub fn allows(text: &str, comment: &str, items: &[TextRange]) -> Vec<Allow> {
     let mut found = Vec::new();
     let mut read = 0;
     for (start, opening) in text.match_indices("allow(") {
-        if start < read || !text[..start].trim_end_matches([' ', '\t']).ends_with("//") {
+        if start < read || !text[..start].trim_end_matches([' ', '\t']).ends_with(comment) {
             continue;
         }
         let mut at = start + opening.len();

@@ -79,6 +79,7 @@ impl Analysis {
         let range = TextRange::new(offset - TextSize::of(typed), offset);
         let mut items = match kind {
             _ if command.is_some() => symbols(),
+            Kind::Ott => Vec::new(),
             Kind::Lan | Kind::Other => lan::offers(db, file, range),
             Kind::Lsql => queries::offers(db, file, range),
             Kind::Fun => functions(db, file, range),

@@ -21,6 +21,7 @@ pub struct Hint {
 impl Analysis {
     pub fn hints(&self, path: &Path, range: TextRange) -> Vec<Hint> {
         let mut hints = match self.file(path).kind(self.db()) {
+            Kind::Ott => Vec::new(),
             Kind::Lan | Kind::Other => self.definition_hints(path, range),
             Kind::Fun => self.inferred_types(path),
             Kind::Lsql => Vec::new(),

@@ -119,7 +119,7 @@ pub(super) fn searched(db: &dyn Db, file: File) -> Option<Keyed<Language>> {
     let written = db::language(db, file);
     let is_typed = !written.grammar.lexicon.declared || refute::is_typed(written);
     let has_claims = !written.properties.is_empty() || is_typed && !written.rules.is_empty();
-    (file.is_definition(db) && has_claims && !written.incomplete)
+    (file.is_language(db) && has_claims && !written.incomplete)
         .then(|| Keyed::new(Language { tests: Vec::new(), ..Language::clone(db::runnable(db, file)) }))
 }
 
@@ -153,7 +153,7 @@ pub(super) fn home(analysis: &Analysis, file: File, property: Option<ItemId>) ->
 /// The likeliest suspect in this file: what it inherits may well be sound without its additions.
 fn guilty(analysis: &Analysis, file: File, outcome: &Outcome) -> Location {
     let suspects = outcome.counterexample.iter().flat_map(|it| &it.blame).map(|it| it.origin);
-    let mut own = suspects.filter(|origin| origin.item.file == file.id(analysis.db()));
+    let mut own = suspects.filter(|origin| db::is_own(analysis.db(), file, origin.item));
     own.find_map(|origin| analysis.locate(origin)).unwrap_or_else(|| home(analysis, file, outcome.id))
 }
 

@@ -95,6 +95,8 @@ impl<'a> Runner<'a> {
         let unrunnable = lower::completion_faults(self.written);
         let mut found = self.analysis.reading_errors(self.file.path(self.analysis.db()));
         found.extend(unrunnable.iter().filter_map(|fault| self.analysis.place(fault)));
+        let gaps = db::unrunnable(self.analysis.db(), self.file);
+        found.extend(gaps.iter().filter_map(|fault| fault.moved(|span| Some(self.analysis.location(*span)))));
         crate::merge(found)
     }
 

@@ -120,7 +120,8 @@ impl<'a> Reader<'a> {
     /// The names that stand outside formulas.
     fn headings(&mut self, style: Style) {
         let (kind, text) = (self.entry.kind, self.text);
-        if kind == ItemKind::Rule && !text.contains(['─', '—']) && !text.contains("---") {
+        let may_be_named = text.contains(['─', '—']) || text.contains("---") || text.ends_with([')', ']']);
+        if kind == ItemKind::Rule && !may_be_named {
             return;
         }
         let tree = lan::parse(style, kind, text).tree();
@@ -134,6 +135,11 @@ impl<'a> Reader<'a> {
             ItemKind::Property | ItemKind::Test => Class::Rule,
             ItemKind::Function | ItemKind::Proposition => Class::Function,
             ItemKind::Def => Class::Abbreviation,
+            ItemKind::Meaning => {
+                let Some(name) = names.next() else { return };
+                let is_condition = self.grammar().judgment(name.text).is_some();
+                return self.name(name, if is_condition { Class::Judgment } else { Class::Function }, false);
+            }
             ItemKind::Judgment => return self.forms(style, &tree),
             ItemKind::Remove => {
                 let Some(ast::Item::Remove(removed)) = ast::Item::read(style, kind, &tree, text) else {

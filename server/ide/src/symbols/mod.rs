@@ -5,6 +5,7 @@
 
 mod functions;
 mod lan;
+mod ott;
 mod outline;
 mod paint;
 pub(crate) mod queries;
@@ -106,6 +107,7 @@ impl Mention {
 pub(crate) fn mentions(db: &dyn Db, file: File) -> Vec<Mention> {
     let mut found = match file.kind(db) {
         Kind::Lan | Kind::Other => lan::mentions(db, file),
+        Kind::Ott => ott::mentions(db, file),
         Kind::Lsql => queries::mentions(db, file),
         Kind::Fun => functions::mentions(db, file),
     };

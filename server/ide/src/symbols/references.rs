@@ -75,7 +75,7 @@ pub(super) fn relatives(db: &dyn Db, file: File, homes: &[(File, Name)]) -> Vec<
         let sources = db::sources(db, definition);
         if homes.iter().any(|(home, _)| sources.contains(home)) {
             files.extend(sources);
-            if definition.is_definition(db) {
+            if definition.is_language(db) {
                 files.extend(db::attached_queries(db, definition));
             }
         }
@@ -103,6 +103,9 @@ pub(super) fn homes(db: &dyn Db, file: File, name: Name) -> Vec<(File, Name)> {
 fn home(db: &dyn Db, file: File, name: Name, seen: &mut FxHashSet<(File, Symbol)>) -> Option<(File, Name)> {
     if !seen.insert((file, name.text)) || file.kind(db) == Kind::Lsql {
         return None;
+    }
+    if file.kind(db) == Kind::Ott {
+        return super::ott::home(db, file, name);
     }
     let inherited = db::imports_of(db, file).iter().find_map(|(by, used)| {
         let text = match by.alias {

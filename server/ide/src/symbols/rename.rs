@@ -99,7 +99,14 @@ fn subject(db: &dyn Db, file: File, offset: TextSize) -> Result<Mention, String>
     if !found.iter().any(is_declared) {
         return Err(format!("`{old}` is not declared in these files"));
     }
-    Ok(mention)
+    // Ott declares the `app` of `t_app`, whose prefix is its grammar rule's.
+    let declared = found.iter().filter(|(home, _)| home.kind(db) == Kind::Ott).find_map(|(home, name)| {
+        mentions(db, *home).iter().find(|it| it.name == *name && it.declares && it.spelling == Spelling::Name)
+    });
+    let own =
+        declared.filter(|_| mention.spelling == Spelling::Name).map_or(mention.range, |it| it.range).len();
+    let range = TextRange::new(mention.range.end() - own.min(mention.range.len()), mention.range.end());
+    Ok(Mention { range, ..mention })
 }
 
 fn has_role(db: &dyn Db, file: File, class: Class, name: &str) -> bool {
@@ -107,6 +114,7 @@ fn has_role(db: &dyn Db, file: File, class: Class, name: &str) -> bool {
     let is_classic = |file: &File| file.is_definition(db) && !db::scope(db, *file).grammar.lexicon.declared;
     let languages = if file.kind(db) == Kind::Lsql { db::queried_languages(db, file) } else { &[file] };
     match class {
+        _ if file.kind(db) == Kind::Ott => false,
         Class::Rule | Class::Table | Class::Column | Class::Field => false,
         _ if OF_CLASSIC_FILES.split(' ').any(|it| it == name) && languages.iter().any(is_classic) => true,
         Class::Category => {
@@ -141,7 +149,7 @@ fn own_part(text: &str, mention: &Mention, old: &str) -> Option<TextRange> {
     let starred =
         || written.strip_suffix('*').filter(|_| mention.class() == Class::Judgment)?.strip_suffix(old);
     let before = written.strip_suffix(old).or_else(starred)?;
-    (before.is_empty() || before.ends_with('.'))
+    (before.is_empty() || before.ends_with('.') || mention.spelling == Spelling::Name)
         .then(|| TextRange::at(mention.range.start() + TextSize::of(before), TextSize::of(old)))
 }
 
@@ -159,7 +167,7 @@ fn copy_with(db: &dyn Db, files: &[File], places: &FxHashMap<File, Vec<Edit>>) -
     let languages = queried.flat_map(|file| db::queried_languages(db, *file));
     let definitions: Vec<File> = files.iter().chain(languages).copied().collect();
     let mut needed: Vec<File> = definitions.iter().flat_map(|file| db::sources(db, *file)).collect();
-    for file in needed.clone().into_iter().filter(|file| file.is_definition(db)) {
+    for file in needed.clone().into_iter().filter(|file| file.is_language(db)) {
         needed.extend(db::attached_queries(db, file));
     }
     let mut copies = FxHashMap::default();
@@ -172,6 +180,7 @@ fn copy_with(db: &dyn Db, files: &[File], places: &FxHashMap<File, Vec<Edit>>) -
     let mut copy = Database::new(Arc::new(Copies(copies)));
     let in_view = db::definitions(db).filter(|file| definitions.contains(file));
     copy.set_definitions(in_view.map(|file| file.path(db).to_path_buf()).collect());
+    copy.set_listings(db::ott::listings(db).to_vec());
     copy
 }
 

@@ -25,6 +25,7 @@ pub(super) fn places(db: &dyn Db, file: File, category: &[(File, Name)], root: &
     let (text, all) = (file.text(db), mentions(db, file));
     match file.kind(db) {
         Kind::Fun => Vec::new(),
+        Kind::Ott => super::ott::roots(db, file, root),
         Kind::Lsql => {
             let languages = db::queried_languages(db, file).iter();
             let roots: Vec<_> = languages.map(|it| Roots::new(&db::scope(db, *it).grammar)).collect();

@@ -14,7 +14,7 @@ use crate::host;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Files, or folders to search for .lan, .lsql and .fun files
+    /// Files, or folders to search for .lan, .lsql, .fun and .ott files
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// Print one JSON object for each finding
@@ -35,11 +35,13 @@ pub struct Args {
     /// Print the refinement obligations as an SMT-LIB script, in place of the findings
     #[arg(long, conflicts_with_all = ["json", "types", "tests"])]
     smt: bool,
+    #[command(flatten)]
+    ott: super::ott::Files,
 }
 
 pub fn run(args: Args) -> Result<Status> {
-    let files = paths::expand(&args.paths, &["lan", "lsql", "fun"])?;
     let mut host = host::new(&host::Settings::default());
+    let files = args.ott.expand(&mut host, &args.paths, &["lan", "lsql", "fun", "ott"])?;
     host.add_definitions(files.iter().flat_map(|file| host::definitions_near(file)).chain(files.clone()));
     let analysis = host.analysis();
 

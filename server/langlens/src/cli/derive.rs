@@ -9,23 +9,24 @@ use anyhow::Result;
 use ide::Verdict;
 
 use super::{Status, running};
-use crate::host;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The definition
-    #[arg(value_name = "LANG")]
-    language: PathBuf,
+    /// The definition, or the files of an Ott definition
+    #[arg(required = true, value_name = "LANG")]
+    language: Vec<PathBuf>,
     /// A formula in its notation; `?name` and `_` are unknowns
     #[arg(allow_hyphen_values = true)]
     formula: String,
     #[command(flatten)]
     options: running::Options,
+    #[command(flatten)]
+    ott: super::ott::Files,
 }
 
 pub fn run(args: Args) -> Result<Status> {
-    let analysis = host::batch();
-    let runner = args.options.load_whole(&analysis, &args.language)?;
+    let (analysis, language) = args.ott.one(&args.language)?;
+    let runner = args.options.load_whole(&analysis, &language)?;
     let Some(formula) = running::read("FORMULA", &args.formula, runner.formula(&args.formula)) else {
         return Ok(Status::Open);
     };

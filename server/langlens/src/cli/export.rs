@@ -5,24 +5,26 @@ use std::{
     path::PathBuf,
 };
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use ide::{Latex, Page, Runner};
 
 use super::{Status, paths, render, running};
-use crate::host;
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("format").required(true))]
 pub struct Args {
-    /// The definition
-    #[arg(value_name = "LANG")]
-    language: PathBuf,
+    /// The definition, or the files of an Ott definition
+    #[arg(required = true, value_name = "LANG")]
+    language: Vec<PathBuf>,
     /// Print the grammar and the rules as a LaTeX document
     #[arg(long, group = "format")]
     latex: bool,
     /// Print the graph of the states that this term reaches, for Graphviz
     #[arg(long, group = "format", value_name = "TERM", allow_hyphen_values = true)]
     dot: Option<String>,
+    /// Print a .lan file that runs an Ott definition from the current folder, as a start to edit
+    #[arg(long, group = "format", conflicts_with_all = ["macros", "derive", "ltl"])]
+    lan: bool,
     /// Print only the commands, one for each rule, to `\input` into a paper
     #[arg(long, conflicts_with = "dot")]
     macros: bool,
@@ -35,18 +37,24 @@ pub struct Args {
     /// The most states to draw
     #[arg(long, conflicts_with = "latex", value_name = "N", default_value_t = 1000)]
     states: u32,
+    #[command(flatten)]
+    ott: super::ott::Files,
 }
 
 pub fn run(args: Args) -> Result<Status> {
-    let analysis = host::batch();
-    let path = paths::language(&analysis, &args.language)?;
+    let (analysis, language) = args.ott.one(&args.language)?;
+    let path = paths::language(&analysis, &language)?;
     let runner = Runner::new(&analysis, &path, Page::PANEL);
     let errors = analysis.reading_errors(&path);
     errors.iter().for_each(|error| eprintln!("{}", render::excerpt(&analysis, error)));
     if errors.iter().any(|error| error.code.severity == model::Severity::Error) {
-        bail!("`{}` cannot be exported until its errors are mended", paths::shown(&args.language));
+        bail!("`{}` cannot be exported until its errors are mended", paths::shown(&language));
     }
     let Some((text, status)) = (match (&args.dot, &args.derive) {
+        _ if args.lan => {
+            let text = analysis.side_text(&path, &paths::absolute(".".as_ref())?);
+            Some((text.context("--lan needs the files of an Ott definition")?, Status::Fine))
+        }
         (Some(term), _) => dot(&runner, term, &args),
         (_, Some(formula)) => {
             derivation(&runner, formula).map(|(latex, status)| (written(&latex, &args), status))

@@ -6,6 +6,7 @@ mod derive;
 mod explain;
 mod export;
 mod format;
+mod ott;
 mod paths;
 mod query;
 mod refinement;

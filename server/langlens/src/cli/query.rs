@@ -40,6 +40,8 @@ pub struct Args {
     /// Exit with status 1 if there is a warning
     #[arg(long)]
     deny_warnings: bool,
+    #[command(flatten)]
+    ott: super::ott::Files,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -62,8 +64,8 @@ struct Plan {
 }
 
 pub fn run(args: Args) -> Result<Status> {
-    let plan = plan(&args)?;
     let mut host = host::new(&host::Settings::default());
+    let plan = plan(&args, &mut host)?;
     if let Some(text) = &args.text {
         host.set_text(&plan.script, text.as_str().into());
     }
@@ -105,7 +107,7 @@ impl Args {
     }
 }
 
-fn plan(args: &Args) -> Result<Plan> {
+fn plan(args: &Args, host: &mut ide::Host) -> Result<Plan> {
     let (script, languages) = match (&args.text, args.paths.as_slice()) {
         (Some(_), languages) => (Path::new("<query>.lsql"), languages),
         (None, [folder]) if folder.is_dir() => return folder_plan(&paths::absolute(folder)?, args.write),
@@ -123,7 +125,7 @@ fn plan(args: &Args) -> Result<Plan> {
     );
     Ok(Plan {
         script: paths::absolute(script)?,
-        languages: paths::expand(languages, &["lan"])?,
+        languages: args.ott.definitions(host, languages, &["lan"])?,
         answers: None,
     })
 }

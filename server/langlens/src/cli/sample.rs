@@ -10,13 +10,12 @@ use model::wording::counted;
 use serde_json::json;
 
 use super::{Status, render, running};
-use crate::host;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The definition
-    #[arg(value_name = "LANG")]
-    language: PathBuf,
+    /// The definition, or the files of an Ott definition
+    #[arg(required = true, value_name = "LANG")]
+    language: Vec<PathBuf>,
     /// How many distinct programs to print
     #[arg(long, value_name = "N", default_value_t = 10)]
     count: usize,
@@ -31,11 +30,13 @@ pub struct Args {
     json: bool,
     #[command(flatten)]
     options: running::Options,
+    #[command(flatten)]
+    ott: super::ott::Files,
 }
 
 pub fn run(args: Args) -> Result<Status> {
-    let analysis = host::batch();
-    let hunter = args.options.load_whole(&analysis, &args.language)?.hunter();
+    let (analysis, language) = args.ott.one(&args.language)?;
+    let hunter = args.options.load_whole(&analysis, &language)?.hunter();
     let samples = match args.options.limited(|limit| hunter.sample(args.count, args.size, args.seed, limit)) {
         Ok(samples) => samples,
         Err(finding) => bail!("no program can be made: {}", running::account(&finding)),

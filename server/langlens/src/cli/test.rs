@@ -59,6 +59,8 @@ pub struct Args {
     mutate: bool,
     #[command(flatten)]
     options: running::Options,
+    #[command(flatten)]
+    ott: super::ott::Files,
 }
 
 fn factor(text: &str) -> Result<f64> {
@@ -79,8 +81,9 @@ impl Args {
 }
 
 pub fn run(args: Args) -> Result<Status> {
-    let files = paths::expand(&args.paths, &["lan", "fun"])?;
-    let analysis = host::batch();
+    let mut host = host::new(&host::Settings::default());
+    let files = args.ott.definitions(&mut host, &args.paths, &["lan", "fun"])?;
+    let analysis = host.analysis();
     let mut session = Session { args: &args, analysis: &analysis, outcomes: Vec::new(), names: Vec::new() };
     let mut status = Status::Fine;
     for file in &files {

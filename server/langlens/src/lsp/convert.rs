@@ -98,6 +98,25 @@ impl View<'_> {
         }))
     }
 
+    pub fn creation(&self, file: ide::NewFile) -> Option<lsp::CodeActionOrCommand> {
+        let uri = self.documents.uri(&file.path)?;
+        let create =
+            lsp::ResourceOp::Create(lsp::CreateFile { uri: uri.clone(), options: None, annotation_id: None });
+        let write = lsp::TextDocumentEdit {
+            text_document: lsp::OptionalVersionedTextDocumentIdentifier { uri, version: None },
+            edits: vec![lsp::OneOf::Left(lsp::TextEdit::new(lsp::Range::default(), file.text))],
+        };
+        let changes =
+            vec![lsp::DocumentChangeOperation::Op(create), lsp::DocumentChangeOperation::Edit(write)];
+        let document_changes = Some(lsp::DocumentChanges::Operations(changes));
+        Some(lsp::CodeActionOrCommand::CodeAction(lsp::CodeAction {
+            title: file.title,
+            kind: Some(lsp::CodeActionKind::QUICKFIX),
+            edit: Some(lsp::WorkspaceEdit { document_changes, ..lsp::WorkspaceEdit::default() }),
+            ..lsp::CodeAction::default()
+        }))
+    }
+
     pub fn report(&self, report: &Report) -> Value {
         let row = |row: &ide::Row| {
             let location = row.location.as_ref().and_then(|at| self.location(at));

@@ -343,7 +343,8 @@ impl LanguageServer for Backend {
         self.ask_about(&params.text_document.uri, move |view, path| {
             let range = view.encoding.text_range(view.analysis.text(path), params.range);
             let fixes = view.analysis.fixes(path, range).into_iter().filter_map(|fix| view.fix(path, fix));
-            Some(fixes.chain(view.conversion(path, range, shows_disabled)).collect())
+            let side_file = view.analysis.side_file_fix(path, range).and_then(|file| view.creation(file));
+            Some(fixes.chain(side_file).chain(view.conversion(path, range, shows_disabled)).collect())
         })
         .await
     }

@@ -9,6 +9,7 @@ mod function;
 mod implied;
 mod input;
 mod lines;
+mod meaning;
 mod pieces;
 mod premises;
 mod program;
@@ -59,6 +60,7 @@ pub(crate) fn item(scope: &Scope, item: &ast::Item, sink: &mut Sink) -> Item {
         ast::Item::Tabulate(subject) => sink
             .read(|map| input::tabulated(scope, span(*subject), map))
             .map(|subject| Item::Tabulation(Arc::new(model::Tabulation { id: sink.id, subject }))),
+        ast::Item::Meaning { production, body } => meaning::lower(scope, *production, *body, sink),
         _ => Some(Item::Nothing),
     };
     lowered.unwrap_or(Item::Broken)

@@ -11,7 +11,7 @@ use syntax::lan::ast;
 use super::free_names::Vocabulary;
 use super::restated::Restated;
 use super::{UNKNOWN_CATEGORY, function, program, qualify, rewriting, span, threading};
-use crate::{DUPLICATE_NAME, Sink, Use};
+use crate::{DUPLICATE_NAME, Sink, Use, meaning::Gap};
 
 /// All that the reading of one item depends on. It holds no offsets.
 #[derive(Debug, PartialEq, Eq)]
@@ -25,6 +25,8 @@ pub struct Scope {
     pub(super) propositions: Vec<rewriting::Heading>,
     /// The category that `start` reads programs in.
     pub(super) programs: Option<Symbol>,
+    /// What the Ott definitions that it uses leave without a meaning.
+    pub gaps: Vec<Gap>,
     pub(super) vocabulary: Vocabulary,
     /// The words that only a broken declaration has.
     pub(super) lost: Vec<Symbol>,
@@ -40,6 +42,12 @@ impl Scope {
         Scope { incomplete: language.incomplete, ..Scope::new(language.name, Grammar::default(), signatures) }
     }
 
+    /// The scope in which a `.lan` file or the command line speaks of an Ott definition.
+    pub fn of_ott(definition: &crate::ott::Definition) -> Scope {
+        let scope = Scope::new(None, Grammar::clone(&definition.grammar), definition.signatures.clone());
+        Scope { incomplete: definition.incomplete, gaps: crate::meaning::gaps(definition), ..scope }
+    }
+
     fn new(name: Option<Symbol>, grammar: Grammar, signatures: Vec<Signature>) -> Scope {
         Scope {
             name,
@@ -51,6 +59,7 @@ impl Scope {
             definitions: Vec::new(),
             propositions: Vec::new(),
             programs: None,
+            gaps: Vec::new(),
             lost: Vec::new(),
         }
     }
@@ -110,6 +119,9 @@ pub(crate) fn declare(
     function::refine_categories(&mut grammar, &signatures, declarations);
     let mut scope = Scope::new(name, grammar, signatures);
     scope.definitions = last_of_each(definitions, |definition| definition.name);
+    for (_, imported) in imports.iter().filter(|(by, _)| by.alias.is_none()) {
+        add_new(&mut scope.gaps, imported.gaps.clone());
+    }
     define(&mut scope, declarations);
     observe(&mut scope, imports, declarations);
     scope

@@ -233,7 +233,7 @@ fn keys_survive_comments_and_the_way_a_file_is_saved() {
 fn an_allow_comment_belongs_to_one_item() {
     let text = "(a) --> (a). // allow(one)\n// allow(two, three)\n(b) --> (b).\n(c) // allow(four)\n --> (c).\n// allow(five)";
     let items: Vec<TextRange> = lan::cut(Style::Classic, text).iter().map(|piece| piece.range).collect();
-    let found = allows(text, &items);
+    let found = allows(text, "//", &items);
     let found: Vec<_> = found.iter().map(|allow| (&text[allow.at], &text[allow.item][..3])).collect();
     assert_eq!(found, [("one", "(a)"), ("two", "(b)"), ("three", "(b)"), ("four", "(c)")]);
 }

@@ -1,0 +1,195 @@
+//! What an Ott definition leaves to its provers, and so needs a meaning before it can run.
+//!
+//! Each such [`Gap`] gets rules or a function of its own name: those that its notation implies, or
+//! else a stand-in that makes any question which reaches it undecided. A `meaning` item of a `.lan`
+//! file has that name too, and so replaces them as any restated item does.
+
+mod conditions;
+mod lists;
+mod roles;
+mod template;
+
+use std::sync::Arc;
+
+use model::{
+    Clause, Code, Fault, Formula, FormulaKind, Function, Language, NodeId, Origin, Rule, Symbol, Term,
+    TermKind, Type, code, wording::counted,
+};
+use rustc_hash::FxHashMap;
+
+use crate::ott::{Definition, Element, Meaning, PROVER_TEXT, Production};
+pub use roles::options;
+pub use template::side_file;
+
+pub const NO_MEANING: Code = code!(Warning, "no-meaning");
+
+/// A side condition, or a meta production that is no substitution.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Gap {
+    pub name: Symbol,
+    pub origin: Origin,
+    /// As the production spells it.
+    pub written: String,
+    pub operands: Vec<Term>,
+    /// The category of a meta production. A side condition has none.
+    pub result: Option<Symbol>,
+}
+
+pub(crate) fn gaps(definition: &Definition) -> Vec<Gap> {
+    let gap = |production: &Production| {
+        let (name, origin) = (production.name, production.origin);
+        let (operands, result) = match (&production.meaning, &production.template.kind) {
+            (Meaning::Condition, _) => {
+                let places = &definition.grammar.judgment(&name)?.places;
+                (places.iter().map(|place| conditions::variable(place.var)).collect(), None)
+            }
+            (Meaning::Opaque, TermKind::Cons(_, operands)) => {
+                let operands = operands.iter().map(Term::unplaced).collect();
+                (operands, Some(definition.sorts[production.sort].category))
+            }
+            _ => return None,
+        };
+        Some(Gap { name, origin, written: production.written(), operands, result })
+    };
+    definition.productions.iter().filter_map(gap).collect()
+}
+
+impl Production {
+    /// Its elements, with each list from `1` to `n`.
+    pub fn written(&self) -> String {
+        spelt(&self.elements, "")
+    }
+}
+
+fn spelt(elements: &[Element], index: &str) -> String {
+    let word = |element: &Element| match element {
+        Element::Token(token) => token.to_string(),
+        Element::Slot(slot) => {
+            let root = slot.name.trim_end_matches('\'');
+            format!("{root}{index}{}", &slot.name[root.len()..])
+        }
+        Element::List(list) => {
+            let dots = list.separator.map_or("..".into(), |separator| format!("{separator} .. {separator}"));
+            format!("{} {dots} {}", spelt(&list.item, "1"), spelt(&list.item, "n"))
+        }
+    };
+    elements.iter().map(word).collect::<Vec<_>>().join(" ")
+}
+
+impl Gap {
+    pub(crate) fn rule(&self, id: model::ItemId, premises: Vec<Formula>, terms: Vec<Term>) -> Rule {
+        let node = if id == self.origin.item { self.origin.node } else { NodeId::WHOLE };
+        let conclusion = Formula { node, kind: FormulaKind::Judgment(self.name, terms) };
+        Rule { id, name: Some(self.name), premises, conclusion }
+    }
+
+    pub(crate) fn function(&self, id: model::ItemId, body: Term) -> Function {
+        function(id, self.name, self.operands.clone(), body)
+    }
+}
+
+fn function(id: model::ItemId, name: Symbol, patterns: Vec<Term>, body: Term) -> Function {
+    let parameters = vec![Type::Unstated; patterns.len()];
+    let clauses = vec![Clause { node: body.node, patterns, guard: None, body }];
+    Function { id, name, parameters, result: Type::Unstated, clauses }
+}
+
+/// The definition as the machine runs it.
+pub fn runnable(definition: &Definition, written: &Language) -> Language {
+    let mut language = written.clone();
+    for gap in gaps(definition) {
+        let id = gap.origin.item;
+        if gap.result.is_some() {
+            language.functions.push(Arc::new(gap.function(id, TermKind::Missing.into())));
+            continue;
+        }
+        let judgment = written.grammar.judgment(&gap.name);
+        let cases = judgment.and_then(|judgment| conditions::infer(&written.grammar, judgment));
+        let cases = cases.unwrap_or_else(|| vec![(vec![FormulaKind::Missing.into()], gap.operands.clone())]);
+        language
+            .rules
+            .extend(cases.into_iter().map(|(premises, terms)| Arc::new(gap.rule(id, premises, terms))));
+    }
+    for rule in language.rules.iter_mut().filter(|rule| rule.premises.iter().any(has_prover_text)) {
+        let premises = Arc::make_mut(rule).premises.iter_mut().filter(|premise| has_prover_text(premise));
+        premises.for_each(|premise| premise.kind = FormulaKind::Missing);
+    }
+    // Substitution would go wrong under a binder that is not known as one.
+    language.incomplete |= !definition.unread_binders.is_empty();
+    language
+}
+
+fn has_prover_text(premise: &Formula) -> bool {
+    let mut found = false;
+    premise
+        .walk_terms(&mut |term| found |= matches!(term.kind, TermKind::Call(name, _) if name == PROVER_TEXT));
+    found
+}
+
+/// The gaps that have only a stand-in, with the rules and functions that need each.
+fn open<'a>(gaps: &'a [Gap], language: &Language) -> Vec<(&'a Gap, usize)> {
+    let is_missing = |formula: &Formula| formula.kind == FormulaKind::Missing;
+    let conditions = language.rules.iter().filter(|rule| rule.premises.iter().any(is_missing));
+    let is_blank =
+        |function: &&Arc<Function>| function.clauses.iter().any(|it| it.body.kind == TermKind::Missing);
+    let names = conditions
+        .filter_map(|rule| rule.name)
+        .chain(language.functions.iter().filter(is_blank).map(|it| it.name));
+    let mut needs: FxHashMap<Symbol, Vec<model::ItemId>> = names.map(|name| (name, Vec::new())).collect();
+    let mut need =
+        |name: Symbol, by| needs.get_mut(&name).filter(|it| it.last() != Some(&by)).map(|it| it.push(by));
+    for rule in &language.rules {
+        for premise in &rule.premises {
+            premise.walk(&mut |part| _ = part.as_judgment().and_then(|(name, _)| need(name, rule.id)));
+        }
+        rule.formulas()
+            .for_each(|it| it.walk_terms(&mut |term| _ = called(term).and_then(|name| need(name, rule.id))));
+    }
+    for function in &language.functions {
+        for clause in &function.clauses {
+            clause.body.walk(&mut |term| _ = called(term).and_then(|name| need(name, function.id)));
+        }
+    }
+    gaps.iter()
+        .filter_map(|gap| Some((gap, needs.get(&gap.name)?.len())))
+        .filter(|(_, uses)| *uses > 0)
+        .collect()
+}
+
+fn called(term: &Term) -> Option<Symbol> {
+    if let TermKind::Call(name, _) = term.kind { Some(name) } else { None }
+}
+
+/// What keeps some rules of a [`runnable`] definition, or of one that uses it, from running.
+pub fn faults(definition: &Definition, language: &Language) -> Vec<Fault> {
+    let gaps = gaps(definition);
+    let unexplained = open(&gaps, language).into_iter().map(|(gap, uses)| {
+        let Gap { name, written, .. } = gap;
+        let (rules, verb) = (counted(uses, "rule"), if uses == 1 { "needs" } else { "need" });
+        let what = if gap.result.is_some() { "TERM" } else { "FORMULA" };
+        Fault::new(
+            NO_MEANING,
+            gap.origin,
+            format!("`{written}` has no meaning that can be run, and {rules} {verb} one"),
+        )
+        .help(format!("add `meaning {name}: {what}` to a `.lan` file that uses this one"))
+    });
+    let is_written = |rule: &&Arc<Rule>| gaps.iter().all(|gap| Some(gap.name) != rule.name);
+    let premises = language.rules.iter().flat_map(|rule| {
+        let missing = rule.premises.iter().filter(|premise| premise.kind == FormulaKind::Missing);
+        missing.filter(move |_| is_written(&rule)).map(move |premise| {
+            let name = rule.name.map_or("", |name| name.as_str());
+            Fault::new(
+                NO_MEANING,
+                rule.id.at(premise.node),
+                format!("a premise of `{name}` is a prover's text"),
+            )
+            .help(format!("state the rule `{name}` again in a `.lan` file that uses this one"))
+        })
+    });
+    let binders = definition.unread_binders.iter().map(|origin| {
+        Fault::new(NO_MEANING, *origin, "this bindspec cannot be run, so no search is made")
+            .help("say what is bound as `bind x in t`")
+    });
+    unexplained.chain(premises).chain(binders).collect()
+}

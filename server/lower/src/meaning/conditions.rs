@@ -1,0 +1,154 @@
+//! The side conditions whose notation says what they mean: lookups, freshness and arithmetic.
+
+use model::{
+    Builtin, Element, Formula, FormulaKind, Grammar, Judgment, Prim, Relation, Symbol, Term, TermKind, Var,
+};
+
+use super::lists::List;
+
+/// One rule of a condition: its premises, and the terms that it concludes.
+pub(super) type Case = (Vec<Formula>, Vec<Term>);
+
+/// The rules of a condition, if its notation is one that papers agree on.
+pub(super) fn infer(grammar: &Grammar, judgment: &Judgment) -> Option<Vec<Case>> {
+    let places: Vec<Var> = judgment.places.iter().map(|place| place.var).collect();
+    let words = words(&judgment.notation.as_ref()?.elements)?;
+    let words: Vec<&str> = words.iter().map(String::as_str).collect();
+    let condition = Condition { grammar, name: judgment.name, places: &places };
+    condition.arithmetic(&words).or_else(|| condition.membership(&words))
+}
+
+/// The tokens in one spelling, without brackets, and `_` for each place.
+pub(super) fn words(elements: &[Element]) -> Option<Vec<String>> {
+    let mut words: Vec<String> = Vec::new();
+    for element in elements {
+        let token = match element {
+            Element::Token(token) => {
+                token.trim_matches(['`', '(', ')']).trim_start_matches('\\').to_lowercase()
+            }
+            Element::Slot(_) => "_".into(),
+            Element::Space => continue,
+            Element::Sequence(_) => return None,
+        };
+        let word = match token.as_str() {
+            "" => continue,
+            "in" | "isin" | "elem" | "∈" if words.pop_if(|last| last == "not").is_some() => "notin",
+            "isin" | "elem" | "∈" => "in",
+            "∉" | "notelem" | "not_in" => "notin",
+            "domain" => "dom",
+            "ftv" | "fvs" => "fv",
+            "==" => "=",
+            "≤" => "<=",
+            "≥" => ">=",
+            other => other,
+        };
+        words.push(word.into());
+    }
+    Some(words)
+}
+
+pub(super) fn variable(var: Var) -> Term {
+    TermKind::Var(var).into()
+}
+
+pub(super) fn related(relation: Relation, left: Term, right: Term) -> Formula {
+    FormulaKind::Relation(relation, Box::new(left), Box::new(right)).into()
+}
+
+pub(super) fn applied<const N: usize>(operation: Prim, operands: [Term; N]) -> Term {
+    TermKind::Prim(operation, operands.into()).into()
+}
+
+struct Condition<'a> {
+    grammar: &'a Grammar,
+    name: Symbol,
+    places: &'a [Var],
+}
+
+impl Condition<'_> {
+    fn term(&self, place: usize) -> Term {
+        variable(self.places[place])
+    }
+
+    fn terms(&self) -> Vec<Term> {
+        self.places.iter().copied().map(variable).collect()
+    }
+
+    fn is(&self, place: usize, builtin: Builtin) -> bool {
+        let category = self.places[place].category.and_then(|name| self.grammar.category(&name));
+        category.is_some_and(|category| category.builtin == Some(builtin))
+    }
+
+    fn when(&self, premise: Formula) -> Vec<Case> {
+        vec![(vec![premise], self.terms())]
+    }
+
+    fn arithmetic(&self, words: &[&str]) -> Option<Vec<Case>> {
+        let (operator, first, result) = match *words {
+            ["_", operator, "_"] => (operator, 0, None),
+            ["_", "=", "_", operator, "_"] => (operator, 1, Some(0)),
+            ["_", operator, "_", "=", "_"] => (operator, 0, Some(2)),
+            _ => return None,
+        };
+        if !(self.is(first, Builtin::Int) && self.is(first + 1, Builtin::Int)) {
+            return None;
+        }
+        let compared = |relation| related(relation, self.term(first), self.term(first + 1));
+        let Some(result) = result else { return Some(self.when(compared(comparison(operator)?))) };
+        if self.is(result, Builtin::Int) {
+            let operations = [("+", Prim::Add), ("-", Prim::Sub), ("*", Prim::Mul)];
+            let (_, operation) = operations.into_iter().find(|(spelling, _)| *spelling == operator)?;
+            let value = applied(operation, [self.term(first), self.term(first + 1)]);
+            return Some(self.when(related(Relation::Equal, self.term(result), value)));
+        }
+        let relation = comparison(operator)?;
+        let case = |relation, word| {
+            let mut terms = self.terms();
+            terms[result] = self.constant(self.places[result].category?, word)?;
+            Some((vec![compared(relation)], terms))
+        };
+        Some(vec![case(relation, "true")?, case(relation.opposite()?, "false")?])
+    }
+
+    /// The member of the category that is written as this one word.
+    fn constant(&self, category: Symbol, word: &str) -> Option<Term> {
+        let base = self.grammar.category(&category)?.subset_of.unwrap_or(category);
+        let mut productions = self.grammar.productions(&base);
+        let spelt = |it: &&model::Production| it.notation.as_ref().and_then(|it| words(&it.elements));
+        Some(productions.find(|it| spelt(it).is_some_and(|words| words == [word]))?.term.unplaced())
+    }
+
+    fn membership(&self, words: &[&str]) -> Option<Vec<Case>> {
+        let list = |place: usize| List::of(self.grammar, self.name, *self.places.get(place)?);
+        match *words {
+            ["_", "_", "=" | ":", "_"] => list(0)?.lookup(&self.places[1..], &[], false),
+            ["uniq" | "unique" | "distinct", "_"] | ["distinct", "dom", "_"] => list(0)?.uniqueness(),
+            ["_", "in", "dom", "_"] => list(1)?.has_key(self.places[0]),
+            ["_", "notin" | "#", "dom", "_"] => list(1)?.lacks_key(self.places[0]),
+            ["_", "in", "_"] => list(1)?.has_key(self.places[0]),
+            ["_", "notin", "_"] => list(1)?.lacks_key(self.places[0]),
+            ["_", "notin", "fv", "_"] | ["_", "#", "_"] | ["_", "fresh", "in" | "for", "_"] => self
+                .is(0, Builtin::Name)
+                .then(|| self.when(related(Relation::Fresh, self.term(0), self.term(1)))),
+            ["_", "in", "fv", "_"] => self.is(0, Builtin::Name).then(|| {
+                self.when(related(Relation::In, self.term(0), applied(Prim::FreeNames, [self.term(1)])))
+            }),
+            [ref entry @ .., "in", "_"] if !entry.contains(&"not") => {
+                let (_, parts) = self.places.split_last().filter(|(_, parts)| !parts.is_empty())?;
+                list(parts.len())?.lookup(parts, entry, true)
+            }
+            _ => None,
+        }
+    }
+}
+
+fn comparison(operator: &str) -> Option<Relation> {
+    Some(match operator {
+        "<" => Relation::Less,
+        "<=" => Relation::AtMost,
+        ">" => Relation::Greater,
+        ">=" => Relation::AtLeast,
+        "=" => Relation::Equal,
+        _ => return None,
+    })
+}
