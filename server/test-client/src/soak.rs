@@ -18,13 +18,16 @@ use self::messages::{OTHERS, REPEATABLE};
 use crate::{Client, PATIENCE, edits};
 
 /// Each kind of file, by its name in the workspace and its source in the repository.
-const FILES: [(&str, &str); 7] = [
+const FILES: [(&str, &str); 10] = [
     ("base/stlc.lan", "examples/stlc.lan"),
     ("base/lists.fun", "examples/lists.fun"),
     ("fix.lan", "test-data/soak/fix.lan"),
     ("references.lan", "examples/faulty/references.lan"),
     ("references.lsql", "examples/faulty/references.lsql"),
     ("account.kool", "examples/kool/account.kool"),
+    ("ott/core.ott", "examples/ott/core.ott"),
+    ("ott/pairs.ott", "examples/ott/pairs.ott"),
+    ("ott/pairs.lan", "examples/ott/pairs.lan"),
     ("queries.lsql", "test-data/soak/queries.lsql"),
 ];
 const FOLDER: &str = "base";
@@ -248,7 +251,7 @@ impl Soak<'_> {
             answer(&mut self.client, "langlens/diagnostics", &json!({ "uri": uri }));
             let mut shown = self.client.diagnostics(uri);
             shown.retain(|it| SEARCH_CODES.iter().all(|code| it["code"] != *code));
-            let shown = Value::from(shown);
+            let shown = without_witnesses(shown.into());
             if shown == *fresh {
                 return;
             }
@@ -281,8 +284,18 @@ fn answer(client: &mut Client, method: &str, parameters: &Value) -> Value {
         messages::expect_no_bug(&response);
         if response["error"]["code"] != -32801 {
             response["id"].take();
-            return response;
+            return without_witnesses(response);
         }
+    }
+}
+
+/// Which values Z3 chooses depends on what it was asked before.
+fn without_witnesses(value: Value) -> Value {
+    match value {
+        Value::String(text) => text.split(" (witness: ").next().into(),
+        Value::Array(items) => items.into_iter().map(without_witnesses).collect(),
+        Value::Object(fields) => fields.into_iter().map(|(name, it)| (name, without_witnesses(it))).collect(),
+        other => other,
     }
 }
 
