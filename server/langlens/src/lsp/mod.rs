@@ -157,6 +157,8 @@ impl LanguageServer for Backend {
     }
 
     async fn initialized(&self, _: InitializedParams) {
+        // The editor sends no program until it is asked to, and there may be no definition to open.
+        self.session().changed.notify_one();
         if self.session().watches_files {
             // A folder that comes or goes is reported without the files in it.
             let moved = WatchKind::Create | WatchKind::Delete;

@@ -77,6 +77,17 @@ fn the_editor_is_asked_for_each_extension_that_is_named() {
 }
 
 #[test]
+fn the_editor_is_asked_for_a_shipped_language_before_anything_is_opened() {
+    let (project, dynamic) = (Project::new(&[("a.kool", "1")]), json!({ "dynamicRegistration": true }));
+    let mut client =
+        project.serve_with(json!({ "textDocument": { "synchronization": dynamic, "codeLens": dynamic } }));
+    assert_eq!(
+        client.expect("client/registerCapability")["registrations"][0]["id"],
+        "textDocument/didOpen .kool"
+    );
+}
+
+#[test]
 fn the_nearest_definition_reads_a_program() {
     let extension = "language Loud\nuse \"kool\"\nExpression e ::= ... | e!\n";
     let project = Project::new(&[("loud/loud.lan", extension), ("loud/a.kool", "1!"), ("b.kool", "1!")]);
