@@ -221,7 +221,7 @@ pub fn relation_of(program: &Program, name: Symbol, way: Way, clauses: Vec<Claus
     }
 }
 
-fn plain(program: &Program, name: Symbol, way: Way) -> Definition {
+pub fn plain(program: &Program, name: Symbol, way: Way) -> Definition {
     let rules = contexts::rules(program, name);
     relation_of(
         program,
@@ -264,8 +264,12 @@ fn function(program: &Program, name: Symbol, explains: bool) -> Definition {
     let function = program.function(name).expect("a call to a function that is not there does not compile");
     let arity = arity(function);
     let fitting = function.clauses.iter().filter(|clause| clause.patterns.len() == arity);
-    let shared =
-        |clause: &model::Clause| crate::declarative::rests::sharing_rests(program, clause, &clause.patterns);
+    let sort =
+        |at: usize| function.parameters.get(at).map_or(ANY, |stated| program.signature.named(stated.sort()));
+    let sorts: Vec<_> = (0..arity).map(|at| program.trusted(sort(at))).collect();
+    let shared = |clause: &model::Clause| {
+        crate::declarative::rests::sharing_rests(program, clause, &clause.patterns, &sorts)
+    };
     let mut clauses: Vec<Clause> = fitting.map(shared).collect();
     clauses.iter_mut().for_each(|clause| clause.actions.push(Action::Commit));
     if explains {
@@ -273,9 +277,6 @@ fn function(program: &Program, name: Symbol, explains: bool) -> Definition {
         let record = Action::Op(Op::Undefined, vec![TermKind::Closure(name, args.clone()).into()], any());
         clauses.push(Clause::new(args, vec![record], vec![any()]));
     }
-    let sort =
-        |at: usize| function.parameters.get(at).map_or(ANY, |stated| program.signature.named(stated.sort()));
-    let sorts = (0..arity).map(|at| program.trusted(sort(at))).collect();
     Definition { sorts, costs: true, ..Definition::new(clauses, 1).exclusive() }
 }
 

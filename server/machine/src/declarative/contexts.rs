@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use model::{FormulaKind, Mode, Relation, Rule, Symbol, Term, TermKind, Var};
 
-use super::rests::{fills_its_sequences, plain_range};
+use super::rests::{holds_only, plain_range, slots_of};
 use crate::{
     Program,
     clause::*,
@@ -91,13 +91,14 @@ fn filled(frame: &Term, with: &Term) -> Term {
 fn around_gap(program: &Program, pattern: &mut Term, middle: &Term) -> Option<Action> {
     let (uses, mut call) = (Occurrences::of_terms([&*pattern]), None);
     let family = |item: &model::Item| Some(plain_range(item).filter(|(_, end)| uses.count(*end) == 1)?.0);
-    let TermKind::Cons(_, args) = &mut pattern.kind else { return None };
-    for arg in args {
+    let TermKind::Cons(name, args) = &mut pattern.kind else { return None };
+    let sorts = slots_of(program, *name, args);
+    for (arg, &sort) in args.iter_mut().zip(sorts) {
         if let TermKind::Seq(items) = &arg.kind
             && let [before, model::Item::One(one), after] = &items[..]
             && let Some((before, after)) = family(before).zip(family(after))
             && one == middle
-            && fills_its_sequences(program, after)
+            && holds_only(program, sort, after)
         {
             *arg = var("list");
             let results = vec![var("gapped"), middle.clone()];

@@ -53,13 +53,13 @@ impl Equations {
 
 /// From a constructor's arguments to its normal form.
 pub fn constructor(program: &Program, head: Head) -> Definition {
+    let slots = program.signature.slots(ANY, head);
     let equation = |written: &model::Clause| {
         let args = written.patterns[0].as_cons().map_or(&[][..], |(_, args)| args);
-        let mut clause = super::rests::sharing_rests(program, written, args);
+        let mut clause = super::rests::sharing_rests(program, written, args, slots);
         clause.actions.push(Action::Commit);
         clause
     };
-    let slots = program.signature.slots(ANY, head);
     let args = numbered_variables("argument", slots.len());
     let stays = vec![Action::Op(Op::Construct(head), args.clone(), var("term"))];
     let clauses = program.equations.by_head[&head].iter().map(equation);

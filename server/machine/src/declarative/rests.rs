@@ -6,21 +6,28 @@ use model::{Formula, Item, Symbol, Term, TermKind, Var};
 use crate::{
     Program,
     clause::{Action, Clause, var},
+    heap::Head,
     procs::function_clause,
+    signature::{ANY, SortId},
     variables::Occurrences,
 };
 
-/// The clause of a function or of an equation, whose inputs are `patterns`.
-pub fn sharing_rests(program: &Program, written: &model::Clause, patterns: &[Term]) -> Clause {
+/// The clause of a function or of an equation, whose inputs are `patterns`, of these sorts.
+pub fn sharing_rests(
+    program: &Program,
+    written: &model::Clause,
+    patterns: &[Term],
+    sorts: &[SortId],
+) -> Clause {
     let mut clause = model::Clause { patterns: patterns.to_vec(), ..written.clone() };
     let mut sequences = Vec::new();
-    patterns.iter().for_each(|pattern| find_sequences(pattern, &mut sequences));
+    find_sequences(program, patterns, sorts, &mut sequences);
     let mut unpacking = Vec::new();
-    for (number, sequence) in sequences.into_iter().enumerate() {
+    for (number, (sequence, sort)) in sequences.into_iter().enumerate() {
         let TermKind::Seq(items) = &sequence.kind else { continue };
         let Some((last, front)) = items.split_last() else { continue };
         let Some((family, end)) = plain_range(last) else { continue };
-        if front.iter().any(|item| matches!(item, Item::Range(..))) || !fills_its_sequences(program, family) {
+        if front.iter().any(|item| matches!(item, Item::Range(..))) || !holds_only(program, sort, family) {
             continue;
         }
         let tail = |at: usize| var(&format!("tail {number}.{at}"));
@@ -51,13 +58,27 @@ pub fn sharing_rests(program: &Program, written: &model::Clause, patterns: &[Ter
     clause
 }
 
-/// The sequences that only constructors lie above.
-fn find_sequences<'t>(pattern: &'t Term, found: &mut Vec<&'t Term>) {
-    match &pattern.kind {
-        TermKind::Seq(_) => found.push(pattern),
-        TermKind::Cons(_, args) => args.iter().for_each(|arg| find_sequences(arg, found)),
-        _ => {}
+/// The sequences that only constructors lie above, with their sorts.
+fn find_sequences<'t>(
+    program: &Program,
+    patterns: &'t [Term],
+    sorts: &[SortId],
+    found: &mut Vec<(&'t Term, SortId)>,
+) {
+    for (pattern, &sort) in patterns.iter().zip(sorts) {
+        match &pattern.kind {
+            TermKind::Seq(_) => found.push((pattern, sort)),
+            TermKind::Cons(name, args) => {
+                find_sequences(program, args, slots_of(program, *name, args), found)
+            }
+            _ => {}
+        }
     }
+}
+
+pub(super) fn slots_of<'p>(program: &'p Program, constructor: Symbol, args: &[Term]) -> &'p [SortId] {
+    let head = program.signature.head(constructor, args.len());
+    head.map_or(&[], |head| program.signature.slots(ANY, head))
 }
 
 fn replace_matched(pattern: &mut Term, sequence: &Term, by: &Term) {
@@ -77,19 +98,10 @@ pub(super) fn plain_range(item: &Item) -> Option<(Var, Symbol)> {
     is_plain.then_some((*family, bounds.to.as_var()?.name))
 }
 
-/// Whether every sequence that can hold a member of the family holds nothing else, so none need be checked.
-pub(super) fn fills_its_sequences(program: &Program, family: Var) -> bool {
-    let (signature, grammar) = (&program.signature, &program.language.grammar);
-    let own = signature.named(family.category);
-    let mut fills = family.category.is_some() && program.trusted(own) == own;
-    let lines = grammar.categories.iter().filter(|line| line.subset_of.is_none());
-    for production in lines.flat_map(|line| &line.productions) {
-        production.term.walk(&mut |part| {
-            if let TermKind::Member { family: other, .. } = part.kind {
-                let other = signature.named(other.category);
-                fills &= other == own || !signature.overlap(other, own);
-            }
-        });
-    }
-    fills
+/// Whether any element of a sequence of this sort can be a member of the family, so none need be checked.
+pub(super) fn holds_only(program: &Program, sequences: SortId, family: Var) -> bool {
+    let signature = &program.signature;
+    let element = signature.slots(program.trusted(sequences), Head::LINK).first();
+    element
+        .is_some_and(|&element| signature.within(program.trusted(element), signature.named(family.category)))
 }
