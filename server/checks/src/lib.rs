@@ -50,6 +50,7 @@ pub fn check_language(signature: &Signature, language: &Language, budget: &mut B
     let survey = Survey::new(signature, language);
     let mut faults = shipped::check(&survey, budget);
     faults.extend(slips::duplicates::check(signature, language));
+    faults.extend(slips::order::check(signature, language));
     faults.extend(rules::check_language(signature.sorts(), language));
     faults.extend(absent_names::check_tests(language));
     if survey.is_complete() {

@@ -3,6 +3,7 @@
 mod allocation;
 pub(crate) mod duplicates;
 pub(crate) mod grammar;
+pub(crate) mod order;
 pub(crate) mod premises;
 pub(crate) mod self_step;
 pub(crate) mod sorts;

@@ -10,6 +10,8 @@ pub struct Grammar {
     /// The names that `index` declares.
     pub indices: Vec<Symbol>,
     pub lexicon: Lexicon,
+    /// Its roles and modes were inferred. Its rules have no `_`, and may call what nothing defines.
+    pub inferred: bool,
 }
 
 /// One grammar line.

@@ -91,7 +91,7 @@ crate::kinds! {
         Bar,
         /// A premise, a conclusion or an equation.
         Clause,
-        /// The end of a blank line between clauses.
+        /// The end of a blank line or of a block comment, between clauses.
         Break,
         /// A `>>` with no `<<`, and all that follows it.
         OpenComment,

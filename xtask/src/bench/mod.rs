@@ -5,6 +5,7 @@ mod edit;
 mod kool;
 mod lambda;
 mod mutants;
+mod ott;
 mod outline;
 mod query;
 mod refine;
@@ -32,6 +33,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("edit", edit::run),
     ("requests", requests::run),
     ("outline", outline::run),
+    ("ott", ott::run),
     ("kool", kool::run),
     ("lambda", lambda::run),
     ("equations", rewriting::equations),

@@ -5,6 +5,7 @@ mod classic;
 
 mod kool;
 mod language;
+pub mod ott;
 mod query;
 mod refine;
 mod soundness;
@@ -30,6 +31,7 @@ const SUITES: &[(&str, Suite)] = &[
     // One line for each suite.
     ("kool", kool::run),
     ("language", language::run),
+    ("ott", ott::run),
     ("query", query::run),
     ("refine", refine::run),
     ("soundness", soundness::run),

@@ -10,7 +10,7 @@ mod scopes;
 mod singletons;
 mod sorts;
 
-use model::{Fault, Grammar, Language, NodeId, Rule, Var};
+use model::{Fault, Grammar, Language, NodeId, Rule, TermKind, Var};
 
 use flow::{Flow, Meta};
 pub(crate) use singletons::SINGLE_USE;
@@ -20,10 +20,17 @@ pub(crate) use sorts::Sorts;
 pub(crate) fn check_rule(grammar: &Grammar, sorts: &Sorts, rule: &Rule, reported: &[Var]) -> Vec<Fault> {
     let Some(flow) = Flow::of_rule(grammar, rule) else { return Vec::new() };
     let mut findings = Findings { faults: Vec::new(), blamed: reported.iter().map(|var| var.name).collect() };
+    let mut calls = false;
     for formula in rule.formulas() {
-        formula.walk_terms(&mut |term| findings.faults.extend(sorts.check_substitution(rule.id, term)));
+        formula.walk_terms(&mut |term| {
+            calls |= matches!(term.kind, TermKind::Call(..));
+            findings.faults.extend(sorts.check_substitution(rule.id, term))
+        });
     }
-    modes::check(sorts, &flow, &mut findings);
+    // Where nobody stated modes, a call may as well take its result apart as compute it.
+    if !(grammar.inferred && calls) {
+        modes::check(sorts, &flow, &mut findings);
+    }
     scopes::check(sorts, &flow, &mut findings);
     singletons::check(grammar, sorts, &flow, &mut findings);
     findings.faults

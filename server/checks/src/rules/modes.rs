@@ -3,7 +3,7 @@
 //! Values start at the conclusion's inputs and spread through the premises, in any order. A type
 //! that the rule mentions twice needs no source, since unification will find it.
 
-use model::{Code, Fault, Term, TermKind, code, role};
+use model::{Code, Fault, NodeId, Term, TermKind, code, role};
 use rustc_hash::FxHashSet;
 
 use super::flow::{Flow, Meta, Occurrence, Premise, PremiseKind, mentions, occurrences, split_pattern};
@@ -32,6 +32,10 @@ pub(super) fn check(sorts: &Sorts, flow: &Flow, findings: &mut Findings) {
         }
         let Some((meta, node)) = first_cause(&waiting, &known) else { break };
         known.insert(meta);
+        if let Some(fault) = repeated(flow, meta, node) {
+            findings.blame(meta, fault);
+            continue;
+        }
         let fault = Fault::new(UNSUPPLIED_INPUT, flow.at(node), format!("nothing supplies {meta}"));
         let help = suggestion(flow, meta).unwrap_or_else(|| {
             "this premise needs its value: take it from the conclusion's inputs, or compute it in another premise"
@@ -104,6 +108,24 @@ fn first_cause(waiting: &[Vec<Direction>], known: &FxHashSet<Meta>) -> Option<Oc
     let first = missing.peek().copied();
     let is_given = |meta: &Meta| likeliest().any(|it| it.gives.iter().any(|(given, _)| given == meta));
     missing.find(|(meta, _)| !is_given(meta)).or(first).copied()
+}
+
+/// One input of the conclusion may name another metavariable twice where it should name this one.
+fn repeated(flow: &Flow, meta: Meta, node: NodeId) -> Option<Fault> {
+    let (twice, at) = flow.inputs.iter().filter(|_| suggestion(flow, meta).is_none()).find_map(|input| {
+        let operands =
+            input.as_cons()?.1.iter().filter_map(|operand| Some((Meta::of(operand)?, operand.node)));
+        let alike: Vec<Occurrence> = operands.filter(|(other, _)| other.sort == meta.sort).collect();
+        (1..alike.len())
+            .find(|&place| alike[..place].iter().any(|it| it.0 == alike[place].0))
+            .map(|place| alike[place])
+    })?;
+    let fault = Fault::new(
+        UNSUPPLIED_INPUT,
+        flow.at(at),
+        format!("nothing supplies {meta}, and {twice} stands here twice"),
+    );
+    Some(fault.help(format!("did you mean {meta}?")).related(flow.at(node), "this premise needs it"))
 }
 
 /// Whether an output that nothing determines is meant to range over its whole sort.

@@ -30,7 +30,10 @@ pub(super) fn check(grammar: &Grammar, sorts: &Sorts, flow: &Flow, findings: &mu
                 PremiseKind::Modeless(_) => (SINGLE_USE, format!("{meta} is used only once")),
                 PremiseKind::Condition => continue,
             };
-            let help = format!("use it, or write `_` if any `{}` will do", meta.sort);
+            let help = match grammar.inferred {
+                true => "use it, unless it is enough that there is one".to_string(),
+                false => format!("use it, or write `_` if any `{}` will do", meta.sort),
+            };
             findings.blame(meta, Fault::new(code, flow.at(place.node), message).help(help));
         }
     }
@@ -42,7 +45,10 @@ pub(super) fn check(grammar: &Grammar, sorts: &Sorts, flow: &Flow, findings: &mu
         let sort = sorts.base(meta.sort);
         if is_single(&meta) && (sort == role::EXPRESSION || sort == role::TYPE) {
             let message = format!("{meta} is used only once, so this rule does not check it");
-            let help = "mention it in a premise, or write `_` if anything may stand here";
+            let help = match grammar.inferred {
+                true => "mention it in a premise, unless anything may stand here",
+                false => "mention it in a premise, or write `_` if anything may stand here",
+            };
             findings.blame(meta, Fault::new(SINGLE_USE, flow.at(node), message).help(help));
         }
     }

@@ -1,20 +1,21 @@
 //! Every whole file that the manual shows gives exactly the diagnostics that are marked in it.
 //!
-//! A fence's info string is `lan`, `lsql` or `fun`, and then options after commas: `fragment` if it
-//! is no whole file, or `name=a.lan` so that the page's later fences can use it. They can also use
+//! A fence's info string is `lan`, `lsql`, `fun` or `ott`, and then options after commas: `fragment` if it
+//! is no whole file, `merge` for Ott's merging, or `name=a.lan` so that the page's later fences can use it. They can also use
 //! the files of `examples/`. A query runs on the last definition that its page has shown.
 
 use std::{fs, path::PathBuf};
 
 use crate::support::{Project, UNIT, repository};
 
-const SEARCH_CODES: [&str; 3] = ["counterexample", "vacuous-property", "unused-rule"];
+const SEARCH_CODES: [&str; 4] = ["counterexample", "vacuous-property", "unused-rule", "untested-soundness"];
 
 struct Fence {
     /// Of its first line of text, from 1.
     line: usize,
     extension: String,
     name: Option<String>,
+    merges: bool,
     text: String,
 }
 
@@ -36,9 +37,15 @@ fn fences(page: &str) -> Vec<Fence> {
         let body = lines.by_ref().map(|(_, line)| line).take_while(|line| line.trim() != "```");
         let text = body.flat_map(|line| [line.strip_prefix(indent).unwrap_or(line), "\n"]).collect();
         let options: Vec<_> = info.split(',').map(str::trim).collect();
-        if ["lan", "lsql", "fun"].contains(&options[0]) && !options.contains(&"fragment") {
+        if ["lan", "lsql", "fun", "ott"].contains(&options[0]) && !options.contains(&"fragment") {
             let name = options.iter().find_map(|option| option.strip_prefix("name=")).map(Into::into);
-            found.push(Fence { line: index + 2, extension: options[0].into(), name, text });
+            found.push(Fence {
+                line: index + 2,
+                extension: options[0].into(),
+                name,
+                merges: options.contains(&"merge"),
+                text,
+            });
         }
     }
     found
@@ -83,7 +90,9 @@ fn mismatches(page: &str) -> Vec<String> {
         // A search is slow in a debug build, so only a fence that shows one of its findings gets one.
         let is_searched = |mark: &String| SEARCH_CODES.iter().any(|code| mark.ends_with(code));
         let depth = if marked.iter().any(is_searched) { "--properties" } else { "--tests" };
-        let output = project.run(&["check", depth, "--json", &name]);
+        let merge = fence.merges.then_some("--merge");
+        let output =
+            project.run(&["check", depth, "--json", &name].into_iter().chain(merge).collect::<Vec<_>>());
         let all: Vec<_> = output.json().into_iter().filter(|it| it["file"] == name).collect();
         let describe = |it: &serde_json::Value| {
             format!("{} {} {}", it["line"], it["severity"].as_str().unwrap(), it["code"].as_str().unwrap())

@@ -25,6 +25,8 @@ pub struct Definition {
     pub signatures: Vec<Signature>,
     /// The bindspecs that the model cannot express, and leaves out.
     pub unread_binders: Vec<Origin>,
+    /// Unless `formula` has a production for them, no conclusion parses.
+    pub(super) admits_judgments: bool,
     pub(super) by_root: FxHashMap<Symbol, usize>,
     pub(super) by_name: FxHashMap<Symbol, usize>,
     /// The production of each `defn` and `fun`, with the prefix of its rules' names.

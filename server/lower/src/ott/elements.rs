@@ -65,6 +65,10 @@ fn word(span: Span, production: Symbol, names: &Names, notes: &mut Notes) -> Rea
             notes.name(span, names);
             Ok(Word::Name(name.clone()))
         }
+        [first, second, ..] if first.root == second.root => {
+            Err(bad(span.range, format!("two sorts have the root `{}`", first.root))
+                .help("write another root here"))
+        }
         [first, second, ..] => {
             let message =
                 format!("`{}` can have the root `{}` or the root `{}`", span.text, first.root, second.root);

@@ -22,7 +22,7 @@ pub(super) fn build(
     customs: &[Custom],
     mut frames: FxHashMap<usize, Term>,
 ) -> Grammar {
-    let mut grammar = Grammar::default();
+    let mut grammar = Grammar { inferred: true, ..Grammar::default() };
     grammar.lexicon.declared = true;
     let mut line_of = FxHashMap::default();
     for (id, sort) in lines.filter(|(_, sort)| definition.category(*sort).is_some()) {

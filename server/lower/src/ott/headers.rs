@@ -7,7 +7,7 @@ use syntax::ott::ast::{Part, Span};
 
 use super::declare::{Declarer, Written, bad};
 use super::notes::homs;
-use super::slips::DROPPED_ROOT;
+use super::slips::{DROPPED_ROOT, SHARED_NAME};
 use super::{Element, ItemKind, Meaning, Production, Root, Slot, Sort, SortKind, Target, elements};
 use crate::DUPLICATE_NAME;
 
@@ -53,13 +53,13 @@ impl<'a> Declarer<'a> {
                 self.definition.sorts.push(sort(name, SortKind::Formula, Origin::default()));
             }
         }
-        let definition = &self.definition;
-        let roots = definition.by_root.iter().map(|(root, sort)| (*root, *sort));
-        let indexvars = definition.sorts.iter().filter(|sort| sort.kind == SortKind::Indexvar);
-        self.names = Names::new(
-            roots.collect(),
-            indexvars.flat_map(|sort| &sort.roots).map(|root| root.text).collect(),
-        );
+        let mut roots = Vec::new();
+        for (index, sort) in self.definition.sorts.iter().enumerate() {
+            let is_supplied = sort.origin == Origin::default();
+            let own = sort.roots.iter().map(|root| root.text).chain(is_supplied.then_some(sort.name));
+            roots.extend(own.map(|root| (root, index, sort.kind == SortKind::Indexvar)));
+        }
+        self.names = Names::new(roots);
     }
 
     fn duplicate(&mut self, item: usize, word: Span, message: String, first: Origin, help: &str) {
@@ -84,28 +84,40 @@ impl<'a> Declarer<'a> {
             prefix: prefix.map_or("", |prefix| prefix.text).into(),
             ..sort(first.text.into(), kind, self.sources[item].id.whole())
         });
-        for &(word, root) in roots {
-            let text = Symbol::new(word.text);
-            if let Some(other) = self.definition.sort(text) {
-                let first = other
-                    .roots
-                    .iter()
-                    .find(|root| root.text == text)
-                    .map_or(other.origin, |root| root.origin);
-                let message = format!("`{text}` is already a root of `{}`", other.name);
-                self.duplicate(item, word, message, first, "rename one of them");
-                continue;
-            }
-            self.notes[item].declare(word.range, Target::Root(text));
-            let origin = self.notes[item].sink.origin(word.range);
-            self.definition.by_root.insert(text, index);
-            self.definition.sorts[index].roots.push(Root { text, origin, homs: homs(&root.homs) });
-        }
-        if self.definition.sorts[index].roots.first().is_none_or(|root| root.text != first.text) {
-            // Its first root is another sort's, and two categories may not have one name.
-            self.definition.sorts[index].category = format!("{}#{index}", first.text).as_str().into();
-        }
+        roots.iter().for_each(|&(word, root)| self.add_root(item, index, word, root));
         Some(index)
+    }
+
+    /// Ott lets two sorts share a root that is the name of neither, until a production uses it.
+    fn add_root(&mut self, item: usize, index: usize, word: Span, written: &Part) {
+        let (text, sorts) = (Symbol::new(word.text), &self.definition.sorts);
+        let earlier = self.definition.by_root.get(&text).copied();
+        let is_index = |sort: usize| sorts[sort].kind == SortKind::Indexvar;
+        let wins = earlier.is_none_or(|earlier| is_index(earlier) && !is_index(index));
+        if let Some(earlier) = earlier.filter(|&earlier| is_index(earlier) == is_index(index)) {
+            let other = &sorts[earlier];
+            let first =
+                other.roots.iter().find(|root| root.text == text).map_or(other.origin, |root| root.origin);
+            let message = format!("`{text}` is already a root of `{}`", other.name);
+            let is_name = other.name == text && sorts[index].name == text && earlier != index;
+            let code = if is_name { DUPLICATE_NAME } else { SHARED_NAME };
+            let sink = &mut self.notes[item].sink;
+            let fault = Fault::new(code, sink.origin(word.range), message).help("rename one of them");
+            sink.faults.push(fault.related(first, "the first one"));
+            if is_name {
+                // Two categories may not have one name.
+                self.definition.sorts[index].category = format!("{text}#{index}").as_str().into();
+            }
+            if is_name || earlier == index {
+                return;
+            }
+        }
+        if wins {
+            self.definition.by_root.insert(text, index);
+        }
+        self.notes[item].declare(word.range, Target::Root(text));
+        let origin = self.notes[item].sink.origin(word.range);
+        self.definition.sorts[index].roots.push(Root { text, origin, homs: homs(&written.homs) });
     }
 
     /// The first header wins.
@@ -115,7 +127,7 @@ impl<'a> Declarer<'a> {
             self.duplicate(item, roots[0].0, format!("`{name}` is declared twice"), origin, MERGE_HELP);
         }
         for &(word, _) in roots {
-            if self.definition.by_root.get(&word.text.into()) == Some(&earlier) {
+            if self.definition.sorts[earlier].roots.iter().any(|root| root.text == word.text) {
                 self.notes[item].declare(word.range, Target::Root(word.text.into()));
             } else if self.options.merge {
                 let sink = &mut self.notes[item].sink;
@@ -256,18 +268,13 @@ impl<'a> Declarer<'a> {
                 }
             }
         }
-        if self.definition.productions_of(formula).any(|production| uses(production, judgement)) {
-            return;
+        if !self.sorts.contains(&Some(formula)) {
+            self.chain(formula, judgement);
         }
-        self.chain(formula, judgement);
-        let has_rules = self.items_of(&[ItemKind::Defn]).next().is_some();
-        if let Some(item) = self.sorts.iter().position(|sort| *sort == Some(formula)).filter(|_| has_rules) {
-            let fault = bad(
-                self.items[item].roots[0].range,
-                "`formula` has no production for judgments, so Ott parses no rule",
-            );
-            self.report(item, fault.help("add `| judgement :: :: judgement`"));
-        }
+        let is_for_judgments =
+            |it: &Production| it.slots().any(|slot| slot.sort == judgement || blocks.contains(&slot.sort));
+        let admits = self.definition.productions_of(formula).any(is_for_judgments);
+        self.definition.admits_judgments = admits;
     }
 
     fn chain(&mut self, outer: usize, inner: usize) {

@@ -2,14 +2,13 @@
 
 use std::sync::Arc;
 
-use model::{Code, Fault, FileId, Function, ItemId, Language, Origin, Symbol, code};
+use model::{Fault, FileId, Function, ItemId, Language, Origin, Symbol};
 use rustc_hash::FxHashMap;
 use syntax::{TextRange, TextSize};
 
+use super::slips::SHARED_NAME;
 use super::{Definition, Entry, ItemKind, Options, Places, Source, Tally, declare, lower_item, outline};
 use crate::Item;
-
-const DUPLICATE_NAME: Code = code!(Warning, "duplicate-name");
 
 pub struct Loaded {
     pub language: Arc<Language>,
@@ -36,7 +35,7 @@ pub fn assemble<'a>(
                 let earlier = rule.name.map(|name| (name, *named.entry(name).or_insert(rule.id)));
                 if let Some((name, first)) = earlier.filter(|(_, first)| *first != rule.id) {
                     let fault = Fault::new(
-                        DUPLICATE_NAME,
+                        SHARED_NAME,
                         rule.id.whole(),
                         format!("there is already a rule named `{name}`"),
                     );

@@ -37,22 +37,25 @@ impl<'a> Declarer<'a> {
         }
     }
 
-    fn sort_named(&mut self, item: usize, root: Span, kind: SortKind) -> Option<usize> {
-        let Some(&sort) = self.definition.by_root.get(&root.text.into()) else {
-            self.report(item, Declarer::undeclared(root, "root", self.names.roots()));
-            return None;
-        };
-        self.notes[item].mention(root.range, Target::Root(root.text.into()));
-        if self.definition.sorts[sort].kind != kind {
-            let noun = if kind == SortKind::Metavar { "a metavar" } else { "a rule of the grammar" };
-            self.report(item, bad(root.range, format!("expected the root of {noun}, found `{}`", root.text)));
-            return None;
+    fn sort_named(&mut self, item: usize, root: Span) -> Option<usize> {
+        let found = self.definition.by_root.get(&root.text.into()).copied();
+        match found {
+            Some(_) => self.notes[item].mention(root.range, Target::Root(root.text.into())),
+            None => self.report(item, Declarer::undeclared(root, "root", self.names.roots())),
         }
-        Some(sort)
+        found
     }
 
     fn nonterminal(&mut self, item: usize, root: Span) -> Option<usize> {
-        self.sort_named(item, root, SortKind::Nonterminal)
+        let sort = self.sort_named(item, root)?;
+        if matches!(self.definition.sorts[sort].kind, SortKind::Metavar | SortKind::Indexvar) {
+            self.report(
+                item,
+                bad(root.range, format!("expected a rule of the grammar, but `{}` is a metavar", root.text)),
+            );
+            return None;
+        }
+        Some(sort)
     }
 
     fn production_named(&mut self, item: usize, name: Span) -> Option<usize> {
@@ -89,7 +92,7 @@ impl<'a> Declarer<'a> {
 
     fn operation(&mut self, item: usize, entry: &Part) -> Option<()> {
         let sort = self.nonterminal(item, entry.names[0]);
-        let variable = self.sort_named(item, entry.names[1], SortKind::Metavar)?;
+        let variable = self.sort_named(item, entry.names[1])?;
         let multiple = entry.operator.is_some_and(|word| word.text == "multiple");
         let origin = self.notes[item].sink.origin(entry.range);
         let operation =

@@ -59,7 +59,8 @@ pub(super) fn assign(definition: &mut Definition, options: &Options) -> Modes {
     let subject = subjects.rev().max_by_key(|&sort| {
         let found = [(&typings, typed), (&steps, stepped)]
             .map(|(all, choice)| usize::from(is_about(all, sort)) * (1 + 2 * usize::from(choice.is_some())));
-        (found[0] + found[1], definition.productions_of(sort).count())
+        let merit = steps.iter().filter(|it| it.subjects.contains(&sort)).map(|it| it.merit).max();
+        (found[0] + found[1], merit, definition.productions_of(sort).count())
     });
     let best = |candidates: Vec<Candidate>, choice: Option<usize>| {
         let fitting = candidates
@@ -138,18 +139,31 @@ fn typing(definition: &Definition, production: usize, is_chosen: bool) -> Option
     (is_syntax(definition, subject) && (is_chosen || is_shaped)).then_some(candidate)
 }
 
-/// How surely the token is the arrow of one small step.
-fn arrow(token: &str) -> Option<u8> {
-    let is_arrow = ["->", "~>", "→", "⟶", "↝", "⇝", "↦", "⟼"].iter().any(|arrow| token.contains(arrow));
-    (is_arrow && !token.contains(['*', '+', '<']) && !token.contains(">>"))
-        .then(|| u8::from(token.ends_with(|it: char| !it.is_alphanumeric())))
+/// The arrow of one small step, or a nonterminal of such arrows.
+fn is_arrow(definition: &Definition, element: &Element) -> bool {
+    let is_token = |element: &Element| {
+        let token =
+            element.as_token().filter(|token| !token.contains(['*', '+', '<']) && !token.contains(">>"));
+        token.is_some_and(|token| {
+            ["->", "~>", "→", "⟶", "↝", "⇝", "↦", "⟼"].iter().any(|arrow| token.contains(arrow))
+        })
+    };
+    let is_labelled = |slot: &super::Slot| {
+        let mut forms = definition.productions_of(slot.sort).peekable();
+        forms.peek().is_some()
+            && forms
+                .all(|form| form.slots().all(|it| it.sort != slot.sort) && form.elements.iter().any(is_token))
+    };
+    is_token(element) || element.as_slot().is_some_and(is_labelled)
 }
 
 /// An arrow, after which come the sorts of a run of the places before it. Any places between are labels.
 fn reduction(definition: &Definition, production: usize, is_chosen: bool) -> Option<Candidate> {
     let elements = &definition.productions[production].elements;
+    let name = definition.productions[production].name.to_lowercase();
+    let is_named = name.contains("reduc") || name.ends_with("red") || name.ends_with("step");
     let split = |at: usize| {
-        let merit = elements[at].as_token().and_then(arrow).or(is_chosen.then_some(0))?;
+        (is_chosen || is_arrow(definition, &elements[at])).then_some(())?;
         let (before, after) = (sorts(definition, &elements[..at]), sorts(definition, &elements[at..]));
         let labels = (0..after.len())
             .find(|&labels| before.windows(after.len() - labels).any(|run| *run == after[labels..]))?;
@@ -159,6 +173,8 @@ fn reduction(definition: &Definition, production: usize, is_chosen: bool) -> Opt
             (0..before.len() + after.len()).map(|place| if place < inputs { Mode::In } else { Mode::Out });
         let subjects: Vec<usize> =
             state.iter().flatten().copied().filter(|&sort| is_syntax(definition, sort)).collect();
+        let merit =
+            3 * u8::from(is_named) + u8::from(inputs == state.len()) + u8::from(before.len() == state.len());
         Some((state.len(), Candidate { production, subjects, modes: modes.collect(), merit }))
     };
     (0..elements.len()).filter_map(split).max_by_key(|(state, _)| *state).map(|(_, candidate)| candidate)

@@ -145,6 +145,11 @@ impl<'a> Reader<'a> {
     }
 
     fn conclusion(&mut self, line: Span<'a>, judgment: usize) -> Option<Line<'a>> {
+        if !self.definition.admits_judgments {
+            let fault =
+                Fault::new(NO_PARSE, line.range, "no judgment is a `formula`, so no conclusion parses");
+            return self.clause(Err(fault.help("add `| judgement :: :: judgement` to `formula`")));
+        }
         let parsed = self.parse(Goal::Production(judgment), line).map_err(|fault| {
             if fault.code != NO_PARSE || self.parse(self.formulas(), line).is_err() {
                 return fault;

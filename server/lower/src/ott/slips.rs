@@ -11,6 +11,7 @@ use super::notes::is_in_name;
 use super::{Element, ItemKind, Meaning, SortKind};
 
 pub(super) const DROPPED_ROOT: Code = code!(Warning, "dropped-root");
+pub(super) const SHARED_NAME: Code = code!(Warning, "duplicate-name");
 const MISSPELT_ROOT: Code = code!(Warning, "misspelt-root");
 const UNKNOWN_LEX: Code = code!(Warning, "unknown-lex");
 

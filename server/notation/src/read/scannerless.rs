@@ -174,6 +174,12 @@ impl Parser {
             }
             let choice = match part {
                 table::Part::Token(END) => "the end of the line".to_string(),
+                table::Part::Token(_)
+                    if item.dot == 0
+                        && matches!(steps[item.rule as usize], Step::Form { annotated: true, .. }) =>
+                {
+                    continue;
+                }
                 table::Part::Token(terminal) => format!("`{}`", table.terminals[*terminal as usize].0.trim()),
                 table::Part::Slot(slot) => self.describe(owners[&slot.sort]),
             };
@@ -209,6 +215,20 @@ impl Parser {
                 format!("expected {wanted} after {}", excerpt(last.text)),
             );
         };
+        if let Some(name) = lex::annotation(rest)
+            .filter(|_| lattice.from(position).iter().all(|edge| edge.end as usize == at + 1))
+        {
+            let known = self.grammar.productions.iter().map(|production| production.name.as_str());
+            let fault = Fault::new(
+                NO_PARSE,
+                span.part(at, at + name.len() + 2).range,
+                format!("expected {wanted}, found `:{name}:`"),
+            );
+            return match closest(name, known) {
+                Some(meant) => fault.help(format!("did you mean `:{meant}:`?")),
+                None => fault.help("between colons goes the full name of a production, or `concrete`"),
+            };
+        }
         let word = prefix_len(rest, lex::continues_atom).max(first.len_utf8());
         let longest = lattice.from(position).iter().map(|edge| edge.end as usize).max();
         let found = span.part(at, longest.unwrap_or(0).max(at + word));

@@ -111,6 +111,11 @@ impl<'t> Lexer<'t> {
 
     fn block_comment(&mut self) {
         match comment_length(self.rest()) {
+            // Among rules it separates, as a blank line does.
+            Some(length) if self.mode == Mode::Lines => {
+                self.skip(length - 2);
+                self.push(Kind::Break, 2);
+            }
             Some(length) => self.skip(length),
             None => self.push(Kind::OpenComment, self.rest().len()),
         }

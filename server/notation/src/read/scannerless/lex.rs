@@ -12,8 +12,15 @@ pub(super) fn continues_atom(character: char) -> bool {
     character.is_ascii_alphanumeric() || character == '_' || character == '\''
 }
 
-fn is_alphanumeric(character: char) -> bool {
+pub(super) fn is_alphanumeric(character: char) -> bool {
     character.is_ascii_alphanumeric()
+}
+
+/// The name in the `:name:` that starts the text.
+pub(super) fn annotation(text: &str) -> Option<&str> {
+    let rest = text.strip_prefix(':')?;
+    let (name, after) = rest.split_at(prefix_len(rest, continues_atom));
+    (!name.is_empty() && after.starts_with(':')).then_some(name)
 }
 
 impl Atoms {
@@ -55,9 +62,7 @@ impl Parser {
             readings.extend(compiled.table.terminal(name).map(|it| (len, Reading::Terminal(it))))
         };
         match text.as_bytes() {
-            [b'.', b'.', ..] => {
-                (2..=4).filter(|&len| text.starts_with(&"...."[..len])).for_each(|len| add(len, DOTS))
-            }
+            [b'.', b'.', ..] => add(text.bytes().take(4).take_while(|byte| *byte == b'.').count(), DOTS),
             [b'<', b'/', ..] => add(2, OPEN),
             [b'/', b'/', rest @ ..] => {
                 let close = rest.windows(2).take(LONGEST_BOUND).position(|pair| pair == b"/>");
@@ -65,13 +70,7 @@ impl Parser {
                     add(len + 4, BOUND);
                 }
             }
-            [b':', ..] => {
-                let len = 2 + prefix_len(&text[1..], continues_atom);
-                if len > 2 && text[len - 1..].starts_with(':') {
-                    add(len, &format!("{} ", &text[..len]));
-                }
-            }
-            _ => {}
+            _ => annotation(text).into_iter().for_each(|name| add(name.len() + 2, &format!(":{name}: "))),
         }
     }
 

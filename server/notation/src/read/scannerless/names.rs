@@ -4,12 +4,13 @@ use std::fmt;
 
 use model::Symbol;
 
+use super::lex::is_alphanumeric;
 use crate::spelling::prefix_len;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Names {
-    /// Each with its sort, in the order of their text.
-    roots: Vec<(Symbol, usize)>,
+    /// Each with its sort and whether it is an index, in the order of their text.
+    roots: Vec<(Symbol, usize, bool)>,
     /// The longest first.
     indices: Vec<Symbol>,
 }
@@ -79,17 +80,18 @@ impl Name {
 }
 
 impl Names {
-    /// The indices must be among the roots too.
-    pub fn new(mut roots: Vec<(Symbol, usize)>, mut indices: Vec<Symbol>) -> Names {
-        roots.retain(|(root, _)| !root.is_empty());
+    /// Each root has its sort, and says whether it is an index. Two sorts may share one.
+    pub fn new(mut roots: Vec<(Symbol, usize, bool)>) -> Names {
+        roots.retain(|(root, ..)| !root.is_empty());
         roots.sort();
-        indices.retain(|index| !index.is_empty());
+        let mut indices: Vec<Symbol> =
+            roots.iter().filter(|(.., is_index)| *is_index).map(|(root, ..)| *root).collect();
         indices.sort_by_key(|index| usize::MAX - index.len());
         Names { roots, indices }
     }
 
     pub fn roots(&self) -> impl Iterator<Item = Symbol> {
-        self.roots.iter().map(|(root, _)| *root)
+        self.roots.iter().map(|(root, ..)| *root)
     }
 
     pub fn is_index(&self, word: &str) -> bool {
@@ -99,11 +101,15 @@ impl Names {
     /// Calls `found` with the length of each name that starts the text and runs into no word.
     pub fn starting(&self, text: &str, found: &mut dyn FnMut(usize, &Name)) {
         let Some(first) = text.as_bytes().first() else { return };
-        let alike = &self.roots[self.roots.partition_point(|(root, _)| root.as_bytes()[0] < *first)..];
-        for &(root, sort) in alike.iter().take_while(|(root, _)| root.as_bytes()[0] == *first) {
+        let alike = &self.roots[self.roots.partition_point(|(root, ..)| root.as_bytes()[0] < *first)..];
+        for &(root, sort, is_index) in alike.iter().take_while(|(root, ..)| root.as_bytes()[0] == *first) {
             if text.starts_with(root.as_str()) {
                 let mut name = Name { root, sort, suffix: Vec::new() };
-                self.extend(text, root.len(), &mut name, &mut Vec::new(), found);
+                if !is_index {
+                    self.extend(text, root.len(), &mut name, &mut Vec::new(), found);
+                } else if !text[root.len()..].starts_with(is_alphanumeric) {
+                    found(root.len(), &name);
+                }
             }
         }
     }
@@ -129,11 +135,8 @@ impl Names {
         }
         seen.push(at);
         let rest = &text[at..];
-        if !rest.starts_with(|it: char| it.is_ascii_alphanumeric()) {
+        if !rest.starts_with(is_alphanumeric) {
             found(at, name);
-        }
-        if rest.starts_with(' ') || (name.suffix.is_empty() && self.indices.contains(&name.root)) {
-            return;
         }
         let mut then = |part, len| {
             name.suffix.push(part);
