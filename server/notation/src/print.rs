@@ -5,6 +5,7 @@
 
 mod formula;
 pub(crate) mod layout;
+mod omissions;
 pub(crate) mod trace;
 pub(crate) mod writer;
 

@@ -47,6 +47,21 @@ pub const SPELLINGS: &[(&str, &str)] = &[
     ("…", "..."),
 ];
 
+/// The insides of the outermost brackets among the tokens.
+pub fn bracketed<'t>(tokens: impl Iterator<Item = &'t str>) -> Vec<std::ops::Range<usize>> {
+    let (mut open, mut found) = (Vec::new(), Vec::new());
+    for (at, token) in tokens.enumerate() {
+        match token {
+            "(" | "[" | "{" | "⟨" => open.push(at + 1),
+            ")" | "]" | "}" | "⟩" => {
+                found.extend(open.pop().filter(|_| open.is_empty()).map(|start| start..at))
+            }
+            _ => {}
+        }
+    }
+    found
+}
+
 /// How the negation of a judgment's symbol is written: with a stroke through it.
 pub fn negations(token: &str) -> Vec<String> {
     const STRUCK: &str = "<≮>≯=≠⊢⊬⊨⊭→↛⟶↛⇒⇏⟹⇏∼≁~≁≈≉≡≢≤≰≥≱⊑⋢⊆⊈≺⊀≼⋠≃≄≅≇⊲⋪⊳⋫";

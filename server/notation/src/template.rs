@@ -120,6 +120,8 @@ pub type Column<'t> = Vec<(&'t Term, Option<&'t Bounds>)>;
 pub struct Parts<'t> {
     /// They are those of a judgment, and not of a production.
     pub are_places: bool,
+    /// The families of the sequences that are `_` as a whole.
+    pub open: Vec<Symbol>,
     slots: Vec<(Symbol, &'t Term)>,
     members: Vec<(Symbol, &'t Term)>,
     columns: Vec<(Symbol, Column<'t>)>,
@@ -166,7 +168,11 @@ impl<'t> Parts<'t> {
                 });
                 self.split_rows(element, rows);
             }
-            (TermKind::Seq(element), _) => self.split_rows(element, [(term, None)].into_iter()),
+            (TermKind::Seq(element), kind) => {
+                let family = element.first().and_then(|element| own_family(element.term()));
+                self.open.extend(family.filter(|_| *kind == TermKind::Wildcard));
+                self.split_rows(element, [(term, None)].into_iter())
+            }
             _ => {}
         }
     }

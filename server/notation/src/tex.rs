@@ -93,7 +93,17 @@ impl<'a> Typesetter<'a> {
             let blank_after = end < range.end && self.text[bytes.end..].starts_with(' ');
             let (piece, owner) = (&self.text[bytes], self.trace.pieces[at].1);
             let is_between_blanks = blank_after && gap == r"\;";
-            if let Some(operator) =
+            if let Some(top) =
+                self.superscript(piece, end..range.end).filter(|_| !blank_after && template.is_none())
+            {
+                let base = &piece[..piece.len() - 1];
+                let base = if base.is_empty() { String::new() } else { self.token("sf", base) };
+                _ = write!(tex, "{gap}{base}{{}}^{{{}}}", self.pieces(end..top));
+                let after = self.trace.bytes(self.text, &(at..top)).end;
+                (at, gap) =
+                    (top, if top < range.end && self.text[after..].starts_with(' ') { r"\;" } else { "" });
+                continue;
+            } else if let Some(operator) =
                 self.operator(piece, owner).filter(|_| is_between_blanks && template.is_none())
             {
                 _ = write!(tex, "{}{operator} ", if tex.ends_with(' ') { "" } else { " " });
@@ -118,6 +128,24 @@ impl<'a> Typesetter<'a> {
             at = end;
         }
         tex
+    }
+
+    /// Where the term or the symbol ends that a `^` raises, as in `⇒^p`. `rest` are the pieces after it.
+    fn superscript(&self, piece: &str, rest: Range<usize>) -> Option<usize> {
+        if !piece.ends_with('^')
+            || piece.starts_with('"')
+            || rest.is_empty()
+            || self.layout.tex_of_tokens.contains_key(&piece.into())
+        {
+            return None;
+        }
+        let terms = self
+            .trace
+            .terms
+            .iter()
+            .filter(|(_, it)| it.start == rest.start && !it.is_empty() && it.end <= rest.end);
+        let next = &self.text[self.trace.bytes(self.text, &(rest.start..rest.start + 1))];
+        terms.map(|(_, pieces)| pieces.end).max().or((!"([{⟨".contains(next)).then_some(rest.start + 1))
     }
 
     fn fill(&mut self, template: &Template) -> String {

@@ -41,7 +41,7 @@ fn side_by_side(
     let mut premises = Vec::new();
     loop {
         let fault = match scope.parser.formula(span(line), &context, map) {
-            Ok(last) if pieces::occurrences(line.text, "for").any(|(_, depth)| depth == 0) => {
+            Ok(last) if ends_in_range(line.text) => {
                 return Ok(under_range(premises, last));
             }
             Ok(last) => return Ok(premises.into_iter().chain([last]).collect()),
@@ -61,6 +61,12 @@ fn side_by_side(
         premises.push(first);
         line = part(line, gap + usize::from(line.text[gap..].starts_with(',')), line.text.len());
     }
+}
+
+/// Whether a range, if the premise has one, follows its formula.
+fn ends_in_range(premise: &str) -> bool {
+    let has = |word| pieces::occurrences(premise, word).any(|(at, depth)| at > 0 && depth <= 1);
+    has("for") || has("∀")
 }
 
 /// A `for` that ends a line covers the earlier premises on it that mention what it ranges over.

@@ -1,3 +1,4 @@
 mod classic;
 mod frame;
 mod paper;
+mod shorthands;

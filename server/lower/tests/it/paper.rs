@@ -15,7 +15,7 @@ fn load(text: &str) -> Loaded {
     lower::load(&path, text, &mut |path| fs::read_to_string(path))
 }
 
-fn extending(file: &str, items: &str) -> Loaded {
+pub fn extending(file: &str, items: &str) -> Loaded {
     load(&format!("language Extension\n\nuse \"{file}\"\n\n{items}\n"))
 }
 
@@ -29,13 +29,13 @@ fn faults(loaded: &Loaded) -> String {
 }
 
 #[track_caller]
-fn reports(file: &str, items: &str, expected: Expect) {
+pub fn reports(file: &str, items: &str, expected: Expect) {
     expected.assert_eq(&faults(&extending(file, items)));
 }
 
 /// The named rules, properties and tests, one a line.
 #[track_caller]
-fn shows(loaded: &Loaded, names: &[&str], expected: Expect) {
+pub fn shows(loaded: &Loaded, names: &[&str], expected: Expect) {
     assert_eq!(faults(loaded), "");
     let (language, printer) = (&loaded.language, Printer::new(&loaded.language.grammar));
     let show_rule = |rule: &Rule| {

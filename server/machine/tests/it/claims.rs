@@ -124,3 +124,8 @@ fn an_unknown_may_be_a_location_and_its_key() {
     let definition = Definition::open("examples/ml.lan");
     assert_eq!(definition.holds("ref true | ∅ ⟶ ?a | {?a ↦ true}"), Some(true));
 }
+
+#[test]
+fn shorthands_mean_what_papers_mean() {
+    all_pass("test-data/machine/shorthands.lan");
+}

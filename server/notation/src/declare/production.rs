@@ -272,7 +272,7 @@ impl Template<'_> {
                         _ => Mention::Member(found.family()),
                     }
                 }
-                _ => return Err(not_a_slot(piece.span)),
+                _ => return Err(self.absent(piece.span)),
             };
             match (std::mem::take(&mut dotted), mentions.last_mut(), mention) {
                 (true, Some((last, _)), Mention::Member(family)) if *last == mention => {
@@ -282,6 +282,21 @@ impl Template<'_> {
             }
         }
         Ok(mentions)
+    }
+
+    fn absent(&self, mention: Span) -> Fault<TextRange> {
+        let joined = self.written.elements.iter().find_map(|element| match element {
+            Element::Token(word)
+                if word.contains(mention.text)
+                    && word.chars().all(|c| self.roots.whole(&c.to_string()).is_some()) =>
+            {
+                Some(word)
+            }
+            _ => None,
+        });
+        let help =
+            |word| format!("`{word}` is one word, and so a keyword: put blanks between its metavariables");
+        joined.into_iter().fold(not_a_slot(mention), |fault, word| fault.help(help(word)))
     }
 
     /// The category of the names in a binder: its own, or the first that it can hold.

@@ -100,6 +100,13 @@ impl Layout {
         }
     }
 
+    /// Whether the term is written as two operands with a symbol between them.
+    pub fn is_infix(&self, term: &Term) -> bool {
+        let form = term.as_cons().and_then(|(name, _)| self.constructors.get(&name));
+        let solids: Vec<_> = form.iter().flat_map(|form| solid(&form.elements)).collect();
+        matches!(solids[..], [Element::Slot(_), Element::Token(_), Element::Slot(_)])
+    }
+
     pub fn step(&self) -> Option<&Judgment> {
         self.judgments.get(&role::STEP.into())
     }

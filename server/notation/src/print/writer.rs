@@ -3,9 +3,10 @@
 use model::{Associativity, Bounds, Element, Item, Prim, Sequence, Symbol, Term, TermKind, Var};
 
 use super::layout::{Form, Layout};
+use super::omissions::{Omissions, longest_column};
 use super::trace::{Template, Trace};
 use crate::levels::{
-    CLOSED, COMPARISON, EXTENSION, FREE, Fixity, INFIX, Level, NEGATION, NOT, OPERAND, POSTFIX, adjoining,
+    CLOSED, COMPARISON, EXTENSION, FREE, Fixity, INFIX, Level, NEGATION, NOT, OPERAND, POSTFIX,
     relation_token, solid,
 };
 use crate::mixfix;
@@ -419,12 +420,7 @@ impl<'a, 'c> Writer<'a, 'c> {
 
     pub fn elements(&mut self, elements: &'a [Element], parts: &Parts<'a>, fixity: Fixity, room: Room) {
         let solids: Vec<&Element> = solid(elements).collect();
-        let is_empty = |at: &usize| match solids[*at] {
-            Element::Sequence(sequence) => longest_column(sequence, parts).is_empty(),
-            _ => false,
-        };
-        let left_out: Vec<usize> =
-            (0..solids.len()).filter(is_empty).filter_map(|at| adjoining(&solids, at, fixity)).collect();
+        let omitted = Omissions::of(&solids, parts, fixity);
         let (mut place, mut was_empty) = (0, false);
         let tex = self.trace.as_ref().and_then(|_| self.layout.tex.get(elements));
         let mut template = tex.map(|&tex| Template { tex, pieces: self.pieces()..0, slots: Vec::new() });
@@ -436,8 +432,20 @@ impl<'a, 'c> Writer<'a, 'c> {
                     self.space();
                     continue;
                 }
-                Element::Token(_) if left_out.contains(&place) => {}
+                _ if let Some(inside) = omitted.elided.iter().find(|inside| inside.contains(&place)) => {
+                    self.put(if inside.start == place { DOTS } else { "" })
+                }
+                Element::Token(_) if omitted.separators.contains(&place) => {}
                 Element::Token(token) => self.put(token),
+                // `lin (T1 × T2)` could be read without the parentheses, but not by a person.
+                Element::Slot(var)
+                    if fixity.right == OPERAND
+                        && matches!(solids[..place], [.., Element::Slot(_)])
+                        && let Some(term) =
+                            parts.slot(var.name).filter(|term| self.layout.is_infix(term)) =>
+                {
+                    self.call("", std::slice::from_ref(term))
+                }
                 Element::Slot(var) => {
                     let room = self.room_at(&solids, place, fixity, room);
                     let before_turnstile =
@@ -455,7 +463,8 @@ impl<'a, 'c> Writer<'a, 'c> {
                     self.sequence(sequence, parts, limit);
                 }
             }
-            (place, was_empty) = (place + 1, self.text.len() == before);
+            let is_elided = omitted.elided.iter().any(|inside| inside.end == place + 1);
+            (place, was_empty) = (place + 1, self.text.len() == before && !is_elided);
             if let Some(template) = &mut template {
                 template.pieces.end = self.pieces();
                 template
@@ -551,14 +560,6 @@ impl Room {
     fn unless_plain(self, layout: &Layout) -> Room {
         if layout.tokens.contains_key(&"/".into()) { self } else { Room::FREE }
     }
-}
-
-fn longest_column<'p, 'a>(sequence: &Sequence, parts: &'p Parts<'a>) -> &'p [(&'a Term, Option<&'a Bounds>)] {
-    let columns = sequence.row.iter().filter_map(|element| match element {
-        Element::Slot(var) => Some(parts.column(var.name)),
-        _ => None,
-    });
-    columns.max_by_key(|column| column.len()).unwrap_or(&[])
 }
 
 fn is_sequence(term: Option<&Term>) -> bool {

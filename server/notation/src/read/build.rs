@@ -260,10 +260,16 @@ impl<'a> Builder<'a> {
                 dotted = Some(self.source.range(start, node.end));
                 continue;
             }
-            let slots = rule.slots().skip(usize::from(rule.action == Action::Row { first: false }));
+            let slots = rule.slots().skip(usize::from(rule.action != Action::Row { first: true }));
             let cells =
                 children.iter().zip(slots).map(|(&child, &slot)| self.build(child, slot).map(Built::term));
             let cells = cells.collect::<Outcome<Vec<Term>>>()?;
+            if rule.action == Action::Over {
+                let range = self.source.range(start, node.end);
+                let plain = rows.last_mut().filter(|row| row.bounds.is_none() && dotted.is_none());
+                plain.ok_or_else(|| self.bad_dots(range))?.bounds = Some(self.bounds(cells, range)?);
+                continue;
+            }
             let row = Row { node: self.place(self.source.range(first, node.end)), cells, bounds: None };
             match dotted.take().and_then(|_| rows.pop()) {
                 Some(before) => rows.push(self.dotted(before, row, self.source.range(start, node.end))?),
@@ -397,6 +403,13 @@ impl<'a> Builder<'a> {
         term
     }
 
+    /// `i ∈ 1..n`, from its three terms.
+    fn bounds(&self, terms: Vec<Term>, range: TextRange) -> Outcome<Bounds> {
+        let mut terms = terms.into_iter().map(|term| self.index(term));
+        let [index, from, to] = [(); 3].map(|()| terms.next().unwrap_or(TermKind::Missing.into()));
+        Ok(Bounds { index: self.variable(&index, range, "an index before `∈`")?.name, from, to })
+    }
+
     /// The metavariables after a quantifier. `e1, ..., en` stands for its family.
     fn bound(&self, rows: &[Row], range: TextRange) -> Outcome<Vec<Var>> {
         let bound = |row: &Row| match row.cells[0].kind {
@@ -464,12 +477,10 @@ impl<'a> Builder<'a> {
             }
             Action::Each => dots::each(operands.formula(), operands.formula(), self.source.roots)
                 .ok_or_else(|| self.bad_dots(range))?,
-            Action::For => {
-                let inner = operands.formula();
-                let [index, from, to] = [(); 3].map(|()| self.index(operands.term()));
-                let index = self.variable(&index, range, "an index after `for`")?.name;
-                FormulaKind::For(Box::new(inner), Box::new(Bounds { index, from, to }))
-            }
+            Action::For => FormulaKind::For(
+                Box::new(operands.formula()),
+                Box::new(self.bounds(operands.terms(), range)?),
+            ),
             _ => FormulaKind::Missing,
         })
     }

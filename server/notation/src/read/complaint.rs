@@ -39,7 +39,14 @@ fn expected(source: &Source, grammar: &Grammar, position: u32) -> Vec<String> {
         let rule = &table.rules[item.rule as usize];
         let is_operator = item.dot == 1 && matches!(rule.parts[0], Part::Slot(_)) && rule.sort != Sort::GOAL;
         let rank = match (is_operator, rule.declared, &rule.action) {
-            (_, _, Action::Dots | Action::EntryRange | Action::Shorthand(Shorthand::Negated { .. }))
+            (
+                _,
+                _,
+                Action::Dots
+                | Action::Over
+                | Action::EntryRange
+                | Action::Shorthand(Shorthand::Negated { .. }),
+            )
             | (true, _, Action::Judgment { steps: true, .. }) => {
                 continue;
             }
@@ -58,8 +65,10 @@ fn expected(source: &Source, grammar: &Grammar, position: u32) -> Vec<String> {
         }
         while let Part::Slot(slot) = part
             && table.sorts.kind(slot.sort) == Kind::List
-            && let Some(row) =
-                table.rules.iter().find(|rule| rule.sort == slot.sort && rule.action != Action::Dots)
+            && let Some(row) = table
+                .rules
+                .iter()
+                .find(|rule| rule.sort == slot.sort && !matches!(rule.action, Action::Dots | Action::Over))
         {
             part = &row.parts[0];
         }

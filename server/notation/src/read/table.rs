@@ -55,6 +55,8 @@ pub enum Action {
         first: bool,
     },
     Dots,
+    /// `ei^{i∈1..n}`: the row before it is a range.
+    Over,
     Constant(TermKind),
     Prim(Prim),
     Call(Symbol),
@@ -105,6 +107,8 @@ pub enum Shorthand {
     /// `∀i ∈ 1..n. F`
     ForIndex,
     Fresh,
+    /// `x, y ∉ S`
+    EachName(Relation),
     /// `t ∈ t1, ..., tn`
     Among {
         negated: bool,
@@ -324,6 +328,11 @@ impl Table {
             declared: false,
             ..rule(longer(&[dots]), Action::Dots)
         });
+        let [hat, open, within, to, close] =
+            ["^", "{", "∈", "..", "}"].map(|text| self.token(text, Owner::BuiltIn));
+        let int = Part::Slot(Sort::INT.into());
+        let parts = vec![Part::Slot(sort.into()), hat, open, int, within, int, to, int, close];
+        self.rules.push(Rule { costs: [Some(0), None, None], declared: false, ..rule(parts, Action::Over) });
         sort.into()
     }
 

@@ -1,6 +1,6 @@
 //! What each of the papers' shorthands stands for.
 
-use model::{Bounds, Fault, Formula, FormulaKind, Item, NodeId, Prim, Relation, Term, TermKind};
+use model::{Fault, Formula, FormulaKind, Item, NodeId, Prim, Relation, Term, TermKind};
 use text_size::TextRange;
 
 use super::{Builder, Built, Operands, Outcome, items};
@@ -19,8 +19,7 @@ impl Builder<'_> {
     ) -> Outcome<Built> {
         let formula = |kind| Formula { node, kind };
         let term = |kind| Term { node, kind };
-        let related =
-            |relation, left, right| FormulaKind::Relation(relation, Box::new(left), Box::new(right));
+
         let refusal = |message: &str, help: &str| Box::new(Fault::new(NO_PARSE, range, message).help(help));
         Ok(Built::Formula(formula(match meant {
             Shorthand::Implies => {
@@ -53,21 +52,15 @@ impl Builder<'_> {
                 }
             }
             Shorthand::ForIndex => {
-                let [index, from, to] = [(); 3].map(|()| self.index(operands.term()));
-                let index = self.variable(&index, range, "an index after `∀`")?.name;
-                FormulaKind::For(Box::new(operands.formula()), Box::new(Bounds { index, from, to }))
+                let bounds = self.bounds(vec![operands.term(), operands.term(), operands.term()], range)?;
+                FormulaKind::For(Box::new(operands.formula()), Box::new(bounds))
             }
             Shorthand::Fresh => {
-                let fresh = |item: Item| {
-                    let fresh =
-                        related(Relation::Fresh, item.term().clone(), term(TermKind::Tuple(Vec::new())));
-                    formula(match item {
-                        Item::One(_) => fresh,
-                        Item::Range(_, bounds) => FormulaKind::For(Box::new(formula(fresh)), bounds),
-                    })
-                };
-                let mut each: Vec<Formula> = items(operands.rows()).into_iter().map(fresh).collect();
-                if each.len() == 1 { each.remove(0).kind } else { FormulaKind::And(each) }
+                each(Relation::Fresh, items(operands.rows()), &term(TermKind::Tuple(Vec::new())), node)
+            }
+            Shorthand::EachName(relation) => {
+                let names = [vec![Item::One(operands.term())], items(operands.rows())].concat();
+                each(relation, names, &operands.term(), node)
             }
             Shorthand::Among { negated } => {
                 let element = operands.term();
@@ -97,6 +90,21 @@ impl Builder<'_> {
             }
         })))
     }
+}
+
+/// The relation, of each of the names.
+fn each(relation: Relation, names: Vec<Item>, right: &Term, node: NodeId) -> FormulaKind {
+    let related = |name: Item| {
+        let kind = FormulaKind::Relation(relation, Box::new(name.term().clone()), Box::new(right.clone()));
+        match name {
+            Item::One(_) => Formula { node, kind },
+            Item::Range(_, bounds) => {
+                Formula { node, kind: FormulaKind::For(Box::new(Formula { node, kind }), bounds) }
+            }
+        }
+    };
+    let mut all: Vec<Formula> = names.into_iter().map(related).collect();
+    if all.len() == 1 { all.remove(0).kind } else { FormulaKind::And(all) }
 }
 
 /// A relation. In `t ∉ S`, a `_` in `t` stands for everything: no member has that shape.

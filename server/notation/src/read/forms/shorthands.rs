@@ -2,15 +2,17 @@
 //!
 //! Each loses to a form of the language's own that is written alike.
 
-use model::{Associativity, Element, Judgment, Prim, Symbol, Term, TermKind, role};
+use model::{Associativity, Element, Judgment, Prim, Relation, Symbol, Term, TermKind, role};
 
 use super::{Forms, LAST_RESORT, known, left};
-use crate::levels::{CLOSED, EXISTS, EXTENSION, FOR, Fixity, IMPLIES, POSTFIX, SUM, solid};
+use crate::levels::{
+    CLOSED, EXISTS, EXTENSION, FOR, Fixity, IMPLIES, NEGATION, POSTFIX, SUM, relation_token, solid,
+};
 use crate::mixfix;
 use crate::print::layout::arrow;
 use crate::read::table::{Action, Owner, Part, Rule, Shorthand, Slot, Template};
 use crate::sorts::{Kind, Sort};
-use crate::spelling::{DOTS, negations};
+use crate::spelling::{DOTS, bracketed, negations};
 
 /// The contents of a production's first few pairs of brackets may be left out.
 const MOST_ELIDED: usize = 3;
@@ -27,7 +29,7 @@ impl Forms<'_> {
                 .fixity(Fixity::infix(IMPLIES, Associativity::Right));
         }
         let domain = Slot { left: CLOSED, right: CLOSED, ..formula };
-        for shape in ["_ for _", "_ for each _", "_ for all _"] {
+        for shape in ["_ for _", "_ for each _", "_ for all _", "_ ∀ _", "_ ( ∀ _ )"] {
             self.shorthand(
                 Sort::FORMULA,
                 shape,
@@ -35,6 +37,11 @@ impl Forms<'_> {
                 Shorthand::ForAll { domain_first: false },
             )
             .fixity(Fixity::postfix(FOR));
+        }
+        for shape in ["_ ∀ _ ∈ _ .. _", "_ ( ∀ _ ∈ _ .. _ )"] {
+            self.add(Sort::FORMULA, shape, &[formula, int, int, int], Action::For)
+                .fixity(Fixity::postfix(FOR))
+                .cost(LAST_RESORT - 1);
         }
         let variables = self.list(Slot { left: CLOSED, right: CLOSED, ..Sort::TERM.into() });
         for (shape, slots, meant) in [
@@ -53,6 +60,11 @@ impl Forms<'_> {
         for shape in ["_ fresh", "_ is fresh", "_ are fresh", "fresh _"] {
             self.shorthand(Sort::FORMULA, shape, &[names], Shorthand::Fresh).in_rules_only();
         }
+        for relation in [Relation::In, Relation::NotIn, Relation::Fresh] {
+            let shape = format!("_ , _ {} _", relation_token(relation));
+            let slots = [known(Sort::NAME), names, known(Sort::TERM)];
+            self.shorthand(Sort::FORMULA, &shape, &slots, Shorthand::EachName(relation)).in_rules_only();
+        }
         for (sign, negated) in [("∈", false), ("∉", true)] {
             for dots in ["...", ", ... ,"] {
                 let (shape, slots) = (format!("_ {sign} _ {dots} _"), [Sort::TERM.into(); 3]);
@@ -70,8 +82,9 @@ impl Forms<'_> {
                 .sorting(super::Sorting::Carried)
                 .cost(LAST_RESORT);
             for (&sort, shape) in bodies.iter().flat_map(|sort| [(sort, "[ _ ] _"), (sort, "{ _ } _")]) {
-                let body = Slot { left: POSTFIX, ..self.sort_slot(sort) };
+                let body = self.sort_slot(sort);
                 self.shorthand(sort, shape, &[pairs, body], Shorthand::PrefixSubst { name_first })
+                    .fixity(Fixity::prefix(NEGATION))
                     .cost(LAST_RESORT + 1);
             }
         }
@@ -184,17 +197,10 @@ impl Forms<'_> {
 
     /// The insides of the outermost brackets that hold a slot.
     fn bracketed(&self, parts: &[Part]) -> Vec<std::ops::Range<usize>> {
-        let (mut open, mut found) = (Vec::new(), Vec::new());
-        for (at, part) in parts.iter().enumerate() {
-            let Part::Token(token) = part else { continue };
-            match self.table.terminals[*token as usize].0.as_str() {
-                "(" | "[" | "{" | "⟨" => open.push(at + 1),
-                ")" | "]" | "}" | "⟩" => {
-                    found.extend(open.pop().filter(|_| open.is_empty()).map(|start| start..at))
-                }
-                _ => {}
-            }
-        }
+        let mut found = bracketed(parts.iter().map(|part| match part {
+            Part::Token(token) => self.table.terminals[*token as usize].0.as_str(),
+            Part::Slot(_) => "",
+        }));
         found.retain(|inside| parts[inside.clone()].iter().any(|part| matches!(part, Part::Slot(_))));
         found.truncate(MOST_ELIDED);
         found
