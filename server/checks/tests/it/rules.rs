@@ -88,7 +88,7 @@ fn a_missing_side_condition_lets_a_name_escape() {
 #[test]
 fn one_of_several_bound_names_escapes() {
     marks("mini-ml", "e[(fix f. λx. e)/f][v/x]", "e[v/x]", "escaping-variable", &["e"]);
-    marks("featherweight-java", "e[u1/x1, ..., un/xn][", "e[", "escaping-variable", &["e"]);
+    marks("class-tables", "e[u1/x1, ..., un/xn][", "e[", "escaping-variable", &["e"]);
 }
 
 #[test]

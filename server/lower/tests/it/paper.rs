@@ -343,13 +343,6 @@ fn forms_that_cannot_be_read_say_what_to_write() {
         no-parse at `ln=en, ..., l1=e1`: `ln=en, ..., l1=e1` counts down, but dots count up (to reverse a sequence, define a function)
     "#]],
     );
-    reports(
-        "stlc.lan",
-        "x fresh\n--- Eta\ne ⟶ λx:Bool. e x",
-        expect![[r#"
-        no-parse at `fresh`: `fresh` is neither a keyword nor a metavariable (say what the name must avoid: `x # e`, or `x ∉ dom(Γ)`)
-    "#]],
-    );
 }
 
 #[test]

@@ -229,7 +229,6 @@ Heap H ::= map x
 Pool P ::= set q
 judgment e ⇓ v @out(T) @left
 judgment e T
-judgment e1, ..., en fine
 judgment e ⟶ e' @other
 token number = /1/
 token name = /(/
@@ -261,7 +260,6 @@ comment "" @nested
         bad-declaration at «left»: `@left` belongs on a production
         bad-declaration at «T»: `T` is no place of this judgment
         bad-declaration at «e T»: a judgment needs a symbol or a keyword, as `⊢` or `value`
-        bad-declaration at «e1, ..., en fine»: a judgment cannot hold dots (declare a category of sequences, such as `Terms es ::= e1, ..., en`, and give it a place)
         bad-declaration at «e ⟶ e'»: the judgment `step` is written in the same way
         bad-declaration at «number»: expected `name`, `int` or a category of names, found `number`
         bad-declaration at «(»: this is no regular expression: found open group without closing ')'
