@@ -121,3 +121,59 @@ fn a_property_that_cannot_be_derived_is_missed_aloud() {
         [] progress and preservation are not tested: no judgment is named `@step`
         [] progress and preservation are not tested: `m` in `m ⊢ t ⟶ t'` has no empty value for a run to start from"#]].assert_eq(&lacks.join("\n"));
 }
+
+const CELLS: &str = "\
+language Cells
+
+Term t ::= x | unit | a @runtime | ref t | let x = t1 in t2 @bind(x in t2)
+Name x ::= name
+Place a ::= name @runtime
+Type T ::= Unit | Ref T
+Value v ::= unit | a
+Env Γ ::= map x T
+Typing Σ ::= map a T
+Store σ ::= map a v
+
+judgment Σ; Γ ⊢ t : T        @typeOf @out(T)
+judgment σ; t ⟶ σ'; t'    @step @out(σ', t')
+
+Γ(x) = T
+--- Var
+Σ; Γ ⊢ x : T
+
+--- Unit
+Σ; Γ ⊢ unit : Unit
+
+Σ(a) = T
+--- Place
+Σ; Γ ⊢ a : Ref T
+
+Σ; Γ ⊢ t : T
+--- Ref
+Σ; Γ ⊢ ref t : Ref T
+
+Σ; Γ ⊢ t1 : T1    Σ; Γ, x:T1 ⊢ t2 : T2
+--- Let
+Σ; Γ ⊢ let x = t1 in t2 : T2
+
+--- Bind
+σ; let x = v in t ⟶ σ; t[v/x]
+
+a ∉ dom(σ)
+--- New
+σ; ref v ⟶ σ[a ↦ v]; a
+";
+
+#[test]
+fn an_environment_after_a_store_typing_stays_empty() {
+    assert_eq!(Definition::of(CELLS).trial("preservation").verdict, Verdict::Passed);
+    let open = Definition::of(&CELLS.replace("σ; t[v/x]", "σ; t"));
+    assert!(open.summary("preservation").starts_with("`let x = unit in x`"));
+}
+
+#[test]
+fn the_claim_about_a_lost_cell_holds_once_the_cell_is_stored() {
+    let faulty = Definition::of(&CELLS.replace("σ[a ↦ v]; a", "σ; a"));
+    let claim = faulty.counterexample("preservation").claims.remove(0);
+    assert_eq!((faulty.holds(&claim), Definition::of(CELLS).holds(&claim)), (Some(false), Some(true)));
+}
