@@ -10,6 +10,8 @@ pub struct Grammar {
     /// The names that `index` declares.
     pub indices: Vec<Symbol>,
     pub lexicon: Lexicon,
+    /// How calls are printed that have a notation and no declaration. Each term is a `Cons` named after the function.
+    pub operations: Vec<Production>,
     /// Its roles and modes were inferred. Its rules have no `_`, and may call what nothing defines.
     pub inferred: bool,
 }

@@ -150,7 +150,7 @@ impl<'t> Parts<'t> {
         match (&template.kind, &term.kind) {
             (TermKind::Var(var), _) => self.slots.push((var.name, term)),
             (TermKind::Member { family, .. }, _) => self.members.push((family.name, term)),
-            (TermKind::Cons(_, slots), TermKind::Cons(_, terms))
+            (TermKind::Cons(_, slots), TermKind::Cons(_, terms) | TermKind::Call(_, terms))
             | (TermKind::Tuple(slots), TermKind::Tuple(terms)) => {
                 slots.iter().zip(terms).for_each(|(slot, term)| self.split(slot, term));
             }

@@ -175,6 +175,19 @@ impl<'t, K: Kind> Parser<'t, K> {
         Fault::new(SYNTAX, self.range(), message)
     }
 
+    /// Likewise, but where the line has ended it marks that line's last token.
+    pub fn expectation_on_line(&self, what: &str) -> Fault<TextRange> {
+        let ended = Parser {
+            position: self.position,
+            ..Parser::recogniser(self.text, &self.tokens[..self.position])
+        };
+        if self.at_line_start() && self.position > 0 {
+            ended.expectation(what)
+        } else {
+            self.expectation(what)
+        }
+    }
+
     /// Records a fault, unless no token has been taken since the last one.
     pub fn report(&mut self, fault: Fault<TextRange>) {
         if !self.too_deep && self.reported.replace(self.position) != Some(self.position) {

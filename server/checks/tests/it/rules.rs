@@ -196,3 +196,45 @@ fn negation_must_be_about_something_smaller() {
         expect![""],
     );
 }
+
+const OPERATORS: &str = "language Operators
+Expression e ::= n @num | e1 + e2 @plus @left | e1 & e2 @both @left | if e1 then e2 else e3
+Number n ::= int
+Value v ::= n
+judgment e ⟶ e' @step @out(e')
+
+n = n1 + n2\n--- Plus\nn1 + n2 ⟶ n\n
+e1 ⟶ e1'\n--- Left\ne1 + e2 ⟶ e1' + e2\n
+e2 ⟶ e2'\n--- Right\nv + e2 ⟶ v + e2'\n
+--- Join\nv1 & v2 ⟶ v1\n
+e1 ⟶ e1'\n--- Either\ne1 & e2 ⟶ e1' & e2\n
+e2 ⟶ e2'\n--- Or\ne1 & e2 ⟶ e1 & e2'\n
+e1 ⟶ n\ne2 ⟶ e\ne3 ⟶ e\n--- If\nif e1 then e2 else e3 ⟶ n + e
+";
+
+/// The messages with this code, for [`OPERATORS`] with one text replaced.
+fn operators(old: &str, new: &str, code: &str) -> Vec<String> {
+    let loaded = lower::load_text(&OPERATORS.replace(old, new));
+    assert_eq!(loaded.faults, []);
+    let found = findings(&loaded).into_iter().filter(|fault| fault.code.name == code);
+    found.map(|fault| format!("{}: {}", loaded.text(fault.at), fault.message)).collect()
+}
+
+#[test]
+fn steps_overlap_only_at_an_operator_that_computes_with_both_operands() {
+    assert_eq!(operators("Right", "Right", "overlapping-steps"), [""; 0]);
+    assert_eq!(
+        operators("v + e2 ⟶ v + e2'", "e1 + e2 ⟶ e1 + e2'", "overlapping-steps"),
+        [
+            "e1: this steps `e2` in `e1 + e2` whether or not `e1` is a value, so reduction is not deterministic"
+        ]
+    );
+}
+
+#[test]
+fn an_operand_that_is_named_twice_is_blamed_for_the_one_that_is_missing() {
+    assert_eq!(
+        operators("then e2 else e3 ⟶", "then e1 else e3 ⟶", "unsupplied-input"),
+        ["e1: nothing supplies `e2`, and `e1` stands here twice"]
+    );
+}

@@ -21,7 +21,8 @@ pub(super) fn check(definition: &Definition, trees: &[Rc<Tree>], text: &str) -> 
         if is_formula { Ok(lowering.formula(tree)) } else { Err(lowering.term(tree)) }
     };
     let taken = (!others.is_empty()).then(|| meaning(first))?;
-    let other = others.iter().find(|other| meaning(other) != taken)?;
+    let other =
+        others.iter().find(|other| !has_empty_formula(definition, other) && meaning(other) != taken)?;
     let (first, other) = fork(first, other);
     let [taken, rival] = [first, other].map(|tree| shortened(&grouped(definition, tree, text)));
     let whole = shortened(&text[first.range]);
@@ -34,6 +35,12 @@ pub(super) fn check(definition: &Definition, trees: &[Rc<Tree>], text: &str) -> 
         (format!("`{whole}` can be read in two ways: as `{taken}` and as `{rival}`"), help)
     };
     Some(Fault::new(AMBIGUOUS, first.range, message).help(help))
+}
+
+/// With `formula1 .. formulan`, `not F` is also `not` of no formulas, and then `F`. Nobody means that.
+fn has_empty_formula(definition: &Definition, tree: &Tree) -> bool {
+    let is_formula = sort_of(definition, tree).is_some_and(|sort| definition.category(sort).is_none());
+    (is_formula && tree.range.is_empty()) || tree.children().any(|child| has_empty_formula(definition, child))
 }
 
 fn sort_of(definition: &Definition, tree: &Tree) -> Option<usize> {
@@ -88,13 +95,22 @@ fn head(definition: &Definition, tree: &Tree) -> String {
     }
 }
 
+/// Those that are written, with the cells of a list in its place.
+fn operands(tree: &Tree) -> Vec<&Tree> {
+    let opened = tree.children().flat_map(|child| match child.shape {
+        Shape::List(_) => child.children().map(Rc::as_ref).collect(),
+        _ => vec![child.as_ref()],
+    });
+    opened.filter(|operand| !operand.range.is_empty()).collect()
+}
+
 /// The text, with parentheses around each operand that has operands at an edge.
 fn grouped(definition: &Definition, tree: &Tree, text: &str) -> String {
     let tree = core(definition, tree);
     let (mut shown, mut at) = (String::new(), tree.range.start());
-    for child in tree.children().filter(|child| !child.range.is_empty()) {
-        let mut inner = core(definition, child).children().filter(|it| !it.range.is_empty());
-        let is_open = inner
+    for child in operands(tree) {
+        let is_open = operands(core(definition, child))
+            .iter()
             .any(|it| (it.range.start() == child.range.start()) != (it.range.end() == child.range.end()));
         let (open, close) = if is_open { ("(", ")") } else { ("", "") };
         shown +=

@@ -32,6 +32,14 @@ pub(super) fn build(
     }
     let precedences = precedences(definition, customs);
     for (index, production) in definition.productions.iter().enumerate() {
+        let is_own = production.template.as_cons().is_some_and(|(name, _)| name == production.name);
+        if is_own
+            && !matches!(production.meaning, Meaning::Constructor | Meaning::Substitution | Meaning::Plug)
+        {
+            let notation =
+                Notation { elements: spaced(definition, &production.elements), ..Notation::default() };
+            grammar.operations.push(production.over(production.template.clone(), Some(notation)));
+        }
         let name = match production.meaning {
             Meaning::Judgment(name) => Some(name),
             Meaning::Condition => Some(production.name),
@@ -59,14 +67,15 @@ pub(super) fn build(
             precedence: precedences.get(&index).copied().unwrap_or_default(),
             ..Notation::default()
         });
-        line.productions.push(model::Production {
-            origin: production.origin,
-            term,
-            distinct: Vec::new(),
-            notation,
-        });
+        line.productions.push(production.over(term, notation));
     }
     grammar
+}
+
+impl Production {
+    fn over(&self, term: Term, notation: Option<Notation>) -> model::Production {
+        model::Production { origin: self.origin, term, distinct: Vec::new(), notation }
+    }
 }
 
 fn category(definition: &Definition, id: ItemId, index: usize, grammar: &mut Grammar) -> Category {
@@ -157,12 +166,9 @@ fn add_judgment(
                     ..Notation::default()
                 };
                 let mut category = Category::new(production.origin.item, list, Vec::new());
-                category.productions.extend(arguments.next().map(|term| model::Production {
-                    origin: production.origin,
-                    term: term.clone(),
-                    distinct: Vec::new(),
-                    notation: Some(notation),
-                }));
+                category
+                    .productions
+                    .extend(arguments.next().map(|term| production.over(term.clone(), Some(notation))));
                 grammar.categories.push(category);
                 Some(var)
             }

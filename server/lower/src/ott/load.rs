@@ -6,6 +6,7 @@ use model::{Fault, FileId, Function, ItemId, Language, Origin, Symbol};
 use rustc_hash::FxHashMap;
 use syntax::{TextRange, TextSize};
 
+use super::rule::NAME;
 use super::slips::SHARED_NAME;
 use super::{Definition, Entry, ItemKind, Options, Places, Source, Tally, declare, lower_item, outline};
 use crate::Item;
@@ -36,10 +37,10 @@ pub fn assemble<'a>(
                 if let Some((name, first)) = earlier.filter(|(_, first)| *first != rule.id) {
                     let fault = Fault::new(
                         SHARED_NAME,
-                        rule.id.whole(),
+                        rule.id.at(NAME),
                         format!("there is already a rule named `{name}`"),
                     );
-                    faults.push(fault.help("rename one of them").related(first.whole(), "the first one"));
+                    faults.push(fault.help("rename one of them").related(first.at(NAME), "the first one"));
                 }
                 language.rules.push(rule.clone());
             }

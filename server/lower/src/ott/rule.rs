@@ -19,6 +19,9 @@ use crate::Item;
 const CONCRETE_ATOM: Code = code!(Warning, "concrete-atom");
 const DETACHED_PREMISE: Code = code!(Warning, "detached-premise");
 
+/// The name on its bar is the first node of a rule that can be read.
+pub(super) const NAME: model::NodeId = model::NodeId(1);
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Lowered {
     pub item: Item,
@@ -167,6 +170,7 @@ impl<'a> Reader<'a> {
         if written.bar.is_none() {
             return self.detached(&written.clauses);
         }
+        self.notes.sink.map.add(written.names.first().map_or(written.range, |name| name.range));
         let premises: Vec<_> = written.clauses.iter().map(|line| self.premise(*line)).collect();
         let is_judgment = |&(index, _): &(usize, Symbol)| {
             matches!(self.definition.productions[index].meaning, Meaning::Judgment(_))

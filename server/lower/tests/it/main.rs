@@ -1,4 +1,5 @@
 mod classic;
 mod frame;
+mod ott;
 mod paper;
 mod shorthands;

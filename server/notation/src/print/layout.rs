@@ -1,9 +1,9 @@
 //! What printing needs to know of a grammar.
 
-use model::{Element, Grammar, Judgment, Mode, Symbol, Term, TermKind, role};
+use model::{Associativity, Element, Grammar, Judgment, Mode, Production, Symbol, Term, TermKind, role};
 use rustc_hash::FxHashMap;
 
-use crate::levels::{Fixity, constructors, fixities, solid};
+use crate::levels::{CLOSED, Fixity, NEGATION, constructors, fixities, solid};
 use crate::sorts::Sorts;
 
 #[derive(Debug)]
@@ -18,6 +18,7 @@ pub struct Form {
 pub struct Layout {
     pub declared: bool,
     pub constructors: FxHashMap<Symbol, Form>,
+    pub operations: FxHashMap<Symbol, Form>,
     /// By the name of a category of sequences.
     pub sequences: FxHashMap<Symbol, Form>,
     pub judgments: FxHashMap<Symbol, Judgment>,
@@ -38,6 +39,7 @@ impl Layout {
         let mut layout = Layout {
             declared: grammar.lexicon.declared,
             constructors: FxHashMap::default(),
+            operations: grammar.operations.iter().filter_map(operation).collect(),
             sequences: FxHashMap::default(),
             judgments: grammar.judgments.iter().map(|judgment| (judgment.name, judgment.clone())).collect(),
             tokens: FxHashMap::default(),
@@ -110,6 +112,20 @@ impl Layout {
     pub fn step(&self) -> Option<&Judgment> {
         self.judgments.get(&role::STEP.into())
     }
+}
+
+/// It has no precedence, so it takes only operands that need none.
+fn operation(production: &Production) -> Option<(Symbol, Form)> {
+    let (template, elements) = (production.term.clone(), production.notation.as_ref()?.elements.clone());
+    let level = |edge: Option<&Element>| {
+        if matches!(edge, Some(Element::Token(_)) | None) { CLOSED } else { NEGATION }
+    };
+    let fixity = Fixity {
+        left: level(elements.first()),
+        right: level(elements.last()),
+        associativity: Some(Associativity::Left),
+    };
+    Some((template.as_cons()?.0, Form { category: None, template, elements, fixity }))
 }
 
 /// The place, among a judgment's elements, of the arrow between its inputs and its outputs.

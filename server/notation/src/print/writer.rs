@@ -166,6 +166,9 @@ impl<'a, 'c> Writer<'a, 'c> {
             TermKind::Call(name, args) if !self.layout.declared => {
                 self.prefix(model::Module::spelling(name), args)
             }
+            TermKind::Call(name, _) if let Some(form) = self.layout.operations.get(name) => {
+                self.form(form, term, room)
+            }
             TermKind::Call(name, args) if let Some(pieces) = mixfix::pieces(name) => {
                 self.mixfix(&pieces, args, room)
             }

@@ -80,11 +80,19 @@ fn junk(p: &mut Parser) {
     p.skip_until(|p| p.position() > start && (at_item(p) || at_nonterminal(p)));
 }
 
+fn expect(p: &mut Parser, kind: Kind, what: &str) -> bool {
+    let found = p.eat(kind);
+    if !found {
+        p.report(p.expectation_on_line(what));
+    }
+    found
+}
+
 fn name(p: &mut Parser, what: &str) -> bool {
     if p.eat(Kind::Name) {
         return true;
     }
-    let fault = p.expectation(what);
+    let fault = p.expectation_on_line(what);
     let is_reserved = p.text().starts_with(char::is_alphabetic) && !p.at_line_start();
     p.report(if is_reserved { fault.help(format!("it is reserved: write `'{}'`", p.text())) } else { fault });
     false
@@ -95,7 +103,7 @@ fn root(p: &mut Parser) -> bool {
 }
 
 fn colons(p: &mut Parser) -> bool {
-    p.expect(Kind::Colons, "`::`")
+    expect(p, Kind::Colons, "`::`")
 }
 
 fn prefix(p: &mut Parser) -> bool {
@@ -103,7 +111,7 @@ fn prefix(p: &mut Parser) -> bool {
 }
 
 fn defined_as(p: &mut Parser) -> bool {
-    p.expect(Kind::DefinedAs, "`::=`") && homs(p)
+    expect(p, Kind::DefinedAs, "`::=`") && homs(p)
 }
 
 fn operator(p: &mut Parser, choices: &[&str]) -> bool {
@@ -167,7 +175,7 @@ fn bindspecs(p: &mut Parser) -> bool {
         let is_closed = p.node(Kind::Bindspec, |p| {
             p.bump();
             while p.eat(Kind::Name) || p.eat(Kind::Mark) {}
-            p.expect(Kind::BindClose, "`+)`")
+            expect(p, Kind::BindClose, "`+)`")
         });
         if !is_closed {
             return false;
@@ -217,7 +225,7 @@ fn starts_header(p: &Parser) -> bool {
 }
 
 fn header(p: &mut Parser, middle: impl FnOnce(&mut Parser) -> bool) {
-    if !(elements(p) && middle(p) && homs(p) && p.expect(Kind::By, "`by`")) {
+    if !(elements(p) && middle(p) && homs(p) && expect(p, Kind::By, "`by`")) {
         p.skip_until(|p| p.at(Kind::By) || at_item(p));
         p.eat(Kind::By);
     }

@@ -1,2 +1,3 @@
 mod lan;
 mod lsql;
+mod ott;
