@@ -21,6 +21,17 @@ const WORKLOADS: &[(&str, &str, &[&str], &str)] = &[
     ("ltl", "dining5-fixed", &["[] <> at(eating)", "--json"], r#""holds":true"#),
 ];
 
+/// Programs of one thread: the workload, the methods of a class `M`, and a part of the answer.
+const SEQUENTIAL: &[(&str, &str, &str)] = &[
+    (
+        "run 92,735 calls",
+        "method fib(n) is if n < 2 then return n; fi return self.fib(n - 1) + self.fib(n - 2); end
+         method go is console << self.fib(23); end",
+        "28657",
+    ),
+    ("run 100,000 outputs", "method go is for i <- 1 to 100000 do console << i; od end", "\n100000\n"),
+];
+
 pub fn run(bench: &Bench) -> Result<()> {
     let measure = |workload: &str, command: &mut Command, answer: &str| -> Result<()> {
         let ours = time(ROUNDS, || {
@@ -42,6 +53,11 @@ pub fn run(bench: &Bench) -> Result<()> {
             Command::new(&bench.langlens).args([verb, "kool"]).arg(program).args(options),
             answer,
         )?;
+    }
+    let program = tempfile::NamedTempFile::new()?;
+    for &(workload, methods, answer) in SEQUENTIAL {
+        std::fs::write(&program, format!("class M is {methods} end (new M).go"))?;
+        measure(workload, Command::new(&bench.langlens).args(["run", "kool"]).arg(program.path()), answer)?;
     }
     Ok(())
 }
