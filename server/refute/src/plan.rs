@@ -199,7 +199,7 @@ fn category(grammar: &Grammar, var: Var) -> Option<Symbol> {
     let named = |name: &str| grammar.category(name).map(|line| line.name);
     let guessed =
         || named(&var.name).or_else(|| named(role::EXPRESSION)).filter(|_| !grammar.lexicon.declared);
-    let index = || grammar.indices.contains(&var.name).then(|| "int".into());
+    let index = || grammar.indices.contains(&var.name).then(|| model::Type::INT.into());
     grammar.category_of(var).or_else(index).or_else(guessed)
 }
 
