@@ -57,11 +57,9 @@ fn expected(source: &Source, grammar: &Grammar, position: u32) -> Vec<String> {
             (true, false, _) => 3,
         };
         let mut part = chart.next_part(item);
-        if let Part::Slot(slot) = part {
-            if slot.sort == Sort::GROUP && item.from < position {
-                choices.extend(expected_operands(source, item.from).into_iter().map(|choice| (0, choice)));
-                continue;
-            }
+        if matches!(part, Part::Slot(slot) if slot.sort == Sort::GROUP) && item.from < position {
+            choices.extend(expected_operands(source, item.from).into_iter().map(|choice| (0, choice)));
+            continue;
         }
         while let Part::Slot(slot) = part
             && table.sorts.kind(slot.sort) == Kind::List
