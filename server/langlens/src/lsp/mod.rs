@@ -128,7 +128,12 @@ impl Backend {
         let folders: Vec<_> = folders.collect();
         let listed = |folder| session.settings.ott_definitions.iter().map(move |it| it.within(folder));
         session.edit(|host| host.add_listings(folders.iter().map(AsRef::as_ref).flat_map(listed)));
-        let search = || folders.into_iter().flat_map(|it| host::files_under(&it, WORKSPACE_DEPTH, &["lan", "ott"])).collect();
+        let search = || {
+            folders
+                .into_iter()
+                .flat_map(|it| host::files_under(&it, WORKSPACE_DEPTH, &["lan", "ott"]))
+                .collect()
+        };
         tokio::spawn(async move {
             let found: Vec<_> = tokio::task::spawn_blocking(search).await.unwrap_or_default();
             if !found.is_empty() {

@@ -412,9 +412,9 @@ fn programs_have_the_comments_and_names_of_their_language() {
     expect![[r#"
         (seq (assign if-x (num 1)) (skip))
         no-parse at «/»: this comment is never closed
-        no-parse at «X»: expected a Command, found `X`
-        no-parse at «?»: expected an Expression, found `?`
-        no-parse at «%»: expected the end, `*`, `+`, `-`, `/`, `;`, `<` or `[`, found `%`
+        no-parse at «X»: expected a command, found `X`
+        no-parse at «?»: expected an expression, found `?`
+        no-parse at «%»: expected the end or an operator, found `%`
     "#]]
     .assert_eq(&texts.map(show).concat());
 }
