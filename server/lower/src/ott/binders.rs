@@ -34,12 +34,14 @@ type Operand<'a> = (Option<&'a str>, Span<'a>);
 enum Spec<'a> {
     Bind { binders: Vec<Operand<'a>>, scope: Span<'a> },
     Case { function: &'a str, names: Vec<Operand<'a>> },
+    Malformed(syntax::TextRange),
 }
 
 fn specs<'a>(words: &[Span<'a>]) -> Vec<Spec<'a>> {
     let text = |place: usize| words.get(place).map_or("", |word| word.text);
     let starts = |&place: &usize| {
-        matches!(text(place), "bind" | "names" | "distinctnames")
+        place == 0
+            || matches!(text(place), "bind" | "names" | "distinctnames")
             || (text(place + 1) == "=" && text(place) != ")")
     };
     let starts: Vec<usize> = (0..words.len()).filter(starts).chain([words.len()]).collect();
@@ -50,7 +52,9 @@ fn specs<'a>(words: &[Span<'a>]) -> Vec<Spec<'a>> {
         [function, equals, set @ ..] if equals.text == "=" => {
             Some(Spec::Case { function: function.text, names: operands(set) })
         }
-        _ => None,
+        // These say which names differ, which neither Ott nor the model heeds.
+        [first, ..] if matches!(first.text, "names" | "distinctnames") => None,
+        words => super::elements::range(words).map(Spec::Malformed),
     };
     starts.windows(2).filter_map(spec).collect()
 }
@@ -137,16 +141,24 @@ impl<'a> Declarer<'a> {
     /// The production's arguments inside their binders. Reports the bindspecs that are wrong or left out.
     pub fn bound_arguments(&mut self, index: usize, collectors: &[Collector]) -> Vec<Term> {
         let production = &self.definition.productions[index];
-        let (mut bindings, mut strangers, mut unread) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut bindings, mut faults, mut unread) = (Vec::new(), Vec::new(), Vec::new());
         for (item, spec) in self.specs_of(index) {
             let mut find = |word: Span<'a>| {
                 let found = self.holder(production, word.text);
-                strangers.extend(found.is_none().then_some((item, word)));
+                let stranger = || {
+                    bad(word.range, format!("{} does not occur in this production", syntax::quote(word.text)))
+                };
+                faults.extend(found.is_none().then(|| (item, stranger())));
                 found
             };
             let (binders, scope) = match spec {
                 Spec::Case { names, .. } => {
                     names.into_iter().for_each(|(_, word)| _ = find(word));
+                    continue;
+                }
+                Spec::Malformed(range) => {
+                    faults
+                        .push((item, bad(range, "expected `bind x in t`, or `f = x` for a binder function")));
                     continue;
                 }
                 Spec::Bind { binders, scope } => (binders, find(scope)),
@@ -166,12 +178,7 @@ impl<'a> Declarer<'a> {
             }
         }
         let arguments = self.definition.arguments(production, &bindings);
-        for (item, word) in strangers {
-            self.report(
-                item,
-                bad(word.range, format!("{} does not occur in this production", syntax::quote(word.text))),
-            );
-        }
+        faults.into_iter().for_each(|(item, fault)| self.report(item, fault));
         for (item, range) in unread {
             self.definition.unread_binders.push(self.notes[item].sink.origin(range));
         }

@@ -196,7 +196,8 @@ impl Reader<'_> {
             _ => return Err(fault()),
         };
         let close = close.unwrap_or(last);
-        let bound: Vec<&str> = self.spans[last + 1..close].iter().map(|span| span.text).collect();
+        let bound: Vec<&str> =
+            self.spans[last + 1..close].iter().map(|span| without_quotes(*span).text).collect();
         let (index, ends) = self.names.bound(&bound.join(" ")).ok_or_else(fault)?;
         let least = bound.iter().find(|word| word.starts_with("..")).map_or(0, |dots| dots.len() - 2);
         let mut item = Vec::new();

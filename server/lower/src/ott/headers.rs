@@ -271,8 +271,7 @@ impl<'a> Declarer<'a> {
         if !self.sorts.contains(&Some(formula)) {
             self.chain(formula, judgement);
         }
-        let is_for_judgments =
-            |it: &Production| it.slots().any(|slot| slot.sort == judgement || blocks.contains(&slot.sort));
+        let is_for_judgments = |it: &Production| matches!(it.elements[..], [Element::Slot(slot)] if slot.sort == judgement || blocks.contains(&slot.sort));
         let admits = self.definition.productions_of(formula).any(is_for_judgments);
         self.definition.admits_judgments = admits;
     }

@@ -113,7 +113,8 @@ fn declarations_become_categories_and_judgments() {
         formula_lookup [Any, Any, Any]
         typeOf [In, In, Out]
         step [In, Out]
-    "#]].assert_eq(&text);
+    "#]]
+    .assert_eq(&text);
 }
 
 #[test]
@@ -296,9 +297,10 @@ fn declarations_that_ott_refuses() {
             ("v <:: t", "v <:: t\n  t <:: v"),
             ("| v __ ", "| v E "),
             ("t_plus <= t_app", "t_plus <= t_ap"),
+            ("bind x in t +)", "bind x in +)"),
+            ("size(x) === 1", "size(x) = 1"),
             ("t x :: fv", "trm x :: fv"),
             ("t --> erase t'", "G |- t : T"),
-            ("size(x) === 1", "size(x) = 1"),
         ],
         expect![[r#"
             Error bad-declaration at `t`: `t` stands twice in this production
@@ -315,11 +317,12 @@ fn declarations_that_ott_refuses() {
               a context is one frame deep, as in `| __ t`
             Error bad-declaration at `t_ap`: there is no production `t_ap`
               did you mean `t_app`?
+            Error bad-declaration at `bind x in`: expected `bind x in t`, or `f = x` for a binder function
+            Error no-parse at `size(x) = 1`: expected an equation, with `===` between its sides
             Error bad-declaration at `trm`: there is no root `trm`
               did you mean `term`?
             Error no-parse at `G |- t : T`: this is a formula, but not the judgment `J_reduce` that the rule is to define
               move the rule under the `defn` of what it concludes
-            Error no-parse at `size(x) = 1`: expected an equation, with `===` between its sides
         "#]],
     );
 }
@@ -338,7 +341,8 @@ funs Sizes ::=\nfun size ( t1 ) :: t :: size by\nsize(stop) === 0\n";
     expect![[r#"
         Warning dropped-root at `u`: merging drops the root `u`: only the first header of `term` counts
           add it to that header, or delete it here
-    "#]].assert_eq(&faults(&merged, &files));
+    "#]]
+    .assert_eq(&faults(&merged, &files));
     expect![[r#"
         Error duplicate-name at `term`: `term` is declared twice
           to join the two, merge the files, as `ott -merge true` does
@@ -346,7 +350,8 @@ funs Sizes ::=\nfun size ( t1 ) :: t :: size by\nsize(stop) === 0\n";
           to join the two, merge the files, as `ott -merge true` does
         Error duplicate-name at `reduce`: `J_reduce` is declared twice
           to join the two, merge the files, as `ott -merge true` does
-    "#]].assert_eq(&faults(&load(&files, &Options::default()), &files));
+    "#]]
+    .assert_eq(&faults(&load(&files, &Options::default()), &files));
 }
 
 #[test]
@@ -412,4 +417,14 @@ fn a_damaged_file_has_its_faults_inside_it() {
         let has_error = loaded.faults.iter().any(|fault| fault.code.severity == Severity::Error);
         assert_eq!(has_error, loaded.language.incomplete, "{text}");
     }
+}
+
+#[test]
+fn an_item_of_a_list_may_be_written_as_nothing() {
+    let text = RECORDS
+        .replace("  | G , x : T ", "  | [ G1 ; .. ; Gn ] :: :: all\n  | G , x : T ")
+        .replace("\n|- 1", "\n[; G;] |- 1");
+    let loaded = load(&[&text], &Options::default());
+    let conclusion = prefix_printer().formula(&loaded.language.rules[3].conclusion);
+    assert_eq!(conclusion, "(G_all ((G_empty), G, (G_empty))) |- (t_num 1) : (T_num)");
 }

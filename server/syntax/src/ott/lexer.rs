@@ -169,7 +169,7 @@ impl<'t> Lexer<'t> {
             true => rest.find(close).unwrap_or(rest.len()),
             false => (rest.as_bytes().windows(2).position(|pair| pair == b"}}" || pair == b"{{"))
                 .filter(|&end| rest[end..].starts_with(close))
-                .unwrap_or_else(|| rest.find("{{").unwrap_or(rest.len()).min(line_length(rest))),
+                .unwrap_or_else(|| line_length(&rest[..rest.find("{{").unwrap_or(rest.len())])),
         };
         let end = self.at + end;
         for kind in [Kind::HomName, Kind::HomBody] {

@@ -28,8 +28,10 @@ pub(super) enum Step {
         annotated: bool,
     },
     Concrete,
-    /// A piece, or a list and a piece.
-    List,
+    /// A piece, or a list and a piece. Either of those two may be an item that is written as nothing.
+    List {
+        item: RuleId,
+    },
     Item,
     Dots,
     Comprehension,
@@ -250,12 +252,14 @@ impl Compiler<'_> {
         let separator = Vec::from_iter(separator.map(|text| table.token(&text, Owner::Production)));
         let [dots, open, bound] = [DOTS, OPEN, BOUND].map(|text| [table.token(text, Owner::BuiltIn)]);
         let (list, piece) = (table.sorts.list(), table.sorts.list());
-        let [earlier, last] = [list, piece].map(|sort| [table::Part::Slot(sort.into())]);
-        self.rule(piece, item.clone(), Step::Item);
+        let optional = !separator.is_empty()
+            && item.iter().all(|part| matches!(part, table::Part::Slot(slot) if slot.optional));
+        let [earlier, last] = [list, piece].map(|sort| [table::Part::Slot(Slot { optional, ..sort.into() })]);
+        let step = Step::List { item: self.rule(piece, item.clone(), Step::Item) };
         self.rule(piece, [&item[..], &separator, &dots, &separator, &item].concat(), Step::Dots);
         self.rule(piece, [&open[..], &item, &bound].concat(), Step::Comprehension);
-        self.rule(list, last.into(), Step::List);
-        self.rule(list, [&earlier[..], &separator, &last].concat(), Step::List);
+        self.rule(list, vec![table::Part::Slot(piece.into())], step);
+        self.rule(list, [&earlier[..], &separator, &last].concat(), step);
         table::Part::Slot(Slot { optional: least == 0, ..list.into() })
     }
 

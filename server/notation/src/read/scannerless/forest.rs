@@ -9,6 +9,7 @@ use text_size::TextRange;
 
 use super::super::chart::{Chart, NONE, Node};
 use super::super::lexer::{Lattice, Leaf, Reading};
+use super::super::table::Slot;
 use super::compile::Step;
 use super::tree::{Ends, Measure};
 use super::{Extent, Parser, Part, Piece, Shape, Tree, too_ambiguous};
@@ -145,15 +146,22 @@ impl Forest<'_> {
         for operands in self.operands(node.link, concrete || step == Step::Concrete) {
             let rule = &self.parser.compiled.table.rules[node.rule as usize];
             let filled = operands.into_iter().zip(rule.slots()).map(|(operand, slot)| {
-                operand.unwrap_or_else(|| self.nothing(self.parser.compiled.owners.get(&slot.sort).copied()))
+                operand.or_else(|| match step {
+                    Step::List { item } => {
+                        let slots = self.parser.compiled.table.rules[item as usize].slots();
+                        let cells = slots.map(|slot| self.left_out(slot)).collect();
+                        self.piece(Step::Item, cells, span.part(0, 0))
+                    }
+                    _ => Some(self.left_out(slot)),
+                })
             });
-            let mut operands: Vec<Rc<Tree>> = filled.collect();
+            let mut operands: Vec<Rc<Tree>> = filled.flatten().collect();
             let tree = match step {
                 Step::Concrete | Step::Whole => operands.pop(),
                 Step::Form { production, annotated } => {
                     self.form(production, operands, annotated, span.range)
                 }
-                Step::List => Some(self.list(&operands, span.range)),
+                Step::List { .. } => Some(self.list(&operands, span.range)),
                 Step::Item | Step::Dots | Step::Comprehension => self.piece(step, operands, span),
             };
             trees.extend(tree);
@@ -184,6 +192,10 @@ impl Forest<'_> {
             _ => return None,
         };
         Some(Tree { range: span.range, shape, measure: Measure { cost, size: 1, ..Measure::default() } })
+    }
+
+    fn left_out(&mut self, slot: &Slot) -> Rc<Tree> {
+        self.nothing(self.parser.compiled.owners.get(&slot.sort).copied())
     }
 
     /// A term of the sort that is written as nothing, or else an empty list.
