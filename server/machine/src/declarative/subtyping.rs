@@ -14,7 +14,8 @@ use crate::{
     Program,
     clause::*,
     code::Op,
-    procs::{arguments, concluding, place_variables, relation_of, rule_clause, rule_ref},
+    engine::lab::Hook,
+    procs::{arguments, concluding, place_variables, plain, relation_of, rule_clause, rule_ref},
     variables::Occurrences,
 };
 
@@ -192,10 +193,13 @@ pub fn judgment(program: &Program, name: Symbol, way: Way) -> Option<Definition>
             let is_type = |term: &Term| *term == typing[found.place] || *term == conclusion[found.place];
             terms.into_iter().map(|term| if is_type(&term) { unknown(&term) } else { term }).collect()
         };
-        let actions = vec![
+        let sides = typed(vec![typing[found.place].clone(), conclusion[found.place].clone()]);
+        let equate = (way == Way::Passing).then(|| Action::Op(Op::Hook(Hook::Equate), sides, any()));
+        let actions = [
             Action::Call(Target::Key(Key::Part(name, Part::Direct, way)), typed(inputs), outputs),
             call(found.subtype, Part::Below, passing(way), typed(related)),
         ];
+        let actions = equate.into_iter().chain(actions).collect();
         let clause = shown(
             concluding(program, name, way, &conclusion, actions),
             Some(found.rule),
@@ -205,7 +209,7 @@ pub fn judgment(program: &Program, name: Symbol, way: Way) -> Option<Definition>
         );
         return Some(Definition { costs: false, ..relation_of(program, name, way, vec![clause]) });
     }
-    let order = Order::of(program, name)?;
+    let Some(order) = Order::of(program, name) else { return formation(program, name, way) };
     let actions = match (order.reflexivity, order.transitivity) {
         (Some(_), Some(_)) => call(name, Part::Below, passing(way), whole.clone()),
         (None, Some(_)) => {
@@ -222,6 +226,23 @@ pub fn judgment(program: &Program, name: Symbol, way: Way) -> Option<Definition>
         waits: if moded || closure { Waits::Never } else { order.waits() },
         ..definition
     })
+}
+
+/// A judgment that only checks one type, as `Γ ⊢ T ok` does, waits for it. Under subsumption most types
+/// are unknown at first, and it would list them all before their bounds are known.
+fn formation(program: &Program, name: Symbol, way: Way) -> Option<Definition> {
+    let typing = model::role::TYPE_OF.into();
+    let types = program.places(typing)[subsumption_of(program, typing)?.place].sort;
+    let places = program.places(name);
+    let [at] = (0..places.len()).filter(|&at| places[at].sort == types).collect::<Vec<_>>()[..] else {
+        return None;
+    };
+    let takes_apart = |rule: &Arc<Rule>| {
+        let var = rule.conclusion.as_judgment().and_then(|(_, args)| args[at].as_var());
+        var.is_none_or(|var| program.signature.named(var.category) != types)
+    };
+    (places.iter().all(|place| place.mode != model::Mode::Out) && program.rules(name).iter().all(takes_apart))
+        .then(|| plain(program, name, way).waiting(Waits::ForEither(at as u8, at as u8)))
 }
 
 pub fn part(program: &Program, name: Symbol, part: Part, way: Way) -> Definition {
@@ -303,9 +324,13 @@ fn chain(program: &Program, order: &Order, way: Way, used: bool) -> Definition {
             Action::Cons(whole[lower].clone(), var("seen"), var("passed")),
             Action::Op(Op::Unseen, vec![middle.clone(), var("passed")], any()),
         ];
+        if order.transitivity.is_none() {
+            // Such a chain stands for several subsumptions in a row, which seldom type anything new.
+            actions.insert(0, Action::Op(Op::Hook(Hook::Deciding), Vec::new(), any()));
+        }
         if part == Part::Unstructural {
             // A record of unknown width would never look like one that the chain has passed.
-            actions.insert(1, Action::Measure);
+            actions.insert(actions.len() - 2, Action::Measure);
         }
         actions.extend(changes.into_iter().chain([call(name, Part::Chain(used), way, rest)]));
         shown(clause(actions), order.transitivity, name, whole.len(), Role::Plain)

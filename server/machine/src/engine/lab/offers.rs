@@ -166,6 +166,12 @@ impl Machine<'_> {
         keys
     }
 
+    /// The keys that the waiting goals forbid a collection to have.
+    pub(super) fn absent_keys(&self, unknown: Ref) -> Refs {
+        let denials = self.watchers(unknown).filter(|&goal| self.callee(goal) == Callee::Op(Op::Relation(Relation::NotIn)));
+        denials.map(|goal| self.held(goal)).filter(|held| held[1] == unknown).map(|held| held[0]).collect()
+    }
+
     /// The keys that are worth a place in a collection, and whether those are all that can matter.
     pub(super) fn likely_keys(&mut self, sort: SortId) -> (Vec<Ref>, bool) {
         match self.signature.as_names(sort) {
@@ -188,7 +194,8 @@ impl Machine<'_> {
         let deciding = matches!(self.steering.tactic, Some(Tactic::Decide(_)));
         let required = self.required_keys(unknown);
         let (mut optional, all) = self.likely_keys(form.slots[0]);
-        optional.retain(|key| !required.contains(key));
+        let absent = self.absent_keys(unknown);
+        optional.retain(|key| !required.contains(key) && !absent.contains(key));
         let varied = optional.len().min(MAX_OPTIONAL);
         let every = (1u32 << varied) - 1;
         let mut choices: Vec<(u32, u32)> = (0..=every).rev().map(|chosen| (chosen, 0)).collect();

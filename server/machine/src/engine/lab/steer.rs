@@ -1,7 +1,7 @@
 //! The hooks by which a tactic steers the machine: what a call costs, the order of its clauses, and
 //! which unknowns are chosen at once.
 
-use model::{Prim, Relation};
+use model::{Mode, Prim, Relation};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -11,7 +11,7 @@ use crate::{
     Doubt, Program,
     clause::{Action, Clause, Key, any},
     code::{Callee, Code, Instr, NO_MORE, Op, Operand, ProcId},
-    engine::{Alternative, Machine, Miss, Refs, Tried},
+    engine::{Alternative, Machine, Miss, Refs, Tried, require},
     heap::{Head, Heap, Kind, NONE, Ref, flag},
     signature::ANY,
 };
@@ -43,6 +43,10 @@ pub enum Hook {
     Choose,
     /// `[map, key, value]`: a map that is still unknown has one value for a key.
     Agree,
+    /// Gives up while cases are being generated.
+    Deciding,
+    /// `[own type, type asked for]`: a random derivation mostly does without subsumption, so that types guide it.
+    Equate,
 }
 
 pub struct Steering {
@@ -74,6 +78,7 @@ struct Profile {
     constructs: bool,
     /// The width of the shapes that it expects of their outputs, which takes more nodes to meet.
     demands: u32,
+    binds: bool,
 }
 
 impl Default for Steering {
@@ -143,6 +148,12 @@ impl Steering {
         }
     }
 
+    /// Each random derivation has its own odds, from nearly always to never.
+    fn skips_subsumption(&mut self) -> bool {
+        matches!(self.tactic, Some(Tactic::Random(_)))
+            && self.rng.u32(0..16) < [15, 14, 12, 0][self.salt as usize % 4]
+    }
+
     /// Orders weighted things at random, the heavier likelier first.
     pub(super) fn shuffle<T>(&mut self, weighted: &mut [(f32, T)]) {
         weighted.iter_mut().for_each(|(weight, _)| *weight = -self.rng.f32().ln() / *weight);
@@ -207,7 +218,7 @@ impl Machine<'_> {
         if !self.heap.is_unknown(subject) {
             if proc.principal.is_some_and(circles) {
                 self.deepen()?;
-                return Ok(self.order_clauses(first, 0));
+                return Ok(self.order_clauses(id, first, 0));
             }
             return Ok(first);
         } else if proc.principal.is_none()
@@ -222,7 +233,7 @@ impl Machine<'_> {
         }
         let owed = self.owed(subject);
         self.charge(1, owed)?;
-        Ok(self.order_clauses(first, owed))
+        Ok(self.order_clauses(id, first, owed))
     }
 
     /// Adds to the cost, and fails unless `owed` more would fit too.
@@ -315,8 +326,15 @@ impl Machine<'_> {
         !matches!(self.steering.tactic, Some(Tactic::Decide(_)))
     }
 
-    fn is_judgment(&self, proc: ProcId) -> bool {
-        matches!(self.code.procs[proc as usize].key, Some(Key::Judgment(..)))
+    /// Whether the callee is a judgment, and no mere side condition of one that has outputs.
+    fn adds_size(&self, caller: ProcId, callee: ProcId) -> bool {
+        let has_output = |name| self.program.places(name).iter().any(|place| place.mode == Mode::Out);
+        match [caller, callee].map(|proc| self.code.procs[proc as usize].key) {
+            [Some(Key::Judgment(own, _) | Key::Part(own, ..)), Some(Key::Judgment(name, _))] => {
+                has_output(name) || !has_output(own)
+            }
+            [_, callee] => matches!(callee, Some(Key::Judgment(..))),
+        }
     }
 
     /// The size that the next choice should come to, in a random derivation.
@@ -325,7 +343,7 @@ impl Machine<'_> {
         Some((size as f32 - (self.branch.cost + owed) as f32) / (1.0 + 0.5 * owed as f32))
     }
 
-    fn order_clauses(&mut self, first: u32, owed: u32) -> u32 {
+    fn order_clauses(&mut self, proc: ProcId, first: u32, owed: u32) -> u32 {
         let Some(room) = self.room(owed) else { return first };
         let starts = self.code.candidates[first as usize..].iter().take_while(|&&start| start != NO_MORE);
         let mut weighted: SmallVec<[(f32, u32); 32]> = starts.map(|&start| (0.0, start)).collect();
@@ -333,11 +351,17 @@ impl Machine<'_> {
         if taken + weighted.len() >= SHUFFLED {
             return first;
         }
+        let is_constant = |profile: Profile| profile.constructs && profile.premises == 0;
+        let has_constant = weighted.iter().any(|(_, start)| is_constant(self.profile(proc, *start)));
         for (weight, start) in &mut weighted {
-            let Profile { premises, constructs, demands } = self.profile(*start);
+            let Profile { premises, constructs, demands, binds } = self.profile(proc, *start);
             // A rule with no constructor and no premise stands for every variable, or every constant.
             *weight = self.steering.weight(*start, premises, room)
                 * if constructs || premises > 0 { 1.0 } else { 4.0 };
+            // With no constants, a term can end only in a variable, which something must bind.
+            if !has_constant && binds && premises == 1 && room < 2.0 {
+                *weight = weight.max(0.5);
+            }
             if demands > 0 && room < (premises + demands / 2) as f32 {
                 *weight /= (1 + 2 * demands).pow(2) as f32;
             }
@@ -349,7 +373,7 @@ impl Machine<'_> {
         (ring + taken) as u32
     }
 
-    fn profile(&mut self, start: u32) -> Profile {
+    fn profile(&mut self, own: ProcId, start: u32) -> Profile {
         if let Some(&profile) = self.steering.profiles.get(&start) {
             return profile;
         }
@@ -357,7 +381,8 @@ impl Machine<'_> {
         for &instr in &self.code.instrs[start as usize + 1..] {
             match instr {
                 Instr::Enter(_) => break,
-                Instr::Call { proc, .. } => profile.premises += u32::from(self.is_judgment(proc)),
+                Instr::Call { proc, .. } => profile.premises += u32::from(self.adds_size(own, proc)),
+                Instr::Open { .. } => profile.binds = true,
                 Instr::Fresh { dst, .. } => expected = Some(Operand::reg(dst)),
                 Instr::Match { src, len, .. } => {
                     profile.constructs = true;
@@ -411,7 +436,11 @@ impl Machine<'_> {
             }
             Hook::Choose if self.heap.is_unknown(args[0]) => self.try_offers(args[0], args[1]),
             Hook::Agree if self.heap.is_unknown(args[0]) => self.agree(args[0], args[1], args[2]),
-            Hook::Choose | Hook::Agree => Ok(()),
+            Hook::Deciding if self.steering.is_on() && self.is_generating() => {
+                Err(self.give_up(Doubt::Guess(None)))
+            }
+            Hook::Equate if self.steering.skips_subsumption() => self.unify(args[0], args[1]),
+            Hook::Choose | Hook::Agree | Hook::Deciding | Hook::Equate => Ok(()),
         }
     }
 
@@ -431,6 +460,9 @@ impl Machine<'_> {
     }
 
     fn agree(&mut self, map: Ref, key: Ref, value: Ref) -> Tried<()> {
+        for absent in self.absent_keys(map) {
+            require(!self.identical(absent, key)?)?;
+        }
         let is_lookup = |&goal: &Ref| self.callee(goal) == Callee::Op(Op::Prim(Prim::Lookup));
         let lookups: Vec<Refs> = self.watchers(map).filter(is_lookup).map(|goal| self.held(goal)).collect();
         for held in lookups {
