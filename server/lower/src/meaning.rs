@@ -12,7 +12,7 @@ mod template;
 use std::sync::Arc;
 
 use model::{
-    Clause, Code, Fault, Formula, FormulaKind, Function, Language, NodeId, Origin, Rule, Symbol, Term,
+    Clause, Code, Fault, Formula, FormulaKind, Function, ItemId, Language, Origin, Rule, Symbol, Term,
     TermKind, Type, code, wording::counted,
 };
 use rustc_hash::FxHashMap;
@@ -77,18 +77,21 @@ fn spelt(elements: &[Element], index: &str) -> String {
 }
 
 impl Gap {
-    pub(crate) fn rule(&self, id: model::ItemId, premises: Vec<Formula>, terms: Vec<Term>) -> Rule {
-        let node = if id == self.origin.item { self.origin.node } else { NodeId::WHOLE };
-        let conclusion = Formula { node, kind: FormulaKind::Judgment(self.name, terms) };
-        Rule { id, name: Some(self.name), premises, conclusion }
+    pub(crate) fn rule(&self, id: ItemId, premises: Vec<Formula>, terms: Vec<Term>) -> Rule {
+        Rule {
+            id,
+            name: Some(self.name),
+            premises,
+            conclusion: FormulaKind::Judgment(self.name, terms).into(),
+        }
     }
 
-    pub(crate) fn function(&self, id: model::ItemId, body: Term) -> Function {
+    pub(crate) fn function(&self, id: ItemId, body: Term) -> Function {
         function(id, self.name, self.operands.clone(), body)
     }
 }
 
-fn function(id: model::ItemId, name: Symbol, patterns: Vec<Term>, body: Term) -> Function {
+fn function(id: ItemId, name: Symbol, patterns: Vec<Term>, body: Term) -> Function {
     let parameters = vec![Type::Unstated; patterns.len()];
     let clauses = vec![Clause { node: body.node, patterns, guard: None, body }];
     Function { id, name, parameters, result: Type::Unstated, clauses }
@@ -98,7 +101,8 @@ fn function(id: model::ItemId, name: Symbol, patterns: Vec<Term>, body: Term) ->
 pub fn runnable(definition: &Definition, written: &Language) -> Language {
     let mut language = written.clone();
     for gap in gaps(definition) {
-        let id = gap.origin.item;
+        // Nobody wrote it, so it has no place at which it could be blamed.
+        let id = ItemId { key: syntax::key([gap.name.as_str()]), ..gap.origin.item };
         if gap.result.is_some() {
             language.functions.push(Arc::new(gap.function(id, TermKind::Missing.into())));
             continue;
@@ -135,7 +139,7 @@ fn open<'a>(gaps: &'a [Gap], language: &Language) -> Vec<(&'a Gap, usize)> {
     let names = conditions
         .filter_map(|rule| rule.name)
         .chain(language.functions.iter().filter(is_blank).map(|it| it.name));
-    let mut needs: FxHashMap<Symbol, Vec<model::ItemId>> = names.map(|name| (name, Vec::new())).collect();
+    let mut needs: FxHashMap<Symbol, Vec<ItemId>> = names.map(|name| (name, Vec::new())).collect();
     let mut need =
         |name: Symbol, by| needs.get_mut(&name).filter(|it| it.last() != Some(&by)).map(|it| it.push(by));
     for rule in &language.rules {

@@ -6,6 +6,7 @@ mod classic;
 mod kool;
 mod language;
 pub mod ott;
+mod ott_runs;
 mod query;
 mod refine;
 mod soundness;
@@ -32,6 +33,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("kool", kool::run),
     ("language", language::run),
     ("ott", ott::run),
+    ("ott-runs", ott_runs::run),
     ("query", query::run),
     ("refine", refine::run),
     ("soundness", soundness::run),

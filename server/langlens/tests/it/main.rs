@@ -7,6 +7,7 @@ mod docs;
 mod editing;
 mod kool;
 mod portable;
+mod ott;
 mod programs;
 mod properties;
 mod protocol;

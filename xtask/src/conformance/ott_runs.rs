@@ -1,0 +1,149 @@
+//! Ott's corpus runs: the sound definitions pass, and a fault in one is found and marked where it is.
+
+use std::{fs, path::Path};
+
+use anyhow::{Context, Result, ensure};
+use serde_json::Value;
+
+use super::Conformance;
+
+const TAPL: &[&str] = &[
+    "ott/tapl/common.ott",
+    "ott/tapl/common_typing.ott",
+    "ott/tapl/bool.ott",
+    "ott/tapl/bool_typing.ott",
+    "ott/tapl/nat.ott",
+    "ott/tapl/nat_typing.ott",
+    "ott/tapl/arrow_typing.ott",
+];
+const FSUB: &[&str] = &["lngen/Fsub.ott"];
+const L1: &[&str] = &["ott/1Bsemantics/l1.ott"];
+
+/// A property that passed must have had this many cases which took a step.
+const LEAST_STEPPED: u64 = 50;
+
+/// A text of the files, what it is changed to, and the property that this breaks.
+type Plant = (&'static str, &'static str, &'static str);
+
+struct Definition {
+    name: &'static str,
+    files: &'static [&'static str],
+    /// What its `.lan` file says after the `use`s.
+    additions: &'static str,
+    faults: &'static [Plant],
+}
+
+const SOUND: [Definition; 2] = [
+    Definition {
+        name: "tapl",
+        files: TAPL,
+        additions: "test evaluates: (\\x:Nat. iszero (pred x)) (succ 0) -->* true\n\
+                    test ill_typed: not empty |- succ true : _\n",
+        faults: &[
+            ("iszero 0 --> true", "iszero 0 --> 0", "preservation"),
+            ("G |- t2 : T11 \n", "G |- t2 : T12\n", "preservation"),
+        ],
+    },
+    Definition {
+        name: "Fsub",
+        files: FSUB,
+        additions: "judgment E |- e : T @typeOf @out(T)\n\
+                    test instantiates: empty |- (\\X<:top. \\x:X. x) [top] : top -> top\n\
+                    test unbound: not empty |- \\x:top. y : _\n",
+        faults: &[
+            ("E |- e2 : T1\n-----", "E |- e2 : T2\n-----", "preservation"),
+            ("v2  --> {v2 / x} e1", "v2  --> v2", "preservation"),
+        ],
+    },
+];
+
+pub fn run(conformance: &mut Conformance) -> Result<()> {
+    for definition in &SOUND {
+        let outcome = passes(conformance, definition);
+        conformance.case(definition.name, outcome);
+        for plant in definition.faults {
+            let outcome = is_caught(conformance, definition, *plant);
+            conformance.case(&format!("{} with `{}`", definition.name, plant.1.trim()), outcome);
+        }
+    }
+    let outcome = l1_is_unsound(conformance);
+    conformance.case("l1", outcome);
+    Ok(())
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+/// A folder with copies of the files, and a `side.lan` that uses them.
+fn project(conformance: &Conformance, files: &[&str], additions: &str) -> Result<tempfile::TempDir> {
+    let (folder, mut side) = (tempfile::tempdir()?, "language Side\n".to_owned());
+    for file in files {
+        fs::copy(conformance.shared.join("ott/corpus").join(file), folder.path().join(file_name(file)))?;
+        side += &format!("use \"{}\"\n", file_name(file));
+    }
+    fs::write(folder.path().join("side.lan"), side + additions)?;
+    Ok(folder)
+}
+
+fn ask(conformance: &mut Conformance, folder: &Path, arguments: &[&str]) -> Result<Vec<Value>> {
+    let output = conformance.langlens()?.current_dir(folder).args(arguments).arg("--json").output()?;
+    Ok(String::from_utf8(output.stdout)?.lines().map(serde_json::from_str).collect::<Result<_, _>>()?)
+}
+
+fn passes(conformance: &mut Conformance, definition: &Definition) -> Result<()> {
+    let folder = project(conformance, definition.files, definition.additions)?;
+    let results = ask(conformance, folder.path(), &["test", "--effort=1", "side.lan"])?;
+    ensure!(
+        results.len() == definition.additions.matches("test ").count() + 2,
+        "the results are {results:?}"
+    );
+    for result in results {
+        let is_exercised = result["kind"] == "test" || result["stepped"].as_u64() >= Some(LEAST_STEPPED);
+        ensure!(result["verdict"] == "passed" && is_exercised, "{result}");
+    }
+    Ok(())
+}
+
+fn is_caught(
+    conformance: &mut Conformance,
+    definition: &Definition,
+    (old, new, property): Plant,
+) -> Result<()> {
+    let folder = project(conformance, definition.files, "")?;
+    let read = |file| Some((file, fs::read_to_string(folder.path().join(file)).ok()?));
+    let mut texts = definition.files.iter().map(|file| file_name(file)).filter_map(read);
+    let (file, text) =
+        texts.find(|(_, text)| text.contains(old)).context("no file has the text to change")?;
+    let (before, after) = text.split_once(old).unwrap_or_default();
+    fs::remove_file(folder.path().join(file))?;
+    fs::write(folder.path().join(file), [before, new, after].concat())?;
+    is_marked(conformance, folder.path(), "side.lan", property, file, before.matches('\n').count() as u64 + 1)
+}
+
+/// With no `.lan` file at all.
+fn l1_is_unsound(conformance: &mut Conformance) -> Result<()> {
+    let folder = project(conformance, L1, "")?;
+    fs::remove_file(folder.path().join("side.lan"))?;
+    is_marked(conformance, folder.path(), "l1.ott", "preservation", "l1.ott", 176)
+}
+
+/// The editor's short search marks the rule that has the line.
+fn is_marked(
+    conformance: &mut Conformance,
+    folder: &Path,
+    checked: &str,
+    property: &str,
+    file: &str,
+    line: u64,
+) -> Result<()> {
+    let mut found = ask(conformance, folder, &["check", "--properties", checked])?;
+    found.retain(|finding| finding["code"] == "counterexample");
+    let marks = |finding: &Value| {
+        finding["message"].as_str().is_some_and(|message| message.starts_with(property))
+            && finding["file"] == file
+            && (finding["line"].as_u64()..=finding["endLine"].as_u64()).contains(&Some(line))
+    };
+    ensure!(found.iter().any(marks), "line {line} of {file} is not marked: {found:?}");
+    Ok(())
+}
