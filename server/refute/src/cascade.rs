@@ -12,7 +12,8 @@ use crate::{
     Case, Effort, Options, Search, Subject, Unused, Verdict, coverage,
     plan::{Claim, Plan},
     running::Running,
-    sampler::{MAX_REMEMBERED, Sampler, Yield},
+    sampler::{Sampler, Yield},
+    seen::Seen,
     soundness::{Half, Soundness, passes_on},
     tester::{Aim, FUEL, Finding, Tester},
 };
@@ -51,6 +52,8 @@ struct Trial<'s> {
     /// The counterexample to try first.
     known: Option<Case>,
     found: Option<Case>,
+    /// See [`Tester::concluded`].
+    concluded: Option<Seen>,
 }
 
 /// One search, which can be carried on a little at a time.
@@ -69,7 +72,7 @@ pub struct Cascade<'s> {
     /// Whether every solution so far was ground.
     exact: bool,
     /// The digests of the solutions and the cases so far.
-    seen: FxHashSet<u64>,
+    seen: Seen,
     /// The work that the enumeration has done.
     enumerated: u64,
     progress: &'s dyn Fn(u64),
@@ -90,7 +93,14 @@ impl<'s> Cascade<'s> {
         for &(plan, options) in plans {
             let aim = if trials.is_empty() { tester.aim() } else { Aim::new(&mut tester.lab, plan) };
             let known = options.known.clone();
-            trials.push(Trial { aim, effort: Effort::default(), used: Vec::new(), known, found: None });
+            trials.push(Trial {
+                aim,
+                effort: Effort::default(),
+                used: Vec::new(),
+                known,
+                found: None,
+                concluded: Some(Seen::default()),
+            });
         }
         let plans: Vec<&Plan> = plans.iter().map(|&(plan, _)| plan).collect();
         let soundness = subject.programs.as_ref().and_then(|programs| first.as_running(programs));
@@ -106,7 +116,7 @@ impl<'s> Cascade<'s> {
             congruences: rules.filter(|rule| passes_on(rule)).map(|rule| rule.id).collect(),
             enumeration: enumerates.then_some((0, None)),
             exact: true,
-            seen: FxHashSet::default(),
+            seen: Seen::default(),
             enumerated: 0,
             progress,
             unreported: 0,
@@ -125,7 +135,7 @@ impl<'s> Cascade<'s> {
         }
         let left = budget.left();
         // The enumeration starts alone, as many faults have a tiny witness. Each size promises less.
-        let due = self.enumerated.saturating_sub(300) * 3;
+        let due = self.enumerated.saturating_sub(300) * 5;
         match self.enumeration.filter(|_| self.sampler.work() >= due) {
             Some((size, case)) => {
                 let enumerated = self.enumerate(size, case, budget);
@@ -225,10 +235,7 @@ impl<'s> Cascade<'s> {
     }
 
     fn is_new(&mut self, case: Node) -> bool {
-        if self.seen.len() >= MAX_REMEMBERED {
-            self.seen.clear();
-        }
-        self.seen.insert(self.tester.lab.digest(case))
+        self.seen.add(self.tester.lab.digest(case))
     }
 
     /// The generator stands at a solution for this case.
@@ -255,11 +262,11 @@ impl<'s> Cascade<'s> {
         if !if is_ground { is_new } else { self.is_new(case) } {
             return Ok(Yield::Repeat);
         }
-        let (outline, mut ran, mut features) = (self.tester.outline(case), false, 0);
+        let (outline, mut ran, mut is_novel) = (self.tester.outline(case), false, false);
         for at in 0..self.trials.len() {
             if self.trials[at].found.is_none() && self.judge(at, case, budget)? {
                 ran |= !self.tester.run.is_empty();
-                features += self.record(at, case, outline, premises);
+                is_novel |= self.record(at, case, outline, premises);
             }
         }
         self.unreported += 1;
@@ -267,16 +274,20 @@ impl<'s> Cascade<'s> {
             (self.progress)(std::mem::take(&mut self.unreported));
         }
         self.watch_types(case, budget)?;
-        Ok(if is_new { Yield::New { ran, features } } else { Yield::Repeat })
+        let idle = outline.map_or(0, |outline| outline.idle);
+        Ok(if is_new { Yield::New { ran, is_novel, idle } } else { Yield::Repeat })
     }
 
     /// Returns whether the case meets all the premises, and is no failure.
     fn judge(&mut self, at: usize, case: Node, budget: &mut Budget) -> Result<bool, End> {
-        let Trial { aim, effort, .. } = &mut self.trials[at];
+        let Trial { aim, effort, concluded, .. } = &mut self.trials[at];
         self.tester.turn_to(*aim);
         // Where many cases never end, they must not take all the time.
         self.tester.fuel = if effort.undecided * 32 > effort.cases + 32 { FUEL / 10 } else { FUEL };
-        match self.tester.judge(case, budget)? {
+        self.tester.concluded = concluded.take();
+        let finding = self.tester.judge(case, budget);
+        *concluded = self.tester.concluded.take();
+        match finding? {
             Finding::Held => {
                 effort.cases += 1;
                 effort.stepped += u64::from(self.tester.has_stepped());
@@ -308,8 +319,8 @@ impl<'s> Cascade<'s> {
         Ok(())
     }
 
-    /// Records what the last case used, and offers it to the corpus. Returns how much of that is new.
-    fn record(&mut self, at: usize, case: Node, outline: Option<Outline>, premises: &[u32]) -> u32 {
+    /// Records what the last case used, and offers it to the corpus. Returns whether some of that is new.
+    fn record(&mut self, at: usize, case: Node, outline: Option<Outline>, premises: &[u32]) -> bool {
         let Tester { lab, run, checked, plan, .. } = &mut self.tester;
         let added = &lab.parts()[self.passes_on.len()..];
         self.passes_on.extend(added.iter().map(|part| self.congruences.contains(&part.origin.item)));
@@ -324,7 +335,7 @@ impl<'s> Cascade<'s> {
                 run.push(Event { part, shape: 0 });
             }
         }
-        let Some(outline) = outline else { return 0 };
+        let Some(outline) = outline else { return false };
         self.sampler.corpus.offer(run, outline, || lab.pack(case, &plan.categories))
     }
 }

@@ -1,4 +1,7 @@
 //! The cases that are worth mutating: for each thing that some run did, the smallest case that does it.
+//!
+//! A feature is a few rules in a row, with the constructors that they met. The features of one row form
+//! a kind. Kinds are picked first, so that a rule which meets many constructors does not crowd out the rest.
 
 use std::{hash::BuildHasher, rc::Rc};
 
@@ -18,19 +21,40 @@ pub enum Favour {
     Rare,
 }
 
+#[derive(Clone, Copy)]
+struct Standing {
+    /// How many times less often it is to be mutated, for its size.
+    bulk: f32,
+    /// How often it has been mutated.
+    wear: f32,
+}
+
+impl Standing {
+    fn due(self) -> f32 {
+        (8.0 + self.wear) * self.bulk
+    }
+}
+
 struct Feature {
     case: Rc<Packed>,
-    size: usize,
-    /// How often its case has been mutated.
-    wear: u32,
+    standing: Standing,
+}
+
+struct Kind {
+    features: Vec<usize>,
+    /// With the bulk of its smallest case.
+    standing: Standing,
     /// How often a run has shown it.
-    shown: u32,
+    shown: f32,
 }
 
 #[derive(Default)]
 pub struct Corpus {
     features: Vec<Feature>,
-    by_hash: FxHashMap<u64, usize>,
+    kinds: Vec<Kind>,
+    /// By its hash, each feature with its kind.
+    feature_at: FxHashMap<u64, (usize, usize)>,
+    kind_at: FxHashMap<u64, usize>,
 }
 
 impl Corpus {
@@ -38,52 +62,70 @@ impl Corpus {
         self.features.is_empty()
     }
 
-    /// Records the events of a case, which is packed only if it is to be kept. Returns
-    /// how many features it is the first to show.
-    pub fn offer(&mut self, events: &[Event], outline: Outline, mut pack: impl FnMut() -> Packed) -> u32 {
+    /// Records the events of a case, which is packed only if it is to be kept. Returns whether it is the
+    /// first to show some feature.
+    pub fn offer(&mut self, events: &[Event], outline: Outline, mut pack: impl FnMut() -> Packed) -> bool {
         let (mut packed, before) = (None, self.features.len());
         let mut case = || packed.get_or_insert_with(|| Rc::new(pack())).clone();
         // What is bound and never used is dead weight.
-        let (size, shares) = (outline.size + 2 as usize * outline.idle, outline.shares);
-        let mut window = [(0, 0); WINDOW];
+        let size = outline.size + 3 as usize * outline.idle;
+        let size = size.max(5 as usize);
+        let standing = Standing { bulk: (14.0 / 10.0).powi(size as i32), wear: 0.0 };
+        let (mut parts, mut shapes) = ([0; WINDOW], [0; WINDOW - 1]);
         for event in events {
-            window.rotate_left(1);
-            window[WINDOW - 1] = (event.part + 1, event.shape);
+            parts = [parts[1], parts[2], event.part + 1];
             // Of the oldest event only the rule counts, or nearly every run would be new.
-            window[0].1 = 0;
+            shapes = [shapes[1], event.shape];
             // The smallest case seldom uses a variable twice, which faults of sharing need.
-            let hash = FxBuildHasher.hash_one((window, shares));
-            match self.by_hash.get(&hash).map(|&at| &mut self.features[at]) {
-                Some(feature) => {
-                    feature.shown = feature.shown.saturating_add(1);
-                    if size < feature.size {
-                        (feature.case, feature.size, feature.wear) = (case(), size, 0);
+            let row = FxBuildHasher.hash_one((parts, outline.shares));
+            let hash = FxBuildHasher.hash_one((row, shapes));
+            let kind = match self.feature_at.get(&hash) {
+                Some(&(feature, kind)) => {
+                    if standing.bulk < self.features[feature].standing.bulk {
+                        self.features[feature] = Feature { case: case(), standing };
                     }
+                    kind
                 }
-                None if self.by_hash.len() < MAX_FEATURES => {
-                    self.by_hash.insert(hash, self.features.len());
-                    self.features.push(Feature { case: case(), size, wear: 0, shown: 0 });
+                None if self.features.len() == MAX_FEATURES => continue,
+                None => {
+                    let kind = *self.kind_at.entry(row).or_insert_with(|| {
+                        self.kinds.push(Kind { features: Vec::new(), standing, shown: 0.0 });
+                        self.kinds.len() - 1
+                    });
+                    self.feature_at.insert(hash, (self.features.len(), kind));
+                    self.kinds[kind].features.push(self.features.len());
+                    self.features.push(Feature { case: case(), standing });
+                    kind
                 }
-                None => {}
+            };
+            let kind = &mut self.kinds[kind];
+            kind.shown += 1.0;
+            if standing.bulk < kind.standing.bulk {
+                kind.standing = standing;
             }
         }
-        (self.features.len() - before) as u32
+        self.features.len() > before
     }
 
     /// A case to mutate: the least worn of a few. The corpus must not be empty.
     pub fn pick(&mut self, favour: Favour, rng: &mut fastrand::Rng) -> Rc<Packed> {
-        let (count, power, commonness) = match favour {
-            Favour::Small => (64, 6 as u32, 0),
-            Favour::Rare => (3, 2 as u32, 1),
+        let (contestants, commonness) = match favour {
+            Favour::Small => (16, 0.0),
+            Favour::Rare => (4, 1.0),
         };
-        let contestants = (0..count).map(|_| rng.usize(..self.features.len()));
-        let worn = |&at: &usize| {
-            let Feature { size, wear, shown, .. } = self.features[at];
-            (8 + u64::from(wear) + commonness * u64::from(shown)).saturating_mul((size as u64).pow(power))
-        };
-        let at = contestants.min_by_key(worn).unwrap_or(0);
-        let feature = &mut self.features[at];
-        feature.wear = feature.wear.saturating_add(1);
+        let due = |kind: &Kind| kind.standing.due() + commonness * kind.shown * kind.standing.bulk;
+        let kind = least(contestants, self.kinds.len(), rng, |at| due(&self.kinds[at]));
+        let Kind { features, standing, .. } = &mut self.kinds[kind];
+        let at = least(8, features.len(), rng, |at| self.features[features[at]].standing.due());
+        let feature = &mut self.features[features[at]];
+        standing.wear += 1.0;
+        feature.standing.wear += 1.0;
         feature.case.clone()
     }
+}
+
+/// Of a few numbers below `count`, that with the least key.
+fn least(contestants: u64, count: usize, rng: &mut fastrand::Rng, key: impl Fn(usize) -> f32) -> usize {
+    let drawn = (0..contestants).map(|_| rng.usize(..count)).map(|at| (key(at), at));
+    drawn.min_by(|first, second| first.0.total_cmp(&second.0)).map_or(0, |(_, at)| at)
 }

@@ -21,6 +21,7 @@ mod rounds;
 mod running;
 mod sample;
 mod sampler;
+mod seen;
 mod shrink;
 mod soundness;
 mod subject;

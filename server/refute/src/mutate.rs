@@ -64,16 +64,18 @@ impl Tester<'_> {
         let mut case = self.reopened(case, annotations);
         for _ in 0..1 + self.lab.rng().u8(0..5) / 4 {
             let at = self.position(&case, |at| !case.is_hole(at))?;
-            case = match self.lab.rng().u8(0..11) {
+            case = match self.lab.rng().u8(0..13 as u8) {
                 0..4 => case.hollowed(at),
                 4 | 5 => self.lab.wrapped(&case, at)?,
-                6 | 7 => self.combined(&case, at)?,
+                6 | 7 => {
+                    case.replaced(at, donor, self.position(donor, |from| case.same_place(at, donor, from))?)
+                }
                 8 => case.replaced(
                     at,
                     &case,
                     self.position(&case, |from| from != at && case.same_place(at, &case, from))?,
                 ),
-                _ => case.replaced(at, donor, self.position(donor, |from| case.same_place(at, donor, from))?),
+                _ => self.combined(&case, at)?,
             };
         }
         Some(case)

@@ -1,6 +1,8 @@
 //! The patterns that the rules under test match. A case that starts as one of them is sure to reach
 //! its rule, where a case made from nothing seldom has the right parts in the right places.
 
+use std::sync::Arc;
+
 use model::{Language, Mode, Symbol, Term, TermKind};
 use rustc_hash::FxHashSet;
 
@@ -10,15 +12,22 @@ use crate::{
     soundness::{base, passes_on},
 };
 
-/// Each pattern, with the variable of the case that it can be the value of.
-pub fn redexes(language: &Language, plans: &[&Plan]) -> Vec<(usize, Term)> {
+pub struct Redex {
+    /// The variable of the case that it can be the value of.
+    pub variable: usize,
+    pub pattern: Term,
+    /// Whether its rule substitutes or calls a function, and so has more ways to go wrong.
+    pub computes: bool,
+}
+
+pub fn redexes(language: &Language, plans: &[&Plan]) -> Vec<Redex> {
     let (grammar, plan) = (&language.grammar, plans[0]);
     let base = |category: Option<Symbol>| base(grammar, category);
     let generating = coverage::reached(language, plan.premises.clone());
     let claims: Vec<_> = plans.iter().flat_map(|plan| plan.tested()).collect();
     let tested = coverage::reached(language, claims.clone());
     let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
-    let mut add = |category: Option<Symbol>, pattern: &Term| {
+    let mut add = |category: Option<Symbol>, pattern: &Term, computes: bool| {
         let is_chosen = |&at: &usize| !plan.computed[at] && base(plan.categories[at]) == base(category);
         let Some((at, exact)) = (0..plan.variables.len()).find(is_chosen).zip(outside_contexts(pattern))
         else {
@@ -26,19 +35,27 @@ pub fn redexes(language: &Language, plans: &[&Plan]) -> Vec<(usize, Term)> {
         };
         let mut loose = exact.clone();
         loosen(&mut loose);
-        for redex in [(at, exact), (at, loose)] {
-            if seen.insert(redex.clone()) {
-                found.push(redex);
+        let shallow = outermost(loose.clone());
+        for (pattern, computes) in [(exact, computes), (loose, computes), (shallow, false)] {
+            if seen.insert((at, pattern.clone())) {
+                found.push(Redex { variable: at, pattern, computes });
             }
         }
     };
-    let generators: FxHashSet<_> = generating.rules.iter().collect();
-    for rule in tested.rules.iter().filter(|rule| !generators.contains(rule)) {
+    let generators: FxHashSet<_> = generating.rules.iter().map(Arc::as_ptr).collect();
+    let rules: Vec<_> = tested.rules.iter().filter(|rule| !generators.contains(&Arc::as_ptr(rule))).collect();
+    for rule in &rules {
+        let mut computes = false;
+        for formula in rule.formulas() {
+            formula.walk_terms(&mut |term| {
+                computes |= matches!(term.kind, TermKind::Subst { .. } | TermKind::Call(..))
+            });
+        }
         let Some((name, args)) = rule.conclusion.as_judgment() else { continue };
         let places = grammar.judgment(&name).filter(|_| !passes_on(rule));
         for (arg, place) in args.iter().zip(places.into_iter().flat_map(|judgment| &judgment.places)) {
             if place.mode != Mode::Out {
-                add(place.var.category, arg);
+                add(place.var.category, arg, computes);
             }
         }
     }
@@ -51,15 +68,15 @@ pub fn redexes(language: &Language, plans: &[&Plan]) -> Vec<(usize, Term)> {
             }
         });
     }
-    let has_rules = tested.rules.iter().any(|rule| !generators.contains(rule));
-    let functions = tested.functions.iter().filter(|function| !has_rules || called.contains(&function.name));
+    let functions =
+        tested.functions.iter().filter(|function| rules.is_empty() || called.contains(&function.name));
     for function in functions.filter(|function| !generating.functions.contains(function)) {
         for clause in &function.clauses {
             clause
                 .patterns
                 .iter()
                 .zip(&function.parameters)
-                .for_each(|(pattern, ty)| add(ty.sort(), pattern));
+                .for_each(|(pattern, ty)| add(ty.sort(), pattern, false));
         }
     }
     found
@@ -73,6 +90,16 @@ fn loosen(pattern: &mut Term) {
         TermKind::Cons(_, args) => args.iter_mut().for_each(loosen),
         _ => {}
     }
+}
+
+/// Lets any term stand where the rule takes one apart: a faulty rule wants the wrong one.
+fn outermost(mut pattern: Term) -> Term {
+    if let TermKind::Cons(_, args) = &mut pattern.kind {
+        let compound =
+            args.iter_mut().filter(|arg| arg.as_cons().is_some_and(|(_, parts)| !parts.is_empty()));
+        compound.for_each(|arg| arg.kind = TermKind::Wildcard);
+    }
+    pattern
 }
 
 /// The pattern with each context empty, if it is then made of constructors.

@@ -4,13 +4,13 @@
 //! it gives none.
 
 use machine::lab::{Answer, Inputs, Node, Outline, Packed, Query, Tactic};
-use model::{Budget, Language, Stop, Term};
-use rustc_hash::FxHashSet;
+use model::{Budget, Language, Stop};
 
 use crate::{
     corpus::{Corpus, Favour},
     plan::Plan,
-    redexes::redexes,
+    redexes::{Redex, redexes},
+    seen::Seen,
     tester::{FUEL, MAX_NODES, Tester},
 };
 
@@ -19,7 +19,6 @@ const MAX_KEPT_NODES: usize = 64;
 const MAX_FRAMES: usize = 128;
 const MAX_SIZE: f32 = 28.0;
 const MAX_PATIENCE: f32 = 256.0;
-pub const MAX_REMEMBERED: usize = 1 << 20;
 
 /// What came of one draw.
 #[derive(Clone, Copy)]
@@ -31,10 +30,11 @@ pub enum Yield {
     Dull,
     /// A derivation that has been tried, if perhaps with other values for what it leaves open.
     Repeat,
-    /// With whether it ran, and the number of things that no earlier run did.
+    /// With whether it ran, whether its run did what no earlier one did, and how many variables it never uses.
     New {
         ran: bool,
-        features: u32,
+        is_novel: bool,
+        idle: usize,
     },
 }
 
@@ -45,15 +45,9 @@ enum Start {
     Mutant,
 }
 
-/// A pattern for this term of the case, and the query that makes it.
-struct Redex {
-    term: usize,
-    pattern: Term,
-    query: Option<Query>,
-}
-
 struct Source {
     start: Start,
+    weight: f32,
     /// Whether the grammar fills the holes and the premises only check them.
     sketches: bool,
     /// The mean size of what it adds to its start.
@@ -67,20 +61,20 @@ struct Source {
 impl Source {
     /// Giving the turn to the least shares the work in proportion to the worth of each unit of it.
     fn debt(&self) -> f32 {
-        let weight = if self.start == Start::Blank { 15.0 / 10.0 } else { 1.0 };
-        let prior = if self.sketches { 300.0 } else { 0.0 };
-        (prior + self.work) * (1.0 + self.drought * 20.0 / 100.0) / (weight * (1.0 + self.worth).sqrt())
+        let prior = if self.sketches { 100.0 } else { 0.0 };
+        (prior + self.work) * (1.0 + self.drought * 20.0 / 100.0) / (self.weight * (1.0 + self.worth).sqrt())
     }
 }
 
 pub struct Sampler {
-    redexes: Vec<Redex>,
+    /// Each with the query that makes it, once that is needed.
+    redexes: Vec<(Redex, Option<Query>)>,
     sources: Vec<Source>,
     pub last: usize,
     work: u64,
     mutating: u64,
     /// The digests of the sketches so far.
-    sketched: FxHashSet<u64>,
+    sketched: Seen,
     pub corpus: Corpus,
     /// The cases that hold, but whose runs leave the well-typed terms.
     pub unsound: Corpus,
@@ -90,18 +84,27 @@ pub struct Sampler {
 
 impl Sampler {
     pub fn new(language: &Language, plans: &[&Plan]) -> Sampler {
-        let redex = |(term, pattern)| Redex { term, pattern, query: None };
-        let redexes: Vec<Redex> = redexes(language, plans).into_iter().map(redex).collect();
-        let starts = (0..redexes.len()).map(Start::Redex).chain([Start::Blank, Start::Mutant]);
-        let source =
-            |start, sketches| Source { start, sketches, size: 3.0, work: 0.0, worth: 0.0, drought: 0.0 };
+        let redexes = redexes(language, plans);
+        let start =
+            |(at, redex): (usize, &Redex)| (Start::Redex(at), if redex.computes { 20.0 / 10.0 } else { 1.0 });
+        let starts =
+            redexes.iter().enumerate().map(start).chain([(Start::Blank, 15.0 / 10.0), (Start::Mutant, 1.0)]);
+        let source = |(start, weight), sketches| Source {
+            start,
+            weight,
+            sketches,
+            size: 3.0,
+            work: 0.0,
+            worth: 0.0,
+            drought: 0.0,
+        };
         Sampler {
             sources: starts.flat_map(|start| [source(start, false), source(start, true)]).collect(),
-            redexes,
+            redexes: redexes.into_iter().map(|redex| (redex, None)).collect(),
             last: 0,
             work: 0,
             mutating: 0,
-            sketched: FxHashSet::default(),
+            sketched: Seen::default(),
             corpus: Corpus::default(),
             unsound: Corpus::default(),
             frames: Vec::new(),
@@ -138,12 +141,9 @@ impl Sampler {
         if sketches {
             if !tester.lab.sketch(case, size / 2) && start != Start::Mutant {
                 return Ok(Err(Yield::Nothing));
-            }
-            // Most of the terms of a grammar are mostly dead code, and a sketch is cheap to throw away.
-            let idle = tester.outline(case).map_or(0, |outline| outline.idle);
-            if tester.lab.rng().f32() > (30.0 / 100.0).powi(idle as i32) {
+            } else if tester.is_dull(case, if start == Start::Mutant { 15.0 / 100.0 } else { 40.0 / 100.0 }) {
                 return Ok(Err(Yield::Dull));
-            } else if !self.sketched.insert(tester.lab.digest(case)) {
+            } else if !self.sketched.add(tester.lab.digest(case)) {
                 return Ok(Err(Yield::Repeat));
             }
             size = 1;
@@ -151,6 +151,9 @@ impl Sampler {
         // The size is on top of the least that the holes need.
         size += 1 as u32 * tester.lab.holes(case).saturating_sub(1) as u32;
         Ok(match tester.complete(case, size, budget)? {
+            Answer::Solved if start == Start::Mutant && !sketches && tester.is_dull(case, 15.0 / 100.0) => {
+                Err(Yield::Dull)
+            }
             Answer::Solved => Ok(case),
             Answer::CutShort if !sketches => Err(Yield::Cramped),
             _ => Err(Yield::Nothing),
@@ -164,7 +167,7 @@ impl Sampler {
         tester: &mut Tester,
         budget: &mut Budget,
     ) -> Result<Option<Node>, Stop> {
-        let Redex { term, pattern, query } = &mut self.redexes[at];
+        let (Redex { variable, pattern, .. }, query) = &mut self.redexes[at];
         let compile = || tester.lab.query(Inputs::Evaluated, &[], &[], std::slice::from_ref(pattern));
         let query = *query.get_or_insert_with(compile);
         tester.lab.ask(query, &[], Tactic::Random(size));
@@ -173,10 +176,10 @@ impl Sampler {
         }
         let (redex, blank) = (tester.lab.results()[0], tester.blank());
         let mut terms = tester.lab.children(blank).to_vec();
-        terms[*term] = redex;
+        terms[*variable] = redex;
         let case = tester.lab.tuple(&terms);
         if self.frames.len() < MAX_FRAMES {
-            let frame = (*term, tester.pack(case));
+            let frame = (*variable, tester.pack(case));
             self.frames.extend((!self.frames.contains(&frame)).then_some(frame));
         }
         Ok(Some(case))
@@ -203,8 +206,9 @@ impl Sampler {
             Yield::Nothing => (1.0 - 2.0 / 100.0, 0.0),
             Yield::Dull => (1.0, 0.0),
             Yield::Repeat | Yield::Cramped => (1.0 + 10.0 / 100.0, 0.0),
-            Yield::New { ran, features } => {
-                let worth = if ran { 1.0 } else { 0.1 } + 2.0 * features.min(1) as f32;
+            Yield::New { ran, is_novel, idle } => {
+                let worth = if ran { 1.0 } else { 0.1 } + 6.0 * f32::from(is_novel);
+                let worth = worth * (50.0 / 100.0).powi(idle as i32);
                 (1.0 - 3.0 / 100.0, worth)
             }
         };
@@ -215,9 +219,6 @@ impl Sampler {
         source.work += work as f32;
         self.work += work;
         self.mutating += if source.start == Start::Mutant { work } else { 0 };
-        if self.sketched.len() >= MAX_REMEMBERED {
-            self.sketched.clear();
-        }
     }
 }
 
@@ -227,6 +228,12 @@ impl Tester<'_> {
         let chosen =
             self.lab.children(case).iter().zip(&self.plan.computed).filter(|(_, computed)| !**computed);
         self.lab.outline(chosen.map(|(&term, _)| term), MAX_KEPT_NODES)
+    }
+
+    /// Most terms are mostly dead code. Each unused variable leaves a case this chance to be tried.
+    fn is_dull(&mut self, case: Node, chance: f32) -> bool {
+        let idle = self.outline(case).map_or(0, |outline| outline.idle);
+        self.lab.rng().f32() > chance.powi(idle as i32)
     }
 
     /// Completes a case with holes, or else makes a whole one, at random and in this level.
@@ -249,7 +256,7 @@ impl Tester<'_> {
         // A derivation that takes much longer than most has gone astray, and a new start is cheaper. As
         // some need more, each doubling of the limit is tried a quarter as often.
         let doublings = self.lab.rng().u8(..).leading_zeros() / 2;
-        let (fuel, left) = (((20.0 / 10.0 * self.patience * nodes) as u64) << doublings, budget.left());
+        let (fuel, left) = (((35.0 / 10.0 * self.patience * nodes) as u64) << doublings, budget.left());
         let answer = self.lab.next(fuel, budget)?;
         // A type system that is an algorithm takes far more work for a node than one that is not.
         self.patience = match answer {

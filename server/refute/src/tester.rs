@@ -11,6 +11,7 @@ use crate::{
     families::Members,
     plan::{Claim, Plan, Stated},
     running::{Running, Story},
+    seen::Seen,
     soundness::term,
 };
 
@@ -38,7 +39,12 @@ pub enum Finding {
 
 #[derive(Clone, Copy)]
 enum Judge {
-    Stated { later: Query, conclusion: Query },
+    /// `unread` has a bit for each variable and result that the conclusion does not mention.
+    Stated {
+        later: Query,
+        conclusion: Query,
+        unread: u64,
+    },
     Sound(Running),
 }
 
@@ -55,7 +61,14 @@ impl<'s> Aim<'s> {
             Claim::Stated(Stated { later, results, conclusion }) => {
                 let tuple = TermKind::Tuple(results.iter().copied().map(term).collect()).into();
                 let all = [&plan.variables[..], results].concat();
+                let given = &plan.variables[plan.variables.len() - plan.given.len()..];
+                let mut read: Vec<_> = given.iter().map(|var| var.name).collect();
+                conclusion.iter().for_each(|formula| {
+                    formula.walk_terms(&mut |term| read.extend(term.as_var().map(|var| var.name)))
+                });
+                let unread = all.iter().zip(0..u64::BITS).filter(|(var, _)| !read.contains(&var.name));
                 Judge::Stated {
+                    unread: unread.map(|(_, at)| 1 << at).sum(),
                     later: lab.query(Inputs::Evaluated, &plan.variables, later, &[tuple]),
                     conclusion: lab.query(Inputs::Checked, &all, conclusion, &[]),
                 }
@@ -84,6 +97,8 @@ pub struct Tester<'s> {
     pub lead: Option<Packed>,
     /// If it is there, a failure is told in it.
     pub story: Option<Story>,
+    /// If it is there, the values for which the conclusion has held. They add nothing to `checked` again.
+    pub concluded: Option<Seen>,
     /// The queries that type a state, by the sizes of its stores.
     pub typings: Vec<(Vec<usize>, Query)>,
 }
@@ -105,6 +120,7 @@ impl<'s> Tester<'s> {
             involved: Vec::new(),
             lead: None,
             story: None,
+            concluded: None,
             typings: Vec::new(),
         }
     }
@@ -246,8 +262,8 @@ impl<'s> Tester<'s> {
                 (Judge::Sound(running), Claim::Sound(soundness, half)) => {
                     running.judge(tester, soundness, *half, case, budget)
                 }
-                (Judge::Stated { later, conclusion }, Claim::Stated(stated)) => {
-                    tester.judge_stated(stated, [later, conclusion], case, budget)
+                (Judge::Stated { later, conclusion, unread }, Claim::Stated(stated)) => {
+                    tester.judge_stated(stated, [later, conclusion], unread, case, budget)
                 }
                 _ => unreachable!("the judge was made from the claim"),
             }
@@ -258,6 +274,7 @@ impl<'s> Tester<'s> {
         &mut self,
         stated: &Stated,
         [later, conclusion]: [Query; 2],
+        unread: u64,
         case: Node,
         budget: &mut Budget,
     ) -> Result<Finding, Stop> {
@@ -279,7 +296,7 @@ impl<'s> Tester<'s> {
             }
             let found = self.each_filling(results, budget, &mut |tester, results, budget| {
                 let all = [&args[..], tester.lab.children(results)].concat();
-                let holds = tester.decide(conclusion, &all, budget)?;
+                let holds = tester.conclude(conclusion, &all, unread, budget)?;
                 if holds == Some(false) {
                     tester.involved.extend(tester.run.iter().map(|event| event.part));
                     tester.tell_stated(stated, &all);
@@ -294,6 +311,31 @@ impl<'s> Tester<'s> {
             }
         }
         Ok(finding)
+    }
+
+    /// Many runs meet in the same states, of which the conclusion is asked once.
+    fn conclude(
+        &mut self,
+        conclusion: Query,
+        all: &[Node],
+        unread: u64,
+        budget: &mut Budget,
+    ) -> Result<Option<bool>, Stop> {
+        if self.concluded.is_none() || unread == 0 {
+            return self.decide(conclusion, all, budget);
+        }
+        let is_read = |at: u32| unread.checked_shr(at).is_none_or(|bits| bits & 1 == 0);
+        let read: Vec<Node> = (0..).zip(all).filter(|&(at, _)| is_read(at)).map(|(_, &node)| node).collect();
+        let read = self.lab.tuple(&read);
+        let digest = self.lab.digest(read);
+        if self.concluded.as_ref().is_some_and(|concluded| concluded.has(digest)) {
+            return Ok(Some(true));
+        }
+        let holds = self.decide(conclusion, all, budget)?;
+        if let (Some(true), Some(concluded)) = (holds, &mut self.concluded) {
+            concluded.add(digest);
+        }
+        Ok(holds)
     }
 
     fn tell_stated(&mut self, stated: &Stated, values: &[Node]) {

@@ -168,7 +168,9 @@ impl Machine<'_> {
 
     /// The keys that the waiting goals forbid a collection to have.
     pub(super) fn absent_keys(&self, unknown: Ref) -> Refs {
-        let denials = self.watchers(unknown).filter(|&goal| self.callee(goal) == Callee::Op(Op::Relation(Relation::NotIn)));
+        let denials = self
+            .watchers(unknown)
+            .filter(|&goal| self.callee(goal) == Callee::Op(Op::Relation(Relation::NotIn)));
         denials.map(|goal| self.held(goal)).filter(|held| held[1] == unknown).map(|held| held[0]).collect()
     }
 
