@@ -11,6 +11,7 @@ use rowan::TextRange;
 
 use crate::{Parse, Parser, Token};
 use lexer::Mode;
+pub use lexer::is_in_name;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ItemKind {

@@ -3,11 +3,11 @@
 use model::{Relation, Term, TermKind};
 use notation::scannerless::Atoms;
 use notation::{Filling, Row};
-use syntax::ott::ast::Span;
+use syntax::ott::{ast::Span, is_in_name};
 
 use super::binders::{Holder, holders};
 use super::declare::{Declarer, atoms, bad};
-use super::notes::{is_in_name, quotations, runs};
+use super::notes::{quotations, runs};
 use super::{Definition, Element, Meaning, Production, SortKind};
 
 const INTEGERS: [&str; 8] = ["int", "integer", "nat", "natural", "num", "Z", "N", "Z.t"];

@@ -3,6 +3,7 @@
 use model::{Fault, SourceMap, Symbol};
 use notation::scannerless::Names;
 use syntax::ott::ast::{self, Part, Span};
+use syntax::ott::is_in_name;
 use syntax::{TextRange, TextSize, prefix_length};
 
 use super::{Hom, Source};
@@ -72,10 +73,6 @@ pub(super) fn quotations(text: Span) -> impl Iterator<Item = Span> {
         at = close + 2 + after;
         Some(part(text, start - (start - open - 2).min(closed.saturating_sub(opened)), close + after))
     })
-}
-
-pub(super) fn is_in_name(character: char) -> bool {
-    character.is_ascii_alphanumeric() || character == '_' || character == '\''
 }
 
 pub(super) fn homs(written: &[ast::Hom]) -> Vec<Hom> {

@@ -4,10 +4,10 @@ use model::wording::either;
 use model::{Code, Fault, Symbol, code};
 use rustc_hash::FxHashMap;
 use syntax::ott::ast::{Span, without_quotes};
+use syntax::ott::is_in_name;
 
 use super::ambiguity::AMBIGUOUS;
 use super::declare::{Declarer, LEX};
-use super::notes::is_in_name;
 use super::{Element, ItemKind, Meaning, SortKind};
 
 pub(super) const DROPPED_ROOT: Code = code!(Warning, "dropped-root");

@@ -59,8 +59,12 @@ pub(super) fn lex(text: &str, mode: Mode) -> Vec<Token<Kind>> {
     lexer.tokens
 }
 
+pub fn is_in_name(character: char) -> bool {
+    character.is_ascii_alphanumeric() || character == '_' || character == '\''
+}
+
 fn name_length(text: &str) -> usize {
-    prefix_length(text, |it| it.is_ascii_alphanumeric() || it == '_' || it == '\'')
+    prefix_length(text, is_in_name)
 }
 
 /// The length of the `>> … <<` that starts the text, if it is closed.
