@@ -9,14 +9,14 @@ mod oddity;
 mod spectrum;
 
 use machine::lab::Part;
-use model::{Budget, ItemId, Language, Rule, Symbol, Term, TermKind, role};
+use model::{Budget, Formula, ItemId, Language, Rule, Symbol, Term, TermKind, role};
 use rustc_hash::FxHashSet;
 
 use self::oddity::Oddities;
 pub use self::spectrum::Spectrum;
 use crate::{
     Breach, Counterexample, Property, Subject, Suspect, coverage,
-    plan::Claim,
+    plan::{Claim, Plan},
     roles,
     soundness::{Soundness, passes_on},
     tester::Tester,
@@ -54,6 +54,8 @@ pub fn blame(
             ranking.add(part, spectrum.suspicion(part).max(0.01), 0.0, &spectrum.evidence(part));
         }
     }
+    // Of a stated property that runs its cases.
+    let mut last_step = None;
     match (&found.breach, &witness.plan.claim) {
         (Breach::Stuck { term, .. }, Claim::Sound(soundness, _)) => {
             let errors = soundness.ends.errors.iter().flat_map(|it| language.grammar.productions(it));
@@ -63,9 +65,24 @@ pub fn blame(
         }
         (_, Claim::Sound(soundness, _)) => {
             ranking.unmet(found);
-            ranking.ill_typed(soundness, found);
+            let used = found.path.iter().flat_map(|path| path.steps.last()).flat_map(|step| &step.rules);
+            let rules: Vec<_> = used.filter_map(|used| rule_of(language, used.id)).collect();
+            if let Some(step) = rules.iter().find(|rule| !passes_on(rule)).or(rules.last()) {
+                ranking.ill_typed(soundness, step, found);
+            }
         }
-        _ => ranking.unmet(found),
+        _ => {
+            ranking.unmet(found);
+            let run = witness.run.iter().map(|event| witness.lab.parts()[event.part as usize].origin.item);
+            let steps =
+                run.filter(|id| witness.plan.steps.contains(id)).filter_map(|id| rule_of(language, id));
+            last_step = steps.rev().find(|rule| !passes_on(rule));
+            match (last_step, subject.soundness().filter(|it| it.runs() && types_again(witness.plan))) {
+                (Some(step), Some(soundness)) => ranking.ill_typed(soundness, step, found),
+                (Some(step), None) => ranking.accuse(part_of(step), 0.3, "it makes the last step"),
+                (None, _) => {}
+            }
+        }
     }
     let oddities = Oddities::new(&language.grammar, subject.soundness());
     for (_, rule) in ranking.first_rules(usize::MAX) {
@@ -76,7 +93,7 @@ pub fn blame(
     }
     let failures = [std::slice::from_ref(&found.case), &spectrum.failures].concat();
     for (index, rule) in ranking.first_rules(MENDED_SUSPECTS) {
-        if let Some(mend) = mend::find(subject, property, &failures, index, &oddities, budget) {
+        if let Some(mend) = mend::find(subject, property, &failures, (index, last_step), &oddities, budget) {
             let evidence = format!("a short search finds no fault if {}", mend.edit);
             ranking.add(part_of(rule), if mend.is_plainer { 1.6 } else { 0.8 }, 2.0, &evidence);
         }
@@ -85,6 +102,21 @@ pub fn blame(
     let least = ranking.suspects.first().map_or(0.0, |first| first.1.min(1.0) * SLIGHT);
     ranking.suspects.retain(|suspect| suspect.1 >= least);
     ranking.suspects.into_iter().take(MAX_SUSPECTS).map(|(suspect, ..)| suspect).collect()
+}
+
+fn rule_of(language: &Language, id: ItemId) -> Option<&Rule> {
+    language.rules.iter().map(|rule| &**rule).find(|rule| rule.id == id)
+}
+
+/// Whether a stated property concludes that a term has a type, as preservation does.
+fn types_again(plan: &Plan) -> bool {
+    let mut found = false;
+    if let Claim::Stated(stated) = &plan.claim {
+        let mut look =
+            |part: &Formula| found |= part.as_judgment().is_some_and(|(name, _)| name == role::TYPE_OF);
+        stated.conclusion.iter().for_each(|formula| formula.walk(&mut look));
+    }
+    found
 }
 
 fn part_of(rule: &Rule) -> Part {
@@ -151,11 +183,7 @@ impl<'r> Ranking<'r> {
     }
 
     /// The rule of the last step disagrees with those that type what it takes apart, or what it builds.
-    fn ill_typed(&mut self, soundness: &Soundness, found: &Counterexample) {
-        let used = found.path.iter().flat_map(|path| path.steps.last()).flat_map(|step| &step.rules);
-        let rules = used.filter_map(|used| self.language.rules.iter().find(|rule| rule.id == used.id));
-        let rules: Vec<_> = rules.collect();
-        let Some(step) = rules.iter().find(|rule| !passes_on(rule)).or(rules.last()) else { return };
+    fn ill_typed(&mut self, soundness: &Soundness, step: &Rule, found: &Counterexample) {
         self.accuse(part_of(step), 0.3, "it makes the step that loses the type");
         let Some((_, args)) = step.conclusion.as_judgment() else { return };
         let (mut taken, mut built) = (Vec::new(), Vec::new());

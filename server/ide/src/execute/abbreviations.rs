@@ -1,7 +1,6 @@
-//! `def`s, folded back into their names, so that a drawing reads as its test was written.
+//! `def`s and given values, folded back into their names, so that a drawing reads as its test was written.
 
 use model::{Symbol, Term, TermKind, Var};
-use notation::Definition;
 
 /// A term this small is too likely to have arisen by itself, and is quick to read anyway.
 const FEWEST_NODES: usize = 4;
@@ -9,8 +8,8 @@ const FEWEST_NODES: usize = 4;
 pub(super) struct Abbreviations(Vec<(Term, Symbol)>);
 
 impl Abbreviations {
-    pub fn new(definitions: &[Definition]) -> Abbreviations {
-        let mut all: Vec<_> = definitions.iter().map(|it| (it.term.unplaced(), it.name)).collect();
+    pub fn new<'t>(named: impl Iterator<Item = (Symbol, &'t Term)>) -> Abbreviations {
+        let mut all: Vec<_> = named.map(|(name, term)| (term.unplaced(), name)).collect();
         // Of two names for one term, such as Church's `zero` and `false`, either could mislead.
         let mut names = rustc_hash::FxHashMap::<Term, usize>::default();
         all.iter().for_each(|(term, _)| *names.entry(term.clone()).or_default() += 1);
@@ -20,6 +19,11 @@ impl Abbreviations {
             nodes >= FEWEST_NODES && names[term] == 1
         });
         Abbreviations(all)
+    }
+
+    /// These come before those that it has.
+    pub fn prefer(&mut self, others: Abbreviations) {
+        self.0.splice(..0, others.0);
     }
 
     pub fn fold(&self, term: &Term) -> Term {

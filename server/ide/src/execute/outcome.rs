@@ -73,13 +73,16 @@ impl Outcome {
 
     /// `root = value` for each `given` category of the counterexample.
     pub(super) fn given(&self, printer: &notation::Printer) -> Vec<String> {
+        self.given_values().iter().map(|(root, value)| format!("{root} = {}", printer.term(value))).collect()
+    }
+
+    fn given_values(&self) -> Vec<(model::Symbol, &model::Term)> {
         let values = self.counterexample.as_ref().map_or(&[][..], |found| &found.case.values);
-        let equation = |category: &model::Category| {
-            let root = category.roots.first()?;
-            let (_, value) = values.iter().find(|(name, _)| name == root)?;
-            Some(format!("{root} = {}", printer.term(value)))
+        let value = |category: &model::Category| {
+            let (root, value) = values.iter().find(|(name, _)| Some(name) == category.roots.first())?;
+            Some((*root, value))
         };
-        self.grammar.categories.iter().filter(|category| category.given).filter_map(equation).collect()
+        self.grammar.categories.iter().filter(|category| category.given).filter_map(value).collect()
     }
 
     pub(super) fn shows_additions(&self, found: &Counterexample) -> bool {
@@ -120,7 +123,10 @@ impl Painter<'_> {
     /// The painter must have the outcome's grammar.
     pub fn searched(&self, outcome: &Outcome) -> Finding {
         match (&outcome.counterexample, &outcome.search.verdict) {
-            (Some(counterexample), _) => self.counterexample(outcome, counterexample),
+            (Some(counterexample), _) => match &outcome.given_values()[..] {
+                [] => self.counterexample(outcome, counterexample),
+                values => self.given(&outcome.grammar, values).counterexample(outcome, counterexample),
+            },
             (_, refute::Verdict::Undecided(doubt)) => self.doubted(doubt),
             (_, refute::Verdict::Vacuous) => Finding {
                 verdict: Verdict::Vacuous,
@@ -142,7 +148,9 @@ impl Painter<'_> {
             at: suspect.origin,
             evidence: Some(suspect.evidence.clone()),
         });
-        let summary = self.page.brief().clip(found.summary(self.printer()));
+        let named = |summary: String, (_, value)| summary.replace(&self.whole_term(value), &self.term(value));
+        let summary = outcome.given_values().into_iter().fold(found.summary(self.printer()), named);
+        let summary = self.page.brief().clip(summary);
         let given = outcome.given(self.printer()).into_iter().map(|it| format!(", given `{it}`"));
         let assumptions = outcome.assumptions().map(|it| format!(" ({it})"));
         let reason = [summary].into_iter().chain(given).chain(assumptions).collect();

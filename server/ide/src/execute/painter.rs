@@ -33,7 +33,8 @@ impl<'a> Painter<'a> {
         grammar: &model::Grammar,
     ) -> Painter<'a> {
         let printer = Printer::new(grammar);
-        let abbreviations = Abbreviations::new(&db::scope(analysis.db(), file).definitions);
+        let definitions = &db::scope(analysis.db(), file).definitions;
+        let abbreviations = Abbreviations::new(definitions.iter().map(|it| (it.name, &it.term)));
         Painter {
             line_holders: grammar.line_holders().collect(),
             analysis,
@@ -42,6 +43,13 @@ impl<'a> Painter<'a> {
             abbreviations,
             page,
         }
+    }
+
+    /// One that writes each given value as its root, as the rules do.
+    pub fn given(&self, grammar: &model::Grammar, values: &[(model::Symbol, &Term)]) -> Painter<'a> {
+        let mut painter = Painter::with_grammar(self.analysis, self.file, self.page, grammar);
+        painter.abbreviations.prefer(Abbreviations::new(values.iter().copied()));
+        painter
     }
 
     pub fn printer(&self) -> &Printer {

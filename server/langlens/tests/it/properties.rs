@@ -250,3 +250,20 @@ fn each_benchmark_bug_breaks_its_known_counterexample() {
     }
     assert_eq!(bugs, 47);
 }
+
+#[test]
+fn a_counterexample_spells_out_its_class_table_once() {
+    let sound = include_str!("../../../../examples/featherweight-java.lan");
+    let project = Project::new(&[("fj.lan", &sound.replace(", new C(v1, ..., vk)/this]", "]"))]);
+    let report = project.run(&["test", "fj.lan", "--only", "preservation"]).stdout;
+    assert_eq!(report.matches("↦ class").count(), report.lines().nth(2).unwrap().matches("↦ class").count());
+    assert!(report.contains("given `CT = {") && report.contains("CT OK"), "{report}");
+}
+
+#[test]
+fn a_step_is_named_after_its_rule_and_not_after_a_side_condition() {
+    let gradual = repository().join("examples/gradual.lan");
+    let program = "(λx:Int. x) : Int → Int ⇒^a ★";
+    let trace = Project::new(&[]).run(&["run", &gradual.to_string_lossy(), "--trace", "-e", program]).stdout;
+    assert!(trace.contains("Ground (in Context)\n"), "{trace}");
+}

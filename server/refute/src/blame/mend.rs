@@ -1,6 +1,6 @@
 //! Looks for one small edit to a rule after which a short search finds no counterexample.
 
-use model::{Budget, Stop};
+use model::{Budget, Rule, Stop};
 use notation::Printer;
 
 use super::oddity::Oddities;
@@ -20,12 +20,12 @@ pub struct Mend {
     pub is_plainer: bool,
 }
 
-/// `index` is that of the rule in the subject's language.
+/// `index` is that of the rule in the subject's language. A search that no longer reaches the failing `step` shows nothing.
 pub fn find(
     subject: &Subject,
     property: &Property,
     failures: &[Case],
-    index: usize,
+    (index, step): (usize, Option<&Rule>),
     oddities: &Oddities,
     budget: &mut Budget,
 ) -> Option<Mend> {
@@ -50,7 +50,8 @@ pub fn find(
         let mut is_used = false;
         let passes = [property].into_iter().chain(others.filter(|_| property.id.is_none())).all(|property| {
             let found = search(&edited, property, &Options::default(), &mut budget.part(SEARCH_WORK));
-            is_used |= found.effort.used.contains(&rule.id.whole());
+            is_used |=
+                [&**rule].into_iter().chain(step).all(|rule| found.effort.used.contains(&rule.id.whole()));
             budget.spend(SEARCH_WORK).is_ok() && found.verdict == Verdict::Passed
         });
         if passes && is_used {

@@ -1,4 +1,5 @@
 mod blame;
+mod calculi;
 mod properties;
 mod roles;
 mod soundness;
