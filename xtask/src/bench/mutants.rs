@@ -59,13 +59,13 @@ fn study(bench: &Bench) -> Result<()> {
 
     let patience = Duration::from_millis(bench.study.search_millis);
     let naive_patience = Duration::from_secs(bench.study.naive_seconds);
-    let mut verdicts = Verdicts::open()?;
+    let (mut verdicts, mut explanations) = (Verdicts::open()?, Vec::new());
     let (mut times, mut refutable, mut ranks) = (Vec::new(), Vec::new(), Vec::new());
     for &(entry, (index, mutant), written) in &all {
         let language = lower::complete(&mutant.apply(written));
         let slip = format!("{}: {}", entry.name, mutant.describe(&Printer::new(&written.grammar)));
         let text = format!("{}\n{index} {slip}", fs::read_to_string(&entry.path)?);
-        let Some(Find { time, subject, property, found }) = hunt(&language, patience) else {
+        let Some(Find { time, explaining, subject, property, found }) = hunt(&language, patience) else {
             let is_missed = verdicts.refutes(&text, &language, naive_patience)?;
             refutable.extend(is_missed.then_some(false));
             eprintln!("mutants: {}: {slip}", if is_missed { "missed" } else { "nothing refutes" });
@@ -73,6 +73,7 @@ fn study(bench: &Bench) -> Result<()> {
         };
         ensure!(is_sound_on(written, property, &found), "{} fails unmutated: {slip}", entry.name);
         times.push(time);
+        explanations.push(explaining);
         refutable.extend(verdicts.refutes(&text, &language, MOMENT.min(naive_patience))?.then_some(true));
         if mutant.slip != Slip::LostRule {
             let rank = found.blame.iter().position(|it| it.origin.item == mutant.at.item);
@@ -87,6 +88,7 @@ fn study(bench: &Bench) -> Result<()> {
     let share = |hits: usize, all: usize| 100.0 * hits as f64 / all as f64;
     bench.figure(&format!("refuted in {patience:?}, of {} drawn", all.len()), times.len() as f64, "");
     bench.report("median time to refute one", median(times), None);
+    bench.report("median time to shrink and blame", median(explanations), None);
     if !refutable.is_empty() {
         let naive = format!("of {} that enumeration refutes in {naive_patience:?}", refutable.len());
         bench.figure(&naive, share(refutable.iter().filter(|hit| **hit).count(), refutable.len()), "%");
@@ -101,6 +103,7 @@ fn study(bench: &Bench) -> Result<()> {
 
 struct Find {
     time: Duration,
+    explaining: Duration,
     subject: Subject,
     property: Symbol,
     found: Counterexample,
@@ -118,7 +121,7 @@ fn hunt(language: &Language, patience: Duration) -> Option<Find> {
         let mut budget = Budget::uncancellable(refute::EXPLAIN_WORK);
         Some((property.name, refute::explain(&subject, property, &case, &mut budget)))
     })?;
-    Some(Find { time, subject, property, found })
+    Some(Find { time, explaining: start.elapsed() - time, subject, property, found })
 }
 
 /// A find counts only if the language as it was written passes on that case.
