@@ -46,6 +46,11 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// What starts a comment that ends with its line.
+    pub fn comment(self) -> &'static str {
+        if self == Kind::Ott { "%" } else { "//" }
+    }
+
     pub fn of(path: &Path) -> Kind {
         match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
             // A folder's queries pass over a `.lan_` file, but it is a definition still.

@@ -51,7 +51,7 @@ pub fn is_allowed(db: &dyn Db, file: File, offset: TextSize, code: &str) -> bool
 #[salsa::tracked(returns(deref))]
 pub fn allows(db: &dyn Db, file: File) -> Vec<Allow> {
     let ranges: Vec<_> = item_ranges(db, file).iter().map(|(_, range)| *range).collect();
-    syntax::allows(file.text(db), if file.kind(db) == Kind::Ott { "%" } else { "//" }, &ranges)
+    syntax::allows(file.text(db), file.kind(db).comment(), &ranges)
 }
 
 #[salsa::tracked(returns(deref), no_eq)]

@@ -19,8 +19,13 @@ const FEATURES: &[&dyn Feature] = &[
     &crate::tabulation::Tabulation,
 ];
 
-const FEATURES_OF_OTT: &[&dyn Feature] =
-    &[&crate::ott::Ott, &crate::symbols::Navigation, &crate::names::Names, &crate::ott::Search];
+const FEATURES_OF_OTT: &[&dyn Feature] = &[
+    &crate::ott::Ott,
+    &crate::symbols::Navigation,
+    &crate::names::Names,
+    &crate::editing::QuickFixes,
+    &crate::ott::Search,
+];
 
 /// One module's share of the answers.
 pub(crate) trait Feature: Sync {

@@ -17,7 +17,7 @@ use model::{
 };
 use rustc_hash::FxHashMap;
 
-use crate::ott::{Definition, Element, Meaning, PROVER_TEXT, Production};
+use crate::ott::{Definition, Element, Meaning, PROVER_TEXT, Production, SortKind};
 pub use roles::options;
 pub use template::side_file;
 
@@ -43,7 +43,7 @@ pub(crate) fn gaps(definition: &Definition) -> Vec<Gap> {
                 let places = &definition.grammar.judgment(&name)?.places;
                 (places.iter().map(|place| conditions::variable(place.var)).collect(), None)
             }
-            (Meaning::Opaque, TermKind::Cons(_, operands)) => {
+            (Meaning::Opaque, TermKind::Cons(_, operands)) if !is_connective(definition, production) => {
                 let operands = operands.iter().map(Term::unplaced).collect();
                 (operands, Some(definition.sorts[production.sort].category))
             }
@@ -110,12 +110,13 @@ pub fn runnable(definition: &Definition, written: &Language) -> Language {
         let judgment = written.grammar.judgment(&gap.name);
         let cases = judgment.and_then(|judgment| conditions::infer(&written.grammar, judgment));
         let cases = cases.unwrap_or_else(|| vec![(vec![FormulaKind::Missing.into()], gap.operands.clone())]);
-        language
-            .rules
-            .extend(cases.into_iter().map(|(premises, terms)| Arc::new(gap.rule(id, premises, terms))));
+        for (occurrence, (premises, terms)) in (0..).zip(cases) {
+            language.rules.push(Arc::new(gap.rule(ItemId { occurrence, ..id }, premises, terms)));
+        }
     }
-    for rule in language.rules.iter_mut().filter(|rule| rule.premises.iter().any(has_prover_text)) {
-        let premises = Arc::make_mut(rule).premises.iter_mut().filter(|premise| has_prover_text(premise));
+    let is_beyond_reach = |premise: &Formula| is_for_provers(definition, premise);
+    for rule in language.rules.iter_mut().filter(|rule| rule.premises.iter().any(is_beyond_reach)) {
+        let premises = Arc::make_mut(rule).premises.iter_mut().filter(|premise| is_beyond_reach(premise));
         premises.for_each(|premise| premise.kind = FormulaKind::Missing);
     }
     // Substitution would go wrong under a binder that is not known as one.
@@ -123,10 +124,18 @@ pub fn runnable(definition: &Definition, written: &Language) -> Language {
     language
 }
 
-fn has_prover_text(premise: &Formula) -> bool {
+/// A formula over formulas, such as a quantifier. No `meaning` can speak of its operands.
+fn is_connective(definition: &Definition, production: &Production) -> bool {
+    definition.sorts[production.sort].kind == SortKind::Formula
+}
+
+/// Whether the premise holds a prover's text, or a connective that the model does not have.
+fn is_for_provers(definition: &Definition, premise: &Formula) -> bool {
+    let is_unknown = |name: Symbol| {
+        name == PROVER_TEXT || definition.production(name).is_some_and(|it| is_connective(definition, it))
+    };
     let mut found = false;
-    premise
-        .walk_terms(&mut |term| found |= matches!(term.kind, TermKind::Call(name, _) if name == PROVER_TEXT));
+    premise.walk_terms(&mut |term| found |= called(term).is_some_and(is_unknown));
     found
 }
 
@@ -186,7 +195,7 @@ pub fn faults(definition: &Definition, language: &Language) -> Vec<Fault> {
             Fault::new(
                 NO_MEANING,
                 rule.id.at(premise.node),
-                format!("a premise of `{name}` is a prover's text"),
+                format!("a premise of `{name}` has a meaning only in a prover"),
             )
             .help(format!("state the rule `{name}` again in a `.lan` file that uses this one"))
         })

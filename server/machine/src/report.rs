@@ -50,7 +50,7 @@ impl fmt::Display for Doubt {
             }
             Doubt::Guess(Some(sort)) => write!(f, "it depends on some `{sort}` that nothing determines"),
             Doubt::Guess(None) => f.write_str("it depends on a value that nothing determines"),
-            Doubt::Incomplete => f.write_str("a part of the definition has an error"),
+            Doubt::Incomplete => f.write_str("a part of the definition has an error, or no meaning"),
             Doubt::Unrunnable(why) => f.write_str(why),
         }
     }

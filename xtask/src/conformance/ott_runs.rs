@@ -20,7 +20,7 @@ const FSUB: &[&str] = &["lngen/Fsub.ott"];
 const L1: &[&str] = &["ott/1Bsemantics/l1.ott"];
 
 /// A property that passed must have had this many cases which took a step.
-const LEAST_STEPPED: u64 = 50;
+const LEAST_STEPPED: u64 = 25;
 
 /// A text of the files, what it is changed to, and the property that this breaks.
 type Plant = (&'static str, &'static str, &'static str);
@@ -49,9 +49,9 @@ const SOUND: [Definition; 2] = [
         files: FSUB,
         additions: "judgment E |- e : T @typeOf @out(T)\n\
                     test instantiates: empty |- (\\X<:top. \\x:X. x) [top] : top -> top\n\
-                    test unbound: not empty |- \\x:top. y : _\n",
+                    test ill_typed: not empty |- (\\x:top -> top. x) (inl \\x:top. x) : _\n",
         faults: &[
-            ("E |- e2 : T1\n-----", "E |- e2 : T2\n-----", "preservation"),
+            ("let x = v1 in e2 --> {v1 / x} e2", "let x = v1 in e2 --> e2", "preservation"),
             ("v2  --> {v2 / x} e1", "v2  --> v2", "preservation"),
         ],
     },

@@ -16,8 +16,8 @@ impl Feature for QuickFixes {
         let mut found = analysis.diagnostics(path, Depth::Quick);
         found.retain(|it| it.at.path == *path && it.at.range.intersect(range).is_some());
         let fixers = found.iter().map(|finding| Fixer { db, file, text: file.text(db), finding });
-        let mends =
-            fixers.clone().filter_map(|it| it.spelling().or_else(|| it.context()).or_else(|| it.rule()));
+        let addition = |it: &Fixer| file.is_definition(db).then(|| it.context().or_else(|| it.rule()))?;
+        let mends = fixers.clone().filter_map(|it| it.spelling().or_else(|| addition(&it)));
         let mut fixes: Vec<_> = mends.chain(fixers.filter_map(|it| it.allowance())).collect();
         fixes.dedup();
         fixes
@@ -147,6 +147,11 @@ impl<'a> Fixer<'a> {
         let opening =
             if self.text[TextRange::new(start, item.start())].trim().is_empty() { "" } else { "\n" };
         let at = if opening.is_empty() { start } else { item.start() };
-        Some(self.insertion(format!("Allow `{code}` here"), at, &format!("{opening}// allow({code})\n")))
+        let comment = self.file.kind(self.db).comment();
+        Some(self.insertion(
+            format!("Allow `{code}` here"),
+            at,
+            &format!("{opening}{comment} allow({code})\n"),
+        ))
     }
 }

@@ -25,7 +25,7 @@ impl Analysis {
     pub fn format(&self, path: &Path) -> Vec<Edit> {
         let (db, file, text) = (self.db(), self.file(path), self.text(path));
         // A program's blanks may mean something. A buffer that is not yet saved has no extension.
-        if file.kind(db) == db::Kind::Other && path.extension().is_some() {
+        if matches!(file.kind(db), db::Kind::Other | db::Kind::Ott) && path.extension().is_some() {
             Vec::new()
         } else if file.is_definition(db) {
             format_definition(text, db::outline(db, file))

@@ -126,10 +126,12 @@ impl<'a> Hunter<'a> {
     /// Plants each fault in the file's own items, and runs the tests and properties that `passes` names.
     /// `hunt.effort` is for each mutant.
     pub fn mutate(&self, passes: &(dyn Fn(Option<ItemId>, Symbol) -> bool + Sync), hunt: Hunt) -> Mutation {
-        let (written, own) = (self.written, self.file.id(self.painter.analysis.db()));
+        let db = self.painter.analysis.db();
+        let runnable = db::runnable(db, self.file);
+        // An Ott definition runs only with the rules that are inferred for it, which have no place.
+        let written = if self.file.kind(db) == db::Kind::Ott { runnable } else { self.written };
         let mut mutants = refute::mutants(written);
-        mutants.retain(|mutant| mutant.at.item.file == own);
-        let runnable = db::runnable(self.painter.analysis.db(), self.file);
+        mutants.retain(|it| db::is_own(db, self.file, it.at.item) && db::place(db, it.at).is_some());
         let program = Program::compile(runnable);
         let tests = runnable.tests.iter().filter(|test| passes(Some(test.id), test.name));
         // A test that is slow anyway gets the work that it is known to pass with.

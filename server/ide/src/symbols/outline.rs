@@ -55,10 +55,8 @@ impl Analysis {
         let (mut start, mut in_comment) = (TextSize::default(), false);
         for line in text.split_inclusive('\n') {
             let (code, place) = (line.trim_start(), TextRange::at(start, TextSize::of(line.trim_end())));
-            let is_comment = match file.kind(db) {
-                Kind::Ott => code.starts_with('%'),
-                kind => code.starts_with("//") || (kind == Kind::Fun && code.starts_with('#')),
-            };
+            let is_comment = code.starts_with(file.kind(db).comment())
+                || (file.kind(db) == Kind::Fun && code.starts_with('#'));
             match folds.last_mut() {
                 Some(run) if is_comment && in_comment => *run = run.cover(place),
                 _ => folds.extend(is_comment.then_some(place)),

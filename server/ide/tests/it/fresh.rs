@@ -154,3 +154,11 @@ fn paper_style_files_that_use_each_other() {
         check(&files, 30);
     });
 }
+
+#[test]
+fn ott_files_that_two_side_files_read_differently() {
+    on_a_large_stack(|| {
+        let alone = ("/alone.lan", "language Alone\nuse \"core.ott\"\ntest adds: 1 + 2 --> 3\n");
+        check(&[&crate::ott::FILES[..], &[alone]].concat(), 25);
+    });
+}

@@ -7,4 +7,5 @@ mod formatting;
 mod fresh;
 mod hovers;
 mod navigation;
+mod ott;
 mod support;

@@ -96,6 +96,13 @@ fn a_slip_is_a_warning_that_a_comment_allows() {
 }
 
 #[test]
+fn fmt_leaves_an_ott_file_alone() {
+    let project = example();
+    project.run(&["fmt", "core.ott"]);
+    assert_eq!(std::fs::read_to_string(project.path("core.ott")).unwrap(), CORE);
+}
+
+#[test]
 fn the_editor_marks_a_counterexample_in_the_ott_file() {
     let project = example();
     let mut client = project.serve();
@@ -142,4 +149,14 @@ fn a_setting_joins_files_and_a_quick_fix_writes_the_side_file() {
     let filled = text.replace("// meaning", "meaning").replace("FORMULA", "n3 = n1");
     project.write("core.lan", filled.replace("TERM", "<snd(t), fst(t)>"));
     assert_eq!(verdicts(&project, &["core.lan"]), ["progress passed", "preservation passed"]);
+}
+
+#[test]
+fn the_usual_side_conditions_need_no_meaning() {
+    let definition = include_str!("../../../../test-data/ott/conditions.ott");
+    let side = include_str!("../../../../test-data/ott/conditions.lan");
+    let project = Project::new(&[("conditions.ott", definition), ("conditions.lan", side)]);
+    let found = verdicts(&project, &["conditions.lan"]);
+    assert_eq!(found.len(), side.matches("\ntest ").count());
+    assert!(found.iter().all(|it| it.ends_with(" passed")), "{found:?}");
 }

@@ -242,6 +242,10 @@ fn condition(definition: &Definition, production: &Production) -> Meaning {
         [Element::Token(not), inner] if is_formula(inner) => {
             ["not", "~", "¬", "!"].contains(&not.as_str()).then_some(Meaning::Not)
         }
+        [not, open, inner, close] if is_formula(inner) => {
+            let tokens = [not, open, close].map(Element::as_token);
+            matches!(tokens, [Some("not" | "~" | "¬" | "!"), Some("("), Some(")")]).then_some(Meaning::Not)
+        }
         [left, Element::Token(token), right] if is_formula(left) && is_formula(right) => connective(token),
         [Element::Slot(left), Element::Token(token), Element::Slot(right)]
             if definition.top(left.sort) == definition.top(right.sort) =>

@@ -110,13 +110,14 @@ impl Machine<'_> {
         self.pc = self.code.stubs[self.heap.head(goal).id() as usize].start;
     }
 
-    /// The two sides of a goal of a closure that waits for both, and its judgment.
+    /// The two sides of a subtyping that waits for both, and its judgment.
     pub(super) fn as_bound(&self, proc: ProcId) -> Option<(model::Symbol, usize, usize)> {
         let proc = &self.code.procs[proc as usize];
         match (proc.key, proc.definition.waits) {
-            (Some(Key::Part(judgment, Part::Below, _)), Waits::ForBoth(lower, upper)) => {
-                Some((judgment, lower as usize, upper as usize))
-            }
+            (
+                Some(Key::Part(judgment, Part::Below, _) | Key::Judgment(judgment, _)),
+                Waits::ForBoth(lower, upper),
+            ) => Some((judgment, lower as usize, upper as usize)),
             _ => None,
         }
     }
