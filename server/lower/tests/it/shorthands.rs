@@ -140,3 +140,14 @@ fn a_broken_soundness_property_is_not_replaced_by_the_unasked_one() {
         |name: &str| extending("stlc.lan", &format!("property {name}:\n  ∅ ⊢ e :")).language.incomplete;
     assert_eq!([broken("progress"), broken("other")], [true, false]);
 }
+
+#[test]
+fn a_type_after_a_label_needs_no_brackets() {
+    shows(
+        &extending("gradual.lan", ""),
+        &["Wrap"],
+        expect![[r#"
+            Wrap: (V : A → B ⇒^p A' → B') W ↦ V (W : A' ⇒^neg(p) A) : B ⇒^p B'
+        "#]],
+    );
+}

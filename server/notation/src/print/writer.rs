@@ -443,7 +443,7 @@ impl<'a, 'c> Writer<'a, 'c> {
                 // `lin (T1 × T2)` could be read without the parentheses, but not by a person.
                 Element::Slot(var)
                     if fixity.right == OPERAND
-                        && matches!(solids[..place], [.., Element::Slot(_)])
+                        && matches!((&solids[..], place), ([Element::Slot(_), _], 1))
                         && let Some(term) =
                             parts.slot(var.name).filter(|term| self.layout.is_infix(term)) =>
                 {
