@@ -47,6 +47,10 @@ enum Task {
     },
 }
 
+/// That of the product, as some benchmarks time its libraries in this process.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     let result = match Task::parse() {
         Task::Test(options) => test::run(&options),

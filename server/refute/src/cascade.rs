@@ -135,7 +135,7 @@ impl<'s> Cascade<'s> {
         }
         let left = budget.left();
         // The enumeration starts alone, as many faults have a tiny witness. Each size promises less.
-        let due = self.enumerated.saturating_sub(300) * 5;
+        let due = self.enumerated.saturating_sub(100) * 5;
         match self.enumeration.filter(|_| self.sampler.work() >= due) {
             Some((size, case)) => {
                 let enumerated = self.enumerate(size, case, budget);

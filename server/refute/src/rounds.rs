@@ -111,6 +111,9 @@ fn plan<'p>(subject: &Subject, property: &'p Property) -> Result<&'p Plan, Box<S
     Ok(&property.plan)
 }
 
+/// A property's place in the list, and what to search for it.
+type Member<'a> = (usize, (&'a Plan, &'a Options));
+
 /// The properties that have the same cases, and so share one search.
 struct Group<'s> {
     members: Vec<usize>,
@@ -131,21 +134,19 @@ pub fn search_in_turn<'s>(
     cancelled: &dyn Fn() -> bool,
 ) -> Vec<Search> {
     let mut searches = Vec::new();
-    let mut alike: Vec<(Vec<usize>, Vec<(&Plan, &Options)>)> = Vec::new();
+    let mut alike: Vec<Vec<Member>> = Vec::new();
     for (at, (property, options)) in properties.iter().enumerate() {
         match plan(subject, property) {
-            Ok(plan) => match alike.iter_mut().find(|(_, plans)| plans[0].0.has_cases_of(plan)) {
-                Some((members, plans)) => {
-                    members.push(at);
-                    plans.push((plan, options));
-                }
-                None => alike.push((vec![at], vec![(plan, options)])),
+            Ok(plan) => match alike.iter_mut().find(|group| group[0].1.0.has_cases_of(plan)) {
+                Some(group) => group.push((at, (plan, options))),
+                None => alike.push(vec![(at, (plan, options))]),
             },
             Err(search) => searches.push((at, *search)),
         }
     }
     let mut groups = Vec::new();
-    for (members, plans) in alike {
+    for group in alike {
+        let (members, plans): (Vec<_>, Vec<_>) = group.into_iter().unzip();
         let work = work.saturating_mul(members.len() as u64);
         let cascade = Cascade::new(subject, &plans, true, &|_| {});
         groups.push(Group { members, cascade, work, budget: Budget::new(work, cancelled), end: None });

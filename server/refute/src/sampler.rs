@@ -60,9 +60,9 @@ struct Source {
 
 impl Source {
     /// Giving the turn to the least shares the work in proportion to the worth of each unit of it.
-    fn debt(&self) -> f32 {
-        let prior = if self.sketches { 100.0 } else { 0.0 };
-        (prior + self.work) * (1.0 + self.drought * 20.0 / 100.0) / (self.weight * (1.0 + self.worth).sqrt())
+    /// `prior` is what a new case tends to cost in this manner.
+    fn debt(&self, prior: f32) -> f32 {
+        (prior + self.work) * (1.0 + self.drought * 100.0 / 100.0) / (self.weight * (1.0 + self.worth).sqrt())
     }
 }
 
@@ -73,6 +73,8 @@ pub struct Sampler {
     pub last: usize,
     work: u64,
     mutating: u64,
+    /// For deriving and for sketching: the work so far, and the new cases that came of it.
+    manners: [(f32, f32); 2],
     /// The digests of the sketches so far.
     sketched: Seen,
     pub corpus: Corpus,
@@ -86,14 +88,14 @@ impl Sampler {
     pub fn new(language: &Language, plans: &[&Plan]) -> Sampler {
         let redexes = redexes(language, plans);
         let start =
-            |(at, redex): (usize, &Redex)| (Start::Redex(at), if redex.computes { 20.0 / 10.0 } else { 1.0 });
+            |(at, redex): (usize, &Redex)| (Start::Redex(at), if redex.computes { 25.0 / 10.0 } else { 1.0 });
         let starts =
             redexes.iter().enumerate().map(start).chain([(Start::Blank, 15.0 / 10.0), (Start::Mutant, 1.0)]);
         let source = |(start, weight), sketches| Source {
             start,
             weight,
             sketches,
-            size: 3.0,
+            size: 4.0,
             work: 0.0,
             worth: 0.0,
             drought: 0.0,
@@ -104,6 +106,7 @@ impl Sampler {
             last: 0,
             work: 0,
             mutating: 0,
+            manners: [(100.0, 1.0), (200.0, 1.0)],
             sketched: Seen::default(),
             corpus: Corpus::default(),
             unsound: Corpus::default(),
@@ -119,11 +122,13 @@ impl Sampler {
     pub fn draw(&mut self, tester: &mut Tester, budget: &mut Budget) -> Result<Result<Node, Yield>, Stop> {
         // At first there is little to mutate.
         let young = self.work.min(100_000);
-        let due = (young * 20 + (self.work - young) * 60) / 100;
+        let due = (young * 30 + (self.work - young) * 60) / 100;
         let mutates = self.mutating < due && !self.corpus.is_empty();
+        let priors = self.manners.map(|(work, new)| 3.0 * work / new);
+        let debt = |source: &Source| source.debt(priors[usize::from(source.sketches)]);
         let sources =
             self.sources.iter().enumerate().filter(|(_, it)| (it.start == Start::Mutant) == mutates);
-        self.last = sources.min_by(|(_, a), (_, b)| a.debt().total_cmp(&b.debt())).map_or(0, |(at, _)| at);
+        self.last = sources.min_by(|(_, a), (_, b)| debt(a).total_cmp(&debt(b))).map_or(0, |(at, _)| at);
         let Source { start, sketches, size, .. } = self.sources[self.last];
         let mut size = 1 + (size * 2.0 * tester.lab.rng().f32()) as u32;
         let case = match start {
@@ -209,7 +214,7 @@ impl Sampler {
             Yield::New { ran, is_novel, idle } => {
                 let worth = if ran { 1.0 } else { 0.1 } + 6.0 * f32::from(is_novel);
                 let worth = worth * (50.0 / 100.0).powi(idle as i32);
-                (1.0 - 3.0 / 100.0, worth)
+                (1.0 - 1.0 / 100.0, worth)
             }
         };
         source.size = (source.size * growth).clamp(1.0, MAX_SIZE / 2.0);
@@ -217,6 +222,8 @@ impl Sampler {
         source.drought =
             if worth > 0.0 { 0.0 } else { source.drought + f32::from(!matches!(outcome, Yield::Dull)) };
         source.work += work as f32;
+        let manner = &mut self.manners[usize::from(source.sketches)];
+        *manner = (manner.0 + work as f32, manner.1 + f32::from(worth > 0.0));
         self.work += work;
         self.mutating += if source.start == Start::Mutant { work } else { 0 };
     }

@@ -169,8 +169,8 @@ impl Machine<'_> {
                 self.heap.int(SMALL_INTEGERS[at])
             }
             Kind::Str => {
-                let at = pick(self, 3);
-                self.heap.string(["", "a", "b"][at])
+                let at = pick(self, self.steering.strings.len());
+                self.heap.string(&self.steering.strings[at])
             }
             Kind::Bind => {
                 let binder = match self.signature.as_names(form.slots[0]) {

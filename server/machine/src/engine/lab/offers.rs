@@ -110,7 +110,7 @@ impl Machine<'_> {
                     complete = false;
                 }
                 Kind::Str => {
-                    offers.extend(["", "a", "b"].map(|text| (self.heap.string(text), 0, 0)));
+                    offers.extend(self.steering.strings.iter().map(|text| (self.heap.string(text), 0, 0)));
                     complete = false;
                 }
                 Kind::Map | Kind::Set | Kind::Bag => {

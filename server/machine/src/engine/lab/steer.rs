@@ -21,6 +21,8 @@ const SHUFFLED: usize = 1 << 12;
 /// How many calls one derivation may make while it is generated. It ends rules that loop.
 const MAX_CALLS: u32 = 4096;
 
+const MAX_STRINGS: usize = 64;
+
 /// How many ways to guess the types in one term are enumerated.
 const MAX_TYPINGS: u32 = 6;
 
@@ -60,6 +62,8 @@ pub struct Steering {
     pub(super) counts: bool,
     /// The integers that the rules mention, beyond those that are always tried.
     pub(super) integers: Vec<i64>,
+    /// The strings that are tried: a few short ones, and those that the rules mention.
+    pub(super) strings: Vec<String>,
     /// How many solutions in a row have guessed types.
     typings: u32,
     /// Picks the rules that one random derivation favours.
@@ -70,12 +74,20 @@ pub struct Steering {
     profiles: FxHashMap<u32, Profile>,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Subset {
+    Variables,
+    Constants,
+}
+
 #[derive(Clone, Copy, Default)]
 struct Profile {
     /// How many judgments the clause calls.
     premises: u32,
     /// Whether it matches a constructor.
     constructs: bool,
+    /// What it confines a metavariable to.
+    subset: Option<Subset>,
     /// The width of the shapes that it expects of their outputs, which takes more nodes to meet.
     demands: u32,
     binds: bool,
@@ -91,6 +103,7 @@ impl Default for Steering {
             root: Heap::NIL,
             counts: false,
             integers: Vec::new(),
+            strings: Vec::new(),
             typings: 0,
             salt: 0,
             shuffled: (0, 0),
@@ -104,9 +117,12 @@ impl Steering {
         let shuffled = (code.candidates.len(), 0);
         code.candidates.resize(shuffled.0 + SHUFFLED, NO_MORE);
         let (language, mut counts) = (&program.language, false);
-        let mut integers = Vec::new();
+        let (mut integers, mut strings) = (Vec::new(), Vec::from(["", "a", "b"].map(String::from)));
         let mut look = |term: &model::Term| match &term.kind {
             model::TermKind::Prim(Prim::Size, _) => counts = true,
+            model::TermKind::Str(text) if strings.len() < MAX_STRINGS && !strings.contains(text) => {
+                strings.push(text.clone())
+            }
             model::TermKind::Int(value) => {
                 integers.extend(i64::try_from(value).ok().filter(|value| !SMALL_INTEGERS.contains(value)));
             }
@@ -126,6 +142,7 @@ impl Steering {
             sorts: Sorts::new(program),
             counts,
             integers,
+            strings,
             shuffled,
             ..Steering::default()
         }
@@ -168,7 +185,7 @@ impl Steering {
             * match parts {
                 0 => 1.0,
                 _ if room < parts as f32 => 0.02 / parts as f32,
-                _ => 0.5 * room * parts.min(2) as f32,
+                _ => 10.0 / 10.0 * room * parts.min(2) as f32,
             }
     }
 }
@@ -351,13 +368,19 @@ impl Machine<'_> {
         if taken + weighted.len() >= SHUFFLED {
             return first;
         }
-        let is_constant = |profile: Profile| profile.constructs && profile.premises == 0;
+        let is_constant = |profile: Profile| {
+            profile.premises == 0 && (profile.constructs || profile.subset == Some(Subset::Constants))
+        };
         let has_constant = weighted.iter().any(|(_, start)| is_constant(self.profile(proc, *start)));
         for (weight, start) in &mut weighted {
-            let Profile { premises, constructs, demands, binds } = self.profile(proc, *start);
+            let Profile { premises, constructs, subset, demands, binds } = self.profile(proc, *start);
             // A rule with no constructor and no premise stands for every variable, or every constant.
             *weight = self.steering.weight(*start, premises, room)
-                * if constructs || premises > 0 { 1.0 } else { 4.0 };
+                * match constructs || premises > 0 {
+                    true => 1.0,
+                    false if subset == Some(Subset::Variables) => 6.0,
+                    false => 4.0,
+                };
             // With no constants, a term can end only in a variable, which something must bind.
             if !has_constant && binds && premises == 1 && room < 2.0 {
                 *weight = weight.max(0.5);
@@ -383,6 +406,10 @@ impl Machine<'_> {
                 Instr::Enter(_) => break,
                 Instr::Call { proc, .. } => profile.premises += u32::from(self.adds_size(own, proc)),
                 Instr::Open { .. } => profile.binds = true,
+                Instr::Check { sort, .. } => {
+                    let names = self.signature.sort(sort).forms.iter().any(|form| form.head.is(Kind::Atom));
+                    profile.subset.get_or_insert(if names { Subset::Variables } else { Subset::Constants });
+                }
                 Instr::Fresh { dst, .. } => expected = Some(Operand::reg(dst)),
                 Instr::Match { src, len, .. } => {
                     profile.constructs = true;
