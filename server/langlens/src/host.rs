@@ -9,8 +9,10 @@ use std::{
 use ide::{Analysis, Contents, Host, Kind, Tools, Unreadable};
 use serde::Deserialize;
 
-/// Analysis takes up to 200 times the size of a file in memory.
 const MAX_FILE_BYTES: u64 = 16 << 20;
+
+/// Each item takes a few kilobytes to analyse, however short it is.
+const MAX_FILE_LINES: usize = 500_000;
 
 /// What an editor may set, as the protocol's `initializationOptions`.
 #[derive(Debug, Default, Deserialize)]
@@ -79,7 +81,7 @@ pub fn read(path: &Path) -> Contents {
     }
     check_size(metadata.len())?;
     match String::from_utf8(fs::read(path).map_err(unreadable)?) {
-        Ok(text) => Ok(text.strip_prefix('\u{feff}').unwrap_or(&text).into()),
+        Ok(text) => within_limits(text.strip_prefix('\u{feff}').unwrap_or(&text).into()),
         Err(error) => {
             let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
             let line = valid.split(|byte| *byte == b'\n').count();
@@ -88,7 +90,16 @@ pub fn read(path: &Path) -> Contents {
     }
 }
 
-pub fn check_size(bytes: u64) -> Result<(), Unreadable> {
+pub fn within_limits(text: Arc<str>) -> Contents {
+    check_size(text.len() as u64)?;
+    let count = |end| text.bytes().filter(|byte| *byte == end).count();
+    if text.len() > MAX_FILE_LINES && count(b'\n').max(count(b'\r')) > MAX_FILE_LINES {
+        return Err(Unreadable::Because(format!("it has more than {MAX_FILE_LINES} lines")));
+    }
+    Ok(text)
+}
+
+fn check_size(bytes: u64) -> Result<(), Unreadable> {
     if bytes > MAX_FILE_BYTES {
         return Err(Unreadable::Because(format!("it is larger than {} MiB", MAX_FILE_BYTES >> 20)));
     }

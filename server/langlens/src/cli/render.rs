@@ -10,6 +10,9 @@ use serde_json::{Value, json};
 
 use super::paths::shown;
 
+/// A snippet costs as much as all the text between its marks, so those further apart get one each.
+const NEAR_BYTES: u32 = 16 << 10;
+
 /// A named text.
 struct Source<'a> {
     name: String,
@@ -53,7 +56,9 @@ pub fn excerpt(analysis: &Analysis, diagnostic: &Diagnostic) -> String {
     let mut files = vec![(&diagnostic.at, vec![Mark { range: diagnostic.at.range, label: None }])];
     for (at, label) in &diagnostic.related {
         let mark = Mark { range: at.range, label: Some(label) };
-        match files.iter_mut().find(|(first, _)| first.path == at.path) {
+        let is_near =
+            |other: &Location| u32::from(other.range.start()).abs_diff(at.range.start().into()) < NEAR_BYTES;
+        match files.iter_mut().find(|(first, _)| first.path == at.path && is_near(first)) {
             Some((_, marks)) => marks.push(mark),
             None => files.push((at, vec![mark])),
         }

@@ -113,7 +113,7 @@ impl Backend {
     }
 
     fn set_text(&self, path: &Path, text: Arc<str>) {
-        let contents = host::check_size(text.len() as u64).map(|()| text);
+        let contents = host::within_limits(text);
         self.session().edit(|host| host.set_contents(path, contents));
     }
 

@@ -113,6 +113,11 @@ fn a_file_past_the_limit_on_size_is_refused_on_disk_and_in_the_editor() {
     let mut client = project.serve();
     let uri = project.open(&mut client, "a.lan");
     assert_eq!(client.diagnostics(&uri)[0]["message"], "this file is not analysed: it is larger than 16 MiB");
+    client.open(&uri, "lan", &"x\n".repeat(500_001));
+    assert_eq!(
+        client.diagnostics(&uri)[0]["message"],
+        "this file is not analysed: it has more than 500000 lines"
+    );
     client.open(&uri, "lan", UNIT);
     client.diagnostics_when(&uri, <[_]>::is_empty);
 }
@@ -130,4 +135,11 @@ fn a_long_text_gets_no_more_work_for_its_ambiguous_start() {
     let sums = "language L\nTerm t ::= zero @zero | t + t @plus\njudgment t ok @ok\n\n--- Sum\n";
     let project = Project::new(&[("a.lan", &format!("{sums}{} ok\n", nested("zero + ", "zero", "")))]);
     assert_eq!(codes(&project.run(&["check", "--json", "a.lan"]).json()), ["ambiguous"]);
+}
+
+#[test]
+fn places_that_are_far_apart_get_an_excerpt_each() {
+    let text = format!("{PAPER}--- A\nzero ok\n{}--- B\nzero ok\n", "\n".repeat(20_000));
+    let output = Project::new(&[("a.lan", &text)]).run(&["check", "a.lan"]);
+    assert!(output.stdout.contains("--> a.lan:2000") && output.stdout.contains("::: a.lan:"), "{output:?}");
 }
