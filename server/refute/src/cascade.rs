@@ -18,6 +18,9 @@ use crate::{
     tester::{Aim, FUEL, Finding, Tester},
 };
 
+/// The enumeration runs alone for this much work, and sampling then gets so many times as much.
+const HEAD_START: u64 = 100;
+const SAMPLING_SHARE: u64 = 5;
 const SLICE: u64 = 1 << 8;
 /// A search that has not got this far cannot say that nothing meets the premises.
 const TELLING_SIZE: u32 = 4;
@@ -134,8 +137,7 @@ impl<'s> Cascade<'s> {
             return self.confirm(at, case, budget);
         }
         let left = budget.left();
-        // The enumeration starts alone, as many faults have a tiny witness. Each size promises less.
-        let due = self.enumerated.saturating_sub(100) * 5;
+        let due = self.enumerated.saturating_sub(HEAD_START) * SAMPLING_SHARE;
         match self.enumeration.filter(|_| self.sampler.work() >= due) {
             Some((size, case)) => {
                 let enumerated = self.enumerate(size, case, budget);

@@ -11,6 +11,13 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 const MAX_FEATURES: usize = 1 << 16;
 /// How many events in a row make one feature.
 const WINDOW: usize = 3;
+/// Each node makes a case this many times less likely to be mutated. Below the least size a case has
+/// too few mutants to deserve more turns.
+const BULK_PER_NODE: f32 = 1.4;
+const LEAST_SIZE: usize = 5;
+const MAX_SIZE: usize = 128;
+/// A variable that is bound and never used is dead weight, and counts as so many nodes.
+const IDLE_NODES: usize = 3;
 
 /// Which cases are likelier to be mutated.
 #[derive(Clone, Copy)]
@@ -67,10 +74,8 @@ impl Corpus {
     pub fn offer(&mut self, events: &[Event], outline: Outline, mut pack: impl FnMut() -> Packed) -> bool {
         let (mut packed, before) = (None, self.features.len());
         let mut case = || packed.get_or_insert_with(|| Rc::new(pack())).clone();
-        // What is bound and never used is dead weight.
-        let size = outline.size + 3 as usize * outline.idle;
-        let size = size.max(5 as usize);
-        let standing = Standing { bulk: (14.0 / 10.0).powi(size as i32), wear: 0.0 };
+        let size = (outline.size + IDLE_NODES * outline.idle).max(LEAST_SIZE);
+        let standing = Standing { bulk: BULK_PER_NODE.powi(size.min(MAX_SIZE) as i32), wear: 0.0 };
         let (mut parts, mut shapes) = ([0; WINDOW], [0; WINDOW - 1]);
         for event in events {
             parts = [parts[1], parts[2], event.part + 1];

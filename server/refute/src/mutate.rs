@@ -64,7 +64,7 @@ impl Tester<'_> {
         let mut case = self.reopened(case, annotations);
         for _ in 0..1 + self.lab.rng().u8(0..5) / 4 {
             let at = self.position(&case, |at| !case.is_hole(at))?;
-            case = match self.lab.rng().u8(0..13 as u8) {
+            case = match self.lab.rng().u8(0..13) {
                 0..4 => case.hollowed(at),
                 4 | 5 => self.lab.wrapped(&case, at)?,
                 6 | 7 => {

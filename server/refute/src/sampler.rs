@@ -1,7 +1,8 @@
 //! Random cases: whole derivations, completions of a redex, and mutations of earlier cases.
 //!
-//! Each source draws at the smallest size that still gives new cases, and gets less of the work while
-//! it gives none.
+//! Each of those starts has its holes filled in two manners: derived by the premises, or sketched from the
+//! grammar and only checked by them. A start in one manner is a source. Each source draws at the smallest
+//! size that still gives new cases, and gets work in proportion to what it yields.
 
 use machine::lab::{Answer, Inputs, Node, Outline, Packed, Query, Tactic};
 use model::{Budget, Language, Stop};
@@ -17,7 +18,24 @@ use crate::{
 /// A case with more nodes is not kept to be mutated.
 const MAX_KEPT_NODES: usize = 64;
 const MAX_FRAMES: usize = 128;
-const MAX_SIZE: f32 = 28.0;
+/// The mean size of a source's first draws, and the most that it grows to.
+const FIRST_SIZE: f32 = 4.0;
+const MAX_SIZE: f32 = 14.0;
+/// Against 1 for a plain pattern. A source's share of the work goes with the square of its weight.
+const COMPUTING_WEIGHT: f32 = 2.5;
+const BLANK_WEIGHT: f32 = 1.5;
+/// Until sampling has done this much work, there is little to mutate.
+const YOUNG_CORPUS: u64 = 100_000;
+/// The percentage of the work that mutation gets, until then and afterwards.
+const MUTATION_SHARES: (u64, u64) = (30, 60);
+/// The chance that a sketch, and a mutant, is still tried for each variable that it never uses.
+const IDLE_SKETCH: f32 = 0.4;
+const IDLE_MUTANT: f32 = 0.15;
+/// Against 1 for a new case that runs: one that does not, and the bonus for doing something new.
+const STILL_WORTH: f32 = 0.1;
+const NOVEL_WORTH: f32 = 6.0;
+/// How many times the usual work a derivation may take before it is given up.
+const SLACK: f32 = 3.5;
 const MAX_PATIENCE: f32 = 256.0;
 
 /// What came of one draw.
@@ -60,9 +78,9 @@ struct Source {
 
 impl Source {
     /// Giving the turn to the least shares the work in proportion to the worth of each unit of it.
-    /// `prior` is what a new case tends to cost in this manner.
+    /// `prior` is what a few new cases tend to cost in this manner, which holds back an untried source.
     fn debt(&self, prior: f32) -> f32 {
-        (prior + self.work) * (1.0 + self.drought * 100.0 / 100.0) / (self.weight * (1.0 + self.worth).sqrt())
+        (prior + self.work) * (1.0 + self.drought) / (self.weight * (1.0 + self.worth).sqrt())
     }
 }
 
@@ -70,7 +88,8 @@ pub struct Sampler {
     /// Each with the query that makes it, once that is needed.
     redexes: Vec<(Redex, Option<Query>)>,
     sources: Vec<Source>,
-    pub last: usize,
+    /// The source of the last draw.
+    last: usize,
     work: u64,
     mutating: u64,
     /// For deriving and for sketching: the work so far, and the new cases that came of it.
@@ -87,15 +106,16 @@ pub struct Sampler {
 impl Sampler {
     pub fn new(language: &Language, plans: &[&Plan]) -> Sampler {
         let redexes = redexes(language, plans);
-        let start =
-            |(at, redex): (usize, &Redex)| (Start::Redex(at), if redex.computes { 25.0 / 10.0 } else { 1.0 });
+        let start = |(at, redex): (usize, &Redex)| {
+            (Start::Redex(at), if redex.computes { COMPUTING_WEIGHT } else { 1.0 })
+        };
         let starts =
-            redexes.iter().enumerate().map(start).chain([(Start::Blank, 15.0 / 10.0), (Start::Mutant, 1.0)]);
+            redexes.iter().enumerate().map(start).chain([(Start::Blank, BLANK_WEIGHT), (Start::Mutant, 1.0)]);
         let source = |(start, weight), sketches| Source {
             start,
             weight,
             sketches,
-            size: 4.0,
+            size: FIRST_SIZE,
             work: 0.0,
             worth: 0.0,
             drought: 0.0,
@@ -120,9 +140,8 @@ impl Sampler {
 
     /// A solution of the premises, in this level, or else what came of trying.
     pub fn draw(&mut self, tester: &mut Tester, budget: &mut Budget) -> Result<Result<Node, Yield>, Stop> {
-        // At first there is little to mutate.
-        let young = self.work.min(100_000);
-        let due = (young * 30 + (self.work - young) * 60) / 100;
+        let young = self.work.min(YOUNG_CORPUS);
+        let due = (young * MUTATION_SHARES.0 + (self.work - young) * MUTATION_SHARES.1) / 100;
         let mutates = self.mutating < due && !self.corpus.is_empty();
         let priors = self.manners.map(|(work, new)| 3.0 * work / new);
         let debt = |source: &Source| source.debt(priors[usize::from(source.sketches)]);
@@ -146,7 +165,7 @@ impl Sampler {
         if sketches {
             if !tester.lab.sketch(case, size / 2) && start != Start::Mutant {
                 return Ok(Err(Yield::Nothing));
-            } else if tester.is_dull(case, if start == Start::Mutant { 15.0 / 100.0 } else { 40.0 / 100.0 }) {
+            } else if tester.is_dull(case, if start == Start::Mutant { IDLE_MUTANT } else { IDLE_SKETCH }) {
                 return Ok(Err(Yield::Dull));
             } else if !self.sketched.add(tester.lab.digest(case)) {
                 return Ok(Err(Yield::Repeat));
@@ -154,9 +173,9 @@ impl Sampler {
             size = 1;
         }
         // The size is on top of the least that the holes need.
-        size += 1 as u32 * tester.lab.holes(case).saturating_sub(1) as u32;
+        size += tester.lab.holes(case).saturating_sub(1) as u32;
         Ok(match tester.complete(case, size, budget)? {
-            Answer::Solved if start == Start::Mutant && !sketches && tester.is_dull(case, 15.0 / 100.0) => {
+            Answer::Solved if start == Start::Mutant && !sketches && tester.is_dull(case, IDLE_MUTANT) => {
                 Err(Yield::Dull)
             }
             Answer::Solved => Ok(case),
@@ -194,7 +213,7 @@ impl Sampler {
         let rng = tester.lab.rng();
         let parent = match rng.u8(0..4) {
             1.. if !self.unsound.is_empty() => self.unsound.pick(Favour::Small, rng),
-            n if u64::from(n) < 2 => self.corpus.pick(Favour::Small, rng),
+            0 | 1 => self.corpus.pick(Favour::Small, rng),
             _ => self.corpus.pick(Favour::Rare, rng),
         };
         let donor = self.corpus.pick(Favour::Rare, rng);
@@ -208,16 +227,15 @@ impl Sampler {
     pub fn learn(&mut self, outcome: Yield, work: u64) {
         let source = &mut self.sources[self.last];
         let (growth, worth) = match outcome {
-            Yield::Nothing => (1.0 - 2.0 / 100.0, 0.0),
+            Yield::Nothing => (0.98, 0.0),
             Yield::Dull => (1.0, 0.0),
-            Yield::Repeat | Yield::Cramped => (1.0 + 10.0 / 100.0, 0.0),
+            Yield::Repeat | Yield::Cramped => (1.1, 0.0),
             Yield::New { ran, is_novel, idle } => {
-                let worth = if ran { 1.0 } else { 0.1 } + 6.0 * f32::from(is_novel);
-                let worth = worth * (50.0 / 100.0).powi(idle as i32);
-                (1.0 - 1.0 / 100.0, worth)
+                let worth = if ran { 1.0 } else { STILL_WORTH } + NOVEL_WORTH * f32::from(is_novel);
+                (0.99, worth * 0.5f32.powi(idle as i32))
             }
         };
-        source.size = (source.size * growth).clamp(1.0, MAX_SIZE / 2.0);
+        source.size = (source.size * growth).clamp(1.0, MAX_SIZE);
         source.worth += worth;
         source.drought =
             if worth > 0.0 { 0.0 } else { source.drought + f32::from(!matches!(outcome, Yield::Dull)) };
@@ -263,12 +281,12 @@ impl Tester<'_> {
         // A derivation that takes much longer than most has gone astray, and a new start is cheaper. As
         // some need more, each doubling of the limit is tried a quarter as often.
         let doublings = self.lab.rng().u8(..).leading_zeros() / 2;
-        let (fuel, left) = (((35.0 / 10.0 * self.patience * nodes) as u64) << doublings, budget.left());
+        let (fuel, left) = (((SLACK * self.patience * nodes) as u64) << doublings, budget.left());
         let answer = self.lab.next(fuel, budget)?;
         // A type system that is an algorithm takes far more work for a node than one that is not.
         self.patience = match answer {
             Answer::Solved => 0.9 * self.patience + 0.1 * (left - budget.left()) as f32 / nodes,
-            Answer::OutOfFuel => self.patience * (1.0 + 10.0 / 1000.0),
+            Answer::OutOfFuel => self.patience * 1.01,
             _ => self.patience,
         }
         .min(MAX_PATIENCE);

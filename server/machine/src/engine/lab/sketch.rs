@@ -106,14 +106,18 @@ impl Machine<'_> {
         let parts = |form: &Form| form.slots.iter().filter(|&&slot| sorts.is_expression(slot)).count();
         let mut forms: SmallVec<[&Form; 32]> = SmallVec::new();
         for form in &signature.sort(sort).forms {
-            let is_built = form.head.is(Kind::Node) || form.head.is(Kind::Bind);
-            if is_built && form.fit == Fit::Yes && !sorts.is_runtime(form.head) {
+            let is_built = form.head.is(Kind::Node);
+            // Parts that must differ are left to derivations, which keep them so.
+            let is_free = signature.functor(form.head).is_none_or(|functor| functor.distinct.is_empty());
+            if is_built && is_free && form.fit == Fit::Yes && !sorts.is_runtime(form.head) {
                 // The more parts, the more ways to be put together.
                 let weight = if size == 0 { usize::from(parts(form) == 0) } else { parts(form).min(2) };
                 forms.extend(std::iter::repeat_n(form, weight));
             }
         }
-        let binds = signature.sort(sort).forms.first().filter(|form| form.head.is(Kind::Bind));
+        let binds_one =
+            |form: &&Form| form.head.is(Kind::Bind) && signature.as_names(form.slots[0]).is_some();
+        let binds = signature.sort(sort).forms.first().filter(binds_one);
         let Some(form) = binds.or_else(|| steering.rng.choice(forms)) else { return self.heap.unknown(sort) };
         let depth = sketch.scope.len();
         let count = parts(form);

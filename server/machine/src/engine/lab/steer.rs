@@ -185,7 +185,7 @@ impl Steering {
             * match parts {
                 0 => 1.0,
                 _ if room < parts as f32 => 0.02 / parts as f32,
-                _ => 10.0 / 10.0 * room * parts.min(2) as f32,
+                _ => room * parts.min(2) as f32,
             }
     }
 }
