@@ -30,7 +30,12 @@ pub(super) fn mentions(db: &dyn Db, file: File) -> Vec<Mention> {
                 Mention { category, ..Mention::new(range, Class::Variable, name).within(item) }
             }
             Target::Production(name) => production(definition, range, name),
-            Target::Token(name) => production(definition, range, name).spelt(Spelling::Token),
+            Target::Token(name) => {
+                let token =
+                    |range| production(definition, range, name).spelt(Spelling::Token).declaring(declares);
+                found.extend(words(file.text(db), range).map(token));
+                continue;
+            }
             Target::Rule(name) => Mention::new(range, Class::Rule, name),
             Target::Atom(_) => continue,
         };
@@ -40,6 +45,19 @@ pub(super) fn mentions(db: &dyn Db, file: File) -> Vec<Mention> {
         }
     }
     found
+}
+
+/// A run of terminals such as `max(`, cut where its keywords start and end.
+fn words(text: &str, mut rest: TextRange) -> impl Iterator<Item = TextRange> {
+    let class = |it: char| (it.is_ascii_alphanumeric() || it == '_', it.is_whitespace());
+    let pieces = std::iter::from_fn(move || {
+        let first = class(text[rest].chars().next()?);
+        let length = TextSize::new(syntax::prefix_length(&text[rest], |it| class(it) == first) as u32);
+        let piece = TextRange::at(rest.start(), length);
+        rest = TextRange::new(piece.end(), rest.end());
+        Some(piece)
+    });
+    pieces.filter(|piece| !text[*piece].starts_with(char::is_whitespace))
 }
 
 fn production(definition: &Definition, range: TextRange, name: model::Symbol) -> Mention {

@@ -165,7 +165,10 @@ impl Disk for Copies {
 fn copy_with(db: &dyn Db, files: &[File], places: &FxHashMap<File, Vec<Edit>>) -> Database {
     let queried = files.iter().filter(|file| file.kind(db) == Kind::Lsql);
     let languages = queried.flat_map(|file| db::queried_languages(db, *file));
-    let definitions: Vec<File> = files.iter().chain(languages).copied().collect();
+    let mut definitions: Vec<File> = files.iter().chain(languages).copied().collect();
+    let of_ott = definitions.iter().filter(|file| file.kind(db) == Kind::Ott);
+    let side_files: Vec<File> = of_ott.filter_map(|file| db::ott::side_file(db, *file)).collect();
+    definitions.extend(side_files);
     let mut needed: Vec<File> = definitions.iter().flat_map(|file| db::sources(db, *file)).collect();
     for file in needed.clone().into_iter().filter(|file| file.is_language(db)) {
         needed.extend(db::attached_queries(db, file));
