@@ -142,7 +142,7 @@ fn a_broken_soundness_property_is_not_replaced_by_the_unasked_one() {
 }
 
 #[test]
-fn a_type_after_a_label_needs_no_brackets() {
+fn a_cast_that_is_applied_is_bracketed() {
     shows(
         &extending("gradual.lan", ""),
         &["Wrap"],

@@ -3,7 +3,7 @@
 use model::{Associativity, Element, Grammar, Judgment, Mode, Production, Symbol, Term, TermKind, role};
 use rustc_hash::FxHashMap;
 
-use crate::levels::{CLOSED, Fixity, NEGATION, constructors, fixities, solid};
+use crate::levels::{CLOSED, Fixity, NEGATION, OPERAND, constructors, fixities, solid};
 use crate::sorts::Sorts;
 
 #[derive(Debug)]
@@ -102,11 +102,20 @@ impl Layout {
         }
     }
 
-    /// Whether the term is written as two operands with a symbol between them.
-    pub fn is_infix(&self, term: &Term) -> bool {
-        let form = term.as_cons().and_then(|(name, _)| self.constructors.get(&name));
-        let solids: Vec<_> = form.iter().flat_map(|form| solid(&form.elements)).collect();
-        matches!(solids[..], [Element::Slot(_), Element::Token(_), Element::Slot(_)])
+    /// Whether one of two juxtaposed operands needs parentheses that only a person would miss, as those
+    /// of `(e : T) v` and `lin (T1 × T2)` are. `outer` is the fixity of the juxtaposition.
+    pub fn blurs(&self, operand: &Term, solids: &[&Element], place: usize, outer: Fixity) -> bool {
+        let [Element::Slot(_), Element::Slot(_)] = solids else { return false };
+        operand.as_cons().and_then(|(name, _)| self.constructors.get(&name)).is_some_and(|form| {
+            let own: Vec<_> = solid(&form.elements).collect();
+            match place {
+                0 => form.fixity.opens_left() && form.fixity.right == OPERAND,
+                _ => {
+                    outer.right == OPERAND
+                        && matches!(own[..], [Element::Slot(_), Element::Token(_), Element::Slot(_)])
+                }
+            }
+        })
     }
 
     pub fn step(&self) -> Option<&Judgment> {

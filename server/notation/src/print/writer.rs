@@ -440,12 +440,9 @@ impl<'a, 'c> Writer<'a, 'c> {
                 }
                 Element::Token(_) if omitted.separators.contains(&place) => {}
                 Element::Token(token) => self.put(token),
-                // `lin (T1 × T2)` could be read without the parentheses, but not by a person.
                 Element::Slot(var)
-                    if fixity.right == OPERAND
-                        && matches!((&solids[..], place), ([Element::Slot(_), _], 1))
-                        && let Some(term) =
-                            parts.slot(var.name).filter(|term| self.layout.is_infix(term)) =>
+                    if let Some(term) = parts.slot(var.name)
+                        && self.layout.blurs(term, &solids, place, fixity) =>
                 {
                     self.call("", std::slice::from_ref(term))
                 }

@@ -73,8 +73,9 @@ fn with_one_pair_less(text: &str) -> Vec<String> {
             ')' => {
                 let start = open.pop().unwrap();
                 let inner = &text[start + 1..at];
-                // Those around a negative number are there for the reader.
-                if inner.parse::<i32>().is_err() {
+                // Those around a negative number, or an ascription that is applied, are there for the reader.
+                let is_ascription = inner.contains(" : ") && text[at + 1..].starts_with(' ');
+                if inner.parse::<i32>().is_err() && !is_ascription {
                     variants.push(format!("{} {inner} {}", &text[..start], &text[at + 1..]));
                 }
             }
