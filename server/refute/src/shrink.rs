@@ -60,6 +60,11 @@ impl<'t, 's> Shrinker<'t, 's> {
                 }
             }
         }
+        for thinned in best.thinned() {
+            if self.attempt(&thinned, 0, CANDIDATE_FUEL, budget)? {
+                return Ok(true);
+            }
+        }
         // Where two terms must agree, as a program and its typing do, one shrinks only if the other may follow.
         let terms: Vec<_> = best.terms().collect();
         let several = self.tester.chosen(&best).len() > 1;

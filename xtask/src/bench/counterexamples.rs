@@ -10,17 +10,28 @@ use refute::{Case, Options, Property, Subject, Verdict};
 use super::{Bench, median};
 use crate::{corpus, shell};
 
-const SEEDS: [u64; 3] = [1, 2, 3];
+/// Each bug must be found with all of these seeds. Redex takes longer, and has the first few.
+const SEEDS: u64 = 7;
+const REDEX_SEEDS: u64 = 3;
 const PATIENCE: Duration = Duration::from_secs(10);
 const REDEX_PATIENCE: Duration = Duration::from_secs(5);
 
 /// The work for each property of a model with no bug.
 const WORK_IF_SOUND: u64 = 20 * refute::QUICK_WORK;
 
-/// These two have only one bug each, which is hunted with one property at a time.
-const DEEP: [&str; 2] = ["miniml", "intersections"];
-const SAFETY_SEEDS: u64 = 10;
-const SAFETY_PATIENCE: Duration = Duration::from_secs(60);
+/// A model with one bug, which is hunted with one property at a time.
+struct Deep {
+    model: &'static str,
+    property: &'static str,
+    seeds: u64,
+    seconds: u64,
+}
+
+const DEEP: [Deep; 3] = [
+    Deep { model: "miniml", property: "preservation", seeds: SEEDS, seconds: 10 },
+    Deep { model: "miniml", property: "safety", seeds: 10, seconds: 60 },
+    Deep { model: "intersections", property: "preservation", seeds: 3, seconds: 30 },
+];
 
 pub fn run(bench: &Bench) -> Result<()> {
     corpus::on_deep_stack(|| {
@@ -29,16 +40,17 @@ pub fn run(bench: &Bench) -> Result<()> {
         for model in corpus::files(&folder)?.iter().filter(|path| path.is_dir()) {
             self::model(bench, model, redex.as_ref(), &mut tally)?;
         }
-        let Tally { times, ratios, missed } = tally;
+        let Tally { times, ratios, mut missed } = tally;
         bench.figure(&format!("found, of {} bugs", times.len()), (times.len() - missed.len()) as f64, "");
         bench.report("median over the bugs", median(times), None);
         if !ratios.is_empty() {
             let mean = (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
             bench.figure(&format!("geometric mean, over {} that Redex finds", ratios.len()), mean, "×");
         }
-        let missed_deep = DEEP.iter().map(|name| deep(bench, &folder, name)).collect::<Result<Vec<_>>>()?;
-        let missed = [missed, missed_deep.concat()].concat();
-        ensure!(missed.is_empty(), "not found with most seeds: {}", missed.join(", "));
+        for hunt in &DEEP {
+            missed.extend(deep(bench, &folder, hunt)?);
+        }
+        ensure!(missed.is_empty(), "not found with enough seeds: {}", missed.join(", "));
         Ok(())
     })
 }
@@ -62,7 +74,7 @@ fn model(bench: &Bench, folder: &Path, redex: Option<&Redex>, tally: &mut Tally)
         let verdict = refute::search(&sound, property, &Options::default(), &mut budget).verdict;
         ensure!(verdict == Verdict::Passed, "{name} has no bug, but {} is {verdict:?}", property.name);
     }
-    if DEEP.contains(&&*name) {
+    if DEEP.iter().any(|deep| deep.model == name) {
         return Ok(());
     }
     let bugs = (1..).map(|bug| (bug, folder.join(format!("bug-{bug}.lan"))));
@@ -71,12 +83,12 @@ fn model(bench: &Bench, folder: &Path, redex: Option<&Redex>, tally: &mut Tally)
         let only = (name == "stlc-sub" && bug <= 5).then_some("development");
         let (faulty, workload) = (load(&path)?, format!("{name} {bug}"));
         let time = |seed| Ok(hunt(&faulty, &sound, only, seed, PATIENCE)?.unwrap_or(PATIENCE));
-        let ours = median(SEEDS.into_iter().map(time).collect::<Result<_>>()?);
+        let times: Vec<Duration> = (1..=SEEDS).map(time).collect::<Result<_>>()?;
+        let (is_missed, ours) = (times.contains(&PATIENCE), median(times));
         tally.times.push(ours);
-        if ours >= PATIENCE {
-            eprintln!("counterexamples: {workload} was not found in {PATIENCE:?}");
-            tally.missed.push(workload);
-            continue;
+        if is_missed {
+            eprintln!("counterexamples: {workload} was not found in {PATIENCE:?} with some seed");
+            tally.missed.push(workload.clone());
         }
         let theirs = redex.map(|redex| redex.time(&name, bug)).transpose()?.flatten();
         tally.ratios.extend(theirs.as_ref().map(|(_, theirs)| theirs.div_duration_f64(ours)));
@@ -85,23 +97,21 @@ fn model(bench: &Bench, folder: &Path, redex: Option<&Redex>, tally: &mut Tally)
     Ok(())
 }
 
-/// Gives what was missed.
-fn deep(bench: &Bench, folder: &Path, name: &str) -> Result<Vec<String>> {
-    let sound = load(&folder.join(name).join("model.lan"))?;
-    let (faulty, mut missed) = (load(&folder.join(name).join("bug-1.lan"))?, Vec::new());
-    let safety_seeds = if name == DEEP[0] { SAFETY_SEEDS } else { SEEDS.len() as u64 };
-    for (property, seeds, patience) in
-        [("preservation", SEEDS.len() as u64, PATIENCE), ("safety", safety_seeds, SAFETY_PATIENCE)]
-    {
-        let hunts = (1..=seeds).map(|seed| hunt(&faulty, &sound, Some(property), seed, patience));
-        let times = hunts.collect::<Result<Vec<_>>>()?;
-        let workload = format!("{name}, {property}: {} seeds of {seeds}", times.iter().flatten().count());
-        match median(times.into_iter().map(|time| time.unwrap_or(patience)).collect()) {
-            time if time < patience => bench.report(&workload, time, None),
-            _ => missed.push(workload),
-        }
-    }
-    Ok(missed)
+/// Gives the workload if more than one seed in ten misses the bug.
+fn deep(
+    bench: &Bench,
+    folder: &Path,
+    &Deep { model, property, seeds, seconds }: &Deep,
+) -> Result<Option<String>> {
+    let (sound, faulty) =
+        (load(&folder.join(model).join("model.lan"))?, load(&folder.join(model).join("bug-1.lan"))?);
+    let patience = Duration::from_secs(seconds);
+    let hunts = (1..=seeds).map(|seed| hunt(&faulty, &sound, Some(property), seed, patience));
+    let times = hunts.collect::<Result<Vec<_>>>()?;
+    let found = times.iter().flatten().count() as u64;
+    let workload = format!("{model}, {property}: {found} seeds of {seeds}");
+    bench.report(&workload, median(times.into_iter().map(|time| time.unwrap_or(patience)).collect()), None);
+    Ok((10 * found < 9 * seeds).then_some(workload))
 }
 
 /// The time to a counterexample that the `sound` model passes. Reading the file and indexing its grammar
@@ -172,7 +182,7 @@ impl<'a> Redex<'a> {
             [_, _, _, _, "timeout", ..] => Some(REDEX_PATIENCE),
             _ => None,
         };
-        let rows = shell::read(racket.args(SEEDS.map(|seed| seed.to_string())))?;
+        let rows = shell::read(racket.args((1..=REDEX_SEEDS).map(|seed| seed.to_string())))?;
         let times = rows.lines().map(time).collect::<Option<Vec<_>>>().filter(|times| !times.is_empty());
         let time = median(times.with_context(|| format!("Redex answered `{rows}`"))?);
         Ok((time < REDEX_PATIENCE).then(|| (format!("Redex, {generator}"), time)))

@@ -2,5 +2,6 @@ mod blame;
 mod calculi;
 mod properties;
 mod roles;
+mod sampling;
 mod soundness;
 mod support;

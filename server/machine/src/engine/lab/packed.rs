@@ -114,6 +114,20 @@ impl Packed {
         Packed { cells }
     }
 
+    /// Each way to leave out one element of a map, set or bag.
+    pub fn thinned(&self) -> impl Iterator<Item = Packed> + '_ {
+        let collections = (0..self.cells.len()).filter(|&at| self.cells[at].head.is_collection());
+        collections.flat_map(move |at| {
+            (0..self.cells[at].children()).scan(at + 1, move |next, _| {
+                let (element, mut thinned) = (self.extent(*next), self.clone());
+                *next = element.end;
+                thinned.cells.drain(element);
+                thinned.cells[at].data -= 1;
+                Some(thinned)
+            })
+        })
+    }
+
     pub fn replaced(&self, at: usize, other: &Packed, from: usize) -> Packed {
         self.spliced(at, other.cells[other.extent(from)].iter().copied())
     }
