@@ -8,7 +8,7 @@ use model::{Fault, Language};
 use crate::{
     Db, File, Kind,
     imports::imported,
-    items::{declarations, items, meaning},
+    items::{bodies, declarations, meaning},
     ott,
 };
 
@@ -39,7 +39,7 @@ pub(crate) fn functional(db: &dyn Db, file: File) -> lower::fun::Loaded {
 pub(crate) fn assembled(db: &dyn Db, file: File) -> (Arc<Language>, Vec<Fault>) {
     let imports =
         imported(db, file, |import| language(db, import).clone(), |group| ott::runnable(db, group).clone());
-    let items = items(db, file).iter().map(|item| meaning(db, *item));
+    let items = bodies(db, file).iter().map(|item| meaning(db, *item));
     let (language, faults) = lower::assemble(scope(db, file), &imports, items);
     (Arc::new(language), faults)
 }

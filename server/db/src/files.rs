@@ -200,8 +200,11 @@ impl Database {
     }
 
     fn file_or(&self, path: &Path, contents: impl FnOnce() -> Contents) -> File {
-        let path = normalize(path);
         let mut files = self.files();
+        if let Some(file) = files.by_path.get(path) {
+            return *file;
+        }
+        let path = normalize(path);
         if let Some(file) = files.by_path.get(path.as_path()) {
             return *file;
         }

@@ -12,7 +12,7 @@ use crate::{
     definition::{assembled, declared, functional},
     document,
     imports::reached,
-    items::{Item, items, lowered, meaning},
+    items::{Item, bodies, lowered, meaning},
     language, ott, place, queried_languages, runnable, scope, use_of, verdicts, with_budget,
 };
 
@@ -129,7 +129,7 @@ fn test_faults(db: &dyn Db, definition: File, queries: File) -> Vec<Fault<Span>>
 
 #[salsa::tracked(returns(deref))]
 fn lowering_faults(db: &dyn Db, file: File) -> Vec<Fault> {
-    items(db, file).iter().flat_map(|item| &lowered(db, *item).faults).cloned().collect()
+    bodies(db, file).iter().flat_map(|item| &lowered(db, *item).faults).cloned().collect()
 }
 
 /// The grammar, and whether part of it could not be read.
@@ -195,7 +195,7 @@ fn grammar_slips(db: &dyn Db, file: File) -> Vec<Fault> {
 
 #[salsa::tracked(returns(deref))]
 fn rule_slips(db: &dyn Db, file: File) -> Vec<Fault> {
-    items(db, file).iter().flat_map(|item| slips(db, *item)).cloned().collect()
+    bodies(db, file).iter().flat_map(|item| slips(db, *item)).cloned().collect()
 }
 
 #[salsa::tracked(returns(deref))]

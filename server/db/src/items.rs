@@ -3,13 +3,15 @@
 //! The outline is the only thing here that holds offsets into the file. An [`Item`] holds its own
 //! text, so an edit elsewhere leaves all that is computed from it alone.
 
-use lower::{ItemKind, Lowered, Outline, Source, Style};
+use std::sync::Arc;
+
+use lower::{ItemKind, Lowered, Outline, Scope, Source, Style};
 use model::ItemId;
 
 use crate::{Db, File, scope};
 
 #[salsa::tracked(debug)]
-pub(crate) struct Item<'db> {
+pub struct Item<'db> {
     #[returns(copy)]
     pub id: ItemId,
     #[returns(copy)]
@@ -19,6 +21,12 @@ pub(crate) struct Item<'db> {
     #[tracked]
     #[returns(deref)]
     pub text: String,
+}
+
+impl<'db> Item<'db> {
+    pub fn source(self, db: &'db dyn Db) -> Source<'db> {
+        Source { id: self.id(db), kind: self.kind(db), style: self.style(db), text: self.text(db) }
+    }
 }
 
 /// What the other items may depend on: grammar lines, signatures and the like.
@@ -53,7 +61,7 @@ pub(crate) fn declarations(db: &dyn Db, file: File) -> Declarations {
 
 /// The items that have a body, in order.
 #[salsa::tracked(returns(deref))]
-pub(crate) fn items<'db>(db: &'db dyn Db, file: File) -> Vec<Item<'db>> {
+pub fn bodies<'db>(db: &'db dyn Db, file: File) -> Vec<Item<'db>> {
     let (outline, text) = (outline(db, file), file.text(db));
     (outline.entries.iter().filter(|entry| entry.kind.has_body()))
         .map(|entry| entry.source(outline.style, text))
@@ -62,11 +70,43 @@ pub(crate) fn items<'db>(db: &'db dyn Db, file: File) -> Vec<Item<'db>> {
 }
 
 #[salsa::tracked]
-pub(crate) fn lowered<'db>(db: &'db dyn Db, item: Item<'db>) -> Lowered {
-    let id = item.id(db);
-    let source = Source { id, kind: item.kind(db), style: item.style(db), text: item.text(db) };
-    let file = db.file_by_id(id.file);
-    lower::lower_item(source, || scope(db, file), || functions(db, file))
+pub fn lowered<'db>(db: &'db dyn Db, item: Item<'db>) -> Lowered {
+    let source = item.source(db);
+    let file = db.file_by_id(source.id.file);
+    if (source.style, source.kind) != (Style::Paper, ItemKind::Rule) {
+        return lower::lower_item(source, || scope(db, file), || functions(db, file));
+    }
+    // A rule that can be read depends only on its stamp. Why one cannot may depend on all the scope.
+    stamp(db, item);
+    let lowered = lower::lower_item(source, || &unwatched_scope(db, file).0, || functions(db, file));
+    if lowered.item == lower::Item::Broken || !lowered.faults.is_empty() {
+        scope(db, file);
+    }
+    lowered
+}
+
+#[salsa::tracked]
+fn stamp<'db>(db: &'db dyn Db, item: Item<'db>) -> Option<u64> {
+    Some(stamps(db, db.file_by_id(item.id(db).file)).as_ref()?.of(item.text(db)))
+}
+
+#[salsa::tracked(no_eq)]
+fn stamps(db: &dyn Db, file: File) -> Option<lower::Stamps> {
+    scope(db, file).stamps()
+}
+
+/// The current scope. It equals every other, so a change to it runs no query again.
+struct Unwatched(Arc<Scope>);
+
+impl PartialEq for Unwatched {
+    fn eq(&self, _: &Unwatched) -> bool {
+        true
+    }
+}
+
+#[salsa::tracked]
+fn unwatched_scope(db: &dyn Db, file: File) -> Unwatched {
+    Unwatched(scope(db, file).clone())
 }
 
 #[salsa::tracked]

@@ -25,9 +25,11 @@ pub use definition::{language, runnable, scope};
 pub use files::{Contents, Database, Db, Disk, File, Kind, Unreadable, with_line_feeds};
 pub use findings::{faults, is_own, reading_faults, signature, sources, unrunnable};
 pub use imports::{attached_queries, definitions, imports as imports_of, queried_languages, use_of};
-pub use items::outline;
+pub use items::{Item, bodies, lowered, outline};
 pub use lower::normalize;
-pub use places::{Span, allows, body, is_allowed, item_ranges, lines, origins_at, place, source_map};
+pub use places::{
+    Span, allows, bare_declarations, body, is_allowed, item_ranges, lines, origins_at, place, source_map,
+};
 pub use programs::{program_extensions, program_language};
 pub use queries::{Verdicts, answer_faults, document, script, verdicts};
 

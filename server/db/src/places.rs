@@ -10,7 +10,7 @@ use crate::{
     Db, File, Kind,
     definition::{declared, functional},
     document,
-    items::{items, lowered, outline},
+    items::{bodies, declarations, lowered, outline},
     ott,
 };
 
@@ -76,12 +76,12 @@ fn positions(db: &dyn Db, file: File) -> FxHashMap<ItemId, usize> {
 
 #[salsa::tracked(no_eq)]
 fn body_positions(db: &dyn Db, file: File) -> FxHashMap<ItemId, usize> {
-    items(db, file).iter().enumerate().map(|(position, item)| (item.id(db), position)).collect()
+    bodies(db, file).iter().enumerate().map(|(position, item)| (item.id(db), position)).collect()
 }
 
 /// What an item of a `.lan` file says, as it is written, if it has a body.
 pub fn body(db: &dyn Db, file: File, id: ItemId) -> Option<&lower::Item> {
-    Some(&lowered(db, items(db, file)[*body_positions(db, file).get(&id)?]).item)
+    Some(&lowered(db, bodies(db, file)[*body_positions(db, file).get(&id)?]).item)
 }
 
 /// Where the item starts, and the ranges of its nodes from there.
@@ -92,7 +92,7 @@ pub fn source_map(db: &dyn Db, file: File, id: ItemId) -> Option<(TextSize, &Sou
         Kind::Ott => return ott::places(db, id).map(|(start, places)| (start, &places.map)),
         Kind::Fun => &functional(db, file).items[position()?].2,
         Kind::Lan | Kind::Other => match body_positions(db, file).get(&id) {
-            Some(body) => &lowered(db, items(db, file)[*body]).map,
+            Some(body) => &lowered(db, bodies(db, file)[*body]).map,
             None => &declared(db, file).maps[*declaration_positions(db, file).get(&id)?].1,
         },
     };
@@ -102,4 +102,11 @@ pub fn source_map(db: &dyn Db, file: File, id: ItemId) -> Option<(TextSize, &Sou
 #[salsa::tracked(no_eq)]
 fn declaration_positions(db: &dyn Db, file: File) -> FxHashMap<ItemId, usize> {
     declared(db, file).maps.iter().enumerate().map(|(position, (id, _))| (*id, position)).collect()
+}
+
+/// The items of a `.lan` file that have no body, with their ranges. An edit to a rule leaves them alone.
+pub fn bare_declarations(db: &dyn Db, file: File) -> impl Iterator<Item = (lower::Source<'_>, &SourceMap)> {
+    let (maps, positions) = (&declared(db, file).maps, declaration_positions(db, file));
+    let bare = declarations(db, file).sources().into_iter().filter(|source| !source.kind.has_body());
+    bare.filter_map(|source| Some((source, &maps[*positions.get(&source.id)?].1)))
 }

@@ -25,6 +25,7 @@ pub use declare::{Declared, MISPLACED, declare};
 pub use import::{BAD_IMPORT, IMPORT_CYCLE, Import, Target, Unavailable, Use, uses};
 pub use item::{Entry, Item, Lowered, Outline, Source, lower_item, outline};
 pub use load::{Loaded, LoadedFile, load, load_text, normalize};
+pub use notation::Stamps;
 pub use paper::{
     Input, Read, Scope, extension, read_formula, read_ltl, read_of_sort, read_program, read_state_pattern,
     read_term,

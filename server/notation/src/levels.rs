@@ -29,7 +29,7 @@ pub const OR: Level = 10;
 pub const IMPLIES: Level = 11;
 pub const EXISTS: Level = 12;
 pub const FOR: Level = 13;
-const FIRST_DECLARED: Level = 16;
+pub const FIRST_DECLARED: Level = 16;
 pub const FREE: Level = Level::MAX;
 
 /// The built-in infix operators, all of which group to the left.
@@ -65,7 +65,7 @@ pub fn relation_token(relation: model::Relation) -> &'static str {
 }
 
 /// How one form sits between its neighbours.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Hash)]
 pub struct Fixity {
     /// The level of its own left edge. Above [`CLOSED`], its first operand is at that edge.
     pub left: Level,

@@ -21,7 +21,7 @@ use model::{Code, code};
 pub use declare::{Annotation, Declaration, Entry, Form, declare};
 pub use print::Printer;
 pub use qualify::qualify;
-pub use read::{Context, Definition, Expected, Mode, Parser, Read, Signature, Span, scannerless};
+pub use read::{Context, Definition, Expected, Mode, Parser, Read, Signature, Span, Stamps, scannerless};
 pub use roots::Roots;
 pub use spelling::{SPELLINGS, unquote, word_len};
 pub use template::{Filling, Row};

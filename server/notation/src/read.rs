@@ -13,10 +13,12 @@ mod plain;
 mod prefix;
 mod resolve;
 pub mod scannerless;
+mod stamps;
 mod table;
 
 pub use expect::Expected;
 use model::{Clause, Fault, Formula, FormulaKind, Function, Grammar, SourceMap, Symbol, Term, Var};
+pub use stamps::Stamps;
 use text_size::{TextRange, TextSize};
 
 use build::Built;
@@ -145,6 +147,12 @@ impl Parser {
             Style::Prefix(prefix) => prefix.read(wanted, span, context, map).map(|built| (built, None)),
         }
         .map_err(|fault| *fault)
+    }
+
+    /// `None` for prefix form.
+    pub fn stamps(&self, definitions: &[Definition]) -> Option<Stamps> {
+        let Style::Declared(general) = &self.style else { return None };
+        Some(general.stamps(definitions))
     }
 
     /// Marks a term as one that a rule computes, and does not match.

@@ -34,7 +34,7 @@ impl Sort {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
     /// One of the constants of [`Sort`], with what messages call it.
     Fixed(&'static str),
@@ -53,7 +53,7 @@ pub enum Kind {
     Assumptions,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Hash)]
 struct Entry {
     kind: Kind,
     category: Option<Symbol>,
@@ -65,6 +65,12 @@ struct Entry {
 pub struct Sorts {
     entries: Vec<Entry>,
     by_category: FxHashMap<Symbol, Sort>,
+}
+
+impl std::hash::Hash for Sorts {
+    fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
+        self.entries.hash(hasher);
+    }
 }
 
 impl Sorts {
@@ -236,6 +242,14 @@ impl Sorts {
                 }
                 _ => self.entries[lower.index()].above.contains(&upper),
             }
+    }
+
+    /// The sorts that it is [within](Sorts::within).
+    pub fn above(&self, lower: Sort) -> Vec<Sort> {
+        match lower {
+            Sort::ANY => self.all().filter(|&upper| self.within(lower, upper)).collect(),
+            _ => self.entries[lower.index()].above.clone(),
+        }
     }
 
     /// Whether terms of the two sorts can be equal.

@@ -95,7 +95,12 @@ pub fn is_blank(c: char) -> bool {
 
 /// Whether the character continues a word. A Greek letter is a word by itself.
 pub fn continues_word(c: char) -> bool {
-    c == '_' || (c.is_alphanumeric() && !is_greek(c)) || matches!(c, '\u{300}'..='\u{36f}')
+    match c {
+        '_' | '\u{300}'..='\u{36f}' => true,
+        // Arrows and operators are common, and Unicode's tables are slow.
+        '←'..='⋿' | '⟀'..='⟿' => false,
+        _ => !is_greek(c) && c.is_alphanumeric(),
+    }
 }
 
 /// Whether `next`, written right after `text`, would become part of its last word.
@@ -120,6 +125,20 @@ pub fn word_len(text: &str) -> usize {
         Some(c) if c.is_alphabetic() || c == '_' => prefix_len(text, continues_word),
         _ => 0,
     }
+}
+
+/// Whether the token can only be written as one of the [`words`] of a text.
+pub fn is_plain_word(token: &str) -> bool {
+    token.starts_with(char::is_alphabetic)
+        && token.chars().all(continues_word)
+        && SPELLINGS.iter().all(|(_, ascii)| *ascii != token)
+}
+
+/// Each word of the text that could be a keyword.
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    let runs = text.split(|c| !continues_word(c));
+    runs.map(|run| run.trim_start_matches(|c: char| c.is_numeric() && !c.is_alphabetic()))
+        .filter(|word| !word.is_empty())
 }
 
 /// The length of the blanks and `//` comments that start the text.

@@ -1,6 +1,7 @@
 //! The values that no arm of a `match` fits, by Maranget's algorithm over a matrix of patterns.
 
 use model::Symbol;
+use rustc_hash::FxHashMap;
 
 use crate::program::{Arm, Kind, Pattern, Tag};
 
@@ -36,7 +37,10 @@ fn uncovered(rows: Vec<Row<'_>>, width: usize, fuel: &mut usize) -> Result<Vec<V
 
     let mut names: Vec<Symbol> = Vec::new();
     let mut family = None;
-    for (first, _) in &split {
+    let mut by_tag: FxHashMap<Option<&Tag>, Vec<_>> = FxHashMap::default();
+    for row @ (first, _) in &split {
+        let tag = if let Pattern::Case { tag, .. } = first { Some(tag) } else { None };
+        by_tag.entry(tag).or_default().push(row);
         match first {
             Pattern::Record(fields) => names.extend(fields.iter().map(|(name, _)| *name)),
             Pattern::Case { family: Some(tags), .. } => family = Some(tags),
@@ -50,11 +54,10 @@ fn uncovered(rows: Vec<Row<'_>>, width: usize, fuel: &mut usize) -> Result<Vec<V
     let mut found = Vec::new();
     for tag in tags {
         let arity = tag.map_or(names.len(), Tag::arity);
-        let rows = split.iter().filter_map(|(first, rest)| {
+        let fitting = tag.map(Some).into_iter().chain([None]).filter_map(|tag| by_tag.get(&tag)).flatten();
+        let rows = fitting.map(|(first, rest)| {
             let fields: Row<'_> = match first {
-                Pattern::Case { tag: own, fields, .. } => {
-                    (Some(own) == tag).then_some(fields)?.iter().collect()
-                }
+                Pattern::Case { fields, .. } => fields.iter().collect(),
                 Pattern::Record(fields) => {
                     let field =
                         |name| fields.iter().find(|(own, _)| own == name).map_or(ANY, |(_, field)| field);
@@ -62,7 +65,7 @@ fn uncovered(rows: Vec<Row<'_>>, width: usize, fuel: &mut usize) -> Result<Vec<V
                 }
                 _ => vec![ANY; arity],
             };
-            Some(rest.iter().copied().chain(fields.into_iter().rev()).collect())
+            rest.iter().copied().chain(fields.into_iter().rev()).collect()
         });
         for mut row in uncovered(rows.collect(), width - 1 + arity, fuel)? {
             let fields = row.split_off(width - 1).into_iter().rev();

@@ -17,7 +17,7 @@ const ANALYSES: [&str; 8] = [
     "declared",
     "lowered",
     "assembled",
-    "signature",
+    "own_signature",
     "grammar_slips",
     "slips",
     "language_findings",
@@ -122,4 +122,40 @@ fn an_edit_to_an_inherited_rule_leaves_the_extensions_rules_alone() {
     let extension = "language More\nuse \"base.lan\"\n\n--- E-Skip\nif e then v else v ⟶ v\n";
     let rerun = rerun(&[("/more.lan", extension), ("/base.lan", PAPER)], "else e2 ⟶ e1", "else e2 ⟶ e2");
     assert_eq!(rerun, ["assembled", "assembled", "language_findings", "lowered", "slips"]);
+}
+
+#[test]
+fn an_edit_to_a_production_reads_again_only_the_rules_with_its_keyword() {
+    let read_again = |old, new| rerun_paper(old, new).iter().filter(|name| *name == "lowered").count();
+    let others =
+        PAPER.lines().filter(|line| line.starts_with("test ") || line.starts_with("property ")).count();
+    assert_eq!(read_again("@var", "@var | unit | swap e"), others);
+    assert_eq!(read_again("@if", "@conditional"), others + 3);
+}
+
+/// Each line of the grammar is left out, and swapped with the next, and each associativity is turned round.
+#[test]
+fn after_an_edit_to_the_grammar_each_rule_is_what_a_cold_start_reads() {
+    let path = Path::new("/a.lan");
+    let read = |db: &mut Database, text: &str| {
+        db.set_contents(path, Ok(text.into()));
+        let items = db::bodies(db, db.file(path)).iter();
+        items.map(|item| db::lowered(db, *item).clone()).collect::<Vec<_>>()
+    };
+    let original = include_str!("../../../../test-data/precedence.lan");
+    let lines: Vec<&str> = original.split_inclusive('\n').collect();
+    let mut variants = vec![original.replace("@left", "@right"), original.replace("@right", "@left")];
+    for line in (0..lines.len()).filter(|line| lines[*line].trim_start().starts_with('|')) {
+        let (mut without, mut swapped) = (lines.clone(), lines.clone());
+        without.remove(line);
+        swapped.swap(line, line + 1);
+        variants.extend([without.concat(), swapped.concat()]);
+    }
+    let mut warm = Database::new(Arc::new(Empty));
+    let first = read(&mut warm, original);
+    assert!(first.iter().all(|item| item.faults.is_empty()), "{first:?}");
+    for text in variants {
+        assert!(read(&mut warm, &text) == read(&mut Database::new(Arc::new(Empty)), &text), "{text}");
+        assert!(read(&mut warm, original) == first, "after {text}");
+    }
 }

@@ -1,9 +1,11 @@
 //! The mentions of a `.lan` file. Where an item could be read its model says what each token is
 //! of. Elsewhere the spelling does, so a half-typed rule keeps its colours.
 
+use std::sync::Arc;
+
 use db::{Db, File};
-use lower::{Entry, Item, ItemKind, Scope, Style};
-use model::{Category, Claim, Element, Grammar, Symbol};
+use lower::{Entry, Item, ItemKind, Scope, Source, Style};
+use model::{Category, Claim, Element, Grammar, ItemId, SourceMap, Symbol};
 use notation::Roots;
 use rustc_hash::{FxHashMap, FxHashSet};
 use syntax::lan::{self, ast};
@@ -14,76 +16,104 @@ use super::paint::{Canvas, Owner, silent_length};
 use super::{Class, Mention, Spelling};
 
 pub(super) fn mentions(db: &dyn Db, file: File) -> Vec<Mention> {
-    of_entries(db, file, &db::outline(db, file).entries)
+    let (mut bodies, declarations) = (db::bodies(db, file).iter(), of_declarations(db, file));
+    let mut found = Vec::new();
+    for entry in &db::outline(db, file).entries {
+        let own = match entry.kind.has_body() {
+            true => bodies.next().map(|item| of_body(db, *item)),
+            false => declarations.get(&entry.id),
+        };
+        found.extend(own.into_iter().flatten().map(|mention| placed(*mention, entry)));
+    }
+    found
 }
 
 /// In order, without reading the rest of the file.
 pub(crate) fn mentions_of_item(db: &dyn Db, file: File, entry: &Entry) -> Vec<Mention> {
-    let mut found = of_entries(db, file, &[*entry]);
-    found.sort_by_key(|mention| mention.range.start());
-    found
+    let Some((_, map)) = db::source_map(db, file, entry.id) else { return Vec::new() };
+    let source = entry.source(db::outline(db, file).style, file.text(db));
+    let found = read(vocabulary(db, file), source, map, db::body(db, file, entry.id));
+    found.into_iter().map(|mention| placed(mention, entry)).collect()
 }
 
-fn of_entries(db: &dyn Db, file: File, entries: &[Entry]) -> Vec<Mention> {
-    let (outline, vocabulary) = (db::outline(db, file), Vocabulary::new(db, file));
-    let mut found = Vec::new();
-    for entry in entries {
-        db.unwind_if_revision_cancelled();
-        let Some((start, map)) = db::source_map(db, file, entry.id) else { continue };
-        let (text, canvas) = (&file.text(db)[entry.range], Canvas::new(map));
-        let mut reader = Reader { vocabulary: &vocabulary, entry, text, canvas, found: Vec::new() };
-        reader.headings(outline.style);
-        reader.paint(db::body(db, file, entry.id));
-        reader.tokens();
-        found.extend(reader.found.into_iter().map(|mention| {
-            let mention = Mention { range: mention.range + start, ..mention };
-            if mention.class() == Class::Variable { mention.within(start) } else { mention }
-        }));
-    }
-    found
+fn placed(mention: Mention, entry: &Entry) -> Mention {
+    let start = entry.range.start();
+    let mention = Mention { range: mention.range + start, ..mention };
+    if mention.class() == Class::Variable { mention.within(start) } else { mention }
+}
+
+#[salsa::tracked(no_eq)]
+fn of_body<'db>(db: &'db dyn Db, item: db::Item<'db>) -> Vec<Mention> {
+    let (source, lowered) = (item.source(db), db::lowered(db, item));
+    read(vocabulary(db, db.file_by_id(source.id.file)), source, &lowered.map, Some(&lowered.item))
+}
+
+#[salsa::tracked(no_eq)]
+fn of_declarations(db: &dyn Db, file: File) -> FxHashMap<ItemId, Vec<Mention>> {
+    let vocabulary = vocabulary(db, file);
+    let declarations = db::bare_declarations(db, file).inspect(|_| db.unwind_if_revision_cancelled());
+    declarations.map(|(source, map)| (source.id, read(vocabulary, source, map, None))).collect()
+}
+
+/// In order, with ranges that count from the item's start.
+fn read(vocabulary: &Vocabulary, source: Source, map: &SourceMap, body: Option<&Item>) -> Vec<Mention> {
+    let Source { id, kind, style, text } = source;
+    let mut reader = Reader { vocabulary, id, kind, text, canvas: Canvas::new(map), found: Vec::new() };
+    reader.headings(style);
+    reader.paint(body);
+    reader.tokens();
+    reader.found.sort_by_key(|mention| (mention.range.start(), mention.range.end()));
+    reader.found.shrink_to_fit();
+    reader.found
 }
 
 /// What a word means by its spelling alone.
-struct Vocabulary<'a> {
-    scope: &'a Scope,
+struct Vocabulary {
+    scope: Arc<Scope>,
     roots: Roots,
-    names: FxHashMap<&'a str, (Class, Symbol)>,
-    keywords: FxHashMap<&'a str, (Class, Symbol)>,
-    aliases: FxHashSet<&'a str>,
+    names: FxHashMap<&'static str, (Class, Symbol)>,
+    keywords: FxHashMap<&'static str, (Class, Symbol)>,
+    aliases: FxHashSet<&'static str>,
 }
 
-impl<'a> Vocabulary<'a> {
-    fn new(db: &'a dyn Db, file: File) -> Vocabulary<'a> {
-        let (scope, language) = (db::scope(db, file), db::language(db, file));
-        let grammar = &*scope.grammar;
-        let names = (grammar.categories.iter().map(|it| (Class::Category, it.name)))
-            .chain(language.functions.iter().map(|it| (Class::Function, it.name)))
-            .chain(language.propositions.iter().map(|it| (Class::Function, it.name)))
-            .chain(scope.definitions.iter().map(|it| (Class::Abbreviation, it.name)));
-        let mut keywords = FxHashMap::default();
-        for production in grammar.categories.iter().flat_map(|line| &line.productions) {
-            let Some((name, _)) = production.term.as_cons() else { continue };
-            let mut words = Vec::from_iter((!grammar.lexicon.declared).then_some(name.as_str()));
-            production.notation.iter().for_each(|notation| tokens_of(&notation.elements, &mut words));
-            words.into_iter().for_each(|word| _ = keywords.entry(word).or_insert((Class::Constructor, name)));
-        }
-        for judgment in &grammar.judgments {
-            let mut words = Vec::new();
-            judgment.notation.iter().for_each(|notation| tokens_of(&notation.elements, &mut words));
-            let meaning = (Class::Judgment, judgment.name);
-            words.into_iter().for_each(|word| _ = keywords.entry(word).or_insert(meaning));
-        }
-        Vocabulary {
-            scope,
-            roots: Roots::new(grammar),
-            names: names.map(|(class, name)| (name.as_str(), (class, name))).collect(),
-            keywords,
-            aliases: db::imports_of(db, file).iter().filter_map(|(by, _)| Some(by.alias?.as_str())).collect(),
-        }
+/// Apart from the language, which every edit to a rule changes.
+#[salsa::tracked]
+fn function_names(db: &dyn Db, file: File) -> Vec<Symbol> {
+    let language = db::language(db, file);
+    let functions = language.functions.iter().map(|it| it.name);
+    functions.chain(language.propositions.iter().map(|it| it.name)).collect()
+}
+
+#[salsa::tracked(no_eq)]
+fn vocabulary(db: &dyn Db, file: File) -> Vocabulary {
+    let scope = db::scope(db, file);
+    let grammar = &*scope.grammar;
+    let names = (grammar.categories.iter().map(|it| (Class::Category, it.name)))
+        .chain(function_names(db, file).iter().map(|name| (Class::Function, *name)))
+        .chain(scope.definitions.iter().map(|it| (Class::Abbreviation, it.name)));
+    let mut keywords = FxHashMap::default();
+    for production in grammar.categories.iter().flat_map(|line| &line.productions) {
+        let Some((name, _)) = production.term.as_cons() else { continue };
+        let mut words = Vec::from_iter((!grammar.lexicon.declared).then_some(name.as_str()));
+        production.notation.iter().for_each(|notation| tokens_of(&notation.elements, &mut words));
+        words.into_iter().for_each(|word| _ = keywords.entry(word).or_insert((Class::Constructor, name)));
+    }
+    for judgment in &grammar.judgments {
+        let mut words = Vec::new();
+        judgment.notation.iter().for_each(|notation| tokens_of(&notation.elements, &mut words));
+        let meaning = (Class::Judgment, judgment.name);
+        words.into_iter().for_each(|word| _ = keywords.entry(word).or_insert(meaning));
+    }
+    Vocabulary {
+        scope: scope.clone(),
+        roots: Roots::new(grammar),
+        names: names.map(|(class, name)| (name.as_str(), (class, name))).collect(),
+        keywords,
+        aliases: db::imports_of(db, file).iter().filter_map(|(by, _)| Some(by.alias?.as_str())).collect(),
     }
 }
 
-fn tokens_of(elements: &[Element], tokens: &mut Vec<&str>) {
+fn tokens_of(elements: &[Element], tokens: &mut Vec<&'static str>) {
     for element in elements {
         match element {
             Element::Token(token) => tokens.push(token.as_str()),
@@ -97,8 +127,9 @@ fn tokens_of(elements: &[Element], tokens: &mut Vec<&str>) {
 
 /// Reads one item. Its ranges count from the item's start.
 struct Reader<'a> {
-    vocabulary: &'a Vocabulary<'a>,
-    entry: &'a Entry,
+    vocabulary: &'a Vocabulary,
+    id: ItemId,
+    kind: ItemKind,
     text: &'a str,
     canvas: Canvas<'a>,
     found: Vec<Mention>,
@@ -110,7 +141,7 @@ impl<'a> Reader<'a> {
     }
 
     fn line(&self) -> Option<&'a Category> {
-        self.grammar().categories.iter().find(|line| line.id == self.entry.id)
+        self.grammar().categories.iter().find(|line| line.id == self.id)
     }
 
     fn name(&mut self, span: ast::Span, class: Class, declares: bool) {
@@ -119,7 +150,7 @@ impl<'a> Reader<'a> {
 
     /// The names that stand outside formulas.
     fn headings(&mut self, style: Style) {
-        let (kind, text) = (self.entry.kind, self.text);
+        let (kind, text) = (self.kind, self.text);
         let may_be_named = text.contains(['─', '—']) || text.contains("---") || text.ends_with([')', ']']);
         if kind == ItemKind::Rule && !may_be_named {
             return;
@@ -166,14 +197,14 @@ impl<'a> Reader<'a> {
     /// The names in the annotations of productions and judgments.
     fn forms(&mut self, style: Style, tree: &lan::Node) {
         let (class, forms, own): (_, _, FxHashSet<&str>) =
-            match ast::Item::read(style, self.entry.kind, tree, self.text) {
+            match ast::Item::read(style, self.kind, tree, self.text) {
                 Some(ast::Item::Grammar(line)) => {
                     let productions = self.line().into_iter().flat_map(|line| &line.productions);
                     let own = productions.filter_map(|it| Some(it.term.as_cons()?.0.as_str()));
                     (Class::Constructor, line.productions, own.collect())
                 }
                 Some(ast::Item::Judgment(form)) => {
-                    let judgment = self.grammar().judgments.iter().find(|it| it.id == self.entry.id);
+                    let judgment = self.grammar().judgments.iter().find(|it| it.id == self.id);
                     judgment.inspect(|it| self.canvas.cover(form.body.range, Owner::Judgment(it.name), true));
                     (Class::Judgment, vec![form], judgment.iter().map(|it| it.name.as_str()).collect())
                 }
@@ -187,6 +218,7 @@ impl<'a> Reader<'a> {
                     let range = TextRange::new(end - TextSize::of(name), end);
                     self.name(ast::Span { text: name, range }, Class::Constructor, false);
                 }
+                ("bind", Some(arguments)) => self.canvas.binding(arguments),
                 (name, None) if own.contains(name) => self.name(annotation.name, class, true),
                 _ => {}
             }
@@ -195,7 +227,7 @@ impl<'a> Reader<'a> {
 
     fn paint(&mut self, body: Option<&Item>) {
         let is_classic = !self.grammar().lexicon.declared;
-        let line = (self.entry.kind == ItemKind::Grammar).then(|| self.line()).flatten();
+        let line = (self.kind == ItemKind::Grammar).then(|| self.line()).flatten();
         let canvas = &mut self.canvas;
         for (line, production) in line.iter().flat_map(|it| it.productions.iter().map(move |p| (it, p))) {
             canvas.term(&production.term);
@@ -210,6 +242,7 @@ impl<'a> Reader<'a> {
                 rule.premises.iter().for_each(|premise| canvas.formula(premise, false));
                 // A classic relation needs no declaration but its rules.
                 canvas.formula(&rule.conclusion, is_classic);
+                canvas.condition(&rule.conclusion, self.text);
             }
             Some(Item::Function(function) | Item::Output(function) | Item::Equation(function)) => {
                 for clause in &function.clauses {
@@ -237,7 +270,7 @@ impl<'a> Reader<'a> {
 
     fn tokens(&mut self) {
         use ItemKind::*;
-        let mut at = match self.entry.kind {
+        let mut at = match self.kind {
             Language | Use | Remove | Index | Comment | Token => return,
             Rule | Grammar => 0,
             _ => prefix_length(self.text, |it| it.is_ascii_lowercase()),
@@ -267,7 +300,7 @@ impl<'a> Reader<'a> {
         let (vocabulary, rest) = (self.vocabulary, &self.text[at..]);
         let (grammar, is_paper) = (self.grammar(), self.grammar().lexicon.declared);
         let word_length = |text: &str| if is_paper { notation::word_len(text) } else { classic_word(text) };
-        if self.entry.kind != ItemKind::Rule && rest.starts_with(['@', '?']) {
+        if self.kind != ItemKind::Rule && rest.starts_with(['@', '?']) {
             return 1 + word_length(&rest[1..]);
         }
         let mut prefix = 0;
@@ -291,7 +324,7 @@ impl<'a> Reader<'a> {
             Some(Owner::Judgment(name)) => Some((Class::Judgment, name)),
             _ => None,
         };
-        let has_variables = !matches!(self.entry.kind, ItemKind::Test | ItemKind::Def);
+        let has_variables = !matches!(self.kind, ItemKind::Test | ItemKind::Def);
         let variable = vocabulary.roots.scan(rest).filter(|_| is_paper && has_variables);
         let (word, place) = (&rest[..length], range(at + prefix, at + length));
         let keyword = vocabulary.keywords.get(word).or(vocabulary.keywords.get(&word[prefix..]));
@@ -333,7 +366,7 @@ impl<'a> Reader<'a> {
             (Some(Owner::Name(name)), ..) if name == word => None,
             (Some(Owner::Variable(var)), ..) if !is_paper && var.name == word => {
                 let category = grammar.category_of(var);
-                let names_category = self.entry.kind == ItemKind::Grammar && grammar.category(word).is_some();
+                let names_category = self.kind == ItemKind::Grammar && grammar.category(word).is_some();
                 let class = if names_category { Class::Category } else { Class::Variable };
                 Some(Mention {
                     category: category.filter(|_| !names_category),

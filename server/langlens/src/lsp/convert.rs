@@ -33,7 +33,13 @@ impl View<'_> {
     }
 
     pub fn range(&self, path: &Path, range: TextRange) -> lsp::Range {
-        self.encoding.range(self.analysis.lines(path), range)
+        self.ranges(path)(range)
+    }
+
+    /// Looks the file up once, for many ranges.
+    pub fn ranges(&self, path: &Path) -> impl Fn(TextRange) -> lsp::Range {
+        let (encoding, lines) = (self.encoding, self.analysis.lines(path));
+        move |range| encoding.range(lines, range)
     }
 
     pub fn location(&self, at: &ide::Location) -> Option<lsp::Location> {

@@ -61,7 +61,8 @@ pub fn capabilities() -> lsp::ServerCapabilities {
 
 impl View<'_> {
     pub fn edits(&self, path: &Path, edits: impl IntoIterator<Item = Edit>) -> Vec<lsp::TextEdit> {
-        edits.into_iter().map(|(range, text)| lsp::TextEdit::new(self.range(path, range), text)).collect()
+        let range = self.ranges(path);
+        edits.into_iter().map(|(at, text)| lsp::TextEdit::new(range(at), text)).collect()
     }
 
     pub fn highlights(&self, path: &Path, at: lsp::Position) -> Vec<lsp::DocumentHighlight> {
@@ -77,15 +78,16 @@ impl View<'_> {
 
     #[expect(deprecated, reason = "the field must be given")]
     pub fn heading(&self, path: &Path, heading: Heading) -> lsp::DocumentSymbol {
+        let (range, children) = (self.ranges(path), heading.children.into_iter());
         lsp::DocumentSymbol {
             name: heading.name,
             detail: None,
             kind: CLASSES[row(heading.class)].2,
             tags: None,
             deprecated: None,
-            range: self.range(path, heading.range),
-            selection_range: self.range(path, heading.focus),
-            children: Some(heading.children.into_iter().map(|child| self.heading(path, child)).collect()),
+            range: range(heading.range),
+            selection_range: range(heading.focus),
+            children: Some(children.map(|child| self.heading(path, child)).collect()),
         }
     }
 
@@ -178,9 +180,9 @@ impl View<'_> {
     }
 
     pub fn tokens(&self, path: &Path) -> lsp::SemanticTokens {
-        let mut previous = lsp::Position::default();
+        let (range, mut previous) = (self.ranges(path), lsp::Position::default());
         let token = |mention: &ide::Mention| {
-            let lsp::Range { start, end } = self.range(path, mention.range);
+            let lsp::Range { start, end } = range(mention.range);
             let previous = std::mem::replace(&mut previous, start);
             lsp::SemanticToken {
                 delta_line: start.line - previous.line,

@@ -54,20 +54,37 @@ impl View<'_> {
     pub fn sheet(&self, sheet: &Sheet) -> Value {
         let math = |it: &Math| json!({ "tex": it.tex, "text": it.text, "location": it.at.and_then(|at| self.origin(at)) });
         let all = |all: &[Math]| all.iter().map(math).collect::<Value>();
-        let category = |it: &ide::SheetCategory| json!({ "name": it.name, "roots": math(&it.roots), "productions": all(&it.productions), "hidden": it.hidden });
-        let rule = |it: &ide::SheetRule| json!({ "name": it.name, "premises": all(&it.premises), "conclusion": math(&it.conclusion) });
-        let group = |it: &ide::SheetGroup| {
-            let rules: Value = it.rules.iter().map(rule).collect();
-            json!({ "name": it.name, "form": it.form.as_ref().map(math), "rules": rules, "hidden": it.hidden })
+        let category = |it: &ide::SheetCategory| {
+            let parts = [("roots", math(&it.roots)), ("productions", all(&it.productions))];
+            with_parts(json!({ "name": it.name, "hidden": it.hidden }), parts)
         };
-        let clause = |it: &ide::SheetClause| json!({ "left": math(&it.left), "right": math(&it.right), "guard": it.guard.as_ref().map(math) });
-        let function = |(name, clauses): &(String, Vec<_>)| json!({ "name": name, "clauses": clauses.iter().map(clause).collect::<Value>() });
-        json!({
-            "title": sheet.title,
-            "incomplete": sheet.incomplete,
-            "grammar": sheet.grammar.iter().map(category).collect::<Value>(),
-            "groups": sheet.groups.iter().map(group).collect::<Value>(),
-            "functions": sheet.functions.iter().map(function).collect::<Value>(),
-        })
+        let rule = |it: &ide::SheetRule| {
+            let parts = [("premises", all(&it.premises)), ("conclusion", math(&it.conclusion))];
+            with_parts(json!({ "name": it.name }), parts)
+        };
+        let group = |it: &ide::SheetGroup| {
+            let parts =
+                [("form", it.form.as_ref().map(math).into()), ("rules", it.rules.iter().map(rule).collect())];
+            with_parts(json!({ "name": it.name, "hidden": it.hidden }), parts)
+        };
+        let clause = |it: &ide::SheetClause| {
+            let guard = it.guard.as_ref().map(math).into();
+            with_parts(json!({}), [("left", math(&it.left)), ("right", math(&it.right)), ("guard", guard)])
+        };
+        let function = |(name, clauses): &(String, Vec<_>)| {
+            with_parts(json!({ "name": name }), [("clauses", clauses.iter().map(clause).collect())])
+        };
+        let parts = [
+            ("grammar", sheet.grammar.iter().map(category).collect()),
+            ("groups", sheet.groups.iter().map(group).collect()),
+            ("functions", sheet.functions.iter().map(function).collect()),
+        ];
+        with_parts(json!({ "title": sheet.title, "incomplete": sheet.incomplete }), parts)
     }
+}
+
+/// Moves the parts in, where `json!` would copy them at each level.
+fn with_parts<const N: usize>(mut object: Value, parts: [(&str, Value); N]) -> Value {
+    parts.into_iter().for_each(|(key, part)| object[key] = part);
+    object
 }

@@ -59,15 +59,17 @@ pub(super) fn in_clause(grammar: &Grammar, clause: &mut Clause) {
 
 /// The parts of a pattern that a fresh name must not be free in.
 fn avoided(pattern: &Term, found: &mut Vec<Term>) {
-    let mut is_whole = true;
-    pattern.walk(&mut |part| is_whole &= part.kind != TermKind::Wildcard);
+    let is_whole = || {
+        let mut is_whole = true;
+        pattern.walk(&mut |part| is_whole &= !matches!(part.kind, TermKind::Wildcard));
+        is_whole
+    };
     match &pattern.kind {
         TermKind::Var(var) if var.category.is_none() => {}
         TermKind::Var(_) | TermKind::Member { .. } | TermKind::Name { .. } | TermKind::Bind { .. }
-            if is_whole =>
+            if is_whole() =>
         {
-            let part = pattern.unplaced();
-            found.extend((!found.contains(&part)).then_some(part));
+            found.push(pattern.unplaced())
         }
         TermKind::Seq(items) | TermKind::Map(items) | TermKind::Set(items) | TermKind::Bag(items) => {
             for item in items {
@@ -224,7 +226,9 @@ impl<'g> Spelling<'g> {
                     part.walk(&mut |inner| same |= inner.kind == name.unplaced().kind);
                     !same || matches!(part.kind, TermKind::Bind { .. })
                 };
-                others.kind = TermKind::Tuple(given.iter().filter(is_other).cloned().collect());
+                let mut seen = FxHashSet::default();
+                let distinct = given.iter().filter(|part| seen.insert(*part));
+                others.kind = TermKind::Tuple(distinct.filter(is_other).cloned().collect());
                 given.extend(name.as_var().map(|_| name.unplaced()));
             }
             FormulaKind::Not(inner) | FormulaKind::Exists(_, inner) => drop(self.enclosed(inner, given)),

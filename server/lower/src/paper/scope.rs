@@ -70,6 +70,11 @@ impl Scope {
         self.parser.expected(text, &if is_test { self.test_context() } else { self.rule_context() })
     }
 
+    /// They tell the rules that another scope would lower alike. A classic file has none.
+    pub fn stamps(&self) -> Option<notation::Stamps> {
+        self.parser.stamps(&self.definitions)
+    }
+
     pub(crate) fn arities(&self) -> impl Iterator<Item = (Symbol, usize)> {
         self.signatures.iter().map(|signature| (signature.name, signature.parameters.len()))
     }

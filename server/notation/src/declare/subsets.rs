@@ -2,14 +2,18 @@
 
 use std::borrow::Cow;
 
-use model::{Element, Grammar, Production, SourceMap, Symbol, Term, TermKind, role};
+use model::{Category, Element, Grammar, Production, SourceMap, Symbol, Term, TermKind, role};
 use rustc_hash::FxHashSet;
 
 use super::tokens::{Kind, Piece, fault};
 use super::{Body, Entry, Line};
 use crate::levels::solid;
 use crate::read::general::General;
+use crate::spelling::{is_plain_word, words};
 use crate::{Read, Span};
+
+/// The parent of a long line that must be a subset is the one in which its first so many forms all parse.
+const SAMPLE: usize = 24;
 
 /// Marks the productions that are the hole. Where `[]` is the empty list too, only a category with
 /// the role of contexts has it as its hole.
@@ -144,14 +148,50 @@ fn parent(grammar: &Grammar, name: Symbol, line: &Line) -> Option<Symbol> {
         parents.extend((!parents.contains(&category.name)).then_some(category.name));
     }
     parents.sort_by_key(|parent| *parent != role::EXPRESSION);
+    let forms: Vec<&Body> = line.bodies.iter().filter(|body| !body.is_hole).collect();
+    let has_hole = forms.len() < line.bodies.len();
+    // Nothing could use such a category but as a subset, so what does not parse is a slip.
+    let is_meant = has_role(name) && (has_hole || !has_slots(grammar, name));
+    if is_meant
+        && let Some(sample) = forms.get(..SAMPLE)
+        && let Some((SAMPLE, parent)) = best_fit(&needed_for(grammar, sample), &parents, sample)
+    {
+        return Some(parent);
+    }
+    let (fitting, parent) = best_fit(grammar, &parents, &forms)?;
+    let whole = fitting == forms.len() && (!has_hole || is_context);
+    (whole || (is_meant && (has_hole || fitting > 0))).then_some(parent)
+}
+
+/// The grammar without the productions that start with a keyword which none of the forms has.
+fn needed_for(grammar: &Grammar, forms: &[&Body]) -> Grammar {
+    let written: FxHashSet<&str> = forms.iter().flat_map(|body| words(body.span.text)).collect();
+    let is_needed = |production: &&Production| match production.notation.as_ref().map(|it| &it.elements[..]) {
+        Some([Element::Token(first), ..]) => written.contains(first.as_str()) || !is_plain_word(first),
+        _ => true,
+    };
+    let line = |line: &Category| Category {
+        productions: line.productions.iter().filter(is_needed).cloned().collect(),
+        roots: line.roots.clone(),
+        refinement: None,
+        ..*line
+    };
+    Grammar {
+        categories: grammar.categories.iter().map(line).collect(),
+        indices: grammar.indices.clone(),
+        lexicon: grammar.lexicon.clone(),
+        ..Grammar::default()
+    }
+}
+
+/// The least of the parents in which the most forms parse, and how many do.
+fn best_fit(grammar: &Grammar, parents: &[Symbol], forms: &[&Body]) -> Option<(usize, Symbol)> {
     let parser = General::new(grammar, None);
     let sorts = parser.sorts();
-
-    let forms = || line.bodies.iter().filter(|body| !body.is_hole);
     let mut best: Option<(usize, Symbol)> = None;
-    for parent in parents {
+    for &parent in parents {
         let is_least = |known| sorts.within(sorts.of(parent), sorts.of(known));
-        if best.is_some_and(|(most, known)| most == forms().count() && !is_least(known)) {
+        if best.is_some_and(|(most, known)| most == forms.len() && !is_least(known)) {
             continue;
         }
         // An ambiguous production still belongs here. It is reported when it is read.
@@ -159,17 +199,12 @@ fn parent(grammar: &Grammar, name: Symbol, line: &Line) -> Option<Symbol> {
             parser.accepts(parent, &unquoted(body))
                 || (body.span.text.contains('"') && parser.accepts(parent, body.span.text))
         };
-        let fitting = forms().filter(fits).count();
+        let fitting = forms.iter().copied().filter(fits).count();
         if best.is_none_or(|(most, known)| fitting > most || (fitting == most && is_least(known))) {
             best = Some((fitting, parent));
         }
     }
-    let (fitting, parent) = best?;
-    let has_hole = forms().count() < line.bodies.len();
-    let whole = fitting == forms().count() && (!has_hole || is_context);
-    // Nothing could use such a category but as a subset, so what does not parse is a slip.
-    let meant = has_role(name) && (has_hole || (fitting > 0 && !has_slots(grammar, name)));
-    (whole || meant).then_some(parent)
+    best
 }
 
 /// Reads the productions of each subset as patterns over its parent.

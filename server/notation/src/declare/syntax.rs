@@ -66,7 +66,7 @@ pub fn productions(grammar: &mut Grammar, lines: &mut [Line], entries: &mut [Ent
                     kind: TermKind::Cons(marks.name.map_or("", |name| name.text).into(), arguments),
                 },
             };
-            let notation = Some(marks.notation(written.elements.clone(), faults));
+            let notation = with_binders.then(|| marks.notation(written.elements.clone(), faults));
             let distinct = template.distinct(marks, faults);
             made[*index].push(Production { origin: entry.id.at(node), term, distinct, notation });
         }
@@ -237,17 +237,39 @@ pub fn name_constructors(grammar: &mut Grammar, lines: &mut [Line], entries: &[E
     }
 }
 
+/// What each judgment is read against.
+struct Known {
+    roots: Vec<Symbol>,
+    /// The judgments so far, by their [`skeleton`].
+    by_shape: FxHashMap<String, Symbol>,
+}
+
+impl Known {
+    fn note(&mut self, judgment: &Judgment) {
+        self.by_shape.extend(judgment.notation.iter().map(|it| (skeleton(&it.elements), judgment.name)));
+    }
+}
+
 pub fn judgments(grammar: &mut Grammar, inherited: &Grammar, entries: &mut [Entry], roots: &Roots) {
+    let mut known = Known { roots: all_roots(grammar), by_shape: FxHashMap::default() };
+    grammar.judgments.iter().rev().for_each(|judgment| known.note(judgment));
     for entry in entries {
         let Declaration::Judgment(form) = entry.declaration.clone() else { continue };
         let mut faults = Vec::new();
-        match judgment(grammar, entry, &form, roots, &mut faults) {
+        match judgment(grammar, entry, &form, roots, &known, &mut faults) {
             Err(fault) => faults.push(fault),
-            Ok(judgment) => match grammar.judgments.iter_mut().find(|known| known.name == judgment.name) {
-                None => grammar.judgments.push(judgment),
-                Some(known) if inherited.judgments.contains(known) => *known = judgment,
-                Some(known) => {
-                    faults.push(fault(form.body.range, format!("another judgment is named `{}`", known.name)))
+            Ok(judgment) => match grammar.judgments.iter_mut().find(|other| other.name == judgment.name) {
+                None => {
+                    known.note(&judgment);
+                    grammar.judgments.push(judgment);
+                }
+                Some(other) if inherited.judgments.contains(other) => {
+                    known.by_shape.retain(|_, name| *name != other.name);
+                    known.note(&judgment);
+                    *other = judgment;
+                }
+                Some(other) => {
+                    faults.push(fault(form.body.range, format!("another judgment is named `{}`", other.name)))
                 }
             },
         }
@@ -260,12 +282,13 @@ fn judgment(
     entry: &Entry,
     form: &Form,
     roots: &Roots,
+    known: &Known,
     faults: &mut Vec<Fault<TextRange>>,
 ) -> Result<Judgment, Fault<TextRange>> {
     let marks = Marks::of(form, true, faults);
     let body = pieces(form.body, roots)?;
     faults.extend(stray_metavariable(&body));
-    let mut written = written(&body, &all_roots(grammar))?;
+    let mut written = written(&body, &known.roots)?;
     if !written.elements.iter().any(|element| matches!(element, Element::Token(_))) {
         return Err(fault(form.body.range, "a judgment needs a symbol or a keyword, as `⊢` or `value`"));
     }
@@ -294,21 +317,16 @@ fn judgment(
             }
         }
     }
-    let shape = skeleton(&elements);
-    let twin = grammar
-        .judgments
-        .iter()
-        .find(|known| known.notation.as_ref().is_some_and(|known| skeleton(&known.elements) == shape));
+    let twin = known.by_shape.get(&skeleton(&elements)).copied();
     let name = match (marks.name, twin) {
-        (Some(name), Some(twin)) if twin.name != name.text => {
-            return Err(fault(
-                form.body.range,
-                format!("the judgment `{}` is written in the same way", twin.name),
-            ));
+        (Some(name), Some(twin)) if twin != name.text => {
+            return Err(fault(form.body.range, format!("the judgment `{twin}` is written in the same way")));
         }
         (Some(name), _) => name.text.into(),
-        (None, Some(twin)) => twin.name,
-        (None, None) => unused(derived_name(&elements, "judgment"), |name| grammar.judgment(&name).is_some()),
+        (None, Some(twin)) => twin,
+        (None, None) => unused(derived_name(&elements, "judgment"), |name| {
+            grammar.judgments.iter().any(|it| it.name == name)
+        }),
     };
     Ok(Judgment { id: entry.id, name, places, notation: Some(marks.notation(elements, faults)) })
 }

@@ -9,6 +9,7 @@
 //!
 //! Each reading keeps its cheapest derivation, and those that cost the same as its rivals.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::collections::hash_map::Entry;
@@ -26,6 +27,8 @@ use crate::sorts::{Kind, Sort};
 pub const NONE: u32 = u32::MAX;
 /// Readings over fewer tokens are quicker to redo than to remember.
 const WORTH_REMEMBERING: u32 = 12;
+/// So many rules that start alike are worth sifting.
+const CROWD: usize = 32;
 const WORK: usize = 1_000_000;
 const WORK_PER_TOKEN: usize = 300;
 const APPLIED_OPERATOR: Cost = 2;
@@ -105,6 +108,11 @@ pub struct Chart<'a> {
     pub connectives: bool,
     /// At this position items are kept whatever comes next, to say what was expected.
     pub inspected: u32,
+    /// Whether to pass over the rules of a crowd that need a token which the text lacks. The readings are
+    /// the same, but where there is none the chart may stop earlier.
+    pub sifts: bool,
+    /// Once a crowd has been sifted, whether the text has each terminal.
+    pub present: Option<Vec<bool>>,
     pub clash: Option<Clash>,
     pub nodes: Vec<Node>,
     pub links: Vec<Link>,
@@ -134,6 +142,8 @@ impl<'a> Chart<'a> {
             mode,
             connectives: true,
             inspected: NONE,
+            sifts: false,
+            present: None,
             clash: None,
             nodes: Vec::with_capacity(expected),
             links: Vec::with_capacity(expected),
@@ -220,7 +230,7 @@ impl<'a> Chart<'a> {
                         self.settle(Item { dot: item.dot + 1, ..item }, NONE);
                     }
                 }
-                for &start in &table.index.by_terminal[terminal as usize] {
+                for &start in self.sifted(&table.index.by_terminal[terminal as usize]).iter() {
                     let rule = &table.rules[start.0 as usize];
                     let groups_formula =
                         rule.sorting == Sorting::Carried && self.wanted(edge.from, Sort::FORMULA, CLOSED);
@@ -483,10 +493,21 @@ impl<'a> Chart<'a> {
         }
     }
 
+    #[inline]
+    fn sifted<'s>(&mut self, starts: &'s [Start]) -> Cow<'s, [Start]> {
+        if !self.sifts || starts.len() < CROWD {
+            return starts.into();
+        }
+        let present = self.present.get_or_insert_with(|| self.lattice.terminals(self.table.terminals.len()));
+        let rarest = &self.table.index.rarest;
+        starts.iter().copied().filter(|(rule, _)| present[rarest[*rule as usize] as usize]).collect()
+    }
+
     fn start(&mut self, starts: &[Start], id: u32) {
         let Node { shape, from, .. } = self.nodes[id as usize];
+        let starts = self.sifted(starts);
         self.work += starts.len() / 4;
-        for &(rule_id, dot) in starts {
+        for &(rule_id, dot) in starts.iter() {
             let rule = &self.table.rules[rule_id as usize];
             let sort = if rule.sorting == Sorting::Carried { shape.sort } else { rule.sort };
             if rule.costs[self.mode as usize].is_some()

@@ -7,7 +7,7 @@ use super::chart::{Chart, Failure};
 use super::lexer::{Lexer, Scope};
 use super::resolve::{Arithmetic, Names};
 use super::table::{Goal, RuleId, Table};
-use super::{Context, Mode, Read, Signature, Span, Wanted, complaint};
+use super::{Context, Definition, Mode, Read, Signature, Span, Stamps, Wanted, complaint};
 use crate::sorts::{Sort, Sorts};
 use crate::{NO_PARSE, side};
 
@@ -47,6 +47,10 @@ impl General {
 
     pub(super) fn expected(&self, wanted: Wanted, text: &str, context: &Context) -> Option<super::Expected> {
         super::expect::after((&self.grammar, &self.table, &self.lexer), wanted, text, context)
+    }
+
+    pub(super) fn stamps(&self, definitions: &[Definition]) -> Stamps {
+        Stamps::new(&self.grammar, &self.table, definitions)
     }
 
     pub fn sorts(&self) -> &Sorts {
@@ -124,7 +128,11 @@ impl General {
             chart
         };
         let mut chart = new_chart();
-        let outcome = chart.parse(goals);
+        chart.sifts = true;
+        let mut outcome = chart.parse(goals);
+        if matches!(outcome, Err(Failure::Stuck(_))) && chart.present.is_some() {
+            outcome = new_chart().parse(goals);
+        }
         if let Err(Failure::Stuck(position)) = outcome {
             chart = new_chart();
             chart.inspected = position;

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Mode;
-use super::table::{MODES, Part, RuleId, Sorting, Table, Terminal};
+use super::table::{END, MODES, Part, RuleId, Sorting, Table, Terminal};
 use crate::sorts::Sort;
 
 /// How far the start of a slot admits a sort. A later one admits more.
@@ -41,7 +41,13 @@ pub struct Index {
     pub by_terminal: Vec<Vec<Start>>,
     /// Whether each terminal is a binary operator of the language.
     pub infix: Vec<bool>,
+    /// For each rule, the token of it that the fewest rules have. [`END`] if it has none.
+    pub rarest: Vec<Terminal>,
     by_sort: Vec<Vec<RuleId>>,
+    /// The rules that start with a slot of each sort.
+    by_first_slot: Vec<Vec<Start>>,
+    /// The sorts within each sort.
+    below: Vec<Vec<Sort>>,
     openings: Vec<[OnceLock<Opening>; MODES]>,
     sequels: Vec<OnceLock<Sequels>>,
 }
@@ -51,7 +57,10 @@ impl Index {
         let mut index = Index {
             by_terminal: vec![Vec::new(); table.terminals.len()],
             infix: vec![false; table.terminals.len()],
+            rarest: rarest_tokens(table),
             by_sort: vec![Vec::new(); table.sorts.len()],
+            by_first_slot: vec![Vec::new(); table.sorts.len()],
+            below: vec![Vec::new(); table.sorts.len()],
             openings: table.sorts.all().map(|_| Default::default()).collect(),
             sequels: table.sorts.all().map(|_| OnceLock::new()).collect(),
         };
@@ -61,13 +70,26 @@ impl Index {
                 index.infix[operator as usize] |= rule.declared && rule.fixity.opens_left();
             }
             for (place, part) in rule.leading() {
-                if let Part::Token(terminal) = part {
-                    index.by_terminal[*terminal as usize].push((id, place as u32));
+                match part {
+                    Part::Token(terminal) => &mut index.by_terminal[*terminal as usize],
+                    Part::Slot(slot) => &mut index.by_first_slot[slot.sort.index()],
                 }
+                .push((id, place as u32));
             }
+        }
+        for sort in table.sorts.all() {
+            table.sorts.above(sort).into_iter().for_each(|upper| index.below[upper.index()].push(sort));
         }
         index
     }
+}
+
+fn rarest_tokens(table: &Table) -> Vec<Terminal> {
+    let mut uses = vec![0_usize; table.terminals.len()];
+    let parts = table.rules.iter().flat_map(|rule| &rule.parts);
+    parts.filter_map(Part::terminal).for_each(|token| uses[token as usize] += 1);
+    let rarest = |parts: &[Part]| parts.iter().filter_map(Part::terminal).min_by_key(|&it| uses[it as usize]);
+    table.rules.iter().map(|rule| rarest(&rule.parts).unwrap_or(END)).collect()
 }
 
 impl Table {
@@ -87,7 +109,7 @@ impl Table {
             if !seen.insert((upper, reach as u8)) {
                 continue;
             }
-            for sort in self.sorts.all().filter(|&sort| self.sorts.within(sort, upper)) {
+            for &sort in &self.index.below[upper.index()] {
                 if opening.sorts[sort.index()] >= reach {
                     continue;
                 }
@@ -121,17 +143,16 @@ impl Table {
     pub fn sequels(&self, sort: Sort) -> &Sequels {
         self.index.sequels[sort.index()].get_or_init(|| {
             let mut sequels = Sequels::default();
-            for (rule, id) in self.rules.iter().zip(0..).filter(|(rule, _)| rule.sort != Sort::GOAL) {
-                for (place, part) in rule.leading() {
-                    if !matches!(part, Part::Slot(slot) if self.sorts.within(sort, slot.sort)) {
-                        continue;
-                    }
-                    match rule.parts.get(place + 1) {
-                        Some(Part::Token(next)) => sequels.by_next.entry(*next).or_default(),
-                        _ => &mut sequels.others,
-                    }
-                    .push((id, place as u32));
+            let above = self.sorts.above(sort).into_iter();
+            let mut starts: Vec<Start> =
+                above.flat_map(|upper| &self.index.by_first_slot[upper.index()]).copied().collect();
+            starts.sort();
+            for (id, place) in starts {
+                match self.rules[id as usize].parts.get(place as usize + 1) {
+                    Some(Part::Token(next)) => sequels.by_next.entry(*next).or_default(),
+                    _ => &mut sequels.others,
                 }
+                .push((id, place));
             }
             sequels
         })
@@ -143,7 +164,7 @@ impl Table {
         let mut reached = vec![false; self.sorts.len()];
         let mut open = vec![goal];
         while let Some(upper) = open.pop() {
-            for sort in self.sorts.all().filter(|&sort| self.sorts.within(sort, upper)) {
+            for &sort in &self.index.below[upper.index()] {
                 if std::mem::replace(&mut reached[sort.index()], true) {
                     continue;
                 }

@@ -118,6 +118,17 @@ impl Lattice {
         self.positions[position as usize].0 as usize
     }
 
+    /// Whether each of so many terminals is on some edge.
+    pub fn terminals(&self, count: usize) -> Vec<bool> {
+        let mut present = vec![false; count];
+        for edge in &self.edges {
+            if let Reading::Terminal(terminal) = edge.reading {
+                present[terminal as usize] = true;
+            }
+        }
+        present
+    }
+
     /// Whether a blank or a comment precedes the position.
     pub fn follows_blank(&self, position: u32) -> bool {
         let earlier = &self.edges[..self.positions[position as usize].1 as usize];
@@ -195,12 +206,11 @@ impl Lexer {
     pub fn new(grammar: &Grammar, table: &Table) -> Lexer {
         let mut spellings: FxHashMap<&str, Vec<Spelling>> = FxHashMap::default();
         for (&(text, owner), terminal) in table.terminals.iter().zip(0..) {
-            let mut add = |text: &str, reserved| {
-                let text = Symbol::new(text).as_str();
+            let mut add = |text: &'static str, reserved| {
                 spellings.entry(head(text)).or_default().push(Spelling { text, terminal, owner, reserved });
             };
             // A name that a production binds, as `this`, may be a keyword of another.
-            add(&text, owner == Owner::Production && !table.constants.contains_key(text.as_str()));
+            add(text.as_str(), owner == Owner::Production && !table.constants.contains_key(text.as_str()));
             let (stem, star) = text
                 .strip_suffix('*')
                 .filter(|stem| !stem.is_empty())
@@ -211,7 +221,10 @@ impl Lexer {
                 let other = format!("{}{star}", if stem == symbol { ascii } else { symbol });
                 if owner == Owner::BuiltIn || table.owner(&other).is_none_or(|other| other == Owner::BuiltIn)
                 {
-                    add(&other, owner == Owner::Production && other.starts_with(is_greek));
+                    add(
+                        Symbol::new(&other).as_str(),
+                        owner == Owner::Production && other.starts_with(is_greek),
+                    );
                 }
             }
         }

@@ -23,7 +23,16 @@ pub enum Part {
     Slot(Slot),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+impl Part {
+    pub fn terminal(&self) -> Option<Terminal> {
+        match self {
+            Part::Token(terminal) => Some(*terminal),
+            Part::Slot(_) => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
 pub struct Slot {
     pub sort: Sort,
     /// What an unknown in this slot ranges over.
@@ -45,7 +54,7 @@ impl From<Sort> for Slot {
 }
 
 /// What a rule makes of its operands.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub enum Action {
     /// Its one operand: parentheses, or a whole text.
     Same,
@@ -95,7 +104,7 @@ pub enum Action {
     Shorthand(Shorthand),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
 pub enum Shorthand {
     Implies,
     /// `∀x ∈ S. F`, or `F for x ∈ S`.
@@ -131,7 +140,7 @@ pub enum Shorthand {
     },
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub struct Template {
     pub term: Term,
     /// For each slot, its variable or the families of its sequence.
@@ -139,7 +148,7 @@ pub struct Template {
 }
 
 /// How the sort of a reading is found.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
 pub enum Sorting {
     Fixed,
     /// It is that of the first operand.
@@ -210,7 +219,7 @@ impl Rule {
 }
 
 /// Whose a terminal is. A later kind includes the earlier.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Owner {
     BuiltIn,
     Judgment,
@@ -276,7 +285,10 @@ impl Table {
     }
 
     pub fn token(&mut self, text: &str, owner: Owner) -> Part {
-        let text = Symbol::new(text);
+        self.interned_token(Symbol::new(text), owner)
+    }
+
+    fn interned_token(&mut self, text: Symbol, owner: Owner) -> Part {
         let terminal = *self.terminal_ids.entry(text).or_insert(self.terminals.len() as Terminal);
         match self.terminals.get_mut(terminal as usize) {
             Some((_, known)) => *known = owner.max(*known),
@@ -306,7 +318,7 @@ impl Table {
     /// The parts for elements that hold no sequence.
     pub fn plain_parts(&mut self, elements: &[Element], owner: Owner) -> Vec<Part> {
         let part = |element: &Element| match element {
-            Element::Token(text) => Some(self.token(text, owner)),
+            Element::Token(text) => Some(self.interned_token(*text, owner)),
             Element::Slot(var) => Some(Part::Slot(self.slot(var.category))),
             Element::Sequence(_) | Element::Space => None,
         };
@@ -381,11 +393,12 @@ impl Table {
                     }
                     Part::Slot(Slot { optional: count > 1 || term.as_cons().is_none(), ..list })
                 }
-                _ => {
-                    let element = std::slice::from_ref(element);
-                    names.extend(slot_names(element).into_iter().map(|name| vec![name]));
-                    self.plain_parts(element, Owner::Production)[0]
+                Element::Slot(var) => {
+                    names.push(vec![var.name]);
+                    Part::Slot(self.slot(var.category))
                 }
+                Element::Token(text) => self.interned_token(*text, Owner::Production),
+                Element::Space => continue,
             };
             rule.parts.push(part);
         }
@@ -406,7 +419,6 @@ impl Table {
                 self.constants.insert(text.as_str(), sort);
             }
         });
-        rule.action = Action::Production(Box::new(Template { term: term.unplaced(), names }));
         // The rows of a list at an edge have their own limits.
         let limited = rule.clone().fixity(fixity);
         for (part, limited) in rule.parts.iter_mut().zip(limited.parts) {
@@ -414,7 +426,8 @@ impl Table {
                 *part = limited;
             }
         }
-        self.rules.push(Rule { fixity, ..rule });
+        let action = Action::Production(Box::new(Template { term: term.unplaced(), names }));
+        self.rules.push(Rule { fixity, action, ..rule });
     }
 
     /// At an edge, a sequence has the level of its production, and a left edge of its own.
@@ -447,16 +460,21 @@ impl Table {
             (Part::Slot(first), Part::Slot(second)) => first.sort == second.sort,
             _ => first == second,
         };
+        // A prefix form starts with a token or with an operand of another sort.
+        let start = |rule: &Rule| (rule.sort, rule.parts.first().and_then(Part::terminal));
+        let mut by_start: FxHashMap<_, Vec<usize>> = FxHashMap::default();
+        for (id, rule) in self.rules.iter().enumerate() {
+            by_start.entry(start(rule)).or_default().push(id);
+        }
         for short in 0..self.rules.len() {
-            let Rule { fixity, sort, .. } = self.rules[short];
+            let fixity = self.rules[short].fixity;
             if !fixity.opens_right() || fixity.opens_left() {
                 continue;
             }
             let len = self.rules[short].parts.len();
-            for long in 0..self.rules.len() {
+            for &long in &by_start[&start(&self.rules[short])] {
                 let (parts, longer) = (&self.rules[short].parts, &self.rules[long]);
-                if longer.sort == sort
-                    && matches!(longer.parts.get(len), Some(Part::Token(_)))
+                if matches!(longer.parts.get(len), Some(Part::Token(_)))
                     && parts.iter().zip(&longer.parts).all(|(first, second)| alike(first, second))
                     && let Part::Slot(slot) = &mut self.rules[long].parts[len - 1]
                 {
