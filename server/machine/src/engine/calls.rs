@@ -18,12 +18,22 @@ impl Machine<'_> {
     #[inline]
     pub(super) fn enter(&mut self, size: u32, budget: &mut Budget) -> Result<(), Doubt> {
         budget.spend(1 + std::mem::take(&mut self.work) / NODES_PER_UNIT)?;
+        self.returns_paid += 1;
         let end = self.base + size as usize;
         self.frames[self.frame as usize].end = end as u32;
         if self.regs.len() < end {
             self.regs.resize(end, NONE);
         }
         if self.heap.top() > self.collect_at || self.stacks_are_full() { self.collect() } else { Ok(()) }
+    }
+
+    /// A further solution returns through all its callers again, and enters none of them.
+    #[inline(always)]
+    pub(super) fn count_return(&mut self) {
+        match self.returns_paid.checked_sub(1) {
+            Some(left) => self.returns_paid = left,
+            None => self.work += NODES_PER_UNIT,
+        }
     }
 
     /// Makes a frame above all that the caller or a choice still needs, and moves into it.

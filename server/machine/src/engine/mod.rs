@@ -174,6 +174,8 @@ pub struct Machine<'p> {
     cut_short: bool,
     /// Nodes visited by operations, and not yet charged to the budget.
     work: u64,
+    /// Each clause that is entered pays for one return.
+    returns_paid: u64,
     collect_at: Ref,
     scratch: rewrite::Scratch,
     pub steering: lab::Steering,
@@ -215,6 +217,7 @@ impl<'p> Machine<'p> {
             reason: None,
             cut_short: false,
             work: 0,
+            returns_paid: 0,
             collect_at: memory::FIRST_COLLECTION,
             scratch: rewrite::Scratch::default(),
             steering: lab::Steering::default(),
@@ -361,6 +364,7 @@ impl<'p> Machine<'p> {
                 Instr::Return(span) => {
                     self.gather(span, args);
                     std::mem::swap(&mut self.results, args);
+                    self.count_return();
                     self.leave();
                     continue;
                 }

@@ -14,6 +14,22 @@ fn what_no_search_can_finish_is_undecided() {
 }
 
 #[test]
+fn ever_deeper_solutions_spend_the_budget() {
+    let rules = "language Deeper
+Expression e ::= a | z | s e
+judgment e ⟶ e'    @step @out(e')
+judgment nat e    @nat @out(e)
+nat z  (Zero)
+nat s e  if nat e  (Next)
+a ⟶ z  if nat e  (Many)
+";
+    let definition = Definition::of(lower::load_text(rules));
+    for question in ["nat ?e ∧ ?e = a", "a ⟶* s z"] {
+        assert_eq!(definition.holds(question), None, "{question}");
+    }
+}
+
+#[test]
 fn a_search_can_be_cancelled() {
     let definition = Definition::open("test-data/machine/premises.lan");
     let polls = std::cell::Cell::new(0);
