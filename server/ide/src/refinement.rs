@@ -139,6 +139,13 @@ impl Debts {
 
 pub(crate) struct Refinement;
 
+/// What inference finds without the solver.
+pub(crate) fn type_errors(analysis: &Analysis, file: File) -> impl Iterator<Item = Diagnostic> {
+    let is_typed = file.kind(analysis.db()) == Kind::Fun;
+    let faults = is_typed.then(|| &refinements(analysis.db(), file).faults);
+    faults.into_iter().flatten().filter_map(|fault| analysis.place(fault))
+}
+
 impl Feature for Refinement {
     /// Those of the files that it uses too, since it relies on their promises.
     fn diagnostics(&self, analysis: &Analysis, file: File) -> Vec<Diagnostic> {

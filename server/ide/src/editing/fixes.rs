@@ -14,6 +14,7 @@ impl Feature for QuickFixes {
     fn fixes(&self, analysis: &Analysis, file: File, range: TextRange) -> Vec<Fix> {
         let (db, path) = (analysis.db(), file.path(analysis.db()));
         let mut found = analysis.diagnostics(path, Depth::Quick);
+        found.extend(crate::refinement::type_errors(analysis, file));
         found.retain(|it| it.at.path == *path && it.at.range.intersect(range).is_some());
         let fixers = found.iter().map(|finding| Fixer { db, file, text: file.text(db), finding });
         let addition = |it: &Fixer| file.is_definition(db).then(|| it.context().or_else(|| it.rule()))?;

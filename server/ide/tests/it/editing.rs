@@ -46,6 +46,24 @@ fn completion_offers_the_sort_that_is_due() {
 }
 
 #[test]
+fn completion_knows_signatures_and_temporal_formulas() {
+    let dining = |typed| offers("/a.lan", include_str!("../../../../examples/rewriting/dining.lan"), typed);
+    assert_eq!(dining("test t: table(2) ⊨ [] ~ ea$0")[0], "eats");
+    assert_eq!(dining("proposition p: _    @$0"), ["final", "error"]);
+    assert_eq!(offers("/a.lan", PAPER, "function f : Type -> In$0")[0], "Int");
+    assert!(offers("/a.lan", PAPER, "function f : tru$0").is_empty());
+}
+
+#[test]
+fn a_misspelt_name_of_a_fun_file_is_mended() {
+    let text = "def double = \\n -> 2 * n\ndef four = dou$0bel 2\n";
+    let mended = ask("/a.fun", text, |it, path, at| {
+        apply(it.text(path), it.fixes(path, TextRange::empty(at)).remove(0).edits)
+    });
+    assert!(mended.ends_with("def four = double 2\n"), "{mended}");
+}
+
+#[test]
 fn completion_knows_tables_and_columns() {
     let queries = |typed| offers("/references.lsql", QUERIES, typed);
     assert_eq!(queries("SELECT term FROM Value, Typ$0")[..2], ["Typings", "Type"]);

@@ -30,10 +30,14 @@ pub(super) fn offers(db: &dyn Db, file: File, typed: TextRange) -> Vec<Completio
     let entry = entry.filter(|it| it.range.contains_inclusive(typed.start()) || is_near(it));
     let kind = entry.map_or(ItemKind::Rule, |entry| entry.kind);
     match kind {
+        ItemKind::Proposition if line.ends_with('@') => return keywords("final error"),
+        ItemKind::Start if line.ends_with('@') => return keywords("file"),
         _ if line.ends_with('@') => return keywords(ANNOTATIONS),
         _ if line.trim_start().starts_with("---") => return Vec::new(),
         ItemKind::Language | ItemKind::Use | ItemKind::Index | ItemKind::Comment if !line.is_empty() => {}
         ItemKind::Remove if !line.is_empty() => offers.removable(),
+        ItemKind::Function if line.starts_with("function ") && !line.contains('{') => offers.types(),
+        ItemKind::Test if offers.is_temporal(entry, typed) => offers.propositions(),
         _ if ["@with(", "@above(", "@below("].iter().any(|it| line.ends_with(it)) => {
             offers.production_names()
         }
@@ -74,6 +78,28 @@ impl Offers<'_> {
         for line in self.scope.grammar.categories.iter().filter(|line| !line.is_implicit()) {
             self.name(&line.name, Class::Category, "category");
             line.roots.iter().for_each(|root| self.name(root, Class::Variable, &line.name));
+        }
+    }
+
+    fn types(&mut self) {
+        let lines = self.scope.grammar.categories.iter().filter(|line| !line.is_implicit());
+        lines.for_each(|line| self.name(&line.name, Class::Category, "category"));
+        ["Int", "Bool", "String"].into_iter().for_each(|name| self.name(name, Class::Category, ""));
+    }
+
+    /// Whether the cursor is after a test's `⊨`, which is not the symbol of one of the language's judgments.
+    fn is_temporal(&self, entry: Option<&Entry>, typed: TextRange) -> bool {
+        let Some(entry) = entry else { return false };
+        let before = &self.file.text(self.db)[TextRange::new(entry.range.start(), typed.start())];
+        let has_sign = before.contains('⊨') || before.contains("|=");
+        has_sign
+            && !db::language(self.db, self.file).propositions.is_empty()
+            && self.expected(Some(entry), typed, "").is_none()
+    }
+
+    fn propositions(&mut self) {
+        for proposition in &db::language(self.db, self.file).propositions {
+            self.name(&proposition.name, Class::Function, "proposition");
         }
     }
 
