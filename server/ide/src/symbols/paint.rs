@@ -1,6 +1,7 @@
 //! Which node of the model each piece of an item's text belongs to.
 
 use model::{Formula, FormulaKind, NodeId, SourceMap, Symbol, Term, TermKind, Var};
+use syntax::lan::ast::Span;
 use text_size::{TextRange, TextSize};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -69,6 +70,27 @@ impl<'a> Canvas<'a> {
             self.node(formula.node, owner, declares);
         });
         formula.for_each_term(&mut |term| self.term(term));
+    }
+
+    /// Marks a word of the file's own syntax, which the language may have as a keyword too.
+    fn plain(&mut self, start: TextSize, word: &str) {
+        self.cover(TextRange::at(start, TextSize::of(word)), Owner::Name(word.into()), false);
+    }
+
+    /// The `in` of `@bind(x in e)`.
+    pub fn binding(&mut self, arguments: Span) {
+        if let Some(at) = arguments.text.find(" in ") {
+            self.plain(arguments.range.start() + TextSize::of(&arguments.text[..=at]), "in");
+        }
+    }
+
+    /// The `if` that follows the conclusion of a rule on one line.
+    pub fn condition(&mut self, conclusion: &Formula, item: &str) {
+        let after = item.get(self.map.range(conclusion.node).end().into()..).unwrap_or_default();
+        let rest = after.trim_start_matches(|it| it == ',' || syntax::is_blank(it));
+        if let length @ 1.. = syntax::prefix_length(rest, |it| it.is_ascii_lowercase()) {
+            self.plain(TextSize::of(item) - TextSize::of(rest), &rest[..length]);
+        }
     }
 
     /// Ends the painting. Of two nodes with one range, the later is the inner.

@@ -3,7 +3,7 @@
 use std::{path::Path, sync::Arc};
 
 use db::{Contents, Database, Db, Disk, File, Kind, Unreadable};
-use model::{Severity, role};
+use model::{Severity, Symbol, role};
 use rustc_hash::FxHashMap;
 use text_size::{TextRange, TextSize};
 
@@ -32,6 +32,11 @@ impl Analysis {
         }
         if subject.spelling == Spelling::Name && has_role(db, file, subject.class(), new) {
             return Err(format!("the name `{new}` would give it a role that it does not have"));
+        }
+        if let Some(category) = subject.category.filter(|category| !fits_category(db, file, *category, new)) {
+            return Err(format!(
+                "`{new}` is no metavariable of `{category}`; rename the root in the line that declares `{category}`"
+            ));
         }
         let homes = homes(db, file, subject.name);
         let files = relatives(db, file, &homes);
@@ -126,6 +131,14 @@ fn has_role(db: &dyn Db, file: File, class: Class, name: &str) -> bool {
     }
 }
 
+/// In paper style, a metavariable's name tells its category.
+fn fits_category(db: &dyn Db, file: File, category: Symbol, name: &str) -> bool {
+    let Some(scope) = file.is_definition(db).then(|| db::scope(db, file)) else { return true };
+    let variable = || notation::Roots::new(&scope.grammar).scan(name);
+    !scope.grammar.lexicon.declared
+        || variable().is_some_and(|it| it.len == name.len() && it.category == category)
+}
+
 fn edit(db: &dyn Db, file: File, mention: &Mention, old: &str, new: &str) -> Option<Edit> {
     // `{ x }` stands for `{ x = x }`, of which only one name changes.
     let all = mentions(db, file);
@@ -136,7 +149,24 @@ fn edit(db: &dyn Db, file: File, mention: &Mention, old: &str, new: &str) -> Opt
     }
     let aliases = notation::SPELLINGS.iter().filter(|(symbol, ascii)| [*symbol, *ascii].contains(&old));
     let mut spellings = std::iter::once(old).chain(aliases.flat_map(|(symbol, ascii)| [*symbol, *ascii]));
-    Some((spellings.find_map(|old| own_part(file.text(db), mention, old))?, new.into()))
+    let (text, is_token) = (file.text(db), mention.spelling == Spelling::Token);
+    let place = spellings.find_map(|old| own_part(text, mention, old))?;
+    Some((place, if is_token { kept_apart(text, place, new) } else { new.into() }))
+}
+
+/// With a blank wherever it would run into a word, as `fun` would for the `λ` of `λx`.
+fn kept_apart(text: &str, place: TextRange, new: &str) -> String {
+    let blank = |own: Option<char>, other: Option<char>| match own.zip(other) {
+        Some((own, other))
+            if own.is_ascii_alphanumeric() && (other.is_alphanumeric() || "_'".contains(other)) =>
+        {
+            " "
+        }
+        _ => "",
+    };
+    let before = blank(new.chars().next(), text[..place.start().into()].chars().next_back());
+    let after = blank(new.chars().next_back(), text[place.end().into()..].chars().next());
+    format!("{before}{new}{after}")
 }
 
 /// Where the mention spells `old`, perhaps after the prefix of a `use … as`.

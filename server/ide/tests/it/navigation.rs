@@ -170,8 +170,26 @@ fn roots_symbols_and_fields_are_renamed() {
     .assert_eq(&renames.map(|(file, at, new)| renamed(file, at, new)).join("==\n"));
     let steps = renamed("stlc.lan", "judgment e $0⟶", "⇝");
     assert!(steps.contains("E[e] ⇝ E[e']") && steps.contains("⇝*") && !steps.contains('⟶'), "{steps}");
+    assert!(renamed("stlc.lan", "$0λx:T. e", "fun").contains("(fun x:T. e)"));
     let contexts = renamed("references.lan", "Context $0C", "K");
     assert!(contexts.contains("(app K e)") && contexts.contains("GET-BOUND-TERM(arg) = K"), "{contexts}");
+}
+
+#[test]
+fn a_keyword_is_renamed_where_the_file_uses_the_same_word() {
+    let text = "language Lets
+Expression e ::= x | stop | let x = e1 in e2 @let @bind(x in e2) | if e @if
+Name x ::= name
+judgment e ⟶ e'    @step @out(e')
+if e ⟶ if e'    if e ⟶ e'    (Inside)
+";
+    let renamed = |at: &str, new| {
+        crate::editing::ask("/a.lan", &text.replacen(at, &format!("$0{at}"), 1), |it, path, at| {
+            ide::apply(text, it.rename(path, at, new).unwrap().into_iter().map(|(at, new)| (at.range, new)))
+        })
+    };
+    assert_eq!(renamed("in e2", "within"), text.replacen("in e2", "within e2", 1));
+    assert_eq!(renamed("if e", "check"), text.replacen("if e", "check e", 3));
 }
 
 #[test]
@@ -189,6 +207,7 @@ fn a_rename_that_would_change_a_meaning_is_refused() {
         ("stlc.lan", "$0Value v", "Result"),
         ("stlc.lan", "def $0negate", "b"),
         ("stlc.lan", "x:$0T1 ⊢", "T2"),
+        ("stlc.lan", "x:$0T1 ⊢", "Domain"),
         ("references.lan", "(try $0V E)", "E1"),
         ("references.lan", "(abs T ($0x)E)", "X"),
         ("references.lsql", "AS $0type", "opname"),
@@ -212,6 +231,7 @@ fn a_rename_that_would_change_a_meaning_is_refused() {
         `Value` has its role by its name, so checks and runs would lose it
         with `b`, line 76 of `stlc.lan` would give one name to two things
         with `T2`, line 28 of `stlc.lan` would give one name to two things
+        `Domain` is no metavariable of `Type`; rename the root in the line that declares `Type`
         with `E1`, line 24 of `references.lan` would be read differently
         `x` has its role by its name, so checks and runs would lose it
         with `opname`, line 20 of `references.lsql` would give one name to two things
