@@ -50,7 +50,8 @@ pub fn blame(
     let own: FxHashSet<Part> =
         witness.involved.iter().map(|&part| witness.lab.parts()[part as usize]).collect();
     for part in coverage::reachable(language, witness.plan) {
-        if spectrum.has_failed_with(part) || own.contains(&part) {
+        // A stated property may fail for several reasons, and only those of the case that is shown count.
+        if own.contains(&part) || (witness.running().is_some() && spectrum.has_failed_with(part)) {
             ranking.add(part, spectrum.suspicion(part).max(0.01), 0.0, &spectrum.evidence(part));
         }
     }

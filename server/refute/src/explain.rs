@@ -36,6 +36,7 @@ pub fn explain(subject: &Subject, property: &Property, case: &Case, budget: &mut
 
     let mut candidates = trail.iter().rev().chain([case]);
     let (mut witness, node) = candidates.find_map(confirming).expect("the last was confirmed above");
+    spectrum.admit(&witness);
     let case = &witness.read(node);
     let story = witness.story.take().unwrap_or_default();
     let values = witness.lab.children(node).to_vec();

@@ -23,7 +23,7 @@ pub fn lack(language: &Language, soundness: Option<&Soundness>) -> Option<Lack> 
     let is_stated = |name: &str| language.properties.iter().any(|it| it.name == Some(name.into()));
     let grammar = &language.grammar;
     let is_tested =
-        soundness.is_some_and(|it| it.runs() && it.ends.has_values() && it.untyped_heap(grammar).is_none());
+        soundness.is_some_and(|it| it.runs() && it.ends.has_values() && it.untyped_heap.is_none());
     if is_tested || !grammar.lexicon.declared || language.incomplete || SOUNDNESS.into_iter().any(is_stated) {
         return None;
     }
@@ -62,13 +62,16 @@ pub fn lack(language: &Language, soundness: Option<&Soundness>) -> Option<Lack> 
             format!("`{}` in {} has no empty value for a run to start from", place.name, show(step)),
             format!("{state} that gives the first state"),
         ),
-        None if let Some(store) = soundness.untyped_heap(grammar) => Some(Lack {
+        Some(Obstacle::Stack(place)) => both(
+            step,
+            format!("`{}` in {} holds the rest of the program, and nothing types it", place.name, show(step)),
+            "state a `property safety`: each state that a well-typed program reaches is final or takes a step".into(),
+        ),
+        None if let Some(store) = soundness.untyped_heap => Some(Lack {
             at: step.id,
-            message: format!(
-                "preservation is not tested: `{}` holds variables, and nothing types it",
-                store.name
-            ),
-            help: "add a judgment that gives a store its environment, and state a `property preservation`"
+            message: format!("preservation is not tested: nothing types the store `{}`", store.name),
+            help: "give `@typeOf` a map from locations to types, and a rule for locations; or type the store \
+                   with a judgment, and state a `property preservation`"
                 .into(),
         }),
         None => Some(Lack {

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use model::{
-    Formula, Function, Grammar, Language, Origin, Production, Rule, Symbol, Term, TermKind, Var, role,
+    Formula, FormulaKind, Function, Grammar, Language, Origin, Production, Rule, Symbol, Term, TermKind, Var,
+    role,
 };
 use notation::Printer;
 
@@ -124,11 +125,35 @@ pub fn of_rule(grammar: &Grammar, index: usize, rule: &Rule) -> Vec<Mutant> {
         found.push(mutant(rule.id.at(premise.node), Slip::LostPremise(premise.clone()), Some(rest)));
     }
     let swaps = Swaps::new(grammar, rule);
+    found.extend(swapping(index, rule, |formula| swaps.in_formula(formula)));
+    found
+}
+
+/// The rule with one premise `S <: T` turned round.
+pub fn reversals(grammar: &Grammar, index: usize, rule: &Rule) -> Vec<Mutant> {
+    let subtype = roles::subtyping(grammar).map_or(role::SUBTYPE.into(), |judgment| judgment.name);
+    swapping(index, rule, |formula| {
+        let mut reversed = formula.clone();
+        if let FormulaKind::Judgment(name, args) = &mut reversed.kind
+            && let [.., lower, upper] = &mut args[..]
+            && (*name == subtype && *formula != rule.conclusion)
+        {
+            std::mem::swap(lower, upper);
+            return vec![reversed];
+        }
+        Vec::new()
+    })
+}
+
+/// The rule with each replacement that `swaps` has for one of its formulas.
+fn swapping(index: usize, rule: &Rule, swaps: impl Fn(&Formula) -> Vec<Formula>) -> Vec<Mutant> {
+    let mut found = Vec::new();
     for (place, old) in rule.formulas().enumerate() {
-        for new in swaps.in_formula(old) {
+        for new in swaps(old) {
             let mut edited = rule.clone();
             *place.checked_sub(1).map_or(&mut edited.conclusion, |it| &mut edited.premises[it]) = new.clone();
-            found.push(mutant(rule.id.at(old.node), Slip::Swapped { old: old.clone(), new }, Some(edited)));
+            let (slip, edit) = (Slip::Swapped { old: old.clone(), new }, Edit::Rule(index, Some(edited)));
+            found.push(Mutant { at: rule.id.at(old.node), name: rule.name, slip, edit });
         }
     }
     found

@@ -1,7 +1,7 @@
 //! What a search answers, as model terms and formulas.
 
 use machine::{Derivation, Doubt, Path, WhyNot};
-use model::{Formula, Origin, Symbol, Term, TermKind};
+use model::{Formula, FormulaKind, Origin, Symbol, Term, TermKind};
 use notation::Printer;
 
 /// A ground value for each variable that a property ranges over.
@@ -87,7 +87,7 @@ pub struct Counterexample {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Breach {
-    /// The term has the type, and is neither a value nor an error, and takes no step.
+    /// The program has the type, and reaches this term, which is neither a value nor an error, and takes no step.
     Stuck { term: Term, ty: Term },
     /// The first term has the type, and steps to the second, which has not.
     IllTyped { before: Term, after: Term, ty: Term },
@@ -117,31 +117,35 @@ impl Counterexample {
     /// One sentence, in the user's notation.
     pub fn summary(&self, printer: &Printer) -> String {
         let show = |term: &Term| format!("`{}`", printer.term(term));
-        let (last, story) = match &self.breach {
-            Breach::Stuck { term, ty } => {
-                (term, format!("has type {}, but is no value and takes no step", show(ty)))
-            }
+        let first =
+            |last: &Term| self.case.values.first().map(|it| show(&it.1)).filter(|it| *it != show(last));
+        match &self.breach {
+            Breach::Stuck { term, ty } => match (first(term), show(term), show(ty)) {
+                (Some(first), last, ty) => {
+                    format!("{first} has type {ty}, but reaches {last}, which is no value and takes no step")
+                }
+                (None, last, ty) => format!("{last} has type {ty}, but is no value and takes no step"),
+            },
             Breach::IllTyped { before, after, ty } => {
                 // What is ill typed may be in the store.
                 let state =
                     self.path.as_ref().map(|path| &path.to).filter(|state| state.iter().any(has_entries));
                 let after = state.map_or_else(|| show(after), |state| format!("`{}`", printer.state(state)));
-                (before, format!("has type {} and steps to {after}, which does not", show(ty)))
+                let reaches = |first| format!("{first} reaches {}, which", show(before));
+                let before = first(before).map_or_else(|| show(before), reaches);
+                format!("{before} has type {} and steps to {after}, which does not", show(ty))
             }
             Breach::Conclusion(conclusion) => {
-                let conclusion = printer.formula(conclusion);
-                let premises: Vec<String> =
-                    self.premises.iter().map(|premise| format!("`{}`", printer.formula(premise))).collect();
-                return match premises.is_empty() {
-                    true => format!("`{conclusion}` does not hold"),
-                    false => format!("{}, but not `{conclusion}`", premises.join(" and ")),
-                };
+                let show = |formula: &Formula| format!("`{}`", printer.formula(formula));
+                let premises = self.premises.iter().map(show).collect::<Vec<_>>().join(" and ");
+                match &conclusion.kind {
+                    _ if premises.is_empty() => format!("{} does not hold", show(conclusion)),
+                    FormulaKind::Not(denied) if conclusion.as_every().is_none() => {
+                        format!("{premises}, and yet {}", show(denied))
+                    }
+                    _ => format!("{premises}, but not {}", show(conclusion)),
+                }
             }
-        };
-        match self.case.values.first().map(|(_, program)| show(program)).filter(|first| *first != show(last))
-        {
-            Some(first) => format!("{first} reaches {}, which {story}", show(last)),
-            None => format!("{} {story}", show(last)),
         }
     }
 }

@@ -147,6 +147,11 @@ pub fn types(grammar: &Grammar) -> Option<Symbol> {
     Some(grammar.category(role::TYPE).or_else(called)?.name)
 }
 
+pub fn subtyping(grammar: &Grammar) -> Option<&Judgment> {
+    let fits = |judgment: &&Judgment| has_token(judgment, &["<:"]) && !judgment.name.contains('.');
+    grammar.judgment(role::SUBTYPE).or_else(|| only(grammar.judgments.iter().filter(fits)))
+}
+
 fn elements(judgment: &Judgment) -> impl DoubleEndedIterator<Item = &Element> {
     judgment.notation.iter().flat_map(|notation| &notation.elements)
 }

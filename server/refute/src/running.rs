@@ -206,7 +206,7 @@ impl Walk<'_> {
         Ok(false)
     }
 
-    /// The state has no step. If it is ill typed, the fault is one of preservation.
+    /// The state has no step. If it is ill typed, the fault is one of preservation, where states have types.
     fn at_rest(
         &mut self,
         tester: &mut Tester,
@@ -217,6 +217,16 @@ impl Walk<'_> {
         match self.running.is_finished(tester, state, budget)? {
             Some(true) => return Ok(Finding::Held),
             None => return Ok(Finding::Undecided),
+            // A lone name may be a result that is kept in the store.
+            Some(false)
+                if self.soundness.untyped_heap.is_some()
+                    && tester.lab.constructor(state[self.soundness.subject]).is_some() =>
+            {
+                let mut first = state.to_vec();
+                first[self.soundness.subject] = tester.lab.children(self.case)[0];
+                self.accuse(tester, &first, budget)?;
+                tester.involved.extend(tester.run.iter().map(|event| event.part));
+            }
             Some(false) if !is_first && self.is_typed(tester, state, budget)? != Some(true) => {
                 return Ok(Finding::Held);
             }

@@ -2,10 +2,12 @@
 
 use machine::Program;
 use model::{
-    Builtin, Formula, FormulaKind, Grammar, Item, Language, Mode, Rule, Symbol, Term, TermKind, Var, role,
+    Builtin, Formula, FormulaKind, Grammar, Item, Language, Mode, Relation, Rule, Symbol, Term, TermKind,
+    Var, role,
 };
 
 use crate::{
+    coverage,
     plan::{Claim, Plan},
     roles::{self, Ends},
 };
@@ -40,6 +42,8 @@ pub enum Obstacle {
     OtherTerms,
     /// This part of the state has no empty value.
     NoStart(Var),
+    /// This part of the state holds the rest of the program, and nothing types it.
+    Stack(Var),
 }
 
 #[derive(Clone, Debug)]
@@ -60,6 +64,11 @@ pub struct Soundness {
     pub ends: Ends,
     /// The errors that are final states and no terms: no rule types them.
     pub untyped_errors: Vec<Symbol>,
+    /// A store that the program's variables or locations refer to, and that no place of `typeOf` describes.
+    /// Only the author then knows how a state is typed.
+    pub untyped_heap: Option<Var>,
+    /// Where typing gives the least type only: `S <: T`, with wildcards for the two types.
+    subtyping: Option<(Symbol, Vec<Term>)>,
 }
 
 pub fn variable(name: &str) -> Var {
@@ -137,6 +146,24 @@ fn typing_conclusions(language: &Language) -> impl Iterator<Item = &[Term]> {
     conclusions.filter(|(name, _)| *name == role::TYPE_OF).map(|(_, args)| args)
 }
 
+/// Whether a step takes an unevaluated term out of this place of `step`, and puts it in the program's place.
+fn is_stack(language: &Language, place: usize, program: Option<usize>, terms: Symbol) -> bool {
+    let grammar = &*language.grammar;
+    let category = grammar.judgment(role::STEP).and_then(|step| step.places[place].var.category);
+    let line = category.and_then(|name| grammar.category(&name)).filter(|_| grammar.lexicon.declared);
+    let is_list = line.is_some_and(|it| it.builtin.is_none() && !it.environment && it.name != terms);
+    let parts = |term: &Term| {
+        let mut found = Vec::new();
+        term.walk(&mut |part| found.extend(part.as_var().filter(|var| var.category == Some(terms))));
+        found
+    };
+    let resumes = |args: &[Term]| {
+        program.is_some_and(|at| parts(&args[at]).iter().any(|var| parts(&args[place]).contains(var)))
+    };
+    let mut conclusions = language.rules.iter().filter_map(|rule| rule.conclusion.as_judgment());
+    is_list && conclusions.any(|(name, args)| name == role::STEP && resumes(args))
+}
+
 /// The state is empty but for the program, which is a wildcard.
 fn first_state(grammar: &Grammar, state: &[Var], subject: usize) -> Result<Vec<Term>, Obstacle> {
     let first = |(at, var): (usize, &Var)| match at == subject {
@@ -173,7 +200,12 @@ impl Soundness {
             .or_else(|| last(&|at| is_input(at) && rewritten(sort(at)).is_some()))
             .or_else(|| last(&is_input))?;
         let (terms, subject) = (sort(term_place)?, rewritten(sort(term_place)));
-        let first = subject.ok_or(Obstacle::OtherTerms).and_then(|at| first_state(grammar, &state, at));
+        let first = subject.ok_or(Obstacle::OtherTerms).and_then(|at| {
+            let is_typed = |var: &Var| places.iter().any(|place| place.var.category == var.category);
+            let others = state.iter().zip(&state_places).filter(|(var, _)| !is_typed(var));
+            let mut stacks = others.filter(|(_, own)| is_stack(language, own.0, state_places[at].1, terms));
+            stacks.next().map_or_else(|| first_state(grammar, &state, at), |it| Err(Obstacle::Stack(*it.0)))
+        });
         let mut soundness = Soundness {
             terms,
             types: sort(type_place)?,
@@ -187,6 +219,8 @@ impl Soundness {
             step_places: step.len(),
             ends: Ends::of(grammar, terms),
             untyped_errors: Vec::new(),
+            untyped_heap: None,
+            subtyping: None,
         };
         let state: Vec<Option<Symbol>> = state.iter().map(|var| var.category).collect();
         for (at, place) in places.iter().enumerate() {
@@ -202,6 +236,8 @@ impl Soundness {
             let errors = soundness.ends.errors.into_iter().flat_map(|it| grammar.productions(it.as_str()));
             let errors = errors.filter_map(|production| production.term.as_cons());
             soundness.untyped_errors = errors.map(|(head, _)| head).filter(|&head| !typed(head)).collect();
+            soundness.untyped_heap = soundness.find_untyped_heap(grammar, &typed);
+            soundness.subtyping = soundness.find_subtyping(language);
         }
         Some(soundness)
     }
@@ -249,14 +285,43 @@ impl Soundness {
         })
     }
 
-    /// A store that gives the program's own variables their values, and that no place of `typeOf` describes.
-    /// A state's term then has free variables, and only the author knows how they are typed.
-    pub fn untyped_heap(&self, grammar: &Grammar) -> Option<Var> {
-        let places = &grammar.judgment(role::STEP).filter(|_| grammar.lexicon.declared)?.places;
+    /// Typing that checks subtypes in its premises, and has no subsumption, lets a step make the type smaller.
+    fn find_subtyping(&self, language: &Language) -> Option<(Symbol, Vec<Term>)> {
+        let grammar = &*language.grammar;
+        let typed = |formula: &Formula| {
+            formula.as_judgment().filter(|(name, _)| *name == role::TYPE_OF)?.1[self.term_place].as_var()
+        };
+        let subsumes = |rule: &Rule| {
+            typed(&rule.conclusion).is_some_and(|var| rule.premises.iter().any(|it| typed(it) == Some(var)))
+        };
+        let judgment = roles::subtyping(grammar).filter(|_| !language.rules.iter().any(|it| subsumes(it)))?;
+        let typings = language.rules.iter().map(|rule| &rule.conclusion);
+        let mut typings = typings.filter(|it| it.as_judgment().is_some_and(|it| it.0 == role::TYPE_OF));
+        let reached = coverage::reached(language, vec![typings.next()?.clone()]);
+        reached
+            .rules
+            .iter()
+            .find(|it| it.conclusion.as_judgment().is_some_and(|it| it.0 == judgment.name))?;
+        let is_type = |var: Var| base(grammar, var.category) == Some(self.types);
+        judgment.places.iter().filter(|place| is_type(place.var)).count().eq(&2).then_some(())?;
+        let args = judgment.places.iter().map(|place| match is_type(place.var) {
+            true => Some(TermKind::Wildcard.into()),
+            false => empty(grammar, place.var.category),
+        });
+        Some((judgment.name, args.collect::<Option<_>>()?))
+    }
+
+    /// `typed` says whether some rule types a constructor.
+    fn find_untyped_heap(&self, grammar: &Grammar, typed: &dyn Fn(Symbol) -> bool) -> Option<Var> {
+        let places = &grammar.judgment(role::STEP)?.places;
         let is_variable = |keys: Symbol| {
-            grammar
-                .productions(&self.terms)
-                .any(|it| it.term.as_var().is_some_and(|var| var.category == Some(keys)))
+            grammar.productions(&self.terms).any(|production| {
+                let name = match production.term.as_cons() {
+                    Some((head, [location])) if !typed(head) => location,
+                    _ => &production.term,
+                };
+                name.as_var().is_some_and(|var| var.category == Some(keys))
+            })
         };
         let has_variables = |store: &Var| match store.category.and_then(|name| grammar.category(&name)) {
             Some(line) if line.environment => (grammar.productions(&line.name))
@@ -387,10 +452,22 @@ impl Soundness {
         };
         let places: Vec<Term> = self.roles.iter().enumerate().map(&mut place).collect();
         let program = (term(state[self.subject]), term(Soundness::ty()));
-        let typings = contents
-            .into_iter()
-            .chain([program])
-            .map(|(subject, ty)| self.typing(places.clone(), subject, ty));
-        (typings.collect(), cells)
+        let mut formulas = Vec::new();
+        for (at, (subject, ty)) in contents.into_iter().chain([program]).enumerate() {
+            let Some((subtype, args)) = &self.subtyping else {
+                formulas.push(self.typing(places.clone(), subject, ty));
+                continue;
+            };
+            let least = term(Var { category: Some(self.types), ..variable(&format!("?S{}", at + 1)) });
+            let mut args = args.clone();
+            let sides = args.iter_mut().filter(|arg| arg.kind == TermKind::Wildcard);
+            sides.zip([&least, &ty]).for_each(|(arg, side)| *arg = side.clone());
+            let same = FormulaKind::Relation(Relation::Equal, Box::new(least.clone()), Box::new(ty));
+            formulas.push(self.typing(places.clone(), subject, least));
+            formulas.push(
+                FormulaKind::Or(vec![same.into(), FormulaKind::Judgment(*subtype, args).into()]).into(),
+            );
+        }
+        (formulas, cells)
     }
 }

@@ -74,7 +74,7 @@ impl Subject {
             if let Some(soundness) = soundness.as_ref().filter(|soundness| soundness.runs())
                 && (soundness.ends.has_values()
                     || (half == Half::Preservation && language.grammar.lexicon.declared))
-                && (half == Half::Progress || soundness.untyped_heap(&language.grammar).is_none())
+                && (half == Half::Progress || soundness.untyped_heap.is_none())
                 && properties.iter().all(|property| property.name != name)
             {
                 properties.push(Property {

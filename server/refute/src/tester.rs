@@ -91,7 +91,7 @@ pub struct Tester<'s> {
     pub run: Vec<Event>,
     /// The parts that its checks used.
     pub checked: Vec<u32>,
-    /// The parts that have a share in its failure, but for those of its premises.
+    /// The parts that have a share in its failure. Only [`Tester::confirming`] adds those of its premises.
     pub involved: Vec<u32>,
     /// A smaller case that is likely to fail too.
     pub lead: Option<Packed>,
@@ -213,6 +213,7 @@ impl<'s> Tester<'s> {
         if self.lab.next(self.fuel, budget)? != Answer::Solved {
             return Ok(None);
         }
+        self.checked.extend(self.lab.events().map(|event| event.part));
         self.lab.fill(case, Filling::Smallest, budget)
     }
 
@@ -226,7 +227,12 @@ impl<'s> Tester<'s> {
         let mut tester = Tester::new(program, plan, 0);
         (tester.fuel, tester.story) = (AMPLE_FUEL, Some(Story::default()));
         let Some(case) = tester.load(case, budget)? else { return Ok(None) };
-        Ok((tester.judge(case, budget)? == Finding::Broken).then_some((tester, case)))
+        let premises = std::mem::take(&mut tester.checked);
+        let finding = tester.judge(case, budget)?;
+        if tester.running().is_none() {
+            tester.involved.extend(premises);
+        }
+        Ok((finding == Finding::Broken).then_some((tester, case)))
     }
 
     /// Whether the query holds of these terms, if that can be told.

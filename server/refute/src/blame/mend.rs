@@ -32,7 +32,8 @@ pub fn find(
     let (language, plan) = (subject.language(), &property.plan);
     let rule = &language.rules[index];
     let oddness = oddities.measure(rule);
-    let edits = mutants::of_rule(&language.grammar, index, rule).into_iter();
+    let edits = mutants::reversals(&language.grammar, index, rule).into_iter();
+    let edits = edits.chain(mutants::of_rule(&language.grammar, index, rule));
     let mut edits: Vec<_> =
         edits.filter_map(|edit| Some((oddities.measure(edit.swapped()?), edit))).collect();
     // An edit that makes a rule odder mostly ends a failure by keeping the rule from applying.
@@ -45,10 +46,10 @@ pub fn find(
         if any_fails(&mut Tester::new(&edited.program, plan, 0), failures, budget).ok()? {
             continue;
         }
-        // Progress must not be bought with preservation, nor the reverse.
+        // A property must not be bought with progress or preservation.
         let others = edited.properties().iter().filter(|it| it.name != property.name && it.id.is_none());
         let mut is_used = false;
-        let passes = [property].into_iter().chain(others.filter(|_| property.id.is_none())).all(|property| {
+        let passes = [property].into_iter().chain(others).all(|property| {
             let found = search(&edited, property, &Options::default(), &mut budget.part(SEARCH_WORK));
             is_used |=
                 [&**rule].into_iter().chain(step).all(|rule| found.effort.used.contains(&rule.id.whole()));

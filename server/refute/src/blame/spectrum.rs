@@ -53,6 +53,13 @@ impl Spectrum {
         Ok(())
     }
 
+    /// Counts the case that the tester has confirmed, if the survey could not make it fail again.
+    pub fn admit(&mut self, witness: &Tester) {
+        if self.failing == 0 {
+            self.count(witness, Finding::Broken, Vec::new());
+        }
+    }
+
     fn count(&mut self, tester: &Tester, finding: Finding, mut parts: Vec<u32>) {
         match finding {
             Finding::Held => {
@@ -90,9 +97,10 @@ impl Spectrum {
 
     pub fn evidence(&self, part: Part) -> String {
         let (failing, passing) = self.uses.get(&part).copied().unwrap_or_default();
-        format!(
-            "used by {failing} of {} failing cases, and by {passing} of {} passing ones",
-            self.failing, self.passing
-        )
+        let failing = format!("used by {failing} of {} failing cases", self.failing);
+        match self.passing {
+            0 => format!("{failing}, and no case passed"),
+            all => format!("{failing}, and by {passing} of {all} passing ones"),
+        }
     }
 }

@@ -52,5 +52,5 @@ fn a_heap_of_variables_gets_no_preservation_unasked() {
     let names: Vec<_> = definition.subject.properties().iter().map(|it| it.name.as_str()).collect();
     assert_eq!(names, ["progress"]);
     let message = &definition.subject.lack().unwrap().message;
-    assert_eq!(message, "preservation is not tested: `S` holds variables, and nothing types it");
+    assert_eq!(message, "preservation is not tested: nothing types the store `S`");
 }

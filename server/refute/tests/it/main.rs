@@ -4,4 +4,5 @@ mod properties;
 mod roles;
 mod sampling;
 mod soundness;
+mod styles;
 mod support;

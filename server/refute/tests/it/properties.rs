@@ -20,7 +20,7 @@ fn an_output_of_the_conclusion_is_some_value_and_an_input_is_every_value() {
 #[test]
 fn a_negation_keeps_its_own_variables() {
     assert_eq!(about_stlc("  ∅ ⊢ v : T\n  ---\n  not v ⟶ e").trial("claim").verdict, Verdict::Passed);
-    expect!["`∅ ⊢ if true then true else true : Bool`, but not `not if true then true else true ⟶ ?e1`"]
+    expect!["`∅ ⊢ if true then true else true : Bool`, and yet `if true then true else true ⟶ ?e1`"]
         .assert_eq(&about_stlc("  ∅ ⊢ e : T\n  ---\n  not e ⟶ e'").summary("claim"));
 }
 
