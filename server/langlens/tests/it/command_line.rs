@@ -137,7 +137,7 @@ fn a_command_that_cannot_run_says_why() {
     assert!(outputs.iter().all(|output| output.status == 2 && output.stdout.is_empty()), "{outputs:?}");
     expect![[r#"
         error: cannot read `missing.lan`: there is no such file
-        error: `empty` holds no file to read (.lan, .lsql, .fun)
+        error: `empty` holds no file to read (.lan, .lsql, .fun, .ott)
         error: give a file of queries and at least one definition, or else a folder
         error: the queries come first, and `unit.lan` is no .lsql file
         error: cannot read `missing.lan`: there is no such file
