@@ -11,6 +11,7 @@ use salsa::Database as _;
 const CLASSIC: &str = include_str!("../../../../examples/faulty/references.lan");
 const QUERIES: &str = include_str!("../../../../examples/faulty/references.lsql");
 const PAPER: &str = include_str!("../../../../examples/stlc.lan");
+const PRECEDENCE: &str = include_str!("../../../../test-data/precedence.lan");
 
 /// The queries that do an analysis's work, as opposed to cutting text up and placing findings.
 const ANALYSES: [&str; 8] = [
@@ -126,11 +127,11 @@ fn an_edit_to_an_inherited_rule_leaves_the_extensions_rules_alone() {
 
 #[test]
 fn an_edit_to_a_production_reads_again_only_the_rules_with_its_keyword() {
-    let read_again = |old, new| rerun_paper(old, new).iter().filter(|name| *name == "lowered").count();
-    let others =
-        PAPER.lines().filter(|line| line.starts_with("test ") || line.starts_with("property ")).count();
-    assert_eq!(read_again("@var", "@var | unit | swap e"), others);
-    assert_eq!(read_again("@if", "@conditional"), others + 3);
+    let read_again = |old, new| {
+        rerun(&[("/a.lan", PRECEDENCE)], old, new).iter().filter(|name| *name == "lowered").count()
+    };
+    assert_eq!(read_again("| neg e", "| neg e | unit | swap(e1, e2)"), 0);
+    assert_eq!(read_again("| ref e", "| ref e @reference"), 2);
 }
 
 /// Each line of the grammar is left out, and swapped with the next, and each associativity is turned round.
@@ -142,9 +143,8 @@ fn after_an_edit_to_the_grammar_each_rule_is_what_a_cold_start_reads() {
         let items = db::bodies(db, db.file(path)).iter();
         items.map(|item| db::lowered(db, *item).clone()).collect::<Vec<_>>()
     };
-    let original = include_str!("../../../../test-data/precedence.lan");
-    let lines: Vec<&str> = original.split_inclusive('\n').collect();
-    let mut variants = vec![original.replace("@left", "@right"), original.replace("@right", "@left")];
+    let lines: Vec<&str> = PRECEDENCE.split_inclusive('\n').collect();
+    let mut variants = vec![PRECEDENCE.replace("@left", "@right"), PRECEDENCE.replace("@right", "@left")];
     for line in (0..lines.len()).filter(|line| lines[*line].trim_start().starts_with('|')) {
         let (mut without, mut swapped) = (lines.clone(), lines.clone());
         without.remove(line);
@@ -152,10 +152,10 @@ fn after_an_edit_to_the_grammar_each_rule_is_what_a_cold_start_reads() {
         variants.extend([without.concat(), swapped.concat()]);
     }
     let mut warm = Database::new(Arc::new(Empty));
-    let first = read(&mut warm, original);
+    let first = read(&mut warm, PRECEDENCE);
     assert!(first.iter().all(|item| item.faults.is_empty()), "{first:?}");
     for text in variants {
         assert!(read(&mut warm, &text) == read(&mut Database::new(Arc::new(Empty)), &text), "{text}");
-        assert!(read(&mut warm, original) == first, "after {text}");
+        assert!(read(&mut warm, PRECEDENCE) == first, "after {text}");
     }
 }
