@@ -26,6 +26,10 @@ fn files_in(folder: &str, extensions: &[&str]) -> Vec<PathBuf> {
         .collect()
 }
 
+pub fn pages() -> Vec<PathBuf> {
+    [".", "docs", "docs/diagnostics"].map(|folder| files_in(folder, &["md"])).concat()
+}
+
 fn fences(page: &str) -> Vec<Fence> {
     let mut found = Vec::new();
     let mut lines = page.lines().enumerate();
@@ -111,7 +115,7 @@ fn mismatches(page: &str) -> Vec<String> {
 
 #[test]
 fn each_fence_gives_the_diagnostics_marked_in_it() {
-    let pages = [".", "docs", "docs/diagnostics"].map(|folder| files_in(folder, &["md"])).concat();
+    let pages = pages();
     let wrong = pages.iter().flat_map(|page| {
         let name = page.strip_prefix(repository()).unwrap().display();
         mismatches(&fs::read_to_string(page).unwrap()).into_iter().map(move |it| format!("{name}:{it}"))

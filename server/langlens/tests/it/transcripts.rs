@@ -1,9 +1,12 @@
-//! Each `console` fence of the README and of the command line's page is what the binary prints,
-//! in the repository's root. A line `…` stands for any lines.
+//! Each `console` fence of the README and the manual is what the binary prints, in the repository's root.
+//! A line `…` stands for any lines. The tutorial has files of its own, and so its own test.
 
 use std::fs;
 
-use crate::support::{Project, repository};
+use crate::{
+    docs::pages,
+    support::{Project, repository},
+};
 
 fn fits(shown: &[&str], printed: &[&str]) -> bool {
     match shown {
@@ -15,12 +18,12 @@ fn fits(shown: &[&str], printed: &[&str]) -> bool {
 
 #[test]
 fn each_transcript_is_what_the_binary_prints() {
-    for page in ["README.md", "docs/cli.md", "docs/properties.md", "docs/search.md", "docs/tabulation.md"] {
-        let text = fs::read_to_string(repository().join(page)).unwrap();
+    let mut count = 0;
+    for page in pages().iter().filter(|page| !page.ends_with("tutorial.md")) {
+        let (text, page) = (fs::read_to_string(page).unwrap(), page.display());
         let fences = text.split("```console").skip(1).map(|rest| rest.split("```").next().unwrap());
-        let transcripts: Vec<_> = fences.flat_map(|fence| fence.split("\n$ langlens ").skip(1)).collect();
-        assert!(!transcripts.is_empty(), "{page} shows no command");
-        for transcript in transcripts {
+        for transcript in fences.flat_map(|fence| fence.split("\n$ langlens ").skip(1)) {
+            count += 1;
             let (command, shown) = transcript.split_once('\n').unwrap();
             let args = shlex::split(command).unwrap();
             let output = Project::new(&[]).command().current_dir(repository()).args(args).output().unwrap();
@@ -30,4 +33,5 @@ fn each_transcript_is_what_the_binary_prints() {
             assert!(fits(&shown, &lines), "{page}: `langlens {command}` prints:\n{printed}");
         }
     }
+    assert!(count > 0, "no page shows a command");
 }
