@@ -46,6 +46,7 @@ pub fn run(args: Args) -> Result<Status> {
             refinement::run(&analysis, &args.language, expression, &mut limit.budget(work))
         });
     }
+    running::require_input(args.program.as_deref(), args.term.as_deref())?;
     let runner = args.options.load_whole(&analysis, &args.language)?;
     let input = running::input(&analysis, &runner, args.program.as_deref(), args.term.as_deref())?;
     let Some(input) = input else { return Ok(Status::Open) };

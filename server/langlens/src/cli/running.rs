@@ -59,6 +59,14 @@ impl From<Verdict> for Status {
     }
 }
 
+const NO_INPUT: &str = "give a LANG and then a PROGRAM, or a term with -e";
+
+/// Asked before the definition is read, since a lone operand may well be a program.
+pub fn require_input(program: Option<&Path>, term: Option<&str>) -> Result<()> {
+    ensure!(program.is_some() || term.is_some(), NO_INPUT);
+    Ok(())
+}
+
 /// The program in the file, or else the term. `None` if it has an error, which is printed.
 pub fn input(
     analysis: &Analysis,
@@ -72,7 +80,7 @@ pub fn input(
             read(&paths::shown(path), text, runner.program(text))
         }
         (None, Some(text)) => read("TERM", text, runner.term(text)),
-        (None, None) => anyhow::bail!("give a PROGRAM to run, or a term with -e"),
+        (None, None) => anyhow::bail!(NO_INPUT),
     })
 }
 

@@ -109,6 +109,7 @@ impl Common {
 pub fn search(args: SearchArgs) -> Result<Status> {
     host::use_small_pages();
     let (analysis, common) = (host::batch(), &args.common);
+    running::require_input(args.program.as_deref(), common.term.as_deref())?;
     let runner = common.options.load_whole(&analysis, &args.language)?;
     let Some(input) = running::input(&analysis, &runner, args.program.as_deref(), common.term.as_deref())?
     else {

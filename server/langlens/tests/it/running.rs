@@ -227,6 +227,19 @@ fn a_formula_that_cannot_be_read_is_shown() {
 }
 
 #[test]
+fn a_lone_program_is_not_read_as_a_definition() {
+    for command in ["run", "search"] {
+        check(
+            &[command, "hello.kool"],
+            expect![[r#"
+            status 2
+            ! error: give a LANG and then a PROGRAM, or a term with -e
+        "#]],
+        );
+    }
+}
+
+#[test]
 fn a_broken_definition_does_not_run() {
     let project = Project::new(&[("broken.lan", &COUNTER.replace("up n1 ⟶ n2", "up n1 ⟶"))]);
     let output = project.run(&["run", "broken.lan", "-e", "up 0"]);
@@ -331,7 +344,7 @@ fn a_program_is_read_from_a_file_however_it_was_saved() {
         &["run", "counter.lan", "program"],
         expect![[r#"
         status 2
-        ! error[no-parse]: expected an Expression, found `)`
+        ! error[no-parse]: expected an expression, found `)`
         !  --> program:2:4
         !   |
         ! 2 | up )
