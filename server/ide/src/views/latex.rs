@@ -6,7 +6,7 @@ use notation::tex::text;
 use rustc_hash::FxHashSet;
 
 use super::sheet::{Math, Sheet, SheetCategory, SheetClause, SheetGroup, SheetRule};
-use crate::{Figure, Mark, Node};
+use crate::{Figure, Frame, Mark, Node};
 
 const PACKAGES: &str = r"\usepackage{amsmath,amssymb,graphicx,mathpartir}";
 
@@ -68,10 +68,10 @@ impl Latex {
                 Figure::Steps { frames, .. } => {
                     let rules = std::iter::once(None).chain(frames.iter().map(|frame| Some(&frame.rule)));
                     let rows = frames.iter().zip(rules).map(|(frame, rule)| match rule {
-                        None => format!("& {}", frame.tex),
+                        None => format!("& {}", state(frame)),
                         Some(rule) => {
                             let name = rule.as_ref().map(|it| text(&it.name)).unwrap_or_default();
-                            format!(r"\longrightarrow{{}} & {} && \textsc{{{name}}}", frame.tex)
+                            format!(r"\longrightarrow{{}} & {} && \textsc{{{name}}}", state(frame))
                         }
                     });
                     parts.push(aligned(rows));
@@ -148,6 +148,14 @@ fn conclusion(Math { tex, text, .. }: &Math) -> String {
             format!(r"{{{from}}} \\\\ {{{to}}}")
         }
         _ => format!("{{{tex}}}"),
+    }
+}
+
+/// A long one is shrunk, to leave room for its arrow and the name of its rule.
+fn state(Frame { parts, tex, .. }: &Frame) -> String {
+    match parts.iter().map(|part| part.chars().count()).sum::<usize>() > GRAMMAR_WIDTH {
+        true => format!(r"{{\linewidth=.75\linewidth\lanFit{{{tex}}}}}"),
+        false => tex.clone(),
     }
 }
 

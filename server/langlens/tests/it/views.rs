@@ -74,7 +74,9 @@ fn exports_compile_and_hostile_text_stays_text() {
     let project = project();
     let deep = format!("{}\"a\"{} ok", "<script> ".repeat(30), " </script>".repeat(30));
     let records = repository().join("examples/records.lan");
-    let exports: [&[&str]; 8] = [
+    let long = format!("half ({}flip) ⟶* half flop", "1234567890 <+> ".repeat(12));
+    let exports: [&[&str]; 9] = [
+        &["choice.lan", "--derive", &long],
         &["hostile.lan"],
         &["hostile.lan", "--derive", r#"<script> "$ % \\input{nothing} }{ ^^M" </script> ok"#],
         &["hostile.lan", "--derive", &deep],
@@ -92,7 +94,15 @@ fn exports_compile_and_hostile_text_stays_text() {
         pdflatex.args(["-draftmode", "-halt-on-error", "-interaction=nonstopmode", "paper.tex"]);
         let output = pdflatex.current_dir(project.path("")).output().unwrap();
         assert!(output.status.success(), "{arguments:?}: {}", String::from_utf8_lossy(&output.stdout));
+        let overflows = String::from_utf8_lossy(&output.stdout).contains("Overfull");
+        assert!(!(overflows && arguments.contains(&long.as_str())), "a long state leaves the page");
     }
+}
+
+#[test]
+fn every_symbol_of_kool_has_its_tex() {
+    let latex = project().run(&["export", "--latex", "kool"]).stdout;
+    assert!(latex.contains(r"\S") && !latex.contains(r"\lanChar{"), "{latex}");
 }
 
 #[test]
