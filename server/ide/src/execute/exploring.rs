@@ -49,7 +49,7 @@ pub struct Found {
     pub state: String,
     /// What it printed, item by item, if the language declares an output.
     pub output: Option<Vec<String>>,
-    /// The output or else the state, in one line.
+    /// The output or else the state, in one line. For a pattern it is the state.
     pub summary: String,
     pub statuses: Vec<String>,
     pub steps: u64,
@@ -148,7 +148,7 @@ impl Runner<'_> {
             limits: bounds.limits(),
             progress: bounds.progress,
         };
-        let mut tell = |solution| each(self.found(solution, traces));
+        let mut tell = |solution| each(self.found(solution, goal, traces));
         let machine::Searched { solutions, states, final_states, complete, doubt } = machine::search(
             &self.program,
             exploration,
@@ -165,10 +165,17 @@ impl Runner<'_> {
         }
     }
 
-    fn found(&self, Solution { state, output, statuses, path }: Solution, traces: bool) -> Found {
+    fn found(
+        &self,
+        Solution { state, output, statuses, path }: Solution,
+        goal: &Goal,
+        traces: bool,
+    ) -> Found {
         let (painter, state) = (&self.painter, self.painter.whole_state(&state));
+        // Several states that fit a pattern may have one output.
+        let telling = output.as_ref().filter(|_| !matches!(goal, Goal::Until(_)));
         Found {
-            summary: output.as_ref().map_or_else(|| state.clone(), |items| painter.output(items)),
+            summary: telling.map_or_else(|| state.clone(), |items| painter.output(items)),
             state,
             output: output.map(|items| items.iter().map(|item| painter.item(item)).collect()),
             statuses: statuses.iter().map(|status| painter.status(status)).collect(),

@@ -73,6 +73,13 @@ fn the_answers_are_the_same_on_any_number_of_threads() {
 }
 
 #[test]
+fn states_that_fit_a_pattern_are_told_apart_though_their_outputs_are_alike() {
+    let found = run("search printing.lan -e race --until _ --solutions 3").stdout;
+    let states = found.lines().filter_map(|line| Some(line.strip_prefix("Solution ")?.split_once(": ")?.1));
+    assert_eq!(states.collect::<std::collections::BTreeSet<_>>().len(), 3, "{found}");
+}
+
+#[test]
 fn solutions_are_counted_by_output() {
     let found = run("search printing.lan -e 'seq(race, print(y))' --final --json").json();
     assert_eq!(found.len(), 2);
