@@ -34,7 +34,7 @@ fn host() -> Host {
 
 /// Parses, lowers, checks and formats the text, and asks what an editor asks while it is typed.
 pub fn file(path: &str, text: &str) {
-    on_a_large_stack(|| {
+    model::on_large_stack(|| {
         let (mut host, path) = (host(), Path::new(path));
         if Kind::of(path) == Kind::Lsql {
             host.add_definitions(["/classic.lan".into()]);
@@ -73,7 +73,7 @@ fn ask(analysis: &Analysis, path: &Path) -> String {
 /// Reads the text as a formula, a term and a program of several languages.
 pub fn notation(text: &str) {
     static HOST: LazyLock<Mutex<Host>> = LazyLock::new(|| Mutex::new(host()));
-    on_a_large_stack(|| {
+    model::on_large_stack(|| {
         let analysis = HOST.lock().expect("a panic ends the run").analysis();
         let languages = FILES.iter().map(|(name, _)| Path::new(name)).filter(|it| Kind::of(it) == Kind::Lan);
         for runner in languages.map(|path| Runner::new(&analysis, path, Page::PANEL)) {
@@ -82,9 +82,4 @@ pub fn notation(text: &str) {
             }
         }
     });
-}
-
-fn on_a_large_stack(work: impl FnOnce() + Send) {
-    let thread = std::thread::Builder::new().stack_size(model::STACK_BYTES);
-    std::thread::scope(|scope| _ = thread.spawn_scoped(scope, work).expect("a thread starts"));
 }

@@ -80,11 +80,3 @@ pub fn load(path: &Path) -> Result<Loaded> {
         None => Ok(loaded),
     }
 }
-
-/// Runs a search on a stack that is deep enough for it.
-pub fn on_deep_stack<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-    std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(model::STACK_BYTES).spawn_scoped(scope, work)?;
-        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    })
-}

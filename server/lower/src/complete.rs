@@ -144,22 +144,15 @@ pub fn complete_formula(written: &Language, mut formula: Formula) -> Formula {
 
 /// With no `Value` line, such a rule must find that nothing is a value.
 fn asks_for_values(rule: &Rule) -> bool {
-    let (values, mut asks) = (Symbol::new(role::VALUE), false);
-    for formula in rule.formulas() {
-        formula.walk(&mut |part| {
-            asks |= matches!(part.kind, FormulaKind::Is(_, category) if category == values)
-        });
-        formula.walk_terms(&mut |term| asks |= term.as_var().is_some_and(|var| var.category == Some(values)));
-    }
-    asks
+    let values = Symbol::new(role::VALUE);
+    rule.formulas().any(|formula| {
+        formula.any(|part| matches!(part.kind, FormulaKind::Is(_, category) if category == values))
+            || formula.any_term(|term| term.as_var().is_some_and(|var| var.category == Some(values)))
+    })
 }
 
 fn var(name: &str, category: Option<Symbol>) -> Term {
     TermKind::Var(Var { name: name.into(), category }).into()
-}
-
-fn relation(relation: model::Relation, left: Term, right: Term) -> FormulaKind {
-    FormulaKind::Relation(relation, Box::new(left), Box::new(right))
 }
 
 /// Calls `visit` on each formula that has no subformula.

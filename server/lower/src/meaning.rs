@@ -41,7 +41,7 @@ pub(crate) fn gaps(definition: &Definition) -> Vec<Gap> {
         let (operands, result) = match (&production.meaning, &production.template.kind) {
             (Meaning::Condition, _) => {
                 let places = &definition.grammar.judgment(&name)?.places;
-                (places.iter().map(|place| conditions::variable(place.var)).collect(), None)
+                (places.iter().map(|place| Term::from(place.var)).collect(), None)
             }
             (Meaning::Opaque, TermKind::Cons(_, operands)) if !is_connective(definition, production) => {
                 let operands = operands.iter().map(Term::unplaced).collect();
@@ -134,9 +134,7 @@ fn is_for_provers(definition: &Definition, premise: &Formula) -> bool {
     let is_unknown = |name: Symbol| {
         name == PROVER_TEXT || definition.production(name).is_some_and(|it| is_connective(definition, it))
     };
-    let mut found = false;
-    premise.walk_terms(&mut |term| found |= called(term).is_some_and(is_unknown));
-    found
+    premise.any_term(|term| called(term).is_some_and(is_unknown))
 }
 
 /// The gaps that have only a stand-in, with the rules and functions that need each.

@@ -1,6 +1,6 @@
 //! The one form that rules, functions and the machine's own helpers all take before they compile.
 
-use model::{Bounds, Formula, FormulaKind, Origin, Symbol, Term, TermKind, Var};
+use model::{Bounds, Formula, Origin, Symbol, Term, TermKind, Var};
 
 use crate::{RuleRef, code::Op, signature::SortId};
 
@@ -218,10 +218,6 @@ pub fn nil() -> Term {
 
 pub fn successor(term: Term) -> Term {
     TermKind::Prim(model::Prim::Add, vec![term, int(1)]).into()
-}
-
-pub fn relation(relation: model::Relation, left: Term, right: Term) -> Formula {
-    FormulaKind::Relation(relation, Box::new(left), Box::new(right)).into()
 }
 
 impl Clause {

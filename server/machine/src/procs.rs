@@ -1,5 +1,7 @@
 //! The procedures of a machine: defined when first named, indexed and compiled when first called.
 
+use std::sync::Arc;
+
 use model::{Formula, FormulaKind, Function, Item, Mode, Rule, Symbol, Term, TermKind};
 use rustc_hash::FxHashMap;
 
@@ -222,13 +224,12 @@ pub fn relation_of(program: &Program, name: Symbol, way: Way, clauses: Vec<Claus
 }
 
 pub fn plain(program: &Program, name: Symbol, way: Way) -> Definition {
-    let rules = contexts::rules(program, name);
-    relation_of(
-        program,
-        name,
-        way,
-        rules.iter().map(|(rule, role)| rule_clause(program, rule, way, *role)).collect(),
-    )
+    of_rules(program, name, way, &contexts::rules(program, name))
+}
+
+pub fn of_rules(program: &Program, name: Symbol, way: Way, rules: &[(Arc<Rule>, Role)]) -> Definition {
+    let clauses = rules.iter().map(|(rule, role)| rule_clause(program, rule, way, *role));
+    relation_of(program, name, way, clauses.collect())
 }
 
 fn steps(program: &Program, name: Symbol, way: Way) -> Definition {

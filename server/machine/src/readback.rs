@@ -1,7 +1,6 @@
 //! From the heap back to terms of the model.
 
 use model::{Formula, FormulaKind, Item, MAX_DEPTH, Symbol, Term, TermKind, Var};
-use num_traits::ToPrimitive;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{
@@ -239,7 +238,7 @@ impl<'m, 'p> Reader<'m, 'p> {
             }
             TermKind::Member { family, index } => {
                 self.fill(index, values);
-                let member = values.get(&family_name(*family)).zip(number(index));
+                let member = values.get(&family_name(*family)).zip(index.index_value());
                 if let Some(value) = member.and_then(|(&family, index)| self.machine.member(family, index)) {
                     *term = self.read(value, 0);
                 }
@@ -259,7 +258,7 @@ impl<'m, 'p> Reader<'m, 'p> {
                 let ends = [&bounds.from, &bounds.to].map(|end| {
                     let mut end = end.clone();
                     self.fill(&mut end, values);
-                    number(&end)
+                    end.index_value()
                 });
                 let [Some(from), Some(to)] = ends else { return vec![item] };
                 let at = |index: i64| {
@@ -273,15 +272,5 @@ impl<'m, 'p> Reader<'m, 'p> {
             Item::One(term)
         };
         elements.into_iter().map(filled).collect()
-    }
-}
-
-/// The value of an index.
-fn number(term: &Term) -> Option<i64> {
-    match &term.kind {
-        TermKind::Int(value) => value.to_i64(),
-        TermKind::Prim(model::Prim::Add, sides) => number(&sides[0])?.checked_add(number(&sides[1])?),
-        TermKind::Prim(model::Prim::Sub, sides) => number(&sides[0])?.checked_sub(number(&sides[1])?),
-        _ => None,
     }
 }

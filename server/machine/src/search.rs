@@ -107,8 +107,7 @@ pub fn search<'p>(
     budget: &mut Budget,
 ) -> Result<(bool, Inquiry<'p>), Doubt> {
     let conclude = |found: bool, inquiry: Inquiry<'p>| {
-        let mut negates = false;
-        question.walk(&mut |part| negates |= matches!(part.kind, FormulaKind::Not(_)));
+        let negates = question.any(|part| matches!(part.kind, FormulaKind::Not(_)));
         // A rule that could not be read might have been the one that applies.
         match inquiry.machine.doubt().filter(|_| !found) {
             Some(doubt) => Err(doubt),

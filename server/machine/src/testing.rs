@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{
     Doubt, Program, Proof, TestFailure, TestResult, Verdict,
-    clause::{relation, var},
+    clause::var,
     derive::{derive, prove},
     engine::Machine,
     explore::{
@@ -85,7 +85,8 @@ fn only(
     let mut parts = vec![Formula::from(FormulaKind::Judgment(name, open))];
     for formula in formulas {
         let (_, listed) = formula.as_judgment().filter(|(other, _)| *other == name).ok_or_else(malformed)?;
-        let same = outputs.iter().map(|&at| relation(Relation::Equal, output(at), listed[at].clone()));
+        let same =
+            outputs.iter().map(|&at| Formula::relation(Relation::Equal, output(at), listed[at].clone()));
         parts.push(FormulaKind::Not(Box::new(FormulaKind::And(same.collect()).into())).into());
     }
     Ok(match prove(program, &FormulaKind::And(parts).into(), givens, budget)? {

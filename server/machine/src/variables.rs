@@ -80,15 +80,8 @@ impl Occurrences {
 /// The term with a replacement for each occurrence of a plain variable.
 pub fn replaced(term: &Term, name: Symbol, by: &Term) -> Term {
     let mut copy = term.clone();
-    replace(&mut copy, name, by);
+    copy.substitute(&|found| (found == name).then(|| by.clone()));
     copy
-}
-
-fn replace(term: &mut Term, name: Symbol, by: &Term) {
-    match term.as_var() {
-        Some(var) if var.name == name => *term = by.clone(),
-        _ => term.for_each_child_mut(&mut |child| replace(child, name, by)),
-    }
 }
 
 /// The parts of a conjunction, however it nests.

@@ -67,6 +67,10 @@ pub struct Every<'a> {
 }
 
 impl FormulaKind {
+    pub fn relation(relation: Relation, left: Term, right: Term) -> FormulaKind {
+        FormulaKind::Relation(relation, Box::new(left), Box::new(right))
+    }
+
     /// An [`Every`] is kept as `not ∃bound. domain ∧ not claim`.
     pub fn every(bound: Vec<Var>, domain: Formula, claim: Formula, node: NodeId) -> FormulaKind {
         let placed = |kind| Box::new(Formula { node, kind });
@@ -116,6 +120,10 @@ macro_rules! terms {
 }
 
 impl Formula {
+    pub fn relation(relation: Relation, left: Term, right: Term) -> Formula {
+        FormulaKind::relation(relation, left, right).into()
+    }
+
     terms!(for_each_term<'a>,);
     terms!(for_each_term_mut, mut);
 
@@ -131,6 +139,33 @@ impl Formula {
             }
             _ => {}
         }
+    }
+
+    pub fn walk_mut(&mut self, visit: &mut dyn FnMut(&mut Formula)) {
+        visit(self);
+        match &mut self.kind {
+            FormulaKind::Not(inner) | FormulaKind::Exists(_, inner) | FormulaKind::For(inner, _) => {
+                inner.walk_mut(visit)
+            }
+            FormulaKind::And(parts) | FormulaKind::Or(parts) => {
+                parts.iter_mut().for_each(|part| part.walk_mut(visit))
+            }
+            _ => {}
+        }
+    }
+
+    /// Whether `test` holds of this formula or of a subformula.
+    pub fn any(&self, test: impl Fn(&Formula) -> bool) -> bool {
+        let mut found = false;
+        self.walk(&mut |part| found = found || test(part));
+        found
+    }
+
+    /// Whether `test` holds of some term or subterm.
+    pub fn any_term(&self, test: impl Fn(&Term) -> bool) -> bool {
+        let mut found = false;
+        self.walk_terms(&mut |term| found = found || test(term));
+        found
     }
 
     /// Calls `visit` on every term and subterm.

@@ -36,6 +36,14 @@ pub const MAX_DEPTH: usize = 10_000;
 /// The stack on which a recursion [`MAX_DEPTH`] deep fits. Run analyses on threads of this size.
 pub const STACK_BYTES: usize = 512 << 20;
 
+/// Does the work on a thread with a stack of [`STACK_BYTES`], and waits for it.
+pub fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        thread.expect("a thread starts").join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
 /// The names that give a category or a judgment its role.
 pub mod role {
     pub const EXPRESSION: &str = "Expression";

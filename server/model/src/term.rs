@@ -159,6 +159,24 @@ impl Item {
     }
 }
 
+impl From<Var> for Term {
+    fn from(var: Var) -> Term {
+        TermKind::Var(var).into()
+    }
+}
+
+impl From<Functional> for TermKind {
+    fn from(form: Functional) -> TermKind {
+        TermKind::Functional(Box::new(form))
+    }
+}
+
+impl From<Functional> for Term {
+    fn from(form: Functional) -> Term {
+        TermKind::from(form).into()
+    }
+}
+
 impl From<TermKind> for Term {
     fn from(kind: TermKind) -> Term {
         Term { node: NodeId::WHOLE, kind }
@@ -207,6 +225,15 @@ macro_rules! children {
 }
 
 impl Term {
+    pub fn prim(prim: Prim, operands: impl Into<Vec<Term>>) -> Term {
+        TermKind::Prim(prim, operands.into()).into()
+    }
+
+    /// This closure, applied to one argument after another.
+    pub fn applied(self, arguments: impl IntoIterator<Item = Term>) -> Term {
+        arguments.into_iter().fold(self, |function, argument| Term::prim(Prim::Apply, [function, argument]))
+    }
+
     children!(for_each_child<'a>,);
     children!(for_each_child_mut, mut);
 
@@ -219,6 +246,33 @@ impl Term {
     pub fn walk_mut(&mut self, visit: &mut dyn FnMut(&mut Term)) {
         visit(self);
         self.for_each_child_mut(&mut |child| child.walk_mut(visit));
+    }
+
+    /// Whether `test` holds of this term or of one below it.
+    pub fn any(&self, test: impl Fn(&Term) -> bool) -> bool {
+        let mut found = false;
+        self.walk(&mut |part| found = found || test(part));
+        found
+    }
+
+    /// The operands of a chain of one operation, however it nests.
+    pub fn operands(&self, prim: Prim) -> Vec<&Term> {
+        match &self.kind {
+            TermKind::Prim(own, parts) if *own == prim => {
+                parts.iter().flat_map(|part| part.operands(prim)).collect()
+            }
+            _ => vec![self],
+        }
+    }
+
+    /// The value of an index that has no variable.
+    pub fn index_value(&self) -> Option<i64> {
+        match &self.kind {
+            TermKind::Int(value) => value.try_into().ok(),
+            TermKind::Prim(Prim::Add, sides) => sides[0].index_value()?.checked_add(sides[1].index_value()?),
+            TermKind::Prim(Prim::Sub, sides) => sides[0].index_value()?.checked_sub(sides[1].index_value()?),
+            _ => None,
+        }
     }
 
     /// A copy with no node ids, which equals any other term that is written alike.

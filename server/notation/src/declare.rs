@@ -1,5 +1,7 @@
 //! The declarations of a paper-style file, as a [`Grammar`].
 
+mod marks;
+mod naming;
 mod places;
 mod production;
 mod subsets;
@@ -252,7 +254,7 @@ fn builtin(grammar: &mut Grammar, line: &mut Line, roots: &Roots) -> Result<(), 
         }
         _ => return Ok(()),
     };
-    let marks = production::Marks::of(form, false, &mut line.faults);
+    let marks = marks::Marks::of(form, false, &mut line.faults);
     let category = &mut grammar.categories[line.category];
     category.runtime = marks.runtime;
     line.forms.clear();

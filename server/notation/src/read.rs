@@ -163,16 +163,11 @@ impl Parser {
     }
 
     fn compute_sides(&self, formula: &mut Formula, context: &Context) {
-        match &mut formula.kind {
-            FormulaKind::Relation(..) => formula.for_each_term_mut(&mut |term| self.compute(term, context)),
-            FormulaKind::Not(inner) | FormulaKind::Exists(_, inner) | FormulaKind::For(inner, _) => {
-                self.compute_sides(inner, context)
+        formula.walk_mut(&mut |part| {
+            if let FormulaKind::Relation(..) = part.kind {
+                part.for_each_term_mut(&mut |term| self.compute(term, context));
             }
-            FormulaKind::And(parts) | FormulaKind::Or(parts) => {
-                parts.iter_mut().for_each(|part| self.compute_sides(part, context))
-            }
-            _ => {}
-        }
+        });
     }
 
     /// A premise, a guard, or the claim of a test.

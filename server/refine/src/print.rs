@@ -181,8 +181,8 @@ impl<'a> Printer<'a> {
             Op::Call(id) | Op::Unfolds(id) => {
                 return TermKind::Call(self.program.globals[*id].name(), parts).into();
             }
-            Op::Field(name) => return functional(Functional::Field { record: parts.remove(0), name: *name }),
-            Op::Implies => return functional(Functional::Implies([parts.remove(0), parts.remove(0)])),
+            Op::Field(name) => return Term::from(Functional::Field { record: parts.remove(0), name: *name }),
+            Op::Implies => return Term::from(Functional::Implies([parts.remove(0), parts.remove(0)])),
             Op::Bind => {
                 let (binder, body) = (Box::new(parts.remove(0)), Box::new(parts.remove(0)));
                 return TermKind::Bind { sort: Symbol::new(""), binder, body }.into();
@@ -333,8 +333,4 @@ impl<'a> Printer<'a> {
         self.type_variables.insert(ty, name.clone());
         name
     }
-}
-
-fn functional(form: Functional) -> Term {
-    TermKind::Functional(Box::new(form)).into()
 }

@@ -3,7 +3,7 @@
 //! A case has values for plain variables only. So each family gets one, which holds its members as a sequence,
 //! and an equation between the two in each stage of the test: generating, evaluating and concluding.
 
-use model::{Bounds, Formula, FormulaKind, Grammar, Item, Prim, Relation, Symbol, Term, TermKind, Var};
+use model::{Bounds, Formula, FormulaKind, Grammar, Item, Relation, Symbol, Term, TermKind, Var};
 
 use crate::{
     plan::conjuncts,
@@ -114,15 +114,6 @@ impl Family {
 #[derive(Default)]
 pub struct Members(Vec<(Symbol, i64, Vec<Term>)>);
 
-fn number(term: &Term) -> Option<i64> {
-    match &term.kind {
-        TermKind::Int(value) => value.try_into().ok(),
-        TermKind::Prim(Prim::Add, parts) => number(&parts[0])?.checked_add(number(&parts[1])?),
-        TermKind::Prim(Prim::Sub, parts) => number(&parts[0])?.checked_sub(number(&parts[1])?),
-        _ => None,
-    }
-}
-
 fn at(index: Symbol, value: i64) -> impl Fn(Symbol) -> Option<Term> {
     move |name| (name == index).then(|| TermKind::Int(value.into()).into())
 }
@@ -137,7 +128,7 @@ impl Members {
                 (Some(family), FormulaKind::Relation(_, held, _)) => {
                     let TermKind::Seq(items) = &held.kind else { continue };
                     let terms = items.iter().map(|item| item.term().clone()).collect();
-                    members.0.push((family.var.name, number(&family.bounds.from).unwrap_or(1), terms));
+                    members.0.push((family.var.name, family.bounds.from.index_value().unwrap_or(1), terms));
                 }
                 (None, FormulaKind::Relation(_, built, _)) if built.kind == TermKind::Wildcard => {}
                 _ => rest.push(instance),
@@ -150,7 +141,7 @@ impl Members {
     fn formula(&self, formula: &mut Formula) {
         match &mut formula.kind {
             FormulaKind::For(inner, bounds) => {
-                let Some((from, to)) = number(&bounds.from).zip(number(&bounds.to)) else { return };
+                let Some((from, to)) = bounds.from.index_value().zip(bounds.to.index_value()) else { return };
                 let each = |value| {
                     let mut part = Formula::clone(inner);
                     part.for_each_term_mut(&mut |term| term.substitute(&at(bounds.index, value)));
@@ -176,7 +167,7 @@ impl Members {
             return term.for_each_child_mut(&mut |child| self.term(child));
         };
         let member = |(_, first, terms): &(Symbol, i64, Vec<Term>)| {
-            terms.get(usize::try_from(number(index)? - first).ok()?).cloned()
+            terms.get(usize::try_from(index.index_value()? - first).ok()?).cloned()
         };
         if let Some(member) = self.0.iter().find(|(name, ..)| *name == family.name).and_then(member) {
             *term = member;

@@ -261,11 +261,7 @@ fn placed<'a>(
 }
 
 fn computes(term: &Term) -> bool {
-    let mut found = false;
-    term.walk(&mut |part| {
-        found |= matches!(part.kind, TermKind::Call(..) | TermKind::Subst { .. } | TermKind::Prim(..));
-    });
-    found
+    term.any(|part| matches!(part.kind, TermKind::Call(..) | TermKind::Subst { .. } | TermKind::Prim(..)))
 }
 
 /// Adds the variables that a formula gives values to, once its others have them.

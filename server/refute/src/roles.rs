@@ -38,11 +38,7 @@ fn categories(grammar: &Grammar) -> impl Iterator<Item = &Category> {
 }
 
 fn has_hole(line: &Category) -> bool {
-    let mut found = false;
-    for production in &line.productions {
-        production.term.walk(&mut |term| found |= term.kind == TermKind::Hole);
-    }
-    found
+    line.productions.iter().any(|production| production.term.any(|term| term.kind == TermKind::Hole))
 }
 
 /// The categories that pick out some of the terms, as a subset or as a production of their own.

@@ -17,4 +17,6 @@ pub use allow::{Allow, allows};
 pub use item::{ItemIds, key};
 pub use parser::{Mark, Parse, Parser, SYNTAX, TOO_DEEP, quote};
 pub use rowan::{TextRange, TextSize};
-pub use token::{Kind, Token, char_length, is_blank, lex, line_length, prefix_length, range, string_length};
+pub use token::{
+    Kind, Token, char_length, is_blank, lex, line_length, own_tokens, prefix_length, range, string_length,
+};

@@ -1,6 +1,6 @@
 //! Kinds of tokens and nodes, and the part of lexing that all the formats share.
 
-use rowan::{TextRange, TextSize};
+use rowan::{SyntaxNode, SyntaxToken, TextRange, TextSize};
 
 /// The tokens and nodes of one format. Declare one with [`kinds!`](crate::kinds).
 pub trait Kind: rowan::Language<Kind = Self> {
@@ -14,6 +14,13 @@ pub trait Kind: rowan::Language<Kind = Self> {
     fn is_trivia(self) -> bool {
         self == Self::WHITESPACE || self == Self::COMMENT
     }
+}
+
+/// The node's own tokens, without those of its children and without trivia.
+pub fn own_tokens<K: Kind>(node: &SyntaxNode<K>) -> impl Iterator<Item = SyntaxToken<K>> + use<K> {
+    node.children_with_tokens()
+        .filter_map(|child| child.into_token())
+        .filter(|token| !token.kind().is_trivia())
 }
 
 /// Declares an enum that is a [`Kind`], adding the variants `Whitespace`, `Comment`, `Error` and `End`.

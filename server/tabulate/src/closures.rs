@@ -58,7 +58,7 @@ impl<'a> Unlifter<'a> {
             Some(bare) => *child = variable(bare.as_str()),
             None => self.simplify(child),
         });
-        let form = |form: Functional| TermKind::Functional(Box::new(form));
+
         term.kind = match std::mem::replace(&mut term.kind, TermKind::Missing) {
             TermKind::Closure(name, mut held) => {
                 match self.enclosing.iter_mut().find(|it| it.function == name) {
@@ -73,9 +73,10 @@ impl<'a> Unlifter<'a> {
                 Term { kind: TermKind::Call(name, held), .. } => TermKind::Call(name, [held, parts].concat()),
                 function => variable(format!("({})", applied(&spell_fun(&function), parts)).as_str()).kind,
             },
-            TermKind::Prim(Prim::Lookup, mut parts) => {
-                form(Functional::Field { name: Symbol::new(&spell_fun(&parts[1])), record: parts.remove(0) })
-            }
+            TermKind::Prim(Prim::Lookup, mut parts) => TermKind::from(Functional::Field {
+                name: Symbol::new(&spell_fun(&parts[1])),
+                record: parts.remove(0),
+            }),
             TermKind::Prim(Prim::Update, parts) => {
                 let [record, name, value] = [0, 1, 2].map(|at| spell_fun(&parts[at]));
                 variable(format!("{{ {record} with {name} = {value} }}").as_str()).kind

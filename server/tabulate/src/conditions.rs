@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{
     linear::{Linear, compares, integer},
-    prim, variables,
+    variables,
 };
 
 /// A value whose term would have more nodes keeps its name, and an equation.
@@ -57,7 +57,7 @@ impl Condition {
             Linear { atoms: left, constant: BigInt::ZERO },
             Linear { atoms: right, constant: self.bound.clone() },
         ];
-        prim(Prim::Test(self.relation), sides.map(|side| side.term()))
+        Term::prim(Prim::Test(self.relation), sides.map(|side| side.term()))
     }
 
     fn least(&self) -> Option<BigInt> {

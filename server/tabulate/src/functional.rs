@@ -10,7 +10,7 @@ use model::{
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{
-    Subject, prim,
+    Subject,
     subject::{Kind, has_integer},
     variable, variables,
 };
@@ -111,27 +111,12 @@ fn lambdas(mut term: &Term) -> (Vec<(Symbol, &Type)>, &Term) {
     (parameters, term)
 }
 
-fn form(form: Functional) -> Term {
-    TermKind::Functional(Box::new(form)).into()
-}
-
 fn bind(name: Symbol, value: Term, body: Term) -> Term {
-    form(Functional::Let { name: variable(name), recursive: false, value, body })
-}
-
-fn conjuncts(term: &Term) -> Vec<&Term> {
-    match &term.kind {
-        TermKind::Prim(Prim::And, parts) => parts.iter().flat_map(conjuncts).collect(),
-        _ => vec![term],
-    }
+    Term::from(Functional::Let { name: variable(name), recursive: false, value, body })
 }
 
 fn all(terms: impl IntoIterator<Item = Term>) -> Option<Term> {
-    terms.into_iter().reduce(|left, right| prim(Prim::And, [left, right]))
-}
-
-fn applied(function: Term, arguments: impl IntoIterator<Item = Term>) -> Term {
-    arguments.into_iter().fold(function, |function, argument| prim(Prim::Apply, [function, argument]))
+    terms.into_iter().reduce(|left, right| Term::prim(Prim::And, [left, right]))
 }
 
 /// The expression as an operand.
@@ -203,7 +188,7 @@ impl Subject {
         let inputs: Vec<(Symbol, Type)> =
             names.iter().copied().zip(arrows(&ty).into_iter().cloned()).collect();
         let hidden: Vec<Symbol> = (0..names.len()).map(|at| Symbol::new(&format!("%{at}"))).collect();
-        let call = applied(body.clone(), hidden.iter().copied().map(variable));
+        let call = body.clone().applied(hidden.iter().copied().map(variable));
         let call = maker.define(&hidden, &names, call);
         let mut subject = Subject::new(text.into(), inputs, Kind::Function(call.clone()));
         let is_scalar = |at: usize| matches!(subject.inputs[at].1, Type::Named(_) | Type::Variable(..));
@@ -234,7 +219,7 @@ impl Subject {
             let own: Vec<Symbol> = own.iter().map(|(name, _)| *name).collect();
             let (own, bound) =
                 if own.len() == names.len() && !own.is_empty() { (&own, inner) } else { (&names, &parts[0]) };
-            for condition in conjuncts(bound) {
+            for condition in bound.operands(Prim::And) {
                 let on_data = data.iter().any(|&at| variables(condition).contains(&own[at]));
                 let formula = holds(maker.define(own, &names, condition.clone()));
                 if on_data { &mut subject.bounds } else { &mut subject.assumed }.push(formula);
@@ -245,7 +230,7 @@ impl Subject {
         {
             let is_numeric = arms.iter().any(|arm| has_integer(&arm.pattern) || arm.guard.is_some());
             let with_result: Vec<Symbol> = names.iter().copied().chain([Question::RESULT.into()]).collect();
-            let test = form(Functional::Match { scrutinee: variable(Question::RESULT), arms });
+            let test = Term::from(Functional::Match { scrutinee: variable(Question::RESULT), arms });
             let mut test = maker.define(&with_result, &with_result, test);
             subject.wanted = Some(holds(test.clone()));
             test.substitute(&|name| (name == Question::RESULT).then(|| call.clone()));
@@ -296,7 +281,7 @@ struct Maker {
 impl Maker {
     fn add(&mut self, name: Symbol, parameters: &[Symbol], body: Term) -> Term {
         let lambda = |body, name: &Symbol| {
-            form(Functional::Lambda { parameter: variable(*name), annotation: Type::Unstated, body })
+            Term::from(Functional::Lambda { parameter: variable(*name), annotation: Type::Unstated, body })
         };
         // A `let` keeps a body that is a lambda from adding to the parameters.
         let body = parameters.iter().rev().fold(bind("%".into(), TermKind::Bool(true).into(), body), lambda);
@@ -379,10 +364,10 @@ impl Maker {
             }
             Type::Tuple(parts) => {
                 let arms = vec![self.arm(&parts, TermKind::Tuple)];
-                Some(form(Functional::Match { scrutinee: value.clone(), arms }))
+                Some(Term::from(Functional::Match { scrutinee: value.clone(), arms }))
             }
             Type::Record(fields) => all(fields.iter().filter_map(|(name, ty)| {
-                self.valid(ty, &form(Functional::Field { record: value.clone(), name: *name }))
+                self.valid(ty, &Term::from(Functional::Field { record: value.clone(), name: *name }))
             })),
             Type::Data(_, name, arguments) => {
                 let (key, count) = (Type::Data(NodeId::WHOLE, name, arguments.clone()), self.instances.len());
@@ -399,10 +384,13 @@ impl Maker {
                     self.add(
                         checker,
                         &["%value".into()],
-                        form(Functional::Match { scrutinee: variable("%value"), arms }),
+                        Term::from(Functional::Match { scrutinee: variable("%value"), arms }),
                     );
                 }
-                Some(applied(TermKind::Call(*self.instances.get(&key)?, Vec::new()).into(), [value.clone()]))
+                Some(
+                    Term::from(TermKind::Call(*self.instances.get(&key)?, Vec::new()))
+                        .applied([value.clone()]),
+                )
             }
             _ => None,
         }

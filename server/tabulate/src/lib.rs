@@ -29,14 +29,10 @@ pub use subject::Subject;
 pub use suite::{Choice, Suite};
 pub use table::{Summary, Table};
 
-use model::{Prim, Symbol, Term, TermKind, Var};
+use model::{Symbol, Term, TermKind, Var};
 
 fn variable(name: impl Into<Symbol>) -> Term {
     TermKind::Var(Var::named(name.into())).into()
-}
-
-fn prim(prim: Prim, parts: impl Into<Vec<Term>>) -> Term {
-    TermKind::Prim(prim, parts.into()).into()
 }
 
 /// Each occurrence of a variable, from left to right.

@@ -4,8 +4,6 @@ use model::{BigInt, Prim, Relation, Symbol, Term, TermKind};
 use num_traits::{Euclid, One, Signed, Zero};
 use rustc_hash::FxHashMap;
 
-use crate::prim;
-
 /// Its atoms are unknowns, strings, names, and operations that are not linear.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Linear {
@@ -34,7 +32,8 @@ impl Linear {
                         Linear::default().plus(other, &factor.constant)
                     }
                     _ => {
-                        let whole = prim(*operation, parts.iter().map(Linear::term).collect::<Vec<_>>());
+                        let whole =
+                            Term::prim(*operation, parts.iter().map(Linear::term).collect::<Vec<_>>());
                         value(&whole, &|_| None)
                             .map_or_else(|| atom(whole), |it| Linear::of(&integer(it), defined))
                     }
@@ -60,7 +59,7 @@ impl Linear {
     pub fn term(&self) -> Term {
         let multiple = |(atom, factor): &(Term, BigInt)| match factor.abs() {
             size if size.is_one() => (atom.clone(), factor.is_negative()),
-            size => (prim(Prim::Mul, [integer(size), atom.clone()]), factor.is_negative()),
+            size => (Term::prim(Prim::Mul, [integer(size), atom.clone()]), factor.is_negative()),
         };
         let mut parts: Vec<(Term, bool)> = self.atoms.iter().map(multiple).collect();
         parts.extend(
@@ -70,11 +69,11 @@ impl Linear {
         let mut parts = parts.into_iter();
         let first = match parts.next().filter(|_| !self.atoms.is_empty()) {
             None => return integer(self.constant.clone()),
-            Some((first, true)) => prim(Prim::Neg, [first]),
+            Some((first, true)) => Term::prim(Prim::Neg, [first]),
             Some((first, false)) => first,
         };
         parts.fold(first, |sum, (part, negative)| {
-            prim(if negative { Prim::Sub } else { Prim::Add }, [sum, part])
+            Term::prim(if negative { Prim::Sub } else { Prim::Add }, [sum, part])
         })
     }
 }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use crate::{
     Table,
     linear::{compares, integer, value},
-    prim, variables,
+    variables,
 };
 
 struct Matcher<'a> {
@@ -130,7 +130,8 @@ impl Table<'_> {
                 else {
                     return true;
                 };
-                let value = machine::evaluate(&self.program, &prim(Prim::Apply, [parts.0, parts.1]), budget);
+                let value =
+                    machine::evaluate(&self.program, &Term::prim(Prim::Apply, [parts.0, parts.1]), budget);
                 fits &= value.is_ok_and(|value| matcher.fits(result, &value));
                 false
             });

@@ -221,15 +221,10 @@ impl Subject {
 }
 
 pub(crate) fn has_judgment(formula: &Formula) -> bool {
-    let mut found = false;
-    formula
-        .walk(&mut |part| found |= matches!(part.kind, FormulaKind::Judgment(..) | FormulaKind::Steps(..)));
-    found
+    formula.any(|part| matches!(part.kind, FormulaKind::Judgment(..) | FormulaKind::Steps(..)))
 }
 
 /// Whether a pattern asks for a number. A sum shows no part of itself early, as a constructor does.
 pub(crate) fn has_integer(pattern: &Term) -> bool {
-    let mut found = false;
-    pattern.walk(&mut |part| found |= matches!(part.kind, TermKind::Int(_)));
-    found
+    pattern.any(|part| matches!(part.kind, TermKind::Int(_)))
 }

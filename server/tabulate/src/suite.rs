@@ -157,9 +157,7 @@ fn run(program: &Program, call: &Term, text: &str, budget: &mut Budget) -> Resul
             format!("`{text}` does not end within {TEST_WORK} steps when it is run by value")
         }
     })?;
-    let mut has_function = false;
-    value.walk(&mut |part| has_function |= matches!(part.kind, TermKind::Closure(..)));
-    if has_function {
+    if value.any(|part| matches!(part.kind, TermKind::Closure(..))) {
         Err(format!("`{text}` gives a function, which a test cannot compare"))
     } else {
         Ok(value)

@@ -14,7 +14,6 @@ use refine::{Answer, Solver};
 use crate::{
     Line, Subject,
     conditions::Conditions,
-    prim,
     solve::{Solved, solve},
     spell::Speller,
     subject::{Kind, has_judgment},
@@ -335,12 +334,11 @@ impl<'a> Table<'a> {
 
 /// The conjuncts of a predicate that compare sums.
 fn comparisons(predicate: &Formula) -> Vec<Term> {
-    let mut has_call = false;
-    predicate.walk_terms(&mut |term| has_call |= matches!(term.kind, TermKind::Call(..)));
+    let has_call = predicate.any_term(|term| matches!(term.kind, TermKind::Call(..)));
     match &predicate.kind {
         FormulaKind::And(parts) => parts.iter().flat_map(comparisons).collect(),
         FormulaKind::Relation(relation, left, right) if relation.opposite().is_some() && !has_call => {
-            vec![prim(Prim::Test(*relation), [left.unplaced(), right.unplaced()])]
+            vec![Term::prim(Prim::Test(*relation), [left.unplaced(), right.unplaced()])]
         }
         _ => Vec::new(),
     }

@@ -110,6 +110,31 @@ impl Client {
         self.position(uri, self.offset_of(uri, needle))
     }
 
+    /// The parameters of a request about the place where `needle` first occurs.
+    pub fn at(&self, uri: &str, needle: &str) -> Value {
+        json!({ "textDocument": { "uri": uri }, "position": self.find(uri, needle) })
+    }
+
+    /// The text of the hover there, which is empty if there is none.
+    pub fn hover(&mut self, uri: &str, needle: &str) -> String {
+        let hover = self.request("textDocument/hover", self.at(uri, needle));
+        hover["contents"]["value"].as_str().unwrap_or_default().to_owned()
+    }
+
+    /// The command of each code lens.
+    pub fn lenses(&mut self, uri: &str) -> Vec<Value> {
+        let lenses = self.request("textDocument/codeLens", json!({ "textDocument": { "uri": uri } }));
+        lenses.as_array().into_iter().flatten().map(|lens| lens["command"].clone()).collect()
+    }
+
+    /// Tells of a change to a watched file, by the protocol's number for its kind.
+    pub fn announce(&mut self, uri: &str, change: u8) {
+        self.notify(
+            "workspace/didChangeWatchedFiles",
+            json!({ "changes": [{ "uri": uri, "type": change }] }),
+        );
+    }
+
     /// Replaces the first occurrence of `old`, by an incremental change.
     pub fn replace(&mut self, uri: &str, old: &str, new: &str) {
         let start = self.offset_of(uri, old);

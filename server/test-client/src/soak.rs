@@ -210,7 +210,7 @@ impl Soak<'_> {
     }
 
     fn announce(&mut self, path: &Path, change: u8) {
-        announce(&mut self.client, path, change);
+        self.client.announce(&crate::uri(path), change);
     }
 
     fn compare(&mut self) {
@@ -219,7 +219,7 @@ impl Soak<'_> {
         documents.sort();
         let mut cold = start(self.plan);
         // Otherwise it might still be looking for the files when it is asked.
-        self.files.iter().for_each(|file| announce(&mut cold, &file.path, CREATED));
+        self.files.iter().for_each(|file| cold.announce(&crate::uri(&file.path), CREATED));
         documents.iter().for_each(|(uri, (text, _))| open(&mut cold, uri, text));
         for (uri, _) in &documents {
             for method in REPEATABLE {
@@ -269,11 +269,6 @@ fn start(plan: &Plan) -> Client {
 
 fn open(client: &mut Client, uri: &str, text: &str) {
     client.open(uri, uri.rsplit('.').next().unwrap_or_default(), text);
-}
-
-fn announce(client: &mut Client, path: &Path, change: u8) {
-    let changes = json!([{ "uri": crate::uri(path), "type": change }]);
-    client.notify("workspace/didChangeWatchedFiles", json!({ "changes": changes }));
 }
 
 /// The response without its id. Like an editor, this asks again if an edit overtook the request.

@@ -34,7 +34,7 @@ const DEEP: [Deep; 3] = [
 ];
 
 pub fn run(bench: &Bench) -> Result<()> {
-    corpus::on_deep_stack(|| {
+    model::on_large_stack(|| {
         let (folder, mut tally) = (shell::root().join("examples/benchmarks"), Tally::default());
         let redex = Redex::new(bench)?;
         for model in corpus::files(&folder)?.iter().filter(|path| path.is_dir()) {

@@ -38,7 +38,7 @@ pub struct Study {
 }
 
 pub fn run(bench: &Bench) -> Result<()> {
-    corpus::on_deep_stack(|| study(bench))
+    model::on_large_stack(|| study(bench))
 }
 
 fn study(bench: &Bench) -> Result<()> {

@@ -13,7 +13,7 @@ const WORK_IF_SOUND: u64 = refute::QUICK_WORK / 16;
 
 pub fn run(conformance: &mut Conformance) -> Result<()> {
     for entry in corpus::languages(&conformance.shared)? {
-        conformance.case(&entry.name, corpus::on_deep_stack(|| language(&entry)));
+        conformance.case(&entry.name, model::on_large_stack(|| language(&entry)));
     }
     Ok(())
 }

@@ -64,10 +64,8 @@ fn strays(survey: &Survey) -> Vec<Fault> {
 fn subtyping(survey: &Survey) -> Option<Fault> {
     let subtype = Symbol::new(role::SUBTYPE);
     let first = survey.language.rules.iter().find(|rule| concludes(rule, subtype))?;
-    let mut is_used = !survey.types_programs();
-    for formula in formulas(survey, Some(subtype)) {
-        formula.walk(&mut |part| is_used |= is_subtyping(part));
-    }
+    let is_used =
+        !survey.types_programs() || formulas(survey, Some(subtype)).any(|formula| formula.any(is_subtyping));
     let message = "no typing rule uses subtyping, so the subtyping rules have no effect";
     let help = "add a subsumption rule, or a subtyping premise to the rules that should accept a subtype";
     (!is_used).then(|| Fault::new(UNUSED_SUBTYPING, first.id.at(first.conclusion.node), message).help(help))

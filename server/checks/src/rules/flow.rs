@@ -131,10 +131,7 @@ impl<'a> Flow<'a> {
             flatten(grammar, formula, false, &mut premises)?;
         }
         let mut flow = Flow { item, judgment, inputs, premises, outputs, counts: FxHashMap::default() };
-        let mut broken = false;
-        for term in flow.terms() {
-            term.walk(&mut |term| broken |= term.kind == TermKind::Missing);
-        }
+        let broken = flow.terms().any(|term| term.any(|part| part.kind == TermKind::Missing));
         let all = occurrences(flow.terms());
         for (meta, _) in &all {
             *flow.counts.entry(*meta).or_default() += 1;

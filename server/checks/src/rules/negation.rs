@@ -28,11 +28,8 @@ enum Size {
 }
 
 pub(super) fn check(sorts: &Sorts, language: &Language) -> Vec<Fault> {
-    let mut has_negation = false;
-    for premise in language.rules.iter().flat_map(|rule| &rule.premises) {
-        premise.walk(&mut |formula| has_negation |= matches!(formula.kind, FormulaKind::Not(_)));
-    }
-    if !has_negation {
+    let mut premises = language.rules.iter().flat_map(|rule| &rule.premises);
+    if !premises.any(|premise| premise.any(|part| matches!(part.kind, FormulaKind::Not(_)))) {
         return Vec::new();
     }
     let calls = calls(sorts, language);

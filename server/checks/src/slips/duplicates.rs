@@ -59,7 +59,10 @@ fn normal_form(signature: &Signature, rule: &Rule) -> Option<Vec<Formula>> {
     let mut broken = false;
     let mut renamed = |formula: &Formula, numbers: &mut FxHashMap<Symbol, usize>, extend: bool| {
         let mut copy = formula.clone();
-        unplace(&mut copy, &mut broken);
+        copy.walk_mut(&mut |part| {
+            part.node = NodeId::WHOLE;
+            broken |= part.kind == FormulaKind::Missing;
+        });
         copy.for_each_term_mut(&mut |term| {
             term.walk_mut(&mut |term| {
                 term.node = NodeId::WHOLE;
@@ -102,18 +105,4 @@ fn numbered(signature: &Signature, var: Var, number: usize, is_value: bool) -> V
         false => var.category.is_none(),
     };
     Var { name: if is_fixed { var.name } else { Symbol::new(&number.to_string()) }, category }
-}
-
-fn unplace(formula: &mut Formula, broken: &mut bool) {
-    formula.node = NodeId::WHOLE;
-    match &mut formula.kind {
-        FormulaKind::Missing => *broken = true,
-        FormulaKind::Not(inner) | FormulaKind::Exists(_, inner) | FormulaKind::For(inner, _) => {
-            unplace(inner, broken)
-        }
-        FormulaKind::And(parts) | FormulaKind::Or(parts) => {
-            parts.iter_mut().for_each(|part| unplace(part, broken))
-        }
-        _ => {}
-    }
 }

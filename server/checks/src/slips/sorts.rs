@@ -264,7 +264,7 @@ impl<'a> Sorts<'a> {
             _ => names += usize::from(is_name(term)),
         });
         let Some((term, body, old, owner, shape)) = found.filter(|_| names == replaced) else { return };
-        if self.faults.is_empty() && rule.premises.iter().all(|premise| !mentions_name(premise)) {
+        if self.faults.is_empty() && rule.premises.iter().all(|premise| !premise.any_term(is_name)) {
             let [body, old, production, shape] =
                 [body, old, &owner.production.term, shape].map(|part| self.signature.show(part));
             let message =
@@ -470,12 +470,6 @@ pub(crate) fn how_to_declare(signature: &Signature, term: &Term, category: Optio
 /// Whether the term is `x` or `X`.
 fn is_name(term: &Term) -> bool {
     term.as_var().is_some_and(|var| var.name == Grammar::TERM_NAMES || var.name == Grammar::TYPE_NAMES)
-}
-
-fn mentions_name(formula: &Formula) -> bool {
-    let mut found = false;
-    formula.walk_terms(&mut |term| found |= is_name(term));
-    found
 }
 
 /// "an `Expression`"

@@ -54,11 +54,10 @@ fn sides<'a>(signature: &Signature, rule: &'a Rule) -> Option<Sides<'a>> {
         }
     };
     let mut given = Vec::new();
-    let mut broken = false;
-    for formula in rule.formulas() {
-        formula.walk(&mut |part| broken |= part.kind == FormulaKind::Missing);
-        formula.walk_terms(&mut |term| broken |= term.kind == TermKind::Missing);
-    }
+    let broken = rule.formulas().any(|formula| {
+        formula.any(|part| part.kind == FormulaKind::Missing)
+            || formula.any_term(|term| term.kind == TermKind::Missing)
+    });
     let mut give = |term: &'a Term| given.extend(metavariable(term).map(|_| term));
     for arg in args.iter().filter(|arg| !targets.iter().any(|target| std::ptr::eq(*target, *arg))) {
         arg.walk(&mut give);

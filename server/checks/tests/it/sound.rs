@@ -106,5 +106,5 @@ fn deep_and_wide_patterns_get_an_answer() {
         }
         assert_eq!(render(&lower::load_text(&wide)), "");
     };
-    std::thread::Builder::new().stack_size(model::STACK_BYTES).spawn(analyse).unwrap().join().unwrap();
+    model::on_large_stack(analyse);
 }

@@ -189,11 +189,8 @@ impl Painter<'_> {
 
     /// Whether the rule rewrites a whole program, as `E[abort] ⟶ …` does.
     fn has_context(&self, rule: RuleRef) -> bool {
-        let mut found = false;
-        for rule in self.language().rules.iter().filter(|it| it.id == rule.id) {
-            rule.conclusion.walk_terms(&mut |term| found |= matches!(term.kind, TermKind::Plug { .. }));
-        }
-        found
+        let mut rules = self.language().rules.iter().filter(|it| it.id == rule.id);
+        rules.any(|rule| rule.conclusion.any_term(|term| matches!(term.kind, TermKind::Plug { .. })))
     }
 
     fn frame(&self, state: &[Term], redexes: &[&Term], rule: Option<Cited>) -> Frame {

@@ -250,9 +250,8 @@ impl<'a> Runner<'a> {
 }
 
 fn has_unknowns(input: &Input) -> bool {
-    let mut found = false;
-    for term in input.terms() {
-        term.walk(&mut |part| found |= matches!(part.kind, TermKind::Wildcard | TermKind::Var(_)));
-    }
-    found
+    input
+        .terms()
+        .iter()
+        .any(|term| term.any(|part| matches!(part.kind, TermKind::Wildcard | TermKind::Var(_))))
 }

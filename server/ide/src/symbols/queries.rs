@@ -78,7 +78,7 @@ impl Schema {
     pub fn new(script: &Node) -> Schema {
         let mut defined = FxHashMap::<_, Vec<_>>::default();
         for define in script.children().filter(|child| child.kind() == Lsql::Define) {
-            if let Some(name) = tokens(&define).find(|token| token.kind() == Lsql::Name) {
+            if let Some(name) = syntax::own_tokens(&define).find(|token| token.kind() == Lsql::Name) {
                 defined.entry(name.text().into()).or_default().push(define);
             }
         }
@@ -106,9 +106,9 @@ impl Schema {
     }
 
     fn compute(&mut self, node: &Node) -> Vec<Column> {
-        let has = |word: &str| tokens(node).any(|token| token.text() == word);
+        let has = |word: &str| syntax::own_tokens(node).any(|token| token.text() == word);
         match node.kind() {
-            Lsql::Table => tokens(node).next().map(|name| self.table(&name)).unwrap_or_default(),
+            Lsql::Table => syntax::own_tokens(node).next().map(|name| self.table(&name)).unwrap_or_default(),
             Lsql::Select if has("*") => self.in_scope(node).to_vec(),
             Lsql::Select | Lsql::From => {
                 let parts =
@@ -116,7 +116,7 @@ impl Schema {
                 parts.flat_map(|part| self.columns(&part).to_vec()).collect()
             }
             Lsql::Column | Lsql::Rows => {
-                let Some(named) = tokens(node).find(|token| token.kind() == Lsql::Id) else {
+                let Some(named) = syntax::own_tokens(node).find(|token| token.kind() == Lsql::Id) else {
                     let written = node.text().to_string();
                     let read = self.in_scope(node).iter().find(|it| it.name == written.trim()).copied();
                     return read.into_iter().collect();
@@ -139,9 +139,4 @@ impl Schema {
         let earlier = defines.iter().rfind(|it| it.text_range().end() <= name.text_range().start());
         self.columns(&earlier.unwrap_or(&defines[0]).clone()).to_vec()
     }
-}
-
-fn tokens(node: &Node) -> impl Iterator<Item = Token> + use<> {
-    let own = node.children_with_tokens().filter_map(|child| child.into_token());
-    own.filter(|token| !syntax::Kind::is_trivia(token.kind()))
 }

@@ -128,13 +128,9 @@ fn check(files: &[(&str, &str)], edits: u64) {
     }
 }
 
-fn on_a_large_stack(test: fn()) {
-    std::thread::Builder::new().stack_size(model::STACK_BYTES).spawn(test).unwrap().join().unwrap();
-}
-
 #[test]
 fn classic_files_and_their_queries() {
-    on_a_large_stack(|| {
+    model::on_large_stack(|| {
         check(
             &[("/a.lan", CLASSIC), ("/references.lsql", QUERIES), ("/queries.lsql", "TEST Error IS EMPTY\n")],
             40,
@@ -144,7 +140,7 @@ fn classic_files_and_their_queries() {
 
 #[test]
 fn paper_style_files_that_use_each_other() {
-    on_a_large_stack(|| {
+    model::on_large_stack(|| {
         let files = [
             ("/stlc.lan", PAPER),
             ("/fix.lan", EXTENSION),
@@ -157,7 +153,7 @@ fn paper_style_files_that_use_each_other() {
 
 #[test]
 fn ott_files_that_two_side_files_read_differently() {
-    on_a_large_stack(|| {
+    model::on_large_stack(|| {
         let alone = ("/alone.lan", "language Alone\nuse \"core.ott\"\ntest adds: 1 + 2 --> 3\n");
         check(&[&crate::ott::FILES[..], &[alone]].concat(), 25);
     });

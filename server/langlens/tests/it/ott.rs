@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use test_client::Client;
 
-use crate::support::{Project, codes};
+use crate::support::{Project, codes, line_of};
 
 const CORE: &str = include_str!("../../../../examples/ott/core.ott");
 const PAIRS: &str = include_str!("../../../../examples/ott/pairs.ott");
@@ -15,10 +15,6 @@ fn example() -> Project {
 
 fn without_side_file() -> Project {
     Project::new(&[("core.ott", CORE), ("pairs.ott", PAIRS)])
-}
-
-fn line_of(text: &str, needle: &str) -> usize {
-    text[..text.find(needle).unwrap()].matches('\n').count() + 1
 }
 
 fn verdicts(project: &Project, arguments: &[&str]) -> Vec<String> {

@@ -22,9 +22,8 @@ start e = e    @file("coin")
 "#;
 
 fn click(client: &mut Client, uri: &str, title: &str) -> Value {
-    let lenses = client.request("textDocument/codeLens", json!({ "textDocument": { "uri": uri } }));
-    let lens = lenses.as_array().unwrap().iter().find(|lens| lens["command"]["title"] == title);
-    client.request("workspace/executeCommand", lens.unwrap()["command"].clone())
+    let command = client.lenses(uri).into_iter().find(|command| command["title"] == title);
+    client.request("workspace/executeCommand", command.unwrap())
 }
 
 fn column(report: &Value, index: usize) -> Vec<&str> {

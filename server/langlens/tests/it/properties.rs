@@ -5,7 +5,7 @@ use std::{collections::HashSet, fs};
 use serde_json::{Value, json};
 use test_client::Client;
 
-use crate::support::{Project, UNIT, codes, repository};
+use crate::support::{Project, UNIT, codes, line_of, repository};
 
 const STLC: &str = include_str!("../../../../examples/stlc.lan");
 const ARGUMENT: &str = "Γ ⊢ e2 : T1\n";
@@ -39,10 +39,6 @@ property alternates:
 /// The typed calculus without its tests and its property.
 fn calculus() -> &'static str {
     STLC.split("// Properties").next().unwrap()
-}
-
-fn line_of(text: &str, needle: &str) -> usize {
-    text[..text.find(needle).unwrap()].lines().count() + 1
 }
 
 fn test(project: &Project, args: &[&str]) -> (i32, Vec<Value>) {
@@ -193,10 +189,9 @@ fn searching_deeper(project: &Project) -> (Client, u64) {
     let uri = project.open(&mut client, "a.lan");
     let command = loop {
         client.expect("workspace/codeLens/refresh");
-        let lenses = client.request("textDocument/codeLens", json!({ "textDocument": { "uri": uri } }));
-        let mut commands = lenses.as_array().unwrap().iter().map(|lens| &lens["command"]);
+        let mut commands = client.lenses(&uri).into_iter();
         if let Some(command) = commands.find(|it| it["command"] == "langlens.searchDeeper") {
-            break command.clone();
+            break command;
         }
     };
     assert!(command["title"].as_str().unwrap().starts_with("Search deeper: progress passed"), "{command}");

@@ -9,24 +9,6 @@ fn references() -> Project {
     Project::new(&[("references.lan", REFERENCES), ("references.lsql", REFERENCES_QUERIES)])
 }
 
-fn at(client: &Client, uri: &str, needle: &str) -> Value {
-    json!({ "textDocument": { "uri": uri }, "position": client.find(uri, needle) })
-}
-
-fn hover(client: &mut Client, uri: &str, needle: &str) -> String {
-    let hover = client.request("textDocument/hover", at(client, uri, needle));
-    hover["contents"]["value"].as_str().unwrap_or_default().to_owned()
-}
-
-fn lenses(client: &mut Client, uri: &str) -> Vec<Value> {
-    let lenses = client.request("textDocument/codeLens", json!({ "textDocument": { "uri": uri } }));
-    lenses.as_array().unwrap().iter().map(|lens| lens["command"].clone()).collect()
-}
-
-fn announce(client: &mut Client, uri: &str, change: u8) {
-    client.notify("workspace/didChangeWatchedFiles", json!({ "changes": [{ "uri": uri, "type": change }] }));
-}
-
 #[test]
 fn mending_each_mistake_clears_its_squiggle() {
     let project = references();
@@ -36,7 +18,7 @@ fn mending_each_mistake_clears_its_squiggle() {
     assert_eq!(codes(&found), ["failed-test", "evaluation-under-binder", "error-type", "reference-variance"]);
     assert_eq!(found[1]["range"]["start"], client.find(&uri, "(abs T (x)C)"));
     assert_eq!(found[0]["relatedInformation"][0]["location"]["uri"], project.uri("references.lsql"));
-    assert!(hover(&mut client, &uri, "arrow T T").contains("(abs T (x)E)"));
+    assert!(client.hover(&uri, "arrow T T").contains("(abs T (x)E)"));
 
     client.replace(&uri, " | (abs T (x)C)", "");
     assert_eq!(codes(&client.diagnostics(&uri)), ["error-type", "reference-variance"]);
@@ -52,7 +34,7 @@ fn a_lens_shows_the_live_verdict_and_its_command_the_rows() {
     let project = references();
     let mut client = project.serve_with(json!({ "workspace": { "codeLens": { "refreshSupport": true } } }));
     let queries = project.open(&mut client, "references.lsql");
-    let commands = lenses(&mut client, &queries);
+    let commands = client.lenses(&queries);
     let titles: Vec<_> = commands.iter().map(|command| command["title"].as_str().unwrap()).collect();
     assert_eq!(titles[..3], ["Run test: failed (1 row)", "Run query", "Run test: passed"]);
 
@@ -66,7 +48,7 @@ fn a_lens_shows_the_live_verdict_and_its_command_the_rows() {
     let language = project.open(&mut client, "references.lan");
     client.replace(&language, " | (abs T (x)C)", "");
     client.expect("workspace/codeLens/refresh");
-    assert_eq!(lenses(&mut client, &queries)[0]["title"], "Run test: passed");
+    assert_eq!(client.lenses(&queries)[0]["title"], "Run test: passed");
 }
 
 #[test]
@@ -91,15 +73,15 @@ fn a_watched_file_is_read_again_unless_it_is_open() {
     assert!(client.diagnostics(&uri).is_empty());
 
     project.write("unit.lan", "nonsense");
-    announce(&mut client, &uri, 2);
+    client.announce(&uri, 2);
     project.write("queries.lsql", "TEST Value IS EMPTY");
-    announce(&mut client, &queries, 1);
+    client.announce(&queries, 1);
     assert_eq!(codes(&client.diagnostics_when(&uri, |found| !found.is_empty())), ["failed-test"; 2]);
     project.write("queries.lsql", b"TEST \xff");
-    announce(&mut client, &queries, 2);
+    client.announce(&queries, 2);
     client.diagnostics_when(&uri, |found| codes(found) == ["unreadable-queries"]);
     std::fs::remove_file(project.path("queries.lsql")).unwrap();
-    announce(&mut client, &queries, 3);
+    client.announce(&queries, 3);
     client.diagnostics_when(&uri, <[Value]>::is_empty);
 }
 
@@ -142,7 +124,7 @@ fn a_burst_of_edits_keeps_its_order() {
     let uri = project.open(&mut client, "unit.lan");
     for (typed, character) in "(app V E) --> E9.".char_indices() {
         client.splice(&uri, UNIT.len() + typed..UNIT.len() + typed, &character.to_string());
-        client.ask("textDocument/hover", at(&client, &uri, "arrow"));
+        client.ask("textDocument/hover", client.at(&uri, "arrow"));
     }
     assert_eq!(codes(&client.diagnostics(&uri)), ["unbound-metavariable"]);
 }
@@ -191,7 +173,7 @@ fn a_name_leads_to_its_declaration() {
     let project = Project::new(&[("unit.lan", UNIT)]);
     let mut client = project.serve();
     let uri = project.open(&mut client, "unit.lan");
-    let target = client.request("textDocument/definition", at(&client, &uri, "arrow T1 T2"));
+    let target = client.request("textDocument/definition", client.at(&uri, "arrow T1 T2"));
     assert_eq!(target["range"]["start"], client.find(&uri, "(arrow T T)"));
 }
 
@@ -202,7 +184,7 @@ fn a_cancelled_or_malformed_command_leaves_the_server_well() {
     let project = Project::new(&[("unit.lan", UNIT), ("queries.lsql", &slow)]);
     let mut client = project.serve();
     let uri = project.open(&mut client, "queries.lsql");
-    let command = lenses(&mut client, &uri).remove(0);
+    let command = client.lenses(&uri).remove(0);
     let id = client.ask("workspace/executeCommand", command);
     client.notify("$/cancelRequest", json!({ "id": id }));
     let response = client.response(id);
@@ -216,7 +198,7 @@ fn a_cancelled_or_malformed_command_leaves_the_server_well() {
         assert_eq!(client.response(id)["error"]["code"], -32602);
     }
     client.replace(&uri, &slow, "Type");
-    assert!(hover(&mut client, &uri, "Type").contains("(arrow T T)"));
+    assert!(client.hover(&uri, "Type").contains("(arrow T T)"));
     assert!(client.shut_down().success());
 }
 

@@ -92,11 +92,6 @@ fn what_cannot_be_tabulated_is_named() {
     assert_eq!(project.run(&["tabulate", "a.fun", "g"]).status, 0);
 }
 
-fn hover(client: &mut Client, uri: &str, needle: &str) -> String {
-    let at = json!({ "textDocument": { "uri": uri }, "position": client.find(uri, needle) });
-    client.request("textDocument/hover", at)["contents"]["value"].as_str().unwrap_or_default().to_owned()
-}
-
 fn actions(client: &mut Client, uri: &str, needle: &str) -> Vec<Value> {
     let range = json!({ "start": client.find(uri, needle), "end": client.find(uri, needle) });
     let here = json!({ "textDocument": { "uri": uri }, "range": range, "context": { "diagnostics": [] } });
@@ -109,15 +104,15 @@ fn an_item_shows_its_rows_and_follows_edits() {
         Project::new(&[("a.fun", "def half = \\n -> if n > 3 then div n 2 else 0\n\ntabulate half\n")]);
     let mut client = project.serve();
     let uri = project.open(&mut client, "a.fun");
-    let table = hover(&mut client, &uri, "tabulate");
+    let table = client.hover(&uri, "tabulate");
     assert!(table.contains("2 rows, complete") && table.contains("n │ n > 3  │ div n 2"), "{table}");
-    assert!(hover(&mut client, &uri, "half =").contains("n │ n <= 3 │ 0"));
+    assert!(client.hover(&uri, "half =").contains("n │ n <= 3 │ 0"));
 
     client.replace(&uri, "div n 2", "div 2 (n - 7)");
     let found = client.diagnostics_when(&uri, |found| codes(found).contains(&"stuck-input"));
     let stuck = found.iter().find(|it| it["code"] == "stuck-input").unwrap();
     assert_eq!(stuck["message"], "`half` is stuck on `n = 7`: it divides by zero");
-    assert!(hover(&mut client, &uri, "tabulate").contains("3 rows, complete"));
+    assert!(client.hover(&uri, "tabulate").contains("3 rows, complete"));
 }
 
 #[test]
@@ -149,7 +144,7 @@ fn what_no_test_looks_at_is_dimmed_until_an_action_adds_tests() {
     let project = Project::new(&[("a.fun", &text)]);
     let mut client = project.serve();
     let uri = project.open(&mut client, "a.fun");
-    assert!(hover(&mut client, &uri, "test least").contains("Z │ _ │ true"));
+    assert!(client.hover(&uri, "test least").contains("Z │ _ │ true"));
     let found = client.diagnostics_when(&uri, |found| !found.is_empty());
     assert_eq!(codes(&found), ["untested"; 3]);
     assert_eq!((&found[2]["range"]["start"], &found[2]["tags"]), (&client.find(&uri, "le m n"), &json!([1])));

@@ -16,7 +16,7 @@ use model::{
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{CANNOT_RUN, for_each_atom, relation, var};
+use super::{CANNOT_RUN, for_each_atom, var};
 use crate::classic::{extension, name};
 
 /// The sorts of the variables that are bound in one argument, outermost first.
@@ -336,7 +336,7 @@ impl Opener<'_> {
                 if concluding && apart.insert((scope, name)) {
                     premises.push(Formula {
                         node,
-                        kind: relation(Relation::Fresh, marker(scope).into(), var(&name, None)),
+                        kind: FormulaKind::relation(Relation::Fresh, marker(scope).into(), var(&name, None)),
                     });
                 }
             }
@@ -365,7 +365,7 @@ impl Opener<'_> {
                     let domain = TermKind::Prim(Prim::Domain, vec![older.clone()]).into();
                     picks.push(Formula {
                         node: term.node,
-                        kind: relation(Relation::NotIn, key.clone(), domain),
+                        kind: FormulaKind::relation(Relation::NotIn, key.clone(), domain),
                     });
                 }
             });

@@ -7,7 +7,7 @@ use model::{
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::binders::extend;
-use super::{CANNOT_RUN, for_each_atom, relation, var};
+use super::{CANNOT_RUN, for_each_atom, var};
 use crate::classic::{extension, name};
 
 /// A predicate's name and its number of arguments.
@@ -321,10 +321,10 @@ impl<'a> Meanings<'a> {
                 FormulaKind::Not(Box::new(Formula { node, kind }))
             }
             ("lookup", [map, key, value]) => {
-                relation(Relation::Equal, prim(Prim::Lookup, &[map, key]), value.clone())
+                FormulaKind::relation(Relation::Equal, prim(Prim::Lookup, &[map, key]), value.clone())
             }
             ("update", [old, key, value, new]) => {
-                relation(Relation::Equal, new.clone(), prim(Prim::Update, &[old, key, value]))
+                FormulaKind::relation(Relation::Equal, new.clone(), prim(Prim::Update, &[old, key, value]))
             }
             ("fresh", [map, _, key]) => self.fresh(key, prim(Prim::Domain, &[map])),
             _ => return,
@@ -333,7 +333,7 @@ impl<'a> Meanings<'a> {
 
     /// `key` is not in `domain`. It is a new name, or else any of the keys that the grammar lists.
     fn fresh(&self, key: &Term, domain: Term) -> FormulaKind {
-        let absent = relation(Relation::NotIn, key.clone(), domain);
+        let absent = FormulaKind::relation(Relation::NotIn, key.clone(), domain);
         if self.listed_keys.is_empty() {
             return absent;
         }
@@ -342,7 +342,7 @@ impl<'a> Meanings<'a> {
             listed.walk_mut(&mut |term| {
                 term.kind = term.as_var().map_or(term.kind.clone(), |_| TermKind::Wildcard)
             });
-            Formula { node: key.node, kind: relation(Relation::Equal, key.clone(), listed) }
+            Formula { node: key.node, kind: FormulaKind::relation(Relation::Equal, key.clone(), listed) }
         };
         let choices = FormulaKind::Or(self.listed_keys.iter().map(choice).collect());
         FormulaKind::And([choices, absent].map(|kind| Formula { node: key.node, kind }).into())
@@ -402,9 +402,9 @@ fn assumed_entry(environment: &mut Term) -> Option<Formula> {
     let kind = match &operands[..] {
         [older, key, value] => {
             let entry = TermKind::Prim(Prim::Lookup, vec![older.clone(), key.clone()]);
-            relation(Relation::Equal, entry.into(), value.clone())
+            FormulaKind::relation(Relation::Equal, entry.into(), value.clone())
         }
-        [older, key] => relation(Relation::In, key.clone(), older.clone()),
+        [older, key] => FormulaKind::relation(Relation::In, key.clone(), older.clone()),
         _ => return None,
     };
     environment.kind = operands[0].kind.clone();

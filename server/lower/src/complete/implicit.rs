@@ -7,7 +7,7 @@ use model::{
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::binders::is_placeholder;
-use super::{CANNOT_RUN, relation, var};
+use super::{CANNOT_RUN, var};
 use crate::classic::name;
 
 /// `Gamma |- x : T` if `Gamma(x) = T`, already complete.
@@ -27,7 +27,8 @@ pub(super) fn variable(written: &Language) -> Option<Rule> {
     let (gamma, sort) = (var(name::GAMMA, None), var("T", None));
     let variable = var(Grammar::TERM_NAMES, Some(Grammar::TERM_NAMES.into()));
     let entry = TermKind::Prim(Prim::Lookup, vec![gamma.clone(), variable.clone()]).into();
-    let premise = Formula { node: origin.node, kind: relation(Relation::Equal, entry, sort.clone()) };
+    let premise =
+        Formula { node: origin.node, kind: FormulaKind::relation(Relation::Equal, entry, sort.clone()) };
     let conclusion = Formula {
         node: origin.node,
         kind: FormulaKind::Judgment(role::TYPE_OF.into(), vec![gamma, variable, sort]),

@@ -10,7 +10,7 @@ use syntax::{
     fun::{FunKind, Node},
 };
 
-use super::term::{Lowering, is_type, tokens, word};
+use super::term::{Lowering, is_type, word};
 
 /// An item with a syntax error keeps its name, and its signature if that is whole, so that its
 /// users get no errors of their own.
@@ -27,15 +27,16 @@ pub(super) fn lower(
     let name = match item.kind() {
         FunKind::Def | FunKind::Data | FunKind::Alias => name_node.as_ref().map(word),
         FunKind::Test => {
-            let words = tokens(&item).filter(|token| token.kind() == FunKind::Word);
+            let words = syntax::own_tokens(&item).filter(|token| token.kind() == FunKind::Word);
             Some(Symbol::new(&words.map(|token| token.text().to_owned()).collect::<String>()))
         }
         _ => None,
     };
     let key = match name {
-        Some(name) => {
-            syntax::key([tokens(&item).next().as_ref().map_or("", |keyword| keyword.text()), &name])
-        }
+        Some(name) => syntax::key([
+            syntax::own_tokens(&item).next().as_ref().map_or("", |keyword| keyword.text()),
+            &name,
+        ]),
         None => {
             let all = root.descendants_with_tokens().filter_map(|it| it.into_token());
             let all: Vec<_> = all.filter(|token| !syntax::Kind::is_trivia(token.kind())).collect();
@@ -63,7 +64,7 @@ pub(super) fn lower(
         if let Some(annotated) =
             value.take_if(|value| item.kind() == FunKind::Def && value.kind() == FunKind::Annotated)
         {
-            let is_whole = tokens(&annotated).any(|token| token.kind() == FunKind::Equal);
+            let is_whole = syntax::own_tokens(&annotated).any(|token| token.kind() == FunKind::Equal);
             signature =
                 annotated.first_child().filter(|_| is_whole).map_or(Type::Unstated, |ty| lowering.ty(&ty));
             value = annotated.last_child();

@@ -96,21 +96,13 @@ fn field(name: Symbol) -> Term {
     TermKind::Name { sort: Functional::FIELD_NAMES.into(), text: name }.into()
 }
 
-fn prim(prim: Prim, parts: impl Into<Vec<Term>>) -> Term {
-    TermKind::Prim(prim, parts.into()).into()
-}
-
 /// Calls a function that takes `arity` arguments with any number of them.
 fn call(name: Symbol, arity: usize, mut arguments: Vec<Term>) -> Term {
     if arguments.len() < arity {
         return TermKind::Closure(name, arguments).into();
     }
     let extra = arguments.split_off(arity);
-    applied(TermKind::Call(name, arguments).into(), extra)
-}
-
-fn applied(function: Term, arguments: Vec<Term>) -> Term {
-    arguments.into_iter().fold(function, |function, argument| prim(Prim::Apply, [function, argument]))
+    Term::from(TermKind::Call(name, arguments)).applied(extra)
 }
 
 impl Lifter {
@@ -169,9 +161,7 @@ impl Lifter {
                 FormulaKind::And(parts.iter().map(|part| self.claim(part)).collect())
             }
             TermKind::Prim(Prim::Test(relation), parts) => {
-                let relate = |relation, left, right| {
-                    FormulaKind::Relation(relation, Box::new(left), Box::new(right)).into()
-                };
+                let relate = |relation, left, right| Formula::relation(relation, left, right);
                 let [left, right] = ["left", "right"].map(|side| variable(self.new_name(side)));
                 FormulaKind::And(vec![
                     relate(Relation::Equal, left.clone(), self.term(&parts[0])),
@@ -241,7 +231,7 @@ impl Lifter {
         let mut arguments: Vec<Term> = arguments.into_iter().map(|argument| self.term(argument)).collect();
         let lifted = match &head.kind {
             TermKind::Var(var) => match self.scope.iter().rfind(|(name, _)| *name == var.name) {
-                Some((_, meaning)) => applied(meaning.clone(), arguments),
+                Some((_, meaning)) => meaning.clone().applied(arguments),
                 None => TermKind::Missing.into(),
             },
             TermKind::Call(name, _) => match (self.globals.get(name), Module::division(name)) {
@@ -256,12 +246,13 @@ impl Lifter {
                 let arity = self.arities.get(name).copied().unwrap_or(arguments.len());
                 self.saturate(arity, arguments, |parts| TermKind::Cons(*name, parts))
             }
-            TermKind::Functional(form) => applied(self.form(head, form), arguments),
+            TermKind::Functional(form) => self.form(head, form).applied(arguments),
             TermKind::Tuple(parts) => {
                 TermKind::Tuple(parts.iter().map(|part| self.term(part)).collect()).into()
             }
             TermKind::Prim(own, parts) => {
-                applied(prim(*own, parts.iter().map(|part| self.term(part)).collect::<Vec<_>>()), arguments)
+                Term::prim(*own, parts.iter().map(|part| self.term(part)).collect::<Vec<_>>())
+                    .applied(arguments)
             }
             _ => head.clone(),
         };
@@ -318,12 +309,12 @@ impl Lifter {
             Functional::Record { base: Some(base), fields } => {
                 let base = self.term(base);
                 fields.iter().fold(base, |record, (name, value)| {
-                    prim(Prim::Update, [record, field(*name), self.term(value)])
+                    Term::prim(Prim::Update, [record, field(*name), self.term(value)])
                 })
             }
-            Functional::Field { record, name } => prim(Prim::Lookup, [self.term(record), field(*name)]),
+            Functional::Field { record, name } => Term::prim(Prim::Lookup, [self.term(record), field(*name)]),
             Functional::Implies([premise, conclusion]) => {
-                prim(Prim::Or, [prim(Prim::Not, [self.term(premise)]), self.term(conclusion)])
+                Term::prim(Prim::Or, [Term::prim(Prim::Not, [self.term(premise)]), self.term(conclusion)])
             }
         }
     }
@@ -370,12 +361,9 @@ impl Lifter {
                 let record = variable(self.new_name("record"));
                 for (name, inner) in fields {
                     let (place, value) =
-                        (conditions.len(), prim(Prim::Lookup, [record.clone(), field(*name)]));
+                        (conditions.len(), Term::prim(Prim::Lookup, [record.clone(), field(*name)]));
                     let inner = self.pattern(inner, conditions);
-                    conditions.insert(
-                        place,
-                        FormulaKind::Relation(Relation::Equal, Box::new(inner), Box::new(value)).into(),
-                    );
+                    conditions.insert(place, Formula::relation(Relation::Equal, inner, value));
                 }
                 record.kind
             }

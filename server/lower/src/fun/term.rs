@@ -4,10 +4,9 @@ use model::{
     Arm, Fault, Formula, FormulaKind, Functional, Module, NodeId, Prim, Relation, SourceMap, Symbol, Term,
     TermKind, Type, Var,
 };
-use rowan::SyntaxToken;
 use rustc_hash::FxHashSet;
 use syntax::{
-    Kind, SYNTAX, TextRange,
+    SYNTAX, TextRange,
     fun::{FunKind, Node, is_capitalised},
 };
 
@@ -18,27 +17,20 @@ pub(super) struct Lowering {
     scope: Vec<Symbol>,
 }
 
-/// The node's own tokens.
-pub(super) fn tokens(node: &Node) -> impl Iterator<Item = SyntaxToken<FunKind>> + use<> {
-    node.children_with_tokens()
-        .filter_map(|child| child.into_token())
-        .filter(|token| !token.kind().is_trivia())
-}
-
 /// The node's own last word.
 pub(super) fn word(node: &Node) -> Symbol {
     Symbol::new(
-        tokens(node).filter(|token| token.kind() == FunKind::Word).last().as_ref().map_or("", |it| it.text()),
+        syntax::own_tokens(node)
+            .filter(|token| token.kind() == FunKind::Word)
+            .last()
+            .as_ref()
+            .map_or("", |it| it.text()),
     )
 }
 
 pub(super) fn is_type(node: &Node) -> bool {
     use FunKind::*;
     matches!(node.kind(), NamedType | ArrowType | RefinedType | RecordType | GroupType)
-}
-
-fn functional(form: Functional) -> TermKind {
-    TermKind::Functional(Box::new(form))
 }
 
 /// A variable that no name of the user's can refer to.
@@ -73,7 +65,7 @@ impl Lowering {
 
     pub fn term(&mut self, node: &Node) -> Term {
         let children: Vec<Node> = node.children().collect();
-        let operator = tokens(node).next().map_or(FunKind::End, |token| token.kind());
+        let operator = syntax::own_tokens(node).next().map_or(FunKind::End, |token| token.kind());
         let kind = match (node.kind(), &children[..]) {
             (FunKind::Name, _) => match word(node) {
                 name if self.scope.contains(&name) => TermKind::Var(Var::named(name)),
@@ -84,10 +76,10 @@ impl Lowering {
             (FunKind::Group, [inner]) => self.term(inner).kind,
             (FunKind::Lambda, [parameter, body]) => self.scoped(|this| this.lambda(parameter, body)),
             (FunKind::Annotated, [ty, term] | [term, ty]) if is_type(ty) => {
-                functional(Functional::Annotated { term: self.term(term), annotation: self.ty(ty) })
+                TermKind::from(Functional::Annotated { term: self.term(term), annotation: self.ty(ty) })
             }
             (FunKind::Let, [name, value, body]) => {
-                let recursive = tokens(node).any(|token| token.kind() == FunKind::Keyword);
+                let recursive = syntax::own_tokens(node).any(|token| token.kind() == FunKind::Keyword);
                 self.scoped(|this| this.binding(name, recursive, value, body))
             }
             (FunKind::If, parts) => {
@@ -95,7 +87,7 @@ impl Lowering {
             }
             (FunKind::Match, [scrutinee, arms @ ..]) => {
                 let scrutinee = self.term(scrutinee);
-                functional(Functional::Match {
+                TermKind::from(Functional::Match {
                     scrutinee,
                     arms: arms.iter().filter_map(|arm| self.arm(arm)).collect(),
                 })
@@ -104,7 +96,7 @@ impl Lowering {
                 let parts = [self.term(left), self.term(right)];
                 match infix(operator) {
                     Some(prim) => TermKind::Prim(prim, parts.into()),
-                    None => functional(Functional::Implies(parts)),
+                    None => TermKind::from(Functional::Implies(parts)),
                 }
             }
             (FunKind::Prefix, [operand]) => TermKind::Prim(
@@ -119,7 +111,7 @@ impl Lowering {
                 (function, argument) => TermKind::Prim(Prim::Apply, vec![function, argument]),
             },
             (FunKind::Field, [record]) => {
-                functional(Functional::Field { record: self.term(record), name: word(node) })
+                TermKind::from(Functional::Field { record: self.term(record), name: word(node) })
             }
             _ => self.value(node, &children, Self::term),
         };
@@ -129,7 +121,7 @@ impl Lowering {
     /// The forms that are the same in expressions and in patterns.
     fn value(&mut self, node: &Node, children: &[Node], part: fn(&mut Self, &Node) -> Term) -> TermKind {
         let list = |name: &str, parts| TermKind::Cons(Symbol::new(name), parts);
-        let first = tokens(node).next();
+        let first = syntax::own_tokens(node).next();
         match (node.kind(), first.as_ref().map(|token| (token.kind(), token.text())), children) {
             (FunKind::Literal, Some((FunKind::Number, digits)), _) => {
                 const MOST_DIGITS: usize = 100_000;
@@ -157,7 +149,7 @@ impl Lowering {
             (FunKind::Record, _, parts) => {
                 let (base, entries) = parts.split_at(usize::from(parts[0].kind() != FunKind::Entry));
                 let base = base.first().map(|base| part(self, base));
-                functional(Functional::Record { base, fields: self.entries(entries, part) })
+                TermKind::from(Functional::Record { base, fields: self.entries(entries, part) })
             }
             _ => self.refuse(node, "this is not a pattern"),
         }
@@ -183,7 +175,9 @@ impl Lowering {
             (FunKind::Name, _) if is_capitalised(&word(node)) => TermKind::Cons(word(node), Vec::new()),
             (FunKind::Name, _) => return self.variable(node),
             (FunKind::Group, [inner]) => return self.pattern(inner),
-            (FunKind::Prefix, [operand]) if tokens(node).any(|token| token.kind() == FunKind::Minus) => {
+            (FunKind::Prefix, [operand])
+                if syntax::own_tokens(node).any(|token| token.kind() == FunKind::Minus) =>
+            {
                 match self.pattern(operand).kind {
                     TermKind::Int(value) => TermKind::Int(-value),
                     _ => self.refuse(node, "this is not a pattern"),
@@ -226,7 +220,7 @@ impl Lowering {
     /// `match scrutinee with pattern -> body`
     fn take_apart(&mut self, scrutinee: Term, pattern: &Node, body: &Node) -> TermKind {
         let arm = Arm { pattern: self.pattern(pattern), guard: None, body: self.term(body) };
-        functional(Functional::Match { scrutinee, arms: vec![arm] })
+        TermKind::from(Functional::Match { scrutinee, arms: vec![arm] })
     }
 
     fn lambda(&mut self, parameter: &Node, body: &Node) -> TermKind {
@@ -241,7 +235,7 @@ impl Lowering {
             }
         }
         if parameter.kind() == FunKind::Name {
-            return functional(Functional::Lambda {
+            return TermKind::from(Functional::Lambda {
                 parameter: self.variable(&parameter),
                 annotation,
                 body: self.term(body),
@@ -249,7 +243,7 @@ impl Lowering {
         }
         let whole = self.placed(&parameter, anonymous().kind);
         let body = self.take_apart(whole.clone(), &parameter, body).into();
-        functional(Functional::Lambda { parameter: whole, annotation, body })
+        TermKind::from(Functional::Lambda { parameter: whole, annotation, body })
     }
 
     fn binding(&mut self, name: &Node, recursive: bool, value: &Node, body: &Node) -> TermKind {
@@ -273,7 +267,7 @@ impl Lowering {
         let early = recursive.then(|| self.variable(name));
         let value = self.term(value);
         let name = early.unwrap_or_else(|| self.variable(name));
-        functional(Functional::Let { name, recursive, value, body: self.term(body) })
+        TermKind::from(Functional::Let { name, recursive, value, body: self.term(body) })
     }
 
     pub fn ty(&mut self, node: &Node) -> Type {

@@ -1,8 +1,6 @@
 //! The side conditions whose notation says what they mean: lookups, freshness and arithmetic.
 
-use model::{
-    Builtin, Element, Formula, FormulaKind, Grammar, Judgment, Prim, Relation, Symbol, Term, TermKind, Var,
-};
+use model::{Builtin, Element, Formula, Grammar, Judgment, Prim, Relation, Symbol, Term, Var};
 
 use super::lists::List;
 
@@ -47,18 +45,6 @@ pub(super) fn words(elements: &[Element]) -> Option<Vec<String>> {
     Some(words)
 }
 
-pub(super) fn variable(var: Var) -> Term {
-    TermKind::Var(var).into()
-}
-
-pub(super) fn related(relation: Relation, left: Term, right: Term) -> Formula {
-    FormulaKind::Relation(relation, Box::new(left), Box::new(right)).into()
-}
-
-pub(super) fn applied<const N: usize>(operation: Prim, operands: [Term; N]) -> Term {
-    TermKind::Prim(operation, operands.into()).into()
-}
-
 struct Condition<'a> {
     grammar: &'a Grammar,
     name: Symbol,
@@ -67,11 +53,11 @@ struct Condition<'a> {
 
 impl Condition<'_> {
     fn term(&self, place: usize) -> Term {
-        variable(self.places[place])
+        Term::from(self.places[place])
     }
 
     fn terms(&self) -> Vec<Term> {
-        self.places.iter().copied().map(variable).collect()
+        self.places.iter().copied().map(Term::from).collect()
     }
 
     fn is(&self, place: usize, builtin: Builtin) -> bool {
@@ -93,13 +79,13 @@ impl Condition<'_> {
         if !(self.is(first, Builtin::Int) && self.is(first + 1, Builtin::Int)) {
             return None;
         }
-        let compared = |relation| related(relation, self.term(first), self.term(first + 1));
+        let compared = |relation| Formula::relation(relation, self.term(first), self.term(first + 1));
         let Some(result) = result else { return Some(self.when(compared(comparison(operator)?))) };
         if self.is(result, Builtin::Int) {
             let operations = [("+", Prim::Add), ("-", Prim::Sub), ("*", Prim::Mul)];
             let (_, operation) = operations.into_iter().find(|(spelling, _)| *spelling == operator)?;
-            let value = applied(operation, [self.term(first), self.term(first + 1)]);
-            return Some(self.when(related(Relation::Equal, self.term(result), value)));
+            let value = Term::prim(operation, [self.term(first), self.term(first + 1)]);
+            return Some(self.when(Formula::relation(Relation::Equal, self.term(result), value)));
         }
         let relation = comparison(operator)?;
         let case = |relation, word| {
@@ -129,9 +115,13 @@ impl Condition<'_> {
             ["_", "notin", "_"] => list(1)?.lacks_key(self.places[0]),
             ["_", "notin", "fv", "_"] | ["_", "#", "_"] | ["_", "fresh", "in" | "for", "_"] => self
                 .is(0, Builtin::Name)
-                .then(|| self.when(related(Relation::Fresh, self.term(0), self.term(1)))),
+                .then(|| self.when(Formula::relation(Relation::Fresh, self.term(0), self.term(1)))),
             ["_", "in", "fv", "_"] => self.is(0, Builtin::Name).then(|| {
-                self.when(related(Relation::In, self.term(0), applied(Prim::FreeNames, [self.term(1)])))
+                self.when(Formula::relation(
+                    Relation::In,
+                    self.term(0),
+                    Term::prim(Prim::FreeNames, [self.term(1)]),
+                ))
             }),
             [ref entry @ .., "in", "_"] if !entry.contains(&"not") => {
                 let (_, parts) = self.places.split_last().filter(|(_, parts)| !parts.is_empty())?;

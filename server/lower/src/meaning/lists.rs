@@ -2,7 +2,7 @@
 
 use model::{Formula, FormulaKind, Grammar, Prim, Production, Relation, Symbol, Term, TermKind, Var};
 
-use super::conditions::{Case, applied, related, variable, words};
+use super::conditions::{Case, words};
 
 pub(super) struct List {
     /// The condition's name, for the rules that call it again.
@@ -40,18 +40,18 @@ impl List {
                 return None;
             }
             let pattern = |part: &dyn Fn(Var) -> Term| {
-                let slot = |&slot: &Var| if slot == older[0] { variable(whole) } else { part(slot) };
+                let slot = |&slot: &Var| if slot == older[0] { Term::from(whole) } else { part(slot) };
                 Term::from(TermKind::Cons(name, slots.iter().map(slot).collect()))
             };
             // In `G , assumption` the forms of an assumption are the entries.
             let inner = parts[0].category.filter(|_| parts.len() == 1);
             let forms: Vec<&Production> = inner.iter().flat_map(|sort| grammar.productions(sort)).collect();
             if forms.is_empty() {
-                list.entries.push(Entry::new(production, pattern(&|slot| variable(own(slot))), &parts)?);
+                list.entries.push(Entry::new(production, pattern(&|slot| Term::from(own(slot))), &parts)?);
             }
             for form in forms {
                 let (name, parts) = flat(form)?;
-                let entry = TermKind::Cons(name, parts.iter().map(|part| variable(own(*part))).collect());
+                let entry = TermKind::Cons(name, parts.iter().map(|part| Term::from(own(*part))).collect());
                 list.entries.push(Entry::new(form, pattern(&|_| entry.clone().into()), &parts)?);
                 list.is_environment = false;
             }
@@ -70,18 +70,18 @@ impl List {
             _ => *fitting.iter().find(alike)?,
         };
         let terms = |list: Term, parts: &[Var]| {
-            let mut terms: Vec<Term> = parts.iter().copied().map(variable).collect();
+            let mut terms: Vec<Term> = parts.iter().copied().map(Term::from).collect();
             terms.insert(if comes_last { parts.len() } else { 0 }, list);
             terms
         };
         if let ([key, value], true) = (parts, self.is_environment && self.keyed(parts[0]).count() == 1) {
-            let found = applied(Prim::Lookup, [variable(self.whole), variable(*key)]);
-            let premise = related(Relation::Equal, found, variable(*value));
-            return Some(vec![(vec![premise], terms(variable(self.whole), parts))]);
+            let found = Term::prim(Prim::Lookup, [Term::from(self.whole), Term::from(*key)]);
+            let premise = Formula::relation(Relation::Equal, found, Term::from(*value));
+            return Some(vec![(vec![premise], terms(Term::from(self.whole), parts))]);
         }
         let older = |entry: &Entry| {
             let differs = std::ptr::eq(entry, wanted).then(|| entry.differs(parts[0]));
-            let premises = differs.into_iter().chain([self.again(terms(variable(self.whole), parts))]);
+            let premises = differs.into_iter().chain([self.again(terms(Term::from(self.whole), parts))]);
             (premises.collect(), terms(entry.pattern.clone(), parts))
         };
         let newest = (Vec::new(), terms(wanted.pattern.clone(), &wanted.parts));
@@ -94,7 +94,7 @@ impl List {
         if self.is_environment {
             return Some(self.of_domain(Relation::In, key));
         }
-        let newest = |entry: &Entry| (Vec::new(), vec![variable(entry.parts[0]), entry.pattern.clone()]);
+        let newest = |entry: &Entry| (Vec::new(), vec![Term::from(entry.parts[0]), entry.pattern.clone()]);
         Some(self.keyed(key).map(newest).chain(self.past_other_keys(key)).collect())
     }
 
@@ -104,7 +104,7 @@ impl List {
         if self.is_environment {
             return Some(self.of_domain(Relation::NotIn, key));
         }
-        let ends = self.empties.iter().map(|empty| (Vec::new(), vec![variable(key), empty.clone()]));
+        let ends = self.empties.iter().map(|empty| (Vec::new(), vec![Term::from(key), empty.clone()]));
         Some(ends.chain(self.past_other_keys(key)).collect())
     }
 
@@ -112,7 +112,7 @@ impl List {
     pub fn uniqueness(&self) -> Option<Vec<Case>> {
         let longer = |entry: &Entry| {
             let is_new = self.in_domain(Relation::NotIn, entry.parts[0]);
-            (vec![is_new, self.again(vec![variable(self.whole)])], vec![entry.pattern.clone()])
+            (vec![is_new, self.again(vec![Term::from(self.whole)])], vec![entry.pattern.clone()])
         };
         let ends = self.empties.iter().map(|empty| (Vec::new(), vec![empty.clone()]));
         self.is_environment.then(|| ends.chain(self.entries.iter().map(longer)).collect())
@@ -127,18 +127,19 @@ impl List {
     }
 
     fn in_domain(&self, relation: Relation, key: Var) -> Formula {
-        related(relation, variable(key), applied(Prim::Domain, [variable(self.whole)]))
+        Formula::relation(relation, Term::from(key), Term::prim(Prim::Domain, [Term::from(self.whole)]))
     }
 
     fn of_domain(&self, relation: Relation, key: Var) -> Vec<Case> {
-        vec![(vec![self.in_domain(relation, key)], vec![variable(key), variable(self.whole)])]
+        vec![(vec![self.in_domain(relation, key)], vec![Term::from(key), Term::from(self.whole)])]
     }
 
     fn past_other_keys(&self, key: Var) -> impl Iterator<Item = Case> {
         self.entries.iter().map(move |entry| {
             let differs = entry.has(key).then(|| entry.differs(key));
-            let premises = differs.into_iter().chain([self.again(vec![variable(key), variable(self.whole)])]);
-            (premises.collect(), vec![variable(key), entry.pattern.clone()])
+            let premises =
+                differs.into_iter().chain([self.again(vec![Term::from(key), Term::from(self.whole)])]);
+            (premises.collect(), vec![Term::from(key), entry.pattern.clone()])
         })
     }
 }
@@ -154,7 +155,7 @@ impl Entry {
     }
 
     fn differs(&self, key: Var) -> Formula {
-        related(Relation::Unequal, variable(key), variable(self.parts[0]))
+        Formula::relation(Relation::Unequal, Term::from(key), Term::from(self.parts[0]))
     }
 }
 

@@ -59,11 +59,7 @@ pub(super) fn in_clause(grammar: &Grammar, clause: &mut Clause) {
 
 /// The parts of a pattern that a fresh name must not be free in.
 fn avoided(pattern: &Term, found: &mut Vec<Term>) {
-    let is_whole = || {
-        let mut is_whole = true;
-        pattern.walk(&mut |part| is_whole &= !matches!(part.kind, TermKind::Wildcard));
-        is_whole
-    };
+    let is_whole = || !pattern.any(|part| part.kind == TermKind::Wildcard);
     match &pattern.kind {
         TermKind::Var(var) if var.category.is_none() => {}
         TermKind::Var(_) | TermKind::Member { .. } | TermKind::Name { .. } | TermKind::Bind { .. }
@@ -222,9 +218,8 @@ impl<'g> Spelling<'g> {
                 if others.kind == TermKind::Tuple(Vec::new()) =>
             {
                 let is_other = |part: &&Term| {
-                    let mut same = false;
-                    part.walk(&mut |inner| same |= inner.kind == name.unplaced().kind);
-                    !same || matches!(part.kind, TermKind::Bind { .. })
+                    !part.any(|inner| inner.kind == name.unplaced().kind)
+                        || matches!(part.kind, TermKind::Bind { .. })
                 };
                 let mut seen = FxHashSet::default();
                 let distinct = given.iter().filter(|part| seen.insert(*part));

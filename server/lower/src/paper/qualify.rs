@@ -76,23 +76,12 @@ impl Renaming {
 
     fn formula(&self, formula: &mut Formula) {
         formula.for_each_term_mut(&mut |term| self.term(term));
-        self.connectives(formula);
-    }
-
-    fn connectives(&self, formula: &mut Formula) {
-        match &mut formula.kind {
+        formula.walk_mut(&mut |part| match &mut part.kind {
             FormulaKind::Judgment(name, _) | FormulaKind::Steps(name, _) => self.name(name),
             FormulaKind::Is(_, sort) => self.sort(sort),
-            FormulaKind::Exists(vars, inner) => {
-                vars.iter_mut().for_each(|var| self.var(var));
-                self.connectives(inner);
-            }
-            FormulaKind::Not(inner) | FormulaKind::For(inner, _) => self.connectives(inner),
-            FormulaKind::And(parts) | FormulaKind::Or(parts) => {
-                parts.iter_mut().for_each(|part| self.connectives(part))
-            }
-            FormulaKind::Missing | FormulaKind::Relation(..) | FormulaKind::Holds(_) => {}
-        }
+            FormulaKind::Exists(vars, _) => vars.iter_mut().for_each(|var| self.var(var)),
+            _ => {}
+        });
     }
 
     fn term(&self, term: &mut Term) {

@@ -443,5 +443,5 @@ fn member(family: Var, index: Term) -> Term {
 }
 
 fn equal(left: Term, right: Term) -> Formula {
-    FormulaKind::Relation(Relation::Equal, Box::new(left), Box::new(right)).into()
+    Formula::relation(Relation::Equal, left, right)
 }

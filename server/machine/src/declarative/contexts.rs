@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use model::{FormulaKind, Mode, Relation, Rule, Symbol, Term, TermKind, Var};
+use model::{Formula, FormulaKind, Mode, Relation, Rule, Symbol, Term, TermKind, Var};
 
 use super::rests::{holds_only, plain_range, slots_of};
 use crate::{
@@ -52,11 +52,7 @@ fn pattern(program: &Program, production: &Term) -> Term {
 }
 
 fn is_context(program: &Program, sort: SortId) -> bool {
-    let has_hole = |pattern: &Term| {
-        let mut found = false;
-        pattern.walk(&mut |part| found |= part.kind == TermKind::Hole);
-        found
-    };
+    let has_hole = |pattern: &Term| pattern.any(|part| part.kind == TermKind::Hole);
     sort != ANY
         && (program.signature.fit(sort, Head::HOLE) == Fit::Yes
             || program.signature.sort(sort).patterns.iter().any(has_hole))
@@ -187,8 +183,10 @@ pub fn rules(program: &Program, judgment: Symbol) -> Vec<(Arc<Rule>, Role)> {
             rules.extend(frames.into_iter().map(|rule| (Arc::new(rule), Role::Frame)));
         } else if needs_a_frame(program, rule, inner) {
             let mut rule = Rule::clone(rule);
-            rule.premises
-                .insert(0, relation(Relation::Unequal, TermKind::Var(context).into(), TermKind::Hole.into()));
+            rule.premises.insert(
+                0,
+                Formula::relation(Relation::Unequal, TermKind::Var(context).into(), TermKind::Hole.into()),
+            );
             rules.push((Arc::new(rule), Role::Plain));
         } else {
             rules.push((rule.clone(), Role::Plain));

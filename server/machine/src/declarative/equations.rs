@@ -39,11 +39,9 @@ impl Equations {
     }
 
     pub fn of_bags(&self) -> impl Iterator<Item = &model::Clause> {
-        self.of_collections.iter().filter(|equation| {
-            let mut has_bag = false;
-            equation.patterns[0].walk(&mut |part| has_bag |= matches!(part.kind, TermKind::Bag(_)));
-            has_bag
-        })
+        self.of_collections
+            .iter()
+            .filter(|equation| equation.patterns[0].any(|part| matches!(part.kind, TermKind::Bag(_))))
     }
 
     pub fn rewrite(&self, head: Head) -> bool {

@@ -15,7 +15,7 @@ use crate::{
     clause::*,
     code::Op,
     engine::lab::Hook,
-    procs::{arguments, concluding, place_variables, plain, relation_of, rule_clause, rule_ref},
+    procs::{arguments, concluding, of_rules, place_variables, plain, relation_of, rule_ref},
     variables::Occurrences,
 };
 
@@ -143,11 +143,8 @@ impl Order<'_> {
             side.walk(&mut |part| constructors += usize::from(part.as_cons().is_some()));
             constructors == 1
         };
-        let mut recursive = false;
-        rule.premises.iter().for_each(|premise| {
-            premise
-                .walk(&mut |part| recursive |= part.as_judgment().is_some_and(|(name, _)| name == self.name));
-        });
+        let is_own = |part: &model::Formula| part.as_judgment().is_some_and(|(name, _)| name == self.name);
+        let recursive = rule.premises.iter().any(|premise| premise.any(is_own));
         (lower.as_cons()?.0 == upper.as_cons()?.0 && flat(lower) && flat(upper) && recursive).then_some(lower)
     }
 
@@ -247,14 +244,7 @@ fn formation(program: &Program, name: Symbol, way: Way) -> Option<Definition> {
 
 pub fn part(program: &Program, name: Symbol, part: Part, way: Way) -> Definition {
     let mut rules = contexts::rules(program, name);
-    let of = |rules: &[(Arc<Rule>, Role)]| {
-        relation_of(
-            program,
-            name,
-            way,
-            rules.iter().map(|(rule, role)| rule_clause(program, rule, way, *role)).collect(),
-        )
-    };
+    let of = |rules: &[(Arc<Rule>, Role)]| of_rules(program, name, way, rules);
     let subsumes = subsumption_of(program, name).map(|found| found.rule.id);
     let Some(order) = Order::of(program, name).filter(|_| subsumes.is_none()) else {
         rules.retain(|(rule, _)| Some(rule.id) != subsumes);

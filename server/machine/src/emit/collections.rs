@@ -1,10 +1,10 @@
 //! Maps, sets and bags, as terms and as patterns.
 
-use model::{FormulaKind, Item, Prim, Relation, Term, TermKind};
+use model::{Formula, FormulaKind, Item, Prim, Relation, Term, TermKind};
 
 use super::Emitter;
 use crate::{
-    clause::{Key, int, relation},
+    clause::{Key, int},
     code::{Instr, Op, Operand},
     heap::Head,
     signature::ANY,
@@ -131,9 +131,9 @@ impl Emitter<'_, '_> {
                 let map = self.name_value(value);
                 let domain = TermKind::Prim(Prim::Domain, vec![map.clone()]).into();
                 let lookup = TermKind::Prim(Prim::Lookup, vec![map, key.clone()]).into();
-                let each = Box::new(relation(Relation::Equal, lookup, element.clone()));
+                let each = Box::new(Formula::relation(Relation::Equal, lookup, element.clone()));
                 let parent = self.parent.take();
-                self.formula(&relation(Relation::Equal, domain, keys));
+                self.formula(&Formula::relation(Relation::Equal, domain, keys));
                 self.formula(&FormulaKind::For(each, bounds.clone()).into());
                 self.parent = parent;
                 return;

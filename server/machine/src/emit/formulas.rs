@@ -4,7 +4,7 @@ use model::{Formula, FormulaKind, Item, Mode, Prim, Relation, Symbol, Term, Term
 
 use super::{Emitter, schedule::name_variable};
 use crate::{
-    clause::{Key, Way, relation},
+    clause::{Key, Way},
     code::{Instr, Op, Operand},
     heap::Head,
     signature::{ANY, SortId},
@@ -13,14 +13,12 @@ use crate::{
 
 /// Whether the term has a part that is evaluated, and not just put together.
 pub fn computes(term: &Term) -> bool {
-    let mut found = false;
-    term.walk(&mut |part| {
-        found |= matches!(
+    term.any(|part| {
+        matches!(
             part.kind,
             TermKind::Subst { .. } | TermKind::Plug { .. } | TermKind::Prim(..) | TermKind::Call(..)
-        );
-    });
-    found
+        )
+    })
 }
 
 impl Emitter<'_, '_> {
@@ -103,7 +101,7 @@ impl Emitter<'_, '_> {
     }
 
     fn relation(&mut self, kind: Relation, left: &Term, right: &Term) {
-        let same = |term: &Term| relation(kind, left.clone(), term.clone());
+        let same = |term: &Term| Formula::relation(kind, left.clone(), term.clone());
         match (kind, &left.kind, &right.kind) {
             (Relation::Equal, TermKind::Set(_), TermKind::Set(_))
                 if self.is_known(left) == self.is_known(right) =>
@@ -141,7 +139,7 @@ impl Emitter<'_, '_> {
             (Relation::Subset, TermKind::Set(items), _) => {
                 let parent = self.parent.take();
                 for item in items {
-                    let member = relation(Relation::In, item.term().clone(), right.clone());
+                    let member = Formula::relation(Relation::In, item.term().clone(), right.clone());
                     match item {
                         Item::One(_) => self.formula(&member),
                         Item::Range(_, bounds) => self.for_each(&member, bounds),

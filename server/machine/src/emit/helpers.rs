@@ -4,7 +4,7 @@ use model::{Every, Formula, FormulaKind, Prim, Relation, Symbol, Term, TermKind,
 
 use super::Emitter;
 use crate::{
-    clause::{Action, Binders, Clause, Definition, Target, Use, Waits, Way, named, nil, relation, var},
+    clause::{Action, Binders, Clause, Definition, Target, Use, Waits, Way, named, nil, var},
     code::{Op, Operand},
     signature::ANY,
     variables::{Occurrences, conjuncts},
@@ -135,8 +135,9 @@ impl Emitter<'_, '_> {
         };
         let entries = || domain[1..].iter().copied().cloned();
         let holds = entries().chain([claim.clone()]).map(Action::Premise);
-        let fits =
-            [relation(Relation::Equal, var("member"), (**member).clone())].into_iter().chain(entries());
+        let fits = [Formula::relation(Relation::Equal, var("member"), (**member).clone())]
+            .into_iter()
+            .chain(entries());
         let passed_over = FormulaKind::Not(Box::new(FormulaKind::And(fits.collect()).into()));
         let clauses = vec![
             self.helper_clause(&shared, vec![nil()], Vec::new()),

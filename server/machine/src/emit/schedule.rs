@@ -5,7 +5,7 @@ use model::{Formula, FormulaKind, Item, Mode, Relation, Symbol, Term, TermKind, 
 
 use super::Emitter;
 use crate::{
-    clause::{Action, Site, Use, named, relation},
+    clause::{Action, Site, Use, named},
     code::Operand,
     variables::{Occurrences, conjuncts, index_range},
 };
@@ -63,13 +63,13 @@ impl Emitter<'_, '_> {
                     && let Some((_, bounds)) = self.range_of(*family) =>
             {
                 let each = TermKind::Member { family: *family, index: Box::new(named(bounds.index)) };
-                relation(
+                Formula::relation(
                     Relation::In,
                     value,
                     TermKind::Set(vec![Item::Range(each.into(), Box::new(bounds))]).into(),
                 )
             }
-            _ => relation(Relation::Equal, value, pattern.clone()),
+            _ => Formula::relation(Relation::Equal, value, pattern.clone()),
         };
         let (variables, values) = self.valued(&Occurrences::of_formulas([&formula]));
         let origin = Some(rule.id.at(pattern.node));

@@ -7,7 +7,7 @@ use model::{Formula, Item, Prim, Proposition, Relation, Symbol, Term, TermKind};
 
 use crate::{
     Program,
-    clause::{Action, Binders, Clause, Way, any, numbered_variables, relation},
+    clause::{Action, Binders, Clause, Way, any, numbered_variables},
     declarative::{contexts, subtyping},
     emit::computes,
     heap::Head,
@@ -45,13 +45,6 @@ pub struct Listing {
     pub rest: Option<Term>,
 }
 
-fn summands(term: &Term) -> Vec<&Term> {
-    match &term.kind {
-        TermKind::Prim(Prim::Sum, parts) => parts.iter().flat_map(summands).collect(),
-        _ => vec![term],
-    }
-}
-
 pub fn sum(parts: impl IntoIterator<Item = Term>) -> Term {
     let add = |left, right| TermKind::Prim(Prim::Sum, vec![left, right]).into();
     parts.into_iter().reduce(add).unwrap_or_else(|| TermKind::Bag(Vec::new()).into())
@@ -60,7 +53,7 @@ pub fn sum(parts: impl IntoIterator<Item = Term>) -> Term {
 impl Listing {
     pub fn of(pattern: &Term) -> Option<Listing> {
         let mut listing = Listing { listed: Vec::new(), rest: None };
-        for part in summands(pattern) {
+        for part in pattern.operands(Prim::Sum) {
             match &part.kind {
                 TermKind::Bag(items) if items.iter().all(|item| matches!(item, Item::One(_))) => {
                     listing.listed.extend(items.iter().map(|item| item.term().clone()));
@@ -85,7 +78,7 @@ impl Listing {
         let rest = self.rest.as_ref()?.as_var();
         let mut outputs = outputs.to_vec();
         if yields == Yield::States {
-            let mut parts = summands(&outputs[0]);
+            let mut parts = outputs[0].operands(Prim::Sum);
             parts.remove(parts.iter().position(|part| rest.is_some() && part.as_var() == rest)?);
             outputs = vec![sum(parts.into_iter().cloned())];
         }
@@ -172,8 +165,9 @@ impl<'p> Prober<'p> {
     pub fn holds(self, proposition: &Proposition, arguments: &[Term]) -> Probe {
         let given =
             proposition.parameters.iter().zip(arguments).filter(|(_, it)| it.kind != TermKind::Wildcard);
-        let same =
-            given.map(|(parameter, argument)| relation(Relation::Equal, parameter.clone(), argument.clone()));
+        let same = given.map(|(parameter, argument)| {
+            Formula::relation(Relation::Equal, parameter.clone(), argument.clone())
+        });
         let premises: Vec<Formula> = same.chain(proposition.guard.clone()).collect();
         self.probe(&proposition.state, &premises, &[], Yield::Truth)
     }

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     Doubt, Path, Program, Proof, Reason, Verdict, WhyNot,
-    clause::{Action, Clause, Way, named, relation, var},
+    clause::{Action, Clause, Way, named, var},
     code::ProcId,
     engine::Machine,
     heap::{Head, Ref},
@@ -74,9 +74,8 @@ fn ends(program: &Program, formula: &Formula) -> Option<(Symbol, Vec<Term>, Vec<
 }
 
 pub(super) fn is_open(program: &Program, terms: &[Term]) -> bool {
-    let mut open = Occurrences::of_terms(terms).all.iter().any(|var| program.given(var.name).is_none());
-    terms.iter().for_each(|term| term.walk(&mut |part| open |= part.kind == TermKind::Wildcard));
-    open
+    Occurrences::of_terms(terms).all.iter().any(|var| program.given(var.name).is_none())
+        || terms.iter().any(|term| term.any(|part| part.kind == TermKind::Wildcard))
 }
 
 /// The verdict on a `⟶*` from a known state. `None` for any other formula.
@@ -118,7 +117,9 @@ impl<'p> Explorer<'p> {
         // A state with no unknowns is built, so that equations apply to it.
         let fits = match is_open(program, &to) {
             true => Action::Match(var("state"), TermKind::Tuple(to).into()),
-            false => Action::Premise(relation(Relation::Equal, var("state"), TermKind::Tuple(to).into())),
+            false => {
+                Action::Premise(Formula::relation(Relation::Equal, var("state"), TermKind::Tuple(to).into()))
+            }
         };
         let outputs = unknowns(formula).into_iter().map(named).collect();
         let proc = self

@@ -81,16 +81,12 @@ pub fn is_field(term: &Term) -> bool {
 
 /// Whether the term has a part that only the ordinary code of its whole clause can give a meaning.
 fn has_dots(term: &Term) -> bool {
-    let mut found = false;
-    term.walk(&mut |part| {
-        found |= match &part.kind {
-            TermKind::Seq(items) | TermKind::Map(items) | TermKind::Set(items) | TermKind::Bag(items) => {
-                items.iter().any(|item| matches!(item, model::Item::Range(..)))
-            }
-            kind => matches!(kind, TermKind::Member { .. }),
+    term.any(|part| match &part.kind {
+        TermKind::Seq(items) | TermKind::Map(items) | TermKind::Set(items) | TermKind::Bag(items) => {
+            items.iter().any(|item| matches!(item, model::Item::Range(..)))
         }
-    });
-    found
+        kind => matches!(kind, TermKind::Member { .. }),
+    })
 }
 
 impl<'p> Compiler<'_, 'p> {

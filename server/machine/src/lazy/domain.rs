@@ -171,7 +171,7 @@ impl<'p> Domain<'p> {
         let mut all = |ids: &[TypeId]| -> Option<Vec<Term>> {
             ids.iter().map(|&id| self.within(id, depth.checked_sub(1)?, known)).collect()
         };
-        let form = |form: Functional| TermKind::Functional(Box::new(form));
+
         let kind = match &*self.shape(id) {
             Shape::Data(constructors) => {
                 constructors.iter().find_map(|(name, fields)| Some(TermKind::Cons(*name, all(fields)?)))
@@ -180,12 +180,19 @@ impl<'p> Domain<'p> {
             Shape::Record(fields) => {
                 let (names, types): (Vec<Symbol>, Vec<TypeId>) = fields.iter().copied().unzip();
                 all(&types).map(|values| {
-                    form(Functional::Record { base: None, fields: names.into_iter().zip(values).collect() })
+                    TermKind::from(Functional::Record {
+                        base: None,
+                        fields: names.into_iter().zip(values).collect(),
+                    })
                 })
             }
             Shape::Function(_, result) => all(&[*result]).map(|mut body| {
                 let parameter = TermKind::Var(model::Var::named("_".into())).into();
-                form(Functional::Lambda { parameter, annotation: Type::Unstated, body: body.remove(0) })
+                TermKind::from(Functional::Lambda {
+                    parameter,
+                    annotation: Type::Unstated,
+                    body: body.remove(0),
+                })
             }),
             _ => self.smallest_member(id.0, &mut all),
         };

@@ -41,9 +41,8 @@ pub fn keeps_names(signature: &Signature, clause: &model::Clause) -> bool {
 
 impl Compiler<'_, '_> {
     pub fn is_known(&self, term: &Term) -> bool {
-        let mut open = false;
-        term.walk(&mut |part| open |= part.kind == TermKind::Wildcard);
-        !open && Occurrences::of_terms([term]).all.iter().all(|var| self.values.contains_key(&var.name))
+        !term.any(|part| part.kind == TermKind::Wildcard)
+            && Occurrences::of_terms([term]).all.iter().all(|var| self.values.contains_key(&var.name))
     }
 
     /// A term that has no value makes a guard fail, where lazy code would be stuck.
@@ -195,17 +194,12 @@ impl Compiler<'_, '_> {
             vec![Action::Commit],
             vec![truth(false); outputs.len() + 1],
         );
-        let mut calls = false;
-        let mut note = |term: &Term| term.walk(&mut |part| calls |= matches!(part.kind, TermKind::Call(..)));
-        patterns.iter().for_each(&mut note);
-        let has_premise = actions.iter().any(|action| match action {
-            Action::Match(term, _) => {
-                note(term);
-                false
-            }
+        let calls = |term: &Term| term.any(|part| matches!(part.kind, TermKind::Call(..)));
+        let may_recurse = |action: &Action| match action {
+            Action::Match(term, _) => calls(term),
             _ => true,
-        });
-        self.code.runtime.hides_depth |= calls || has_premise;
+        };
+        self.code.runtime.hides_depth |= patterns.iter().any(calls) || actions.iter().any(may_recurse);
         actions.push(Action::Commit);
         let results = [truth(true)].into_iter().chain(outputs.iter().copied().map(named)).collect();
         let fits =

@@ -65,9 +65,7 @@ impl Analysis<'_> {
             FormulaKind::Relation(Equal, left, right) => is_plain(left) && is_plain(right),
             FormulaKind::Relation(Unequal | Less | AtMost | Greater | AtLeast, ..) => {
                 // The depth that a function needs for a clause that fails is in the depth of no row.
-                let mut calls = false;
-                formula.walk_terms(&mut |term| calls |= matches!(term.kind, TermKind::Call(..)));
-                !calls
+                !formula.any_term(|term| matches!(term.kind, TermKind::Call(..)))
             }
             _ => false,
         }

@@ -3,7 +3,7 @@
 use machine::{Doubt, End, Verdict};
 use model::{Budget, Stop, TermKind};
 
-use crate::support::{Definition, on_a_large_stack};
+use crate::support::Definition;
 
 #[test]
 fn what_no_search_can_finish_is_undecided() {
@@ -67,7 +67,7 @@ fn a_context_grows_deep_and_unwinds() {
 
 #[test]
 fn a_term_a_million_deep_is_built_compared_and_measured() {
-    on_a_large_stack(|| {
+    model::on_large_stack(|| {
         let definition = Definition::of(lower::load_text(
             "language Deep
 Numeral u ::= z | s u

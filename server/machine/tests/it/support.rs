@@ -65,8 +65,3 @@ impl Definition {
         machine::run(&self.program, &state, &givens, RunOptions { max_steps, trace: None }, budget)
     }
 }
-
-/// Runs on a stack that the deepest term fits.
-pub fn on_a_large_stack(test: impl FnOnce() + Send + 'static) {
-    std::thread::Builder::new().stack_size(model::STACK_BYTES).spawn(test).unwrap().join().unwrap();
-}

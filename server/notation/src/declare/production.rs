@@ -1,217 +1,13 @@
-//! One production: its annotations, its name, and the term that it stands for.
+//! The term that a production stands for, with its binders.
 
-use model::{
-    Associativity, Bounds, Builtin, Element, Fault, Grammar, Item, Notation, Precedence, SourceMap, Symbol,
-    Term, TermKind, Var, closest,
-};
+use model::{Bounds, Builtin, Element, Fault, Grammar, Item, SourceMap, Symbol, Term, TermKind, Var};
 use text_size::TextRange;
 
+use super::marks::Marks;
 use super::tokens::{Holder, Kind, Piece, Written, fault, pieces};
-use super::{Annotation, Form};
 use crate::Span;
-use crate::levels::solid;
 use crate::roots::{Roots, Subscript};
-use crate::spelling::{excerpt, prefix_len, string_len, unquote, word_len};
-
-const ANNOTATIONS: [&str; 11] =
-    ["left", "right", "with", "above", "below", "bind", "env", "runtime", "distinct", "out", "tex"];
-
-#[rustfmt::skip]
-const SYMBOL_NAMES: [(&str, &str); 44] = [
-    ("→", "arrow"), ("->", "arrow"), ("⟶", "arrow"), ("-->", "arrow"), ("⇒", "implies"), ("=>", "implies"),
-    ("λ", "lambda"), ("\\", "lambda"), ("Λ", "Lambda"), ("∀", "forall"), ("∃", "exists"), ("μ", "mu"),
-    ("ν", "nu"), ("τ", "tau"), ("ε", "epsilon"), ("Π", "Pi"), ("Σ", "Sigma"), ("∅", "empty"), ("⊤", "top"),
-    ("⊥", "bottom"), ("+", "plus"), ("-", "minus"), ("*", "times"), ("×", "times"), ("/", "divide"),
-    ("=", "equal"), ("==", "equal"), ("<", "less"), ("≤", "atMost"), ("<=", "atMost"), (":=", "assign"),
-    ("::", "cons"), ("!", "bang"), ("¬", "not"), ("∧", "and"), ("∨", "or"), ("⊢", "entails"), ("|-", "entails"),
-    ("⇓", "evaluates"), ("<:", "below"), (";", "semicolon"), ("|", "bar"), ("{", "braces"), ("[", "brackets"),
-];
-
-/// What the annotations of a production or a judgment say.
-#[derive(Default)]
-pub struct Marks<'t> {
-    pub name: Option<Span<'t>>,
-    pub associativity: Option<Associativity>,
-    pub precedence: Precedence,
-    pub anchor: Option<Span<'t>>,
-    pub environment: bool,
-    pub runtime: bool,
-    pub binds: Vec<Span<'t>>,
-    pub distinct: Vec<Span<'t>>,
-    pub outputs: Vec<Span<'t>>,
-    line: Option<Span<'t>>,
-    tex: Option<Span<'t>>,
-    tex_of_tokens: Vec<(Symbol, Symbol)>,
-}
-
-impl<'t> Marks<'t> {
-    pub fn of(form: &Form<'t>, is_judgment: bool, faults: &mut Vec<Fault<TextRange>>) -> Marks<'t> {
-        let mut marks = Marks::default();
-        for annotation in &form.annotations {
-            faults.extend(marks.add(annotation, is_judgment).err());
-        }
-        marks
-    }
-
-    fn add(
-        &mut self,
-        &Annotation { name, arguments }: &Annotation<'t>,
-        is_judgment: bool,
-    ) -> Result<(), Fault<TextRange>> {
-        let word = name.text;
-        let reject = |problem: &str| fault(name.range, format!("`@{word}` {problem}"));
-        // Without an argument, `@line` is a name like any other.
-        if word == "line" && arguments.is_some() && !is_judgment {
-            self.line = arguments;
-            return Ok(());
-        }
-        if !ANNOTATIONS.contains(&word) {
-            if self.name.is_none() && arguments.is_none() {
-                self.name = Some(name);
-                return Ok(());
-            }
-            if let Some((first, meant)) =
-                self.name.and_then(|first| Some((first, closest(first.text, ANNOTATIONS)?)))
-                && arguments.is_none()
-                && closest(word, ANNOTATIONS).is_none()
-            {
-                self.name = Some(name);
-                let message = format!("`@{}` is no annotation", first.text);
-                return Err(fault(first.range, message).help(format!("did you mean `@{meant}`?")));
-            }
-            let fault = reject("is no annotation");
-            return Err(match (closest(word, ANNOTATIONS), self.name) {
-                (Some(meant), _) => fault.help(format!("did you mean `@{meant}`?")),
-                (None, Some(first)) => fault.help(format!("the name is already `{}`", first.text)),
-                (None, None) => fault,
-            });
-        }
-        if word != "tex" && is_judgment != (word == "out") {
-            return Err(reject(if is_judgment {
-                "belongs on a production"
-            } else {
-                "belongs on a judgment"
-            }));
-        }
-        match (word, arguments.filter(|arguments| !arguments.text.trim().is_empty())) {
-            ("left" | "right", None) if self.associativity.is_some() => {
-                return Err(reject("contradicts or repeats an annotation before it"));
-            }
-            ("left", None) => self.associativity = Some(Associativity::Left),
-            ("right", None) => self.associativity = Some(Associativity::Right),
-            ("env", None) => self.environment = true,
-            ("runtime", None) => self.runtime = true,
-            ("left" | "right" | "env" | "runtime", Some(_)) => return Err(reject("takes no arguments")),
-            (_, None) => return Err(reject("needs arguments in parentheses")),
-            ("bind", Some(arguments)) => self.binds.push(arguments),
-            ("distinct", Some(arguments)) => self.distinct.push(arguments),
-            ("out", Some(arguments)) => self.outputs.push(arguments),
-            ("tex", Some(arguments)) => match quoted(arguments).as_deref() {
-                Some(&[tex]) => self.tex = Some(inside(tex)),
-                Some(&[token, tex]) => {
-                    check_tex(inside(tex), 0)?;
-                    self.tex_of_tokens.push((unquote(token.text).as_str().into(), inside(tex).text.into()));
-                }
-                _ => return Err(reject("takes TeX in quotes, or a token and its TeX, both in quotes")),
-            },
-            (_, Some(_)) if self.anchor.is_some() => return Err(reject("sets the level a second time")),
-            (_, Some(anchor)) => {
-                let place = match word {
-                    "with" => Precedence::With,
-                    "above" => Precedence::Above,
-                    _ => Precedence::Below,
-                };
-                (self.precedence, self.anchor) =
-                    (place(anchor.text.trim().trim_start_matches('@').into()), Some(anchor));
-            }
-        }
-        Ok(())
-    }
-
-    pub fn notation(&self, elements: Vec<Element>, faults: &mut Vec<Fault<TextRange>>) -> Notation {
-        let slots = solid(&elements).filter(|element| !matches!(element, Element::Token(_))).count();
-        let tex = self.tex.filter(|tex| check_tex(*tex, slots).map_err(|fault| faults.push(fault)).is_ok());
-        let line = self.line.and_then(|line| {
-            let is_named = |it: &Element| matches!(it, Element::Slot(var) if var.name == line.text.trim());
-            let is_slot = elements.iter().any(is_named);
-            faults
-                .extend((!is_slot).then(|| {
-                    fault(line.range, "`@line` takes the one slot that holds the line".to_string())
-                }));
-            is_slot.then(|| line.text.trim().into())
-        });
-        Notation {
-            line,
-            tex: tex.map(|tex| tex.text.into()),
-            tex_of_tokens: self.tex_of_tokens.clone(),
-            elements,
-            associativity: self.associativity,
-            precedence: self.precedence,
-            runtime: self.runtime || line.is_some(),
-        }
-    }
-}
-
-/// The strings of a list, with their quotes.
-fn quoted(list: Span) -> Option<Vec<Span>> {
-    let (mut strings, mut at) = (Vec::new(), 0);
-    while at < list.text.len() {
-        let end = at + string_len(&list.text[at..])?;
-        strings.push(list.part(at, end));
-        at = end + prefix_len(&list.text[end..], |it| it == ',' || it.is_whitespace());
-    }
-    Some(strings)
-}
-
-/// TeX is not unescaped, or `\tau` would start with a tab.
-fn inside(string: Span) -> Span {
-    string.part(1, string.text.len() - 1)
-}
-
-fn check_tex(tex: Span, slots: usize) -> Result<(), Fault<TextRange>> {
-    crate::tex::flaw(tex.text, slots).map_or(Ok(()), |flaw| Err(fault(tex.range, format!("this TeX {flaw}"))))
-}
-
-/// A name from the keywords, or else from the first symbol that has one.
-pub fn derived_name(elements: &[Element], fallback: &str) -> String {
-    let mut tokens = Vec::new();
-    for element in elements {
-        match element {
-            Element::Token(token) => tokens.push(token.as_str()),
-            Element::Sequence(sequence) => {
-                tokens.extend(sequence.row.iter().filter_map(|element| match element {
-                    Element::Token(token) => Some(token.as_str()),
-                    _ => None,
-                }))
-            }
-            _ => {}
-        }
-    }
-    let symbol =
-        |token: &str| SYMBOL_NAMES.iter().find(|(symbol, _)| *symbol == token).map(|(_, name)| *name);
-    let is_word = |token: &&&str| token.starts_with(char::is_alphanumeric) && symbol(token).is_none();
-    let mut words = tokens.iter().filter(is_word);
-    let Some(first) = words.next() else {
-        let juxtaposes = tokens.is_empty() && solid(elements).count() > 1;
-        let named = tokens.iter().find_map(|token| symbol(token));
-        return named.map_or_else(
-            || if juxtaposes { "app".to_string() } else { recase(fallback, false) },
-            String::from,
-        );
-    };
-    let first = if word_len(first) == 0 {
-        format!("{}{first}", recase(fallback, false))
-    } else {
-        recase(first, false)
-    };
-    words.fold(first, |name, word| name + &recase(word, true))
-}
-
-fn recase(word: &str, upper: bool) -> String {
-    let mut chars = word.chars();
-    let first = chars.next().map(|c| if upper { c.to_ascii_uppercase() } else { c.to_ascii_lowercase() });
-    first.into_iter().chain(chars).collect()
-}
+use crate::spelling::{excerpt, word_len};
 
 /// A slot, a whole sequence or one member of it, as an annotation names it.
 #[derive(Clone, Copy, PartialEq)]
@@ -420,13 +216,10 @@ struct Shapes<'a> {
 impl Shapes<'_> {
     fn index(&self, family: Var) -> Symbol {
         let taken = |name: &&str| {
-            let mut found = false;
-            if let Some((_, from, to)) = self.template.sequence_of(family) {
-                [from, to].iter().for_each(|end| {
-                    end.walk(&mut |part| found |= part.as_var().is_some_and(|var| var.name == *name))
-                });
-            }
-            found
+            let is_named = |part: &Term| part.as_var().is_some_and(|var| var.name == *name);
+            self.template
+                .sequence_of(family)
+                .is_some_and(|(_, from, to)| from.any(is_named) || to.any(is_named))
         };
         ["i", "j", "k"].into_iter().find(|name| !taken(name)).unwrap_or("i").into()
     }

@@ -242,16 +242,11 @@ pub fn read(grammar: &mut Grammar, lines: &mut [Line], entries: &mut [Entry]) {
 
 /// Writes out `F[E]` and `E[F]`, where `F` is a category of frames: one production for each frame.
 fn expand_frames(grammar: &mut Grammar, line: &mut Line, entry: &Entry) {
-    let holds = |term: &Term, test: fn(&TermKind) -> bool| {
-        let mut found = false;
-        term.walk(&mut |part| found |= test(&part.kind));
-        found
-    };
     let frames = |term: &Term| {
         let all: Vec<&Term> =
             grammar.productions(term.as_var()?.category?.as_str()).map(|it| &it.term).collect();
         let is_frame =
-            |frame: &&Term| frame.as_cons().is_some() && holds(frame, |kind| *kind == TermKind::Hole);
+            |frame: &&Term| frame.as_cons().is_some() && frame.any(|part| part.kind == TermKind::Hole);
         all.iter().all(is_frame).then_some(all)
     };
     let mut expanded = Vec::new();
@@ -269,7 +264,7 @@ fn expand_frames(grammar: &mut Grammar, line: &mut Line, entry: &Entry) {
                 fill_hole(&mut term, inner);
                 Production { term, ..production.clone() }
             })),
-            None if holds(&production.term, |kind| matches!(kind, TermKind::Plug { .. })) => {
+            None if production.term.any(|part| matches!(part.kind, TermKind::Plug { .. })) => {
                 let message = "a production can only plug a context into a frame, as in `F[E]`";
                 let help = "a frame has one constructor and a hole, as in `Frame F ::= [] e | v []`";
                 line.faults.push(fault(entry.map.range(production.origin.node), message).help(help));

@@ -6,8 +6,10 @@ use model::{
 use rustc_hash::{FxHashMap, FxHashSet};
 use text_size::TextRange;
 
+use super::marks::Marks;
+use super::naming::derived_name;
 use super::places::{Found, places};
-use super::production::{Marks, Template, derived_name};
+use super::production::Template;
 use super::tokens::{Kind, Written, fault, pieces, stray_metavariable, written};
 use super::{Body, Declaration, Entry, Form, Line};
 use crate::levels::solid;

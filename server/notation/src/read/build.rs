@@ -430,12 +430,11 @@ impl<'a> Builder<'a> {
         node: NodeId,
         range: TextRange,
     ) -> Outcome<FormulaKind> {
-        let related =
-            |relation, left, right| FormulaKind::Relation(relation, Box::new(left), Box::new(right));
         let chain = |relations: &[Relation], terms: Vec<Term>| {
             let links = relations.iter().zip(terms.windows(2));
-            let link =
-                |(&relation, pair): (&Relation, &[Term])| related(relation, pair[0].clone(), pair[1].clone());
+            let link = |(&relation, pair): (&Relation, &[Term])| {
+                FormulaKind::relation(relation, pair[0].clone(), pair[1].clone())
+            };
             FormulaKind::And(links.map(link).map(|kind| Formula { node, kind }).collect())
         };
         Ok(match action {
@@ -451,7 +450,7 @@ impl<'a> Builder<'a> {
             }
             Action::HasEntry => {
                 let [key, value, map] = [(); 3].map(|()| operands.term());
-                related(
+                FormulaKind::relation(
                     Relation::Equal,
                     Term { node, kind: TermKind::Prim(Prim::Lookup, vec![map, key]) },
                     value,

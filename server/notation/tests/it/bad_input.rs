@@ -2,7 +2,7 @@ use expect_test::expect;
 use model::{Grammar, MAX_DEPTH, TermKind};
 use notation::{Context, Definition, Mode};
 
-use crate::support::{JAVA, Language, RECORDS, STLC, WHILE, describe, on_big_stack};
+use crate::support::{JAVA, Language, RECORDS, STLC, WHILE, describe};
 
 #[test]
 fn a_failed_parse_says_what_was_expected_and_where() {
@@ -124,7 +124,7 @@ fn a_wildly_ambiguous_text_is_refused() {
 /// The budget is linear in the text, so a parse that took quadratic work would be refused.
 #[test]
 fn long_programs_stay_within_the_linear_budget() {
-    on_big_stack(|| {
+    model::on_large_stack(|| {
         let count = MAX_DEPTH / 2 - 10;
         let (stlc, imperative, java) = (Language::new(STLC), Language::new(WHILE), Language::new(JAVA));
         let lists = Language::new(
@@ -154,7 +154,7 @@ fn long_programs_stay_within_the_linear_budget() {
 
 #[test]
 fn nesting_past_the_limit_is_refused() {
-    on_big_stack(|| {
+    model::on_large_stack(|| {
         let (stlc, classic, depth) =
             (Language::new(STLC), Language::of(Grammar::default(), &[]), MAX_DEPTH + 1);
         for (language, text) in [

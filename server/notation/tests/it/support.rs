@@ -225,7 +225,3 @@ impl Language {
 pub fn map() -> SourceMap {
     SourceMap::new(TextRange::default())
 }
-
-pub fn on_big_stack(test: impl FnOnce() + Send + 'static) {
-    std::thread::Builder::new().stack_size(model::STACK_BYTES).spawn(test).unwrap().join().unwrap();
-}

@@ -3,7 +3,7 @@
 use model::{Code, Fault, Symbol, closest, code};
 use syntax::lsql::{self, Lsql, Node, Token, WORDS};
 
-use super::{has_word, planner::Planner, token, tokens};
+use super::{has_word, planner::Planner, token};
 use crate::print::listed;
 use crate::script::*;
 
@@ -83,7 +83,7 @@ impl Planner {
 
     fn property(&mut self, node: &Node, scope: &Scope) -> Option<Atom> {
         let value = self.expression(&node.first_child()?, scope, Wanted::Column)?;
-        let property = match tokens(node).last()?.text() {
+        let property = match syntax::own_tokens(node).last()?.text() {
             "BOUND" => Property::Bound,
             "CONSTANT" => Property::Constant,
             "CONSTRUCTED" => Property::Constructed,

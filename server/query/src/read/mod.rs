@@ -40,11 +40,6 @@ impl Document {
         Some(self.maps.get(&origin.item)?.range(origin.node))
     }
 
-    pub fn statement_at(&self, offset: TextSize) -> Option<usize> {
-        let holds = |id: ItemId| self.range(id.whole()).is_some_and(|range| range.contains_inclusive(offset));
-        self.script.statements.iter().rposition(|statement| holds(statement.id))
-    }
-
     /// The innermost query at `offset`, or else the statement there.
     pub fn subject_at(&self, offset: TextSize) -> Option<(TextRange, Subject)> {
         let around = self.subjects.iter().filter(|(range, _)| range.contains_inclusive(offset));
@@ -56,19 +51,12 @@ impl Document {
     }
 }
 
-/// The node's own tokens, without those of its children and without trivia.
-fn tokens(node: &Node) -> impl Iterator<Item = Token> + use<> {
-    node.children_with_tokens()
-        .filter_map(|child| child.into_token())
-        .filter(|token| !token.kind().is_trivia())
-}
-
 fn token(node: &Node, kind: Lsql) -> Option<Token> {
-    tokens(node).find(|token| token.kind() == kind)
+    syntax::own_tokens(node).find(|token| token.kind() == kind)
 }
 
 fn has_word(node: &Node, word: &str) -> bool {
-    tokens(node).any(|token| token.text() == word)
+    syntax::own_tokens(node).any(|token| token.text() == word)
 }
 
 fn child(node: &Node, kind: Lsql) -> Option<Node> {

@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use syntax::lsql::{Lsql, Node, Token};
 use syntax::{ItemIds, TOO_DEEP, TextRange};
 
-use super::{Document, child, has_word, one_line, token, tokens};
+use super::{Document, child, has_word, one_line, token};
 use crate::print::listed;
 use crate::script::*;
 
@@ -69,7 +69,7 @@ pub(super) fn plan(file: FileId, root: &Node) -> Document {
 /// The name of a `DEFINE`, even of a broken one.
 fn defined_name(node: &Node) -> Option<Token> {
     let head = child(node, Lsql::Error).unwrap_or_else(|| node.clone());
-    tokens(&head).nth(1).filter(|name| node.kind() == Lsql::Define && name.kind() == Lsql::Name)
+    syntax::own_tokens(&head).nth(1).filter(|name| node.kind() == Lsql::Define && name.kind() == Lsql::Name)
 }
 
 fn body(statement: &Node) -> Option<Node> {
@@ -206,7 +206,7 @@ impl Planner {
         let operands = self.each(node.children(), Planner::query)?;
         let columns = self.columns(operands[0]).to_vec();
         let mut rest = Vec::new();
-        for (word, &operand) in tokens(node).zip(&operands[1..]) {
+        for (word, &operand) in syntax::own_tokens(node).zip(&operands[1..]) {
             if self.columns(operand) != columns {
                 let message = format!(
                     "`{}` needs the same columns on both sides, but has {} on the left and {} on the right",
@@ -261,7 +261,7 @@ impl Planner {
         let Some(right) = operands.next() else {
             return Some(if has_word(node, "EMPTY") { Claim::Empty(left) } else { Claim::Distinct(left) });
         };
-        let word = tokens(node).next()?;
+        let word = syntax::own_tokens(node).next()?;
         let (ours, theirs) = (self.columns(left.query), self.columns(right.query));
         if ours.len() != theirs.len() {
             let message = format!(

@@ -4,7 +4,7 @@ use model::{Fault, Symbol};
 use syntax::lsql::{Lsql, Node};
 
 use super::expression::{INVALID, Scope, Wanted};
-use super::{child, has_word, one_line, planner::Planner, token, tokens};
+use super::{child, has_word, one_line, planner::Planner, token};
 use crate::run::TOO_LARGE;
 use crate::script::*;
 
@@ -25,7 +25,7 @@ impl Planner {
             split(self.formula(&clause.first_child()?, &scope)?, &scope, &mut filters);
             Some(filters)
         });
-        let keys = child(node, Lsql::GroupBy).into_iter().flat_map(|clause| tokens(&clause));
+        let keys = child(node, Lsql::GroupBy).into_iter().flat_map(|clause| syntax::own_tokens(&clause));
         let keys = keys.filter(|key| key.kind() == Lsql::Id);
         let group_by = keys.map(|key| self.required_column(key.text(), &key, &scope)).collect::<Option<_>>();
         let having = child(node, Lsql::Having).map_or(Some(None), |clause| {
@@ -105,7 +105,7 @@ struct Output {
 
 /// For an `AS ROWS` column, whether its elements are numbered.
 fn spreading(column: &Node) -> Option<bool> {
-    let word = tokens(column).find(|word| word.text().starts_with("ROW"))?;
+    let word = syntax::own_tokens(column).find(|word| word.text().starts_with("ROW"))?;
     Some(!word.text().ends_with('*'))
 }
 

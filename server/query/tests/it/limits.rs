@@ -4,7 +4,7 @@ use expect_test::expect;
 use model::Budget;
 use query::{Outcome, Spelling, Tables, Unanswered};
 
-use crate::{PAIRS, SCRIPT, Session, check, on_large_stack};
+use crate::{PAIRS, SCRIPT, Session, check};
 
 #[test]
 fn a_product_that_would_fill_memory_is_refused() {
@@ -54,7 +54,7 @@ fn doubling_is_refused_whatever_is_doubled() {
 
 #[test]
 fn deep_nesting_costs_its_statement_only() {
-    on_large_stack(|| {
+    model::on_large_stack(|| {
         let shapes =
             [("", "(", ")"), ("TEST ", "NOT (", ")"), ("", "SELECT * FROM ", ""), ("ROWS a = ", "[", "]")];
         for (start, open, close) in shapes.into_iter().chain([("ROWS a = (f ", "", "[E/x]")]) {
@@ -70,7 +70,7 @@ fn deep_nesting_costs_its_statement_only() {
 
 #[test]
 fn long_chains_are_not_deep() {
-    on_large_stack(|| {
+    model::on_large_stack(|| {
         let unions = vec!["Error"; 20_000].join(" UNION ");
         check(
             &format!("SELECT DISTINCT COUNT() AS n FROM ({unions})"),

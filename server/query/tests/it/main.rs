@@ -88,7 +88,3 @@ fn check_on(language: &str, script: &str, expected: Expect) {
 fn check(script: &str, expected: Expect) {
     check_on(PAIRS, script, expected);
 }
-
-fn on_large_stack(test: impl FnOnce() + Send + 'static) {
-    std::thread::Builder::new().stack_size(model::STACK_BYTES).spawn(test).unwrap().join().unwrap();
-}

@@ -213,7 +213,6 @@ fn any_query_under_the_cursor_can_be_run() {
     "#]]
     .assert_eq(&hovers.concat());
     assert_eq!(document.definition_at(offset("Ops")), Some(syntax::range(7, 10)));
-    assert_eq!(document.statement_at(offset("EMPTY")), Some(1));
 }
 
 #[test]

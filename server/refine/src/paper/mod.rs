@@ -81,12 +81,10 @@ pub(crate) fn translate(
 
 /// Whether the rule has anything to check, where no sort is refined.
 fn computes(rule: &model::Rule) -> bool {
-    let mut found = false;
-    for formula in rule.formulas() {
-        found |= !matches!(formula.kind, FormulaKind::Judgment(..));
-        formula.walk_terms(&mut |term| found |= matches!(term.kind, TermKind::Call(..) | TermKind::Prim(..)));
-    }
-    found
+    rule.formulas().any(|formula| {
+        !matches!(formula.kind, FormulaKind::Judgment(..))
+            || formula.any_term(|term| matches!(term.kind, TermKind::Call(..) | TermKind::Prim(..)))
+    })
 }
 
 struct Translation<'a> {

@@ -263,7 +263,7 @@ fn deep_nesting_is_refused_and_the_next_rule_is_read() {
             );
         }
     };
-    std::thread::Builder::new().stack_size(model::STACK_BYTES).spawn(check).unwrap().join().unwrap();
+    model::on_large_stack(check);
 }
 
 #[test]

@@ -7,16 +7,10 @@ use test_client::Client;
 use super::ARITH;
 use crate::support::{Project, codes};
 
-fn hover(client: &mut Client, uri: &str, needle: &str) -> String {
-    let at = json!({ "textDocument": { "uri": uri }, "position": client.find(uri, needle) });
-    client.request("textDocument/hover", at)["contents"]["value"].as_str().unwrap_or_default().to_owned()
-}
-
 /// The lenses, once the solver has answered for all of them.
 pub fn lenses(client: &mut Client, uri: &str) -> Vec<Value> {
     loop {
-        let lenses = client.request("textDocument/codeLens", json!({ "textDocument": { "uri": uri } }));
-        let commands = lenses.as_array().unwrap().iter().map(|lens| lens["command"].clone());
+        let commands = client.lenses(uri).into_iter();
         let commands: Vec<Value> =
             commands.filter(|command| command["title"].as_str().unwrap().contains("obligation")).collect();
         if !commands.iter().any(|command| command["title"].as_str().unwrap().starts_with("Proving")) {
@@ -51,7 +45,7 @@ fn the_quick_fix_adds_the_missing_premise() {
 
     client.replace(&uri, "---", "n2 ≠ 0\r\n---");
     assert_eq!(titles(&lenses(&mut client, &uri)), ["2 obligations proved", "1 obligation proved"]);
-    assert!(hover(&mut client, &uri, "size :").contains("It keeps its promise"));
+    assert!(client.hover(&uri, "size :").contains("It keeps its promise"));
     client.diagnostics_when(&uri, <[Value]>::is_empty);
 }
 
@@ -62,7 +56,7 @@ fn hover_shows_the_type_and_what_is_known() {
     let mut client = project.serve();
     let uri = project.open(&mut client, "a.fun");
     assert_eq!(titles(&lenses(&mut client, &uri)), ["1 of 2 obligations proved, 1 refuted"]);
-    let hovers = ["+ 1", "y = ", "div 10", "f = "].map(|needle| hover(&mut client, &uri, needle));
+    let hovers = ["+ 1", "y = ", "div 10", "f = "].map(|needle| client.hover(&uri, needle));
     expect![[r#"
         ```lan
         { v : Int | v = y + 1 }

@@ -109,10 +109,7 @@ fn each(relation: Relation, names: Vec<Item>, right: &Term, node: NodeId) -> For
 
 /// A relation. In `t ∉ S`, a `_` in `t` stands for everything: no member has that shape.
 pub(super) fn membership(relation: Relation, left: Term, right: Term, node: NodeId) -> FormulaKind {
-    let mut is_pattern = false;
-    if relation == Relation::NotIn {
-        left.walk(&mut |part| is_pattern |= part.kind == TermKind::Wildcard);
-    }
+    let is_pattern = relation == Relation::NotIn && left.any(|part| part.kind == TermKind::Wildcard);
     let (left, right) = (Box::new(left), Box::new(right));
     match is_pattern {
         true => FormulaKind::Not(Box::new(Formula {
