@@ -1,4 +1,5 @@
 mod classic;
+mod crowds;
 mod frame;
 mod ott;
 mod paper;

@@ -1,7 +1,7 @@
 //! What printing needs to know of a grammar.
 
 use model::{Associativity, Element, Grammar, Judgment, Mode, Production, Symbol, Term, TermKind, role};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::levels::{CLOSED, Fixity, NEGATION, OPERAND, constructors, fixities, solid};
 use crate::sorts::Sorts;
@@ -24,6 +24,8 @@ pub struct Layout {
     pub judgments: FxHashMap<Symbol, Judgment>,
     /// How often each token occurs. One that occurs once cannot be mistaken.
     pub tokens: FxHashMap<Symbol, usize>,
+    /// The starts of tokens that end in a sign, each with a sign that would continue it.
+    pub clusters: FxHashSet<(&'static str, char)>,
     /// Some operator starts or ends with a token that has another use, as `-` may.
     pub shares_operators: bool,
     pub has_not: bool,
@@ -43,6 +45,7 @@ impl Layout {
             sequences: FxHashMap::default(),
             judgments: grammar.judgments.iter().map(|judgment| (judgment.name, judgment.clone())).collect(),
             tokens: FxHashMap::default(),
+            clusters: FxHashSet::default(),
             shares_operators: false,
             has_not: false,
             tex: FxHashMap::default(),
@@ -79,6 +82,11 @@ impl Layout {
             (fixity.opens_right() && is_shared(elements.first()))
                 || (fixity.opens_left() && is_shared(elements.last()))
         });
+        for token in layout.tokens.keys().map(|token| token.as_str()).chain(["//"]) {
+            let is_sign = |c: char| c.is_ascii_punctuation();
+            let cuts = token.char_indices().map(|(at, next)| (&token[..at], next));
+            layout.clusters.extend(cuts.filter(|(start, next)| start.ends_with(is_sign) && is_sign(*next)));
+        }
         layout.has_not = layout.tokens.contains_key(&"not".into());
         layout
     }

@@ -77,11 +77,7 @@ impl<'a, 'c> Writer<'a, 'c> {
         let joins = runs_into(last, piece)
             || (last == "-" && next.is_ascii_digit())
             || (last.ends_with(continues_word) && is_prime(next))
-            || (last.ends_with(|c: char| c.is_ascii_punctuation()) && next.is_ascii_punctuation() && {
-                let longer =
-                    |token: &str| token.strip_prefix(last).is_some_and(|rest| rest.starts_with(next));
-                longer("//") || self.layout.tokens.keys().any(|token| longer(token))
-            });
+            || (next.is_ascii_punctuation() && self.layout.clusters.contains(&(last, next)));
         if joins {
             self.text.push(' ');
         }

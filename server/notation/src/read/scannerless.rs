@@ -248,7 +248,7 @@ impl Parser {
     /// The terminal or root that the word is likeliest a misspelling of.
     pub fn meant(&self, word: &str) -> Option<&'static str> {
         let stem = word.trim_end_matches(|it: char| it.is_ascii_digit() || it == '\'');
-        let terminals = self.compiled.spellings.iter().flatten().map(|(text, _)| text.as_str());
+        let terminals = self.compiled.spellings.iter().map(|(text, _)| *text);
         let words = terminals.filter(|text| text.starts_with(char::is_alphabetic));
         closest(word, words).or_else(|| closest(stem, self.names.roots().map(Symbol::as_str)))
     }

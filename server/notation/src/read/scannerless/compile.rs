@@ -3,7 +3,6 @@
 //! Priorities become sorts. The readings of a nonterminal fall into *classes*, by which of the
 //! productions that some slot bars are at their top, and a slot includes the classes that it admits.
 
-use model::Symbol;
 use rustc_hash::FxHashMap;
 
 use super::super::index::Index;
@@ -49,8 +48,8 @@ pub(super) struct Compiled {
     pub plain: Vec<Sort>,
     /// For each nonterminal that can be written as nothing, a production that says so.
     pub empty: Vec<Option<usize>>,
-    /// The terminals, by their first byte.
-    pub spellings: Vec<Vec<(Symbol, Terminal)>>,
+    /// The terminals, in the order of their texts.
+    pub spellings: Vec<(&'static str, Terminal)>,
     pub atoms: Vec<(usize, Atoms)>,
 }
 
@@ -75,7 +74,7 @@ impl Compiled {
             owners: FxHashMap::default(),
             plain: Vec::new(),
             empty: empty(grammar),
-            spellings: vec![Vec::new(); 256],
+            spellings: Vec::new(),
             atoms: atoms.collect(),
         };
         let mut compiler = Compiler {
@@ -89,10 +88,11 @@ impl Compiled {
         compiler.run();
         let mut compiled = compiler.out;
         for (&(text, owner), terminal) in compiled.table.terminals.iter().zip(0..) {
-            if let (Some(&first), Owner::Production) = (text.as_bytes().first(), owner) {
-                compiled.spellings[usize::from(first)].push((text, terminal));
+            if owner == Owner::Production && !text.is_empty() {
+                compiled.spellings.push((text.as_str(), terminal));
             }
         }
+        compiled.spellings.sort();
         compiled.table.omission = 0;
         compiled.table.index = Index::new(&compiled.table);
         compiled

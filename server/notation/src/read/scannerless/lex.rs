@@ -51,9 +51,13 @@ impl Parser {
 
     fn terminals(&self, text: &str, readings: &mut Vec<(usize, Reading)>) {
         let compiled = &self.compiled;
-        for &(spelling, terminal) in &compiled.spellings[usize::from(text.as_bytes()[0])] {
-            if let Some(after) = text.strip_prefix(spelling.as_str())
-                && !(spelling.ends_with(is_alphanumeric) && after.starts_with(is_alphanumeric))
+        let mut alike = &compiled.spellings[..];
+        for (at, byte) in text.as_bytes().iter().enumerate() {
+            alike = &alike[alike.partition_point(|(it, _)| it.as_bytes().get(at) < Some(byte))..];
+            alike = &alike[..alike.partition_point(|(it, _)| it.as_bytes().get(at) == Some(byte))];
+            let Some(&(spelling, terminal)) = alike.first() else { break };
+            if spelling.len() == at + 1
+                && !(spelling.ends_with(is_alphanumeric) && text[at + 1..].starts_with(is_alphanumeric))
             {
                 readings.push((spelling.len(), Reading::Terminal(terminal)));
             }
