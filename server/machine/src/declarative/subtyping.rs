@@ -134,6 +134,24 @@ impl Order<'_> {
         Waits::ForBoth(self.sides.0 as u8, self.sides.1 as u8)
     }
 
+    /// Whether each form of type has a rule that can relate it to itself.
+    fn is_reflexive(&self, program: &Program) -> bool {
+        let form = |term: &Term| (term.as_cons().map(|it| it.0), term.as_var().and_then(|it| it.category));
+        let relates = |rule: &Rule, own: &Term| {
+            let Some((_, args)) = rule.conclusion.as_judgment() else { return false };
+            let is_own = |part: &model::Formula| part.as_judgment().is_some_and(|it| it.0 == self.name);
+            let is_bound = own.as_cons().is_some() && !rule.premises.iter().any(|it| it.any(is_own));
+            let is_any = |side: &Term| side.as_var().is_some_and(|var| program.is_general(var));
+            let sides = [&args[self.sides.0], &args[self.sides.1]];
+            sides.iter().all(|side| form(side) == form(own) || (is_bound && is_any(side)))
+        };
+        let types = program.signature.sort(program.places(self.name)[self.sides.0].sort).name;
+        let is_related = |own: &Term| program.rules(self.name).iter().any(|rule| relates(rule, own));
+        self.reflexivity.is_some()
+            || types
+                .is_some_and(|it| program.language.grammar.productions(&it).all(|it| is_related(&it.term)))
+    }
+
     /// The constructor that the rule has on both sides, if it relates them by their parts.
     fn congruent_head<'r>(&self, rule: &'r Rule) -> Option<&'r Term> {
         let (_, args) = rule.conclusion.as_judgment()?;
@@ -280,6 +298,8 @@ fn below<'r>(
     let clause = |actions: Vec<Action>| concluding(program, order.name, way, &whole, actions);
     let reflexive = |actions| shown(clause(actions), order.reflexivity, order.name, whole.len(), Role::Plain);
     // Where a structural rule compares the parts, making the wholes equal would only repeat its answers.
+    // It has those answers only if each part is below itself.
+    let congruent = order.is_reflexive(program).then_some(congruent).into_iter().flatten();
     let simple =
         congruent.filter(|side| Occurrences::of_terms([*side]).all.iter().all(|var| var.category.is_some()));
     let heads = simple

@@ -90,3 +90,13 @@ fn chains_of_rules_agree_with_the_algorithm() {
     }
     assert!((50..170).contains(&related), "{related} pairs were related");
 }
+
+#[test]
+fn a_term_has_its_own_type_where_subtyping_is_not_reflexive() {
+    let definition = Definition::open("test-data/checks/sound/natural.lan");
+    for formula in ["∅ ⊢ new unit : Ref Unit", "∅ ⊢ !new unit : Unit", "{a ↦ ?T} ⊢ a : Ref Unit"]
+    {
+        assert_eq!(definition.holds(formula), Some(true), "{formula}");
+    }
+    assert_eq!(definition.holds("Ref Unit <: Ref Unit"), Some(false));
+}
