@@ -92,9 +92,9 @@ pub fn blame(
             ranking.add(part_of(rule), score, 1.2, &oddity);
         }
     }
-    let failures = [std::slice::from_ref(&found.case), &spectrum.failures].concat();
+    let cases = [std::slice::from_ref(&found.case), &spectrum.failures, &spectrum.passes].concat();
     for (index, rule) in ranking.first_rules(MENDED_SUSPECTS) {
-        if let Some(mend) = mend::find(subject, property, &failures, (index, last_step), &oddities, budget) {
+        if let Some(mend) = mend::find(subject, property, &cases, (index, last_step), &oddities, budget) {
             let evidence = format!("a short search finds no fault if {}", mend.edit);
             ranking.add(part_of(rule), if mend.is_plainer { 1.6 } else { 0.8 }, 2.0, &evidence);
         }

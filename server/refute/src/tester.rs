@@ -176,6 +176,12 @@ impl<'s> Tester<'s> {
             .any(|event| self.plan.steps.contains(&self.lab.parts()[event.part as usize].origin.item))
     }
 
+    /// Whether a failure of soundness has typed its last sound state, which then stands for the case's `premises`.
+    /// It cannot if the type has a name that the rules make up.
+    pub fn has_retyped(&self, premises: &[u32]) -> bool {
+        self.running().is_some() && self.involved.iter().any(|part| premises.contains(part))
+    }
+
     pub fn pack(&mut self, case: Node) -> Packed {
         self.lab.pack(case, &self.plan.categories)
     }
@@ -229,7 +235,7 @@ impl<'s> Tester<'s> {
         let Some(case) = tester.load(case, budget)? else { return Ok(None) };
         let premises = std::mem::take(&mut tester.checked);
         let finding = tester.judge(case, budget)?;
-        if tester.running().is_none() {
+        if !tester.has_retyped(&premises) {
             tester.involved.extend(premises);
         }
         Ok((finding == Finding::Broken).then_some((tester, case)))

@@ -19,7 +19,7 @@ pub struct Args {
     /// How many distinct programs to print
     #[arg(long, value_name = "N", default_value_t = 10)]
     count: usize,
-    /// The size that programs should not pass
+    /// The size to aim at, in uses of rules
     #[arg(long, value_name = "N", default_value_t = 12, value_parser = clap::value_parser!(u32).range(1..=1000))]
     size: u32,
     /// Another seed gives other programs
@@ -54,7 +54,7 @@ pub fn run(args: Args) -> Result<Status> {
     out.flush()?;
     if samples.len() < args.count {
         let found = counted(samples.len(), "well-typed program");
-        eprintln!("note: the search found only {found} up to size {}; try a greater --size", args.size);
+        eprintln!("note: the search found only {found}; try another --size, or a --budget");
         return Ok(Status::Open);
     }
     Ok(Status::Fine)

@@ -20,11 +20,12 @@ pub struct Mend {
     pub is_plainer: bool,
 }
 
+/// The edit must leave none of the `cases` failing.
 /// `index` is that of the rule in the subject's language. A search that no longer reaches the failing `step` shows nothing.
 pub fn find(
     subject: &Subject,
     property: &Property,
-    failures: &[Case],
+    cases: &[Case],
     (index, step): (usize, Option<&Rule>),
     oddities: &Oddities,
     budget: &mut Budget,
@@ -43,7 +44,7 @@ pub fn find(
     for (measure, edit) in edits.into_iter().take(MAX_EDITS) {
         budget.spend(SEARCH_WORK / 20 + 8 * language.rules.len() as u64).ok()?;
         let edited = subject.mutated(&edit);
-        if any_fails(&mut Tester::new(&edited.program, plan, 0), failures, budget).ok()? {
+        if any_fails(&mut Tester::new(&edited.program, plan, 0), cases, budget).ok()? {
             continue;
         }
         // A property must not be bought with progress or preservation.

@@ -10,7 +10,8 @@ use crate::{
 };
 
 const DRAWS: u32 = 900;
-const MAX_FAILURES: usize = 48;
+/// How many failing cases are kept, and how many passing ones.
+const MAX_KEPT: usize = 48;
 
 /// How many failing and how many passing cases used each part.
 #[derive(Default)]
@@ -20,6 +21,8 @@ pub struct Spectrum {
     passing: u32,
     /// Some of the failing cases.
     pub failures: Vec<Case>,
+    /// Some of the passing cases near them that take a step.
+    pub passes: Vec<Case>,
 }
 
 impl Spectrum {
@@ -41,8 +44,13 @@ impl Spectrum {
                 if seen.insert(packed.clone()) {
                     let finding = tester.judge(drawn, budget)?;
                     self.count(tester, finding, premises);
-                    if finding == Finding::Broken && self.failures.len() < MAX_FAILURES {
-                        self.failures.push(tester.read(drawn));
+                    let kept = match finding {
+                        Finding::Broken => Some(&mut self.failures),
+                        Finding::Held if start.is_some() && tester.has_stepped() => Some(&mut self.passes),
+                        _ => None,
+                    };
+                    if let Some(kept) = kept.filter(|kept| kept.len() < MAX_KEPT) {
+                        kept.push(tester.read(drawn));
                     }
                     let is_small = packed.extent(0).len() <= case.extent(0).len() + 4;
                     failing.extend((finding == Finding::Broken && is_small).then_some(packed));
@@ -65,7 +73,7 @@ impl Spectrum {
             Finding::Held => {
                 parts.extend(tester.run.iter().map(|event| event.part).chain(tester.checked.iter().copied()))
             }
-            Finding::Broken if tester.running().is_some() => parts.clone_from(&tester.involved),
+            Finding::Broken if tester.has_retyped(&parts) => parts.clone_from(&tester.involved),
             Finding::Broken => parts.extend(&tester.involved),
             Finding::Unmet | Finding::Undecided => return,
         }

@@ -111,3 +111,20 @@ fn a_stated_property_blames_only_what_its_counterexample_uses() {
     let found = definition.counterexample("claim");
     assert_eq!(found.blame.len(), 1, "{:?}", found.blame);
 }
+
+#[test]
+fn a_type_variable_that_escapes_is_laid_at_its_rule() {
+    let packages = "
+Type T ::= ... | X | Some X. T @bind(X in T)
+Expression e ::= ... | pack T1, e as T2 | open e1 as X, x in e2 @bind(X in e2) @bind(x in e2)
+Value v ::= ... | pack T1, v as T2
+TypeName X ::= name
+judgment e ⟶ e'  @step @out(e')
+
+Γ ⊢ pack T1, e as Some X. T2 : Some X. T2  if Γ ⊢ e : T2[T1/X]  (T-Pack)
+Γ ⊢ open e1 as X, x in e2 : T2  if Γ ⊢ e1 : Some X. T1, Γ, x:T1 ⊢ e2 : T2  (T-Open)
+open (pack T1, v as T2) as X, x in e ⟶ e[T1/X][v/x]  (Open)
+";
+    let suspects = Definition::of(&[CORE, packages].concat()).suspects("preservation");
+    assert!(suspects.contains(&"T-Open".into()), "{suspects:?}");
+}
