@@ -43,6 +43,16 @@ pub fn read(command: &mut Command) -> Result<String> {
     Ok(String::from_utf8(output.stdout)?)
 }
 
+/// The values of a text that has one on each line.
+pub fn json_lines(text: &str) -> Result<Vec<serde_json::Value>> {
+    Ok(text.lines().map(serde_json::from_str).collect::<Result<_, _>>()?)
+}
+
+/// What a command prints as lines of JSON, whatever its status.
+pub fn read_json(command: &mut Command) -> Result<Vec<serde_json::Value>> {
+    json_lines(&String::from_utf8(command.output()?.stdout)?)
+}
+
 /// Builds `langlens` in a profile, `dev` or `release`, and returns the binary's path.
 pub fn build_langlens(profile: &str) -> Result<PathBuf> {
     let messages = read(

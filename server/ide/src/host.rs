@@ -8,9 +8,10 @@ use std::{
 
 use db::{Database, Db, Disk, File, Kind};
 use line_index::LineIndex;
-use model::{Fault, Origin};
+use model::{Fault, ItemId, Origin};
 use rustc_hash::FxHashSet;
 use salsa::{CancellationToken, Cancelled, Database as _};
+use text_size::{TextRange, TextSize};
 
 use crate::{
     Diagnostic, Job, Keyed, Location, Tools,
@@ -182,6 +183,13 @@ impl Analysis {
 
     pub fn locate(&self, origin: Origin) -> Option<Location> {
         db::place(&self.db, origin).map(|span| self.location(span))
+    }
+
+    /// The first line of an item.
+    pub(crate) fn first_line(&self, item: ItemId) -> Option<TextRange> {
+        let whole = self.locate(item.whole())?;
+        let line = self.text(&whole.path)[whole.range].lines().next().unwrap_or_default();
+        Some(TextRange::at(whole.range.start(), TextSize::of(line)))
     }
 
     pub fn location(&self, (file, range): db::Span) -> Location {

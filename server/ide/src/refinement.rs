@@ -205,7 +205,7 @@ impl Feature for Refinement {
 
     fn lenses(&self, analysis: &Analysis, file: File) -> Vec<Lens> {
         let lens = |debts: &Debts| {
-            let range = first_line(analysis, debts.item.whole())?.range;
+            let range = analysis.first_line(debts.item)?;
             Some(Lens { range, title: debts.tally(analysis)?, command: Command::ShowSmt, item: debts.item })
         };
         refinements(analysis.db(), file).items.iter().filter_map(lens).collect()
@@ -256,12 +256,6 @@ pub(crate) fn broken_sort(analysis: &Analysis, file: File, claim: &dyn Fn() -> C
     let answers = analysis.demand(&Keyed::new(Proof(Some(questions).filter(|all| !all.is_empty())?)))?;
     let faults = owed.iter().zip(&*answers).filter_map(|(it, answer)| it.fault(answer, &language.grammar));
     faults.filter(|fault| fault.code == refine::codes::REFUTED).map(|fault| fault.message).next()
-}
-
-fn first_line(analysis: &Analysis, origin: Origin) -> Option<Location> {
-    let whole = analysis.locate(origin)?;
-    let line = analysis.text(&whole.path)[whole.range].lines().next().unwrap_or_default();
-    Some(Location { range: TextRange::at(whole.range.start(), TextSize::of(line)), ..whole })
 }
 
 /// An item with its type.

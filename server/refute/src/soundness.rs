@@ -132,13 +132,8 @@ fn map_of(grammar: &Grammar, category: Option<Symbol>) -> Option<(Symbol, Symbol
 fn has_bound_keys(grammar: &Grammar, category: Option<Symbol>) -> bool {
     let builtin = category.and_then(|name| grammar.category(&name)?.builtin);
     let Some(Builtin::Map(keys, _) | Builtin::Set(keys)) = builtin else { return false };
-    let mut is_bound = false;
-    for production in grammar.categories.iter().flat_map(|line| &line.productions) {
-        production
-            .term
-            .walk(&mut |part| is_bound |= matches!(part.kind, TermKind::Bind { sort, .. } if sort == keys));
-    }
-    is_bound
+    let binds = |part: &Term| matches!(part.kind, TermKind::Bind { sort, .. } if sort == keys);
+    grammar.categories.iter().flat_map(|line| &line.productions).any(|production| production.term.any(binds))
 }
 
 fn typing_conclusions(language: &Language) -> impl Iterator<Item = &[Term]> {

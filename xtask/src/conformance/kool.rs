@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 
 use super::Conformance;
+use crate::shell;
 
 const SEQUENTIAL: [&str; 5] = ["factorial", "point", "exceptions", "typecase", "loops"];
 const RACING: [&str; 4] = ["sync5", "sync6", "semaphore", "semaphore-race"];
@@ -96,7 +97,7 @@ fn json(
     after: &[&str],
 ) -> Result<Vec<Value>> {
     let (_, printed) = command(conformance, before, program, &[after, &["--json"]].concat())?;
-    Ok(printed.lines().map(serde_json::from_str).collect::<Result<_, _>>()?)
+    shell::json_lines(&printed)
 }
 
 fn holds(

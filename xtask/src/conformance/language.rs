@@ -3,9 +3,9 @@
 use std::fs;
 
 use anyhow::{Context, Result};
-use serde_json::Value;
 
 use super::Conformance;
+use crate::shell;
 
 pub fn run(conformance: &mut Conformance) -> Result<()> {
     let page = fs::read_to_string(conformance.shared.join("LANGUAGE.md"))?;
@@ -21,8 +21,7 @@ pub fn run(conformance: &mut Conformance) -> Result<()> {
 
     prints(conformance, "Stlc has no findings", &["check", "--json", &stlc], "")?;
     let tested = conformance.langlens()?.args(["test", "--json", "--effort", "0.2", &stlc]).output()?;
-    let lines = String::from_utf8(tested.stdout)?;
-    let results = lines.lines().map(serde_json::from_str).collect::<Result<Vec<Value>, _>>()?;
+    let results = shell::json_lines(&String::from_utf8(tested.stdout)?)?;
     for name in ["identity", "not_a_function", "applies", "progress", "preservation"] {
         let verdict =
             results.iter().find(|result| result["name"] == name).and_then(|it| it["verdict"].as_str());

@@ -6,6 +6,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
 use super::Conformance;
+use crate::shell;
 
 const TAPL: &[&str] = &[
     "ott/tapl/common.ott",
@@ -87,8 +88,7 @@ fn project(conformance: &Conformance, files: &[&str], additions: &str) -> Result
 }
 
 fn ask(conformance: &mut Conformance, folder: &Path, arguments: &[&str]) -> Result<Vec<Value>> {
-    let output = conformance.langlens()?.current_dir(folder).args(arguments).arg("--json").output()?;
-    Ok(String::from_utf8(output.stdout)?.lines().map(serde_json::from_str).collect::<Result<_, _>>()?)
+    shell::read_json(conformance.langlens()?.current_dir(folder).args(arguments).arg("--json"))
 }
 
 fn passes(conformance: &mut Conformance, definition: &Definition) -> Result<()> {

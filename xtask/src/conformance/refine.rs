@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 
 use super::Conformance;
+use crate::shell;
 
 pub fn run(conformance: &mut Conformance) -> Result<()> {
     crate::z3::provide()?;
@@ -16,8 +17,7 @@ pub fn run(conformance: &mut Conformance) -> Result<()> {
 }
 
 fn json(conformance: &mut Conformance, args: &[&str], file: &Path) -> Result<Vec<Value>> {
-    let output = conformance.langlens()?.args(args).arg("--json").arg(file).output()?;
-    Ok(String::from_utf8(output.stdout)?.lines().map(serde_json::from_str).collect::<Result<_, _>>()?)
+    shell::read_json(conformance.langlens()?.args(args).arg("--json").arg(file))
 }
 
 fn codes(findings: &[Value]) -> Vec<&str> {

@@ -13,7 +13,7 @@ type Table = (Vec<(Vec<String>, String)>, bool);
 
 fn table(conformance: &mut Conformance, file: &Path, args: &[&str]) -> Result<Table> {
     let printed = shell::read(conformance.langlens()?.args(["tabulate", "--json"]).arg(file).args(args))?;
-    let mut lines = printed.lines().map(serde_json::from_str).collect::<Result<Vec<Value>, _>>()?;
+    let mut lines = shell::json_lines(&printed)?;
     let last = lines.pop().context("nothing was printed")?;
     let row = |line: Value| {
         Ok((serde_json::from_value(line["inputs"].clone())?, serde_json::from_value(line["result"].clone())?))

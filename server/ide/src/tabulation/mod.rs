@@ -72,15 +72,9 @@ fn holes(analysis: &Analysis, file: File) -> Vec<(Origin, TextRange)> {
     holes
 }
 
-fn first_line(analysis: &Analysis, item: ItemId) -> Option<TextRange> {
-    let whole = analysis.locate(item.whole())?;
-    let line = analysis.text(&whole.path)[whole.range].lines().next()?;
-    Some(TextRange::at(whole.range.start(), TextSize::of(line)))
-}
-
 /// Where the function's name is, in the item that defines it.
 fn name_range(analysis: &Analysis, file: File, item: ItemId, name: Symbol) -> Option<TextRange> {
-    let line = first_line(analysis, item)?;
+    let line = analysis.first_line(item)?;
     let text = &file.text(analysis.db())[line];
     let keyword = text.find(char::is_whitespace)?;
     let start = keyword + text[keyword..].find(name.as_str())?;
@@ -178,7 +172,7 @@ impl Feature for Tabulation {
     fn lenses(&self, analysis: &Analysis, file: File) -> Vec<Lens> {
         let lens = |item: ItemId, title: String| {
             Some(Lens {
-                range: first_line(analysis, item)?,
+                range: analysis.first_line(item)?,
                 title,
                 command: Command::Tabulate(FIRST_ROWS),
                 item,
@@ -215,7 +209,7 @@ impl Feature for Tabulation {
             Some(Fix { title, edits: vec![(TextRange::empty(end), format!("\n\n{items}"))] })
         };
         let on_heading =
-            is_item || first_line(analysis, item).is_some_and(|line| line.contains(range.start()));
+            is_item || analysis.first_line(item).is_some_and(|line| line.contains(range.start()));
         let own: Vec<_> = holes(&waiting, file).into_iter().filter(|(hole, _)| hole.item == item).collect();
         let reaching = (!own.is_empty()
             && (on_heading || own.iter().any(|(_, hole)| hole.intersect(range).is_some())))

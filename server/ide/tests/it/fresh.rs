@@ -108,6 +108,7 @@ fn apply(random: &mut Rng, disk: &Arc<Memory>, host: &mut Host, (path, original)
     host.close(&path);
 }
 
+/// Set `SEED` to try other edits, or to repeat those of a failure.
 fn check(files: &[(&str, &str)], edits: u64) {
     let first_seed = std::env::var("SEED").map_or(0, |seed| seed.parse().unwrap());
     for seed in first_seed..first_seed + 3 {

@@ -6,6 +6,7 @@ mod definitions;
 mod docs;
 mod editing;
 mod kool;
+mod layers;
 mod ott;
 mod portable;
 mod programs;
