@@ -5,6 +5,7 @@
 //! Last, the first few are tried with one small edit each, to see which of them would end the failure.
 
 mod mend;
+mod narrow;
 mod oddity;
 mod spectrum;
 
@@ -12,8 +13,8 @@ use machine::lab::Part;
 use model::{Budget, Formula, ItemId, Language, Rule, Symbol, Term, TermKind, role};
 use rustc_hash::FxHashSet;
 
-use self::oddity::Oddities;
 pub use self::spectrum::Spectrum;
+use self::{narrow::Narrowing, oddity::Oddities};
 use crate::{
     Breach, Counterexample, Property, Subject, Suspect, coverage,
     plan::{Claim, Plan},
@@ -49,13 +50,13 @@ pub fn blame(
     let mut ranking = Ranking { language, spectrum, suspects: Vec::new() };
     let own: FxHashSet<Part> =
         witness.involved.iter().map(|&part| witness.lab.parts()[part as usize]).collect();
-    for part in coverage::reachable(language, witness.plan) {
+    let reachable = coverage::reachable(language, witness.plan);
+    for &part in &reachable {
         // A stated property may fail for several reasons, and only those of the case that is shown count.
         if own.contains(&part) || (witness.running().is_some() && spectrum.has_failed_with(part)) {
             ranking.add(part, spectrum.suspicion(part).max(0.01), 0.0, &spectrum.evidence(part));
         }
     }
-    // Of a stated property that runs its cases.
     let mut last_step = None;
     match (&found.breach, &witness.plan.claim) {
         (Breach::Stuck { term, .. }, Claim::Sound(soundness, _)) => {
@@ -68,7 +69,8 @@ pub fn blame(
             ranking.unmet(found);
             let used = found.path.iter().flat_map(|path| path.steps.last()).flat_map(|step| &step.rules);
             let rules: Vec<_> = used.filter_map(|used| rule_of(language, used.id)).collect();
-            if let Some(step) = rules.iter().find(|rule| !passes_on(rule)).or(rules.last()) {
+            last_step = rules.iter().find(|rule| !passes_on(rule)).or(rules.last()).copied();
+            if let Some(step) = last_step {
                 ranking.ill_typed(soundness, step, found);
             }
         }
@@ -85,6 +87,9 @@ pub fn blame(
             }
         }
     }
+    if matches!(found.breach, Breach::Overwritten { .. }) {
+        ranking.overwritten(&own);
+    }
     let oddities = Oddities::new(&language.grammar, subject.soundness());
     for (_, rule) in ranking.first_rules(usize::MAX) {
         if let Some(oddity) = oddities.glaring(rule) {
@@ -92,12 +97,33 @@ pub fn blame(
             ranking.add(part_of(rule), score, 1.2, &oddity);
         }
     }
+    let mut narrowings = Vec::new();
+    if witness.running().is_none() {
+        // The suspects go first. Another rule may be the one that should have given the conclusion.
+        let mut rules: Vec<_> = language.rules.iter().map(|rule| &**rule).enumerate().collect();
+        rules
+            .retain(|(_, rule)| reachable.contains(&part_of(rule)) && !witness.plan.steps.contains(&rule.id));
+        rules.sort_by(|first, second| ranking.score(second.1).total_cmp(&ranking.score(first.1)));
+        narrowings = narrow::find(subject, property, (&found.case, spectrum), &rules, last_step, budget);
+    }
+    let mut is_mended = false;
     let cases = [std::slice::from_ref(&found.case), &spectrum.failures, &spectrum.passes].concat();
     for (index, rule) in ranking.first_rules(MENDED_SUSPECTS) {
         if let Some(mend) = mend::find(subject, property, &cases, (index, last_step), &oddities, budget) {
-            let evidence = format!("a short search finds no fault if {}", mend.edit);
-            ranking.add(part_of(rule), if mend.is_plainer { 1.6 } else { 0.8 }, 2.0, &evidence);
+            ranking.mended(rule, if mend.is_plainer { 1.6 } else { 0.8 }, &mend.edit);
+            is_mended = true;
         }
+    }
+    for (Narrowing { rule, edit, mends_test }, score) in narrowings.into_iter().zip([0.8, 0.5]) {
+        // Many a faulty step can be ruled out by the types, so a swap that mends counts for more.
+        let score = if mends_test {
+            2.0 * score
+        } else if is_mended {
+            0.5 * score
+        } else {
+            score
+        };
+        ranking.mended(rule, score, &edit);
     }
     ranking.sort();
     let least = ranking.suspects.first().map_or(0.0, |first| first.1.min(1.0) * SLIGHT);
@@ -176,6 +202,10 @@ impl<'r> Ranking<'r> {
         self.add(part, score, score, evidence);
     }
 
+    fn mended(&mut self, rule: &Rule, score: f64, edit: &str) {
+        self.add(part_of(rule), score, 2.0, &format!("a short search finds no fault if {edit}"));
+    }
+
     /// The last line of the category: in an extension, that is the one being written.
     fn accuse_line(&mut self, category: Symbol, score: f64, evidence: &str) {
         if let Some(line) = self.language.grammar.categories.iter().rfind(|line| line.name == category) {
@@ -197,12 +227,41 @@ impl<'r> Ranking<'r> {
                 self.accuse(part_of(rule), 0.25, "it types a part of the term that the step takes apart");
             }
         }
+        // The step may also bring in a term from a table or a store, which a rule of another judgment has typed.
+        let is_typing =
+            |formula: &Formula| formula.as_judgment().is_some_and(|(name, _)| name == role::TYPE_OF);
+        if oddity::looks_up(&self.language.grammar, soundness, step) {
+            for rule in self.language.rules.iter().filter(|rule| !is_typing(&rule.conclusion)) {
+                if rule.premises.iter().any(|it| it.any(is_typing))
+                    && self.spectrum.has_failed_with(part_of(rule))
+                {
+                    self.accuse(part_of(rule), 0.28, "it types what the step looks up");
+                }
+            }
+        }
         let failed = found.why_not.iter().flat_map(|why| &why.attempts).next_back().map(|it| it.rule.id);
         for rule in self.typing(soundness, &built) {
             let least = if failed == Some(rule.id) { 0.9 } else { 0.7 };
             let score = least - self.score(rule);
             if score > 0.0 {
                 self.accuse(part_of(rule), score, "it must type a part of what the step builds");
+            }
+        }
+    }
+
+    /// A write is typed by the cell's type, so a rule that turns that type into another lets a wrong one through.
+    fn overwritten(&mut self, used: &FxHashSet<Part>) {
+        for rule in self.language.rules.iter().filter(|rule| used.contains(&part_of(rule))) {
+            let Some((judgment, _)) = rule.conclusion.as_judgment() else { continue };
+            let recurs = |premise: &Formula| premise.as_judgment().is_some_and(|(name, _)| name == judgment);
+            let is_side = judgment != role::TYPE_OF && judgment != role::STEP;
+            if is_side && rule.premises.iter().any(recurs) {
+                let score = 0.6 + self.spectrum.suspicion(part_of(rule));
+                self.accuse(
+                    part_of(rule),
+                    score,
+                    "the write that changes the cell's type is typed through it",
+                );
             }
         }
     }

@@ -209,7 +209,7 @@ impl<'s> Cascade<'s> {
                 self.exact = self.exact && self.tester.lab.ground(case).is_some();
                 // A smaller one has been tried.
                 if self.tester.lab.solution_size() == size {
-                    self.try_solution(case, budget)?;
+                    self.try_solution(case, Vec::new(), budget)?;
                 }
             }
             Answer::OutOfFuel => {}
@@ -231,7 +231,7 @@ impl<'s> Cascade<'s> {
     fn sample(&mut self, budget: &mut Budget) -> Result<Yield, End> {
         budget.spend(4)?;
         match self.sampler.draw(&mut self.tester, budget)? {
-            Ok(case) => self.try_solution(case, budget),
+            Ok(case) => self.try_solution(case, self.sampler.table_parts().to_vec(), budget),
             Err(outcome) => Ok(outcome),
         }
     }
@@ -240,10 +240,15 @@ impl<'s> Cascade<'s> {
         self.seen.add(self.tester.lab.digest(case))
     }
 
-    /// The generator stands at a solution for this case.
-    fn try_solution(&mut self, case: Node, budget: &mut Budget) -> Result<Yield, End> {
+    /// The generator stands at a solution for this case. `premises` has the parts that an earlier stage used.
+    fn try_solution(
+        &mut self,
+        case: Node,
+        mut premises: Vec<u32>,
+        budget: &mut Budget,
+    ) -> Result<Yield, End> {
         let is_new = self.is_new(case);
-        let premises: Vec<u32> = self.tester.lab.events().map(|event| event.part).collect();
+        premises.extend(self.tester.lab.events().map(|event| event.part));
         self.tester.lab.enter();
         let tried = self.try_filled(case, is_new, &premises, budget);
         self.tester.lab.leave();

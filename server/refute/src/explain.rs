@@ -81,7 +81,7 @@ pub fn explain(subject: &Subject, property: &Property, case: &Case, budget: &mut
 }
 
 /// Runs `work` on one of this many parts of the budget.
-fn with_share<T>(budget: &mut Budget, parts: u64, work: impl FnOnce(&mut Budget) -> T) -> T {
+pub fn with_share<T>(budget: &mut Budget, parts: u64, work: impl FnOnce(&mut Budget) -> T) -> T {
     let share = budget.left() / parts;
     let mut part = budget.part(share);
     let result = work(&mut part);
@@ -144,6 +144,15 @@ fn run(story: &Story) -> Option<Path> {
 fn breach(plan: &Plan, case: &Case, story: &Story, goal: Formula) -> Breach {
     let Claim::Sound(soundness, half) = &plan.claim else { return Breach::Conclusion(goal) };
     let states = std::iter::once(&story.first).chain(story.steps.iter().map(|step| &step.state));
+    if let (Some(typing), [.., before, after]) =
+        (&story.store_typing, &states.clone().collect::<Vec<_>>()[..])
+    {
+        return Breach::Overwritten {
+            before: before.to_vec(),
+            after: after.to_vec(),
+            typing: typing.clone(),
+        };
+    }
     let programs: Vec<&Term> = states.map(|state| &state[soundness.subject]).collect();
     let ty = case.values[1].1.clone();
     match (half, &programs[..]) {

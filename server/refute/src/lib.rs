@@ -25,6 +25,7 @@ mod seen;
 mod shrink;
 mod soundness;
 mod subject;
+mod tables;
 mod tester;
 
 pub use explain::explain;

@@ -34,6 +34,8 @@ pub enum Slip {
         old: Formula,
         new: Formula,
     },
+    /// Only blame tries this, as a mend.
+    AddedPremises(Vec<Formula>),
 }
 
 /// What takes the place of the item at an index.
@@ -59,6 +61,18 @@ impl Mutant {
         language
     }
 
+    /// The rule at this index, with more premises.
+    pub(crate) fn guarding(index: usize, rule: &Rule, premises: Vec<&Formula>) -> Mutant {
+        let (mut edited, added) = (rule.clone(), Vec::from_iter(premises.into_iter().cloned()));
+        edited.premises.extend_from_slice(&added);
+        Mutant {
+            at: rule.id.whole(),
+            name: rule.name,
+            slip: Slip::AddedPremises(added),
+            edit: Edit::Rule(index, Some(edited)),
+        }
+    }
+
     /// The rule as it is after a swap.
     pub(crate) fn swapped(&self) -> Option<&Rule> {
         match (&self.slip, &self.edit) {
@@ -75,6 +89,10 @@ impl Mutant {
             Slip::LostProduction(production) => format!("`{}` is lost", printer.production(production)),
             Slip::Swapped { old, new } => {
                 format!("`{}` becomes `{}`", printer.formula(old), printer.formula(new))
+            }
+            Slip::AddedPremises(added) => {
+                let shown: Vec<_> = added.iter().map(|it| format!("`{}`", printer.formula(it))).collect();
+                format!("it also requires {}", shown.join(" and "))
             }
         }
     }
@@ -125,7 +143,7 @@ pub fn of_rule(grammar: &Grammar, index: usize, rule: &Rule) -> Vec<Mutant> {
         found.push(mutant(rule.id.at(premise.node), Slip::LostPremise(premise.clone()), Some(rest)));
     }
     let swaps = Swaps::new(grammar, rule);
-    found.extend(swapping(index, rule, |formula| swaps.in_formula(formula)));
+    found.extend(swapping(index, rule, |formula| in_formula(formula, &|term| swaps.at(term))));
     found
 }
 
@@ -133,16 +151,36 @@ pub fn of_rule(grammar: &Grammar, index: usize, rule: &Rule) -> Vec<Mutant> {
 pub fn reversals(grammar: &Grammar, index: usize, rule: &Rule) -> Vec<Mutant> {
     let subtype = roles::subtyping(grammar).map_or(role::SUBTYPE.into(), |judgment| judgment.name);
     swapping(index, rule, |formula| {
-        let mut reversed = formula.clone();
-        if let FormulaKind::Judgment(name, args) = &mut reversed.kind
-            && let [.., lower, upper] = &mut args[..]
-            && (*name == subtype && *formula != rule.conclusion)
-        {
-            std::mem::swap(lower, upper);
-            return vec![reversed];
-        }
-        Vec::new()
+        let mut found = Vec::new();
+        formula.walk(&mut |part| {
+            if part.as_judgment().is_some_and(|(name, _)| name == subtype) && *formula != rule.conclusion {
+                let mut reversed = formula.clone();
+                reversed.walk_mut(&mut |other| {
+                    if other == part
+                        && let FormulaKind::Judgment(_, args) = &mut other.kind
+                        && let [.., lower, upper] = &mut args[..]
+                    {
+                        std::mem::swap(lower, upper);
+                    }
+                });
+                found.push(reversed);
+            }
+        });
+        found
     })
+}
+
+/// The rule with a metavariable in place of one term of its category that holds it: `Γ` for `Γ, x:T`.
+pub fn prunings(grammar: &Grammar, index: usize, rule: &Rule) -> Vec<Mutant> {
+    let pruned = |term: &Term| {
+        let Some((name, args)) = term.as_cons() else { return Vec::new() };
+        let is_alike = |var: &Var| {
+            let mut productions = var.category.iter().flat_map(|it| grammar.productions(it));
+            productions.any(|it| it.term.as_cons().is_some_and(|(other, _)| other == name))
+        };
+        args.iter().filter_map(Term::as_var).filter(is_alike).map(TermKind::Var).collect()
+    };
+    swapping(index, rule, |formula| in_formula(formula, &pruned))
 }
 
 /// The rule with each replacement that `swaps` has for one of its formulas.
@@ -180,35 +218,6 @@ impl<'a> Swaps<'a> {
         Swaps { grammar, variables, types }
     }
 
-    fn in_formula(&self, formula: &Formula) -> Vec<Formula> {
-        let (mut found, mut place) = (Vec::new(), 0);
-        formula.for_each_term(&mut |term| {
-            for new in self.within(term) {
-                let mut edited = formula.clone();
-                edited.for_each_term_mut(&mut replacing(place, new));
-                found.push(edited);
-            }
-            place += 1;
-        });
-        found
-    }
-
-    /// The term, with each one swap at or below its root.
-    fn within(&self, term: &Term) -> Vec<Term> {
-        let mut found: Vec<_> =
-            self.at(term).into_iter().map(|kind| Term { node: term.node, kind }).collect();
-        let mut place = 0;
-        term.for_each_child(&mut |child| {
-            for new in self.within(child) {
-                let mut edited = term.clone();
-                edited.for_each_child_mut(&mut replacing(place, new));
-                found.push(edited);
-            }
-            place += 1;
-        });
-        found
-    }
-
     fn at(&self, term: &Term) -> Vec<TermKind> {
         match &term.kind {
             TermKind::Var(var) => {
@@ -241,6 +250,35 @@ impl<'a> Swaps<'a> {
             false => letters(first) == letters(second),
         }
     }
+}
+
+/// The formula, with each one replacement that `at` has for a part of it.
+fn in_formula(formula: &Formula, at: &dyn Fn(&Term) -> Vec<TermKind>) -> Vec<Formula> {
+    let (mut found, mut place) = (Vec::new(), 0);
+    formula.for_each_term(&mut |term| {
+        for new in within(term, at) {
+            let mut edited = formula.clone();
+            edited.for_each_term_mut(&mut replacing(place, new));
+            found.push(edited);
+        }
+        place += 1;
+    });
+    found
+}
+
+/// The term, with each one swap at or below its root.
+fn within(term: &Term, at: &dyn Fn(&Term) -> Vec<TermKind>) -> Vec<Term> {
+    let mut found: Vec<_> = at(term).into_iter().map(|kind| Term { node: term.node, kind }).collect();
+    let mut place = 0;
+    term.for_each_child(&mut |child| {
+        for new in within(child, at) {
+            let mut edited = term.clone();
+            edited.for_each_child_mut(&mut replacing(place, new));
+            found.push(edited);
+        }
+        place += 1;
+    });
+    found
 }
 
 /// A visitor that puts `new` in place of the term that it sees at that position.

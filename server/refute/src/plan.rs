@@ -108,6 +108,23 @@ impl Plan {
             && self.premises.iter().zip(&other.premises).all(is_alike)
     }
 
+    /// The position of the first variable that is of a `given` category.
+    pub fn first_given(&self) -> usize {
+        self.variables.len() - self.given.len()
+    }
+
+    /// The premises about the `given` categories alone, and the others, if there are both.
+    pub fn stages(&self) -> Option<(Vec<Formula>, Vec<Formula>)> {
+        let own = &self.variables[..self.first_given()];
+        let is_own = |term: &Term| match &term.kind {
+            TermKind::Var(var) => has(own, var),
+            kind => matches!(kind, TermKind::Member { .. }),
+        };
+        let (table, rest): (Vec<_>, Vec<_>) =
+            self.premises.iter().cloned().partition(|premise| !premise.any_term(is_own));
+        (!self.given.is_empty() && !table.is_empty() && !rest.is_empty()).then_some((table, rest))
+    }
+
     /// The formulas that judge a case.
     pub fn tested(&self) -> Vec<Formula> {
         match &self.claim {

@@ -91,6 +91,8 @@ pub enum Breach {
     Stuck { term: Term, ty: Term },
     /// The first term has the type, and steps to the second, which has not.
     IllTyped { before: Term, after: Term, ty: Term },
+    /// The first state is well typed under the store typing, and steps to the second, which is not.
+    Overwritten { before: Vec<Term>, after: Vec<Term>, typing: Term },
     /// The property's conclusion, for this case.
     Conclusion(Formula),
 }
@@ -134,6 +136,13 @@ impl Counterexample {
                 let reaches = |first| format!("{first} reaches {}, which", show(before));
                 let before = first(before).map_or_else(|| show(before), reaches);
                 format!("{before} has type {} and steps to {after}, which does not", show(ty))
+            }
+            Breach::Overwritten { before, after, typing } => {
+                let program = self.case.values.first().map(|it| show(&it.1)).unwrap_or_default();
+                let (before, after, typing) = (printer.state(before), printer.state(after), show(typing));
+                format!(
+                    "{program} reaches `{before}`, which is well typed under {typing} and steps to `{after}`, which is not"
+                )
             }
             Breach::Conclusion(conclusion) => {
                 let show = |formula: &Formula| format!("`{}`", printer.formula(formula));

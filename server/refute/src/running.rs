@@ -4,7 +4,7 @@ use machine::{
     RuleRef, Step,
     lab::{Answer, Inputs, Lab, Node, Query, Tactic},
 };
-use model::{Budget, Formula, FormulaKind, Stop, Term, TermKind};
+use model::{Budget, Formula, FormulaKind, Item, Stop, Term, TermKind};
 
 use crate::{
     soundness::{Half, Soundness, term},
@@ -16,14 +16,18 @@ const MAX_STATES: u32 = 24;
 const MAX_SUCCESSORS: usize = 16;
 const MAX_CELLS: usize = 12;
 const STEP_GUESSES: u32 = 6;
+/// How many typings of a store a step that overwrites a cell is tried with.
+const MAX_STORE_TYPINGS: usize = 4;
 
 /// A failure, in the terms of the model.
 #[derive(Clone, Debug, Default)]
 pub struct Story {
     pub first: Vec<Term>,
     pub steps: Vec<Step>,
-    /// The evaluating premises of a stated property.
+    /// The evaluating premises of a stated property, or that the last sound state has the store typing.
     pub later: Vec<Formula>,
+    /// The types of the cells, if the last step does not keep them.
+    pub store_typing: Option<Term>,
     /// What should hold, and does not.
     pub goal: Option<Formula>,
 }
@@ -33,6 +37,15 @@ pub struct Running {
     first: Query,
     step: Query,
     finished: Query,
+}
+
+/// The queries that type a state.
+#[derive(Clone, Copy)]
+pub struct Typing {
+    /// Its result is the types of the cells.
+    inferring: Query,
+    /// Its last arguments are the types of the cells.
+    checking: Query,
 }
 
 /// One program's run.
@@ -162,12 +175,18 @@ impl Walk<'_> {
             if typed == Some(false) && self.leads_to_error(tester, next, budget)? {
                 return Ok(Finding::Held);
             }
+            if typed == Some(false) {
+                self.tell_untyped(tester, &terms);
+            } else if self.overwrites(&tester.lab, before, &terms)
+                && self.changes_a_type(tester, before, &terms, budget)?
+            {
+                typed = Some(false);
+            }
         }
         match typed {
             None => return Ok(Finding::Undecided),
             Some(false) => {
                 let step: Vec<u32> = tester.run[used.clone()].iter().map(|event| event.part).collect();
-                self.tell_untyped(tester, &terms);
                 self.accuse(tester, before, budget)?;
                 tester.involved.extend(step);
             }
@@ -269,25 +288,101 @@ impl Walk<'_> {
         if sizes.iter().sum::<usize>() > MAX_CELLS {
             return Ok(None);
         }
-        let known = tester.typings.iter().find(|(known, _)| *known == sizes).map(|&(_, query)| query);
-        let query = known.unwrap_or_else(|| {
+        let query = self.typing(tester, sizes).inferring;
+        tester.decide(query, &args, budget)
+    }
+
+    fn typing(&self, tester: &mut Tester, sizes: Vec<usize>) -> Typing {
+        let known = tester.typings.iter().find(|(known, _)| *known == sizes).map(|&(_, typing)| typing);
+        known.unwrap_or_else(|| {
             let (formulas, cells) = self.soundness.is_typed(&sizes);
             let mut variables = [&tester.plan.variables[..], &self.soundness.state(), &cells].concat();
             // A stated property has its own name for the type.
             variables[1].name = Soundness::ty().name;
-            let query = tester.lab.query(Inputs::Checked, &variables, &formulas, &[]);
-            tester.typings.push((sizes, query));
-            query
-        });
-        tester.decide(query, &args, budget)
+            let types = self.soundness.cell_types(sizes.iter().sum());
+            let result = TermKind::Tuple(types.iter().copied().map(term).collect()).into();
+            let inferring = tester.lab.query(Inputs::Checked, &variables, &formulas, &[result]);
+            let checking = tester.lab.query(Inputs::Checked, &[variables, types].concat(), &formulas, &[]);
+            tester.typings.push((sizes, Typing { inferring, checking }));
+            Typing { inferring, checking }
+        })
+    }
+
+    /// Whether the step changes what a cell holds, in stores that keep their locations and must keep their typing.
+    fn overwrites(&self, lab: &Lab, before: &[Node], after: &[Node]) -> bool {
+        let keeps_locations = |store: usize| {
+            let (old, new) = (lab.children(before[store]), lab.children(after[store]));
+            let is_kept = |(&old, &new)| lab.is_same(lab.children(old)[0], lab.children(new)[0]);
+            old.len() == new.len() && old.iter().zip(new).all(is_kept)
+        };
+        self.soundness.cells_keep_types
+            && self.soundness.stores().any(|store| !lab.is_same(before[store], after[store]))
+            && self.soundness.stores().all(keeps_locations)
+    }
+
+    /// Whether some typing of the stores suits the state before the step, and not the one after it.
+    fn changes_a_type(
+        &self,
+        tester: &mut Tester,
+        before: &[Node],
+        after: &[Node],
+        budget: &mut Budget,
+    ) -> Result<bool, Stop> {
+        let (sizes, old) = self.arguments(&tester.lab, before);
+        if sizes.iter().sum::<usize>() > MAX_CELLS {
+            return Ok(false);
+        }
+        let (new, typing) = (self.arguments(&tester.lab, after).1, self.typing(tester, sizes));
+        let mut judge = |tester: &mut Tester, types: Node, budget: &mut Budget| {
+            let (types, start) = (tester.lab.children(types).to_vec(), tester.checked.len());
+            let mut suits = |args: &[Node]| tester.decide(typing.checking, &[args, &types].concat(), budget);
+            if suits(&new)? != Some(false) || suits(&old)? != Some(true) {
+                return Ok(Finding::Held);
+            }
+            tester.involved.extend_from_slice(&tester.checked[start..]);
+            self.tell_overwritten(tester, before, after, &types);
+            Ok(Finding::Broken)
+        };
+        tester.apart(|tester| {
+            tester.lab.ask(typing.inferring, &old, Tactic::Decide(STEP_GUESSES));
+            for _ in 0..MAX_STORE_TYPINGS {
+                if tester.lab.next(tester.fuel / 4, budget)? != Answer::Solved {
+                    break;
+                }
+                let types = tester.lab.results()[0];
+                if tester.each_filling(types, budget, &mut judge)? == Finding::Broken {
+                    return Ok(true);
+                }
+            }
+            Ok(false)
+        })
+    }
+
+    /// That the state has the case's type, and its cells these types, if any are given.
+    fn statement(&self, tester: &Tester, state: &[Node], types: &[Node]) -> Formula {
+        let (sizes, args) = self.arguments(&tester.lab, state);
+        let (mut formulas, cells) = self.soundness.is_typed(&sizes);
+        let (state, cell_types) = (self.soundness.state(), self.soundness.cell_types(types.len()));
+        let variables = [&tester.plan.variables[..], &state, &cells, &cell_types].concat();
+        let whole = if formulas.len() == 1 { formulas.remove(0) } else { FormulaKind::And(formulas).into() };
+        tester.lab.instance(&whole, &variables, &[&args, types].concat())
     }
 
     fn tell_untyped(&self, tester: &mut Tester, state: &[Node]) {
-        let Some(story) = &mut tester.story else { return };
-        let (sizes, args) = self.arguments(&tester.lab, state);
-        let (mut formulas, cells) = self.soundness.is_typed(&sizes);
-        let variables = [&tester.plan.variables[..], &self.soundness.state(), &cells].concat();
-        let goal = if formulas.len() == 1 { formulas.remove(0) } else { FormulaKind::And(formulas).into() };
-        story.goal = Some(tester.lab.instance(&goal, &variables, &args));
+        let Some(story) = tester.story.take() else { return };
+        tester.story = Some(Story { goal: Some(self.statement(tester, state, &[])), ..story });
+    }
+
+    fn tell_overwritten(&self, tester: &mut Tester, before: &[Node], after: &[Node], types: &[Node]) {
+        let Some(story) = tester.story.take() else { return };
+        let lab = &tester.lab;
+        let cells = self.soundness.stores().flat_map(|store| lab.children(before[store]));
+        let entry = |(&cell, &ty)| Item::One(TermKind::Tuple(lab.read(&[lab.children(cell)[0], ty])).into());
+        tester.story = Some(Story {
+            later: vec![self.statement(tester, before, types)],
+            store_typing: Some(TermKind::Map(cells.zip(types).map(entry).collect()).into()),
+            goal: Some(self.statement(tester, after, types)),
+            ..story
+        });
     }
 }

@@ -12,7 +12,8 @@ use crate::{
     plan::Plan,
     redexes::{Redex, redexes},
     seen::Seen,
-    tester::{FUEL, MAX_NODES, Tester},
+    tables::Tables,
+    tester::{FUEL, MAX_NODES, Stage, Tester},
 };
 
 /// A case with more nodes is not kept to be mutated.
@@ -24,6 +25,7 @@ const MAX_SIZE: f32 = 14.0;
 /// Against 1 for a plain pattern. A source's share of the work goes with the square of its weight.
 const COMPUTING_WEIGHT: f32 = 2.5;
 const BLANK_WEIGHT: f32 = 1.5;
+const TABLE_WEIGHT: f32 = 2.0;
 /// Until sampling has done this much work, there is little to mutate.
 const YOUNG_CORPUS: u64 = 100_000;
 /// The percentage of the work that mutation gets, until then and afterwards.
@@ -68,6 +70,8 @@ struct Source {
     weight: f32,
     /// Whether the grammar fills the holes and the premises only check them.
     sketches: bool,
+    /// Whether it starts with a whole [table](Tables).
+    on_table: bool,
     /// The mean size of what it adds to its start.
     size: f32,
     work: f32,
@@ -101,6 +105,7 @@ pub struct Sampler {
     pub unsound: Corpus,
     /// The redexes that have been made, as cases with holes.
     frames: Vec<(usize, Packed)>,
+    tables: Tables,
 }
 
 impl Sampler {
@@ -115,13 +120,25 @@ impl Sampler {
             start,
             weight,
             sketches,
+            on_table: false,
             size: FIRST_SIZE,
             work: 0.0,
             worth: 0.0,
             drought: 0.0,
         };
+        let mut sources: Vec<_> =
+            starts.clone().flat_map(|start| [source(start, false), source(start, true)]).collect();
+        if plans[0].stages().is_some() {
+            // A start that is a part of the table cannot take a whole one.
+            let is_apart = |&(start, _): &(Start, f32)| !matches!(start, Start::Redex(at) if redexes[at].variable >= plans[0].first_given());
+            sources.extend(starts.filter(is_apart).map(|(start, weight)| Source {
+                on_table: true,
+                ..source((start, TABLE_WEIGHT * weight), false)
+            }));
+        }
         Sampler {
-            sources: starts.flat_map(|start| [source(start, false), source(start, true)]).collect(),
+            sources,
+            tables: Tables::default(),
             redexes: redexes.into_iter().map(|redex| (redex, None)).collect(),
             last: 0,
             work: 0,
@@ -138,6 +155,12 @@ impl Sampler {
         self.work
     }
 
+    /// The parts that made the table of the last draw, if that was drawn by itself.
+    pub fn table_parts(&self) -> &[u32] {
+        let source = &self.sources[self.last];
+        if source.on_table && source.start != Start::Mutant { &self.tables.used } else { &[] }
+    }
+
     /// A solution of the premises, in this level, or else what came of trying.
     pub fn draw(&mut self, tester: &mut Tester, budget: &mut Budget) -> Result<Result<Node, Yield>, Stop> {
         let young = self.work.min(YOUNG_CORPUS);
@@ -148,12 +171,12 @@ impl Sampler {
         let sources =
             self.sources.iter().enumerate().filter(|(_, it)| (it.start == Start::Mutant) == mutates);
         self.last = sources.min_by(|(_, a), (_, b)| debt(a).total_cmp(&debt(b))).map_or(0, |(at, _)| at);
-        let Source { start, sketches, size, .. } = self.sources[self.last];
+        let Source { start, sketches, on_table, size, .. } = self.sources[self.last];
         let mut size = 1 + (size * 2.0 * tester.lab.rng().f32()) as u32;
         let case = match start {
             Start::Blank => {
                 size += 2;
-                Some(tester.blank())
+                self.blank(tester, budget)?
             }
             Start::Redex(at) => self.redex(at, size, tester, budget)?,
             Start::Mutant => {
@@ -174,7 +197,8 @@ impl Sampler {
         }
         // The size is on top of the least that the holes need.
         size += tester.lab.holes(case).saturating_sub(1) as u32;
-        Ok(match tester.complete(case, size, budget)? {
+        let stage = if on_table { Stage::OnTable } else { Stage::Whole };
+        Ok(match tester.complete(case, stage, size, budget)? {
             Answer::Solved if start == Start::Mutant && !sketches && tester.is_dull(case, IDLE_MUTANT) => {
                 Err(Yield::Dull)
             }
@@ -182,6 +206,14 @@ impl Sampler {
             Answer::CutShort if !sketches => Err(Yield::Cramped),
             _ => Err(Yield::Nothing),
         })
+    }
+
+    /// The case of which nothing is known, but for its table if the source starts with one.
+    fn blank(&mut self, tester: &mut Tester, budget: &mut Budget) -> Result<Option<Node>, Stop> {
+        if !self.sources[self.last].on_table {
+            return Ok(Some(tester.blank()));
+        }
+        Ok(self.tables.next(tester, budget)?.and_then(|table| tester.lab.unpack(table)))
     }
 
     fn redex(
@@ -198,12 +230,13 @@ impl Sampler {
         if tester.lab.next(FUEL, budget)? != Answer::Solved {
             return Ok(None);
         }
-        let (redex, blank) = (tester.lab.results()[0], tester.blank());
+        let (redex, variable) = (tester.lab.results()[0], *variable);
+        let Some(blank) = self.blank(tester, budget)? else { return Ok(None) };
         let mut terms = tester.lab.children(blank).to_vec();
-        terms[*variable] = redex;
+        terms[variable] = redex;
         let case = tester.lab.tuple(&terms);
-        if self.frames.len() < MAX_FRAMES {
-            let frame = (*variable, tester.pack(case));
+        if self.frames.len() < MAX_FRAMES && !self.sources[self.last].on_table {
+            let frame = (variable, tester.pack(case));
             self.frames.extend((!self.frames.contains(&frame)).then_some(frame));
         }
         Ok(Some(case))
@@ -217,6 +250,9 @@ impl Sampler {
             _ => self.corpus.pick(Favour::Rare, rng),
         };
         let donor = self.corpus.pick(Favour::Rare, rng);
+        if self.sources[self.last].on_table {
+            return tester.mutated_on_table(&parent, &donor);
+        }
         match rng.choice(&self.frames).filter(|_| rng.u8(0..4) == 0) {
             Some((term, frame)) => tester.framed(&parent, frame, *term),
             None => tester.mutated(&parent, &donor),
@@ -269,25 +305,34 @@ impl Tester<'_> {
         budget: &mut Budget,
     ) -> Result<Option<Node>, Stop> {
         match start.map_or(Some(self.blank()), |start| self.lab.unpack(start)) {
-            Some(case) => Ok((self.complete(case, size, budget)? == Answer::Solved).then_some(case)),
+            Some(case) => {
+                Ok((self.complete(case, Stage::Whole, size, budget)? == Answer::Solved).then_some(case))
+            }
             None => Ok(None),
         }
     }
 
     /// The unknowns of the case are to have about `size` nodes.
-    fn complete(&mut self, case: Node, size: u32, budget: &mut Budget) -> Result<Answer, Stop> {
+    pub fn complete(
+        &mut self,
+        case: Node,
+        stage: Stage,
+        size: u32,
+        budget: &mut Budget,
+    ) -> Result<Answer, Stop> {
         let nodes = (self.lab.size(case, MAX_NODES).unwrap_or(MAX_NODES) + size as usize) as f32;
-        self.generate(case, Tactic::Random(size));
+        self.generate_stage(case, stage, Tactic::Random(size));
+        let patience = self.patience[stage as usize];
         // A derivation that takes much longer than most has gone astray, and a new start is cheaper. As
         // some need more, each doubling of the limit is tried a quarter as often.
         let doublings = self.lab.rng().u8(..).leading_zeros() / 2;
-        let (fuel, left) = (((SLACK * self.patience * nodes) as u64) << doublings, budget.left());
+        let (fuel, left) = (((SLACK * patience * nodes) as u64) << doublings, budget.left());
         let answer = self.lab.next(fuel, budget)?;
         // A type system that is an algorithm takes far more work for a node than one that is not.
-        self.patience = match answer {
-            Answer::Solved => 0.9 * self.patience + 0.1 * (left - budget.left()) as f32 / nodes,
-            Answer::OutOfFuel => self.patience * 1.01,
-            _ => self.patience,
+        self.patience[stage as usize] = match answer {
+            Answer::Solved => 0.9 * patience + 0.1 * (left - budget.left()) as f32 / nodes,
+            Answer::OutOfFuel => patience * 1.01,
+            _ => patience,
         }
         .min(MAX_PATIENCE);
         Ok(answer)

@@ -67,6 +67,8 @@ pub struct Soundness {
     /// A store that the program's variables or locations refer to, and that no place of `typeOf` describes.
     /// Only the author then knows how a state is typed.
     pub untyped_heap: Option<Var>,
+    /// Whether a step that overwrites a cell must keep the store's typing.
+    pub cells_keep_types: bool,
     /// Where typing gives the least type only: `S <: T`, with wildcards for the two types.
     subtyping: Option<(Symbol, Vec<Term>)>,
 }
@@ -215,6 +217,7 @@ impl Soundness {
             ends: Ends::of(grammar, terms),
             untyped_errors: Vec::new(),
             untyped_heap: None,
+            cells_keep_types: false,
             subtyping: None,
         };
         let state: Vec<Option<Symbol>> = state.iter().map(|var| var.category).collect();
@@ -233,6 +236,7 @@ impl Soundness {
             soundness.untyped_errors = errors.map(|(head, _)| head).filter(|&head| !typed(head)).collect();
             soundness.untyped_heap = soundness.find_untyped_heap(grammar, &typed);
             soundness.subtyping = soundness.find_subtyping(language);
+            soundness.cells_keep_types = soundness.shares_store_typing(language);
         }
         Some(soundness)
     }
@@ -278,6 +282,24 @@ impl Soundness {
         } else {
             Role::Growing(nothing)
         })
+    }
+
+    /// Whether each typing rule hands the store's typing on as it is. One that splits or changes it may
+    /// allow a cell to change its type.
+    fn shares_store_typing(&self, language: &Language) -> bool {
+        let typings = self.roles.iter().enumerate().filter(|(_, role)| matches!(role, Role::Typing { .. }));
+        let is_shared = |place: usize, rule: &Rule| {
+            let typing = |formula: &Formula| {
+                formula
+                    .as_judgment()
+                    .filter(|(name, _)| *name == role::TYPE_OF)
+                    .map(|it| it.1[place].as_var())
+            };
+            let Some(own) = typing(&rule.conclusion) else { return true };
+            let differs = |part: &Formula| typing(part).is_some_and(|other| other != own);
+            own.is_some() && !rule.premises.iter().any(|premise| premise.any(differs))
+        };
+        typings.into_iter().all(|(place, _)| language.rules.iter().all(|rule| is_shared(place, rule)))
     }
 
     /// Typing that checks subtypes in its premises, and has no subsumption, lets a step make the type smaller.
@@ -421,6 +443,15 @@ impl Soundness {
             .filter_map(|role| if let Role::Typing { store, .. } = role { Some(*store) } else { None })
     }
 
+    /// The type of each of so many cells, in [`Soundness::is_typed`].
+    pub fn cell_types(&self, count: usize) -> Vec<Var> {
+        (1..=count).map(|number| self.cell_type(number)).collect()
+    }
+
+    fn cell_type(&self, number: usize) -> Var {
+        Var { category: Some(self.types), ..variable(&format!("?T{number}")) }
+    }
+
     /// [`Soundness::state`] has the case's type, under some typing of its stores, which have so many
     /// cells. The variables are those of the cells: each location, and then its contents.
     pub fn is_typed(&self, sizes: &[usize]) -> (Vec<Formula>, Vec<Var>) {
@@ -437,7 +468,7 @@ impl Soundness {
                     let number = cells.len() / 2 + 1;
                     let [location, content] =
                         ["location", "content"].map(|part| variable(&format!("{part} {number}")));
-                    let ty = term(Var { category: Some(self.types), ..variable(&format!("?T{number}")) });
+                    let ty = term(self.cell_type(number));
                     cells.extend([location, content]);
                     contents.extend(cells_too.then(|| (term(content), ty.clone())));
                     Item::One(TermKind::Tuple(vec![term(location), ty]).into())

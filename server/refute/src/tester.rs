@@ -10,7 +10,7 @@ use crate::{
     Case,
     families::Members,
     plan::{Claim, Plan, Stated},
-    running::{Running, Story},
+    running::{Running, Story, Typing},
     seen::Seen,
     soundness::term,
 };
@@ -37,6 +37,15 @@ pub enum Finding {
     Undecided,
 }
 
+/// Which of the generating premises are asked for. See [`Plan::stages`].
+#[derive(Clone, Copy)]
+pub enum Stage {
+    Whole,
+    Table,
+    /// The case has a table that meets its premises.
+    OnTable,
+}
+
 #[derive(Clone, Copy)]
 enum Judge {
     /// `unread` has a bit for each variable and result that the conclusion does not mention.
@@ -61,7 +70,7 @@ impl<'s> Aim<'s> {
             Claim::Stated(Stated { later, results, conclusion }) => {
                 let tuple = TermKind::Tuple(results.iter().copied().map(term).collect()).into();
                 let all = [&plan.variables[..], results].concat();
-                let given = &plan.variables[plan.variables.len() - plan.given.len()..];
+                let given = &plan.variables[plan.first_given()..];
                 let mut read: Vec<_> = given.iter().map(|var| var.name).collect();
                 conclusion.iter().for_each(|formula| {
                     formula.walk_terms(&mut |term| read.extend(term.as_var().map(|var| var.name)))
@@ -82,11 +91,12 @@ impl<'s> Aim<'s> {
 pub struct Tester<'s> {
     pub lab: Lab<'s>,
     pub plan: &'s Plan,
-    generator: Query,
+    /// For each stage.
+    generators: [Query; 3],
     judge: Judge,
     pub fuel: u64,
-    /// The work that a random derivation tends to take for each of its nodes.
-    pub patience: f32,
+    /// For each stage, the work that a random derivation tends to take for each of its nodes.
+    pub patience: [f32; 3],
     /// What the evaluation of the last case used, in order.
     pub run: Vec<Event>,
     /// The parts that its checks used.
@@ -100,21 +110,24 @@ pub struct Tester<'s> {
     /// If it is there, the values for which the conclusion has held. They add nothing to `checked` again.
     pub concluded: Option<Seen>,
     /// The queries that type a state, by the sizes of its stores.
-    pub typings: Vec<(Vec<usize>, Query)>,
+    pub typings: Vec<(Vec<usize>, Typing)>,
 }
 
 impl<'s> Tester<'s> {
     pub fn new(program: &'s Program, plan: &'s Plan, seed: u64) -> Tester<'s> {
         let mut lab = Lab::new(program, &plan.given, seed);
-        let generator = lab.query(Inputs::Open, &plan.variables, &plan.premises, &[]);
+        let mut query = |premises: &[Formula]| lab.query(Inputs::Open, &plan.variables, premises, &[]);
+        let whole = query(&plan.premises);
+        let generators =
+            plan.stages().map_or([whole; 3], |(table, rest)| [whole, query(&table), query(&rest)]);
         let judge = Aim::new(&mut lab, plan).judge;
         Tester {
             lab,
             plan,
-            generator,
+            generators,
             judge,
             fuel: FUEL,
-            patience: 8.0,
+            patience: [8.0; 3],
             run: Vec::new(),
             checked: Vec::new(),
             involved: Vec::new(),
@@ -159,9 +172,13 @@ impl<'s> Tester<'s> {
 
     /// Asks for the ways to complete the case that meet the generating premises.
     pub fn generate(&mut self, case: Node, tactic: Tactic) {
+        self.generate_stage(case, Stage::Whole, tactic);
+    }
+
+    pub fn generate_stage(&mut self, case: Node, stage: Stage, tactic: Tactic) {
         self.lab.focus(case);
         let args = self.lab.children(case).to_vec();
-        self.lab.ask(self.generator, &args, tactic);
+        self.lab.ask(self.generators[stage as usize], &args, tactic);
     }
 
     /// The queries that run programs, if the property is one half of soundness.
@@ -206,7 +223,7 @@ impl<'s> Tester<'s> {
             return Ok(None);
         }
         self.lab.focus(case);
-        if self.decide(self.generator, &args, budget)? == Some(true) {
+        if self.decide(self.generators[Stage::Whole as usize], &args, budget)? == Some(true) {
             return Ok(Some(case));
         }
         // What the premises compute may hold names that they make up anew, or may have changed with the rules.

@@ -32,6 +32,14 @@ fn terms(rule: &Rule) -> Vec<&Term> {
     found
 }
 
+/// Whether the result of the step has a term that only its premises give.
+pub fn looks_up(grammar: &Grammar, soundness: &Soundness, step: &Rule) -> bool {
+    let Some((_, args)) = step.conclusion.as_judgment() else { return false };
+    let source = occurrences([&args[soundness.source_place()]]);
+    let is_term = |var: Var| var.category.is_some() && base(grammar, var.category) == Some(soundness.terms);
+    occurrences(args).into_iter().any(|var| is_term(var) && count(&source, var) == 0)
+}
+
 impl<'a> Oddities<'a> {
     pub fn new(grammar: &'a Grammar, soundness: Option<&'a Soundness>) -> Oddities<'a> {
         Oddities { grammar, soundness }

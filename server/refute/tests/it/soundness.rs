@@ -56,6 +56,52 @@ fn a_store_must_hold_what_its_typing_says() {
         .assert_eq(&Definition::of(text).summary("preservation"));
 }
 
+const CELLS: &str = "\
+language Cells
+Type T, S ::= Unit | Nat | Int | Ref T @ref
+Term t ::= unit | zero | minusone | l @loc @runtime | ref t @alloc | t1 := t2 @assign
+Loc l ::= name
+Value v ::= unit | zero | minusone | l
+Context E ::= [] | ref E | E := t | v := E
+Sig Σ ::= map l T
+Store μ ::= map l v
+judgment Σ ⊢ t : T  @typeOf @out(T)
+judgment S <: T
+judgment t | μ ⟶ t' | μ'  @step @out(t', μ')
+T <: T  (S-Refl)
+Nat <: Int  (S-Nat)
+Ref S <: Ref T  if S <: T, T <: S  (S-Ref)
+Σ ⊢ t : T  if Σ ⊢ t : S, S <: T  (T-Sub)
+Σ ⊢ unit : Unit  (T-Unit)
+Σ ⊢ zero : Nat  (T-Zero)
+Σ ⊢ minusone : Int  (T-Minus)
+Σ ⊢ l : Ref T  if Σ(l) = T  (T-Loc)
+Σ ⊢ ref t : Ref T  if Σ ⊢ t : T  (T-Ref)
+Σ ⊢ t1 := t2 : Unit  if Σ ⊢ t1 : Ref T, Σ ⊢ t2 : T  (T-Assign)
+ref v | μ ⟶ l | μ[l ↦ v]  if l ∉ dom(μ)  (Alloc)
+l := v | μ ⟶ unit | μ[l ↦ v]  if l ∈ dom(μ)  (Assign)
+E[t] | μ ⟶ E[t'] | μ'  if t | μ ⟶ t' | μ'  (Cong)
+";
+
+#[test]
+fn a_cell_keeps_its_type() {
+    let sound = Definition::of(CELLS);
+    assert_eq!(sound.trial("preservation").verdict, Verdict::Passed);
+    let covariant = Definition::of(&CELLS.replace("S <: T, T <: S", "S <: T"));
+    let found = covariant.counterexample("preservation");
+    expect!["`ref zero := minusone` reaches `l := minusone | {l ↦ zero}`, which is well typed under `{l ↦ Nat}` and steps to `unit | {l ↦ minusone}`, which is not"].assert_eq(&found.summary(&covariant.printer));
+    assert_eq!(covariant.suspects("preservation")[0], "S-Ref");
+    assert_eq!((covariant.holds(&found.claims[0]), sound.holds(&found.claims[0])), (Some(false), Some(true)));
+}
+
+#[test]
+fn a_cell_may_change_its_type_where_rules_change_the_store_typing() {
+    let strong = CELLS.replace("Σ ⊢ t1 : Ref T, Σ ⊢ t2 : T", "Σ ⊢ t1 : Ref S, Σ ⊢ t2 : T");
+    Definition::of(&strong).case("preservation");
+    let split = strong.replace("Σ ⊢ t2 : T", "∅ ⊢ t2 : Int");
+    assert_eq!(Definition::of(&split).trial("preservation").verdict, Verdict::Passed);
+}
+
 const CALLS: &str = "\
 language Calls
 index i, n
