@@ -104,7 +104,8 @@ embed
         Embed
         Junk
           at `>> open`: this comment is never closed
-    "#]].assert_eq(&outline(text));
+    "#]]
+    .assert_eq(&outline(text));
 }
 
 #[test]
