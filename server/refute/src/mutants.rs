@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use model::{
-    Formula, FormulaKind, Function, Grammar, Language, Origin, Production, Rule, Symbol, Term, TermKind, Var,
-    role,
+    Formula, FormulaKind, Function, Grammar, Language, Mode, Origin, Production, Rule, Symbol, Term,
+    TermKind, Var, role,
 };
 use notation::Printer;
 
@@ -170,7 +170,7 @@ pub fn reversals(grammar: &Grammar, index: usize, rule: &Rule) -> Vec<Mutant> {
     })
 }
 
-/// The rule with a metavariable in place of one term of its category that holds it: `Γ` for `Γ, x:T`.
+/// The rule with a metavariable in place of a term of its category in an output: `Γ` for `Γ, x:T`.
 pub fn prunings(grammar: &Grammar, index: usize, rule: &Rule) -> Vec<Mutant> {
     let pruned = |term: &Term| {
         let Some((name, args)) = term.as_cons() else { return Vec::new() };
@@ -180,7 +180,18 @@ pub fn prunings(grammar: &Grammar, index: usize, rule: &Rule) -> Vec<Mutant> {
         };
         args.iter().filter_map(Term::as_var).filter(is_alike).map(TermKind::Var).collect()
     };
-    swapping(index, rule, |formula| in_formula(formula, &pruned))
+    let inputs = |formula: &Formula| {
+        let (name, args) = formula.as_judgment()?;
+        let inputs =
+            grammar.judgment(&name)?.places.iter().zip(args).filter(|(place, _)| place.mode != Mode::Out);
+        Some(inputs.map(|(_, arg)| arg.clone()).collect::<Vec<_>>())
+    };
+    swapping(index, rule, |formula| {
+        let mut found = if *formula == rule.conclusion { in_formula(formula, &pruned) } else { Vec::new() };
+        // With less of an input, a rule may ask its own question again for ever.
+        found.retain(|new| inputs(new) == inputs(formula));
+        found
+    })
 }
 
 /// The rule with each replacement that `swaps` has for one of its formulas.

@@ -250,12 +250,15 @@ impl Sampler {
             _ => self.corpus.pick(Favour::Rare, rng),
         };
         let donor = self.corpus.pick(Favour::Rare, rng);
+        let frame = rng.choice(&self.frames).filter(|_| rng.u8(0..4) == 0);
+        let change = |tester: &mut Tester, parent: &Packed| match frame {
+            Some((term, frame)) => tester.framed(parent, frame, *term),
+            None => tester.mutated(parent, &donor),
+        };
         if self.sources[self.last].on_table {
-            return tester.mutated_on_table(&parent, &donor);
-        }
-        match rng.choice(&self.frames).filter(|_| rng.u8(0..4) == 0) {
-            Some((term, frame)) => tester.framed(&parent, frame, *term),
-            None => tester.mutated(&parent, &donor),
+            tester.on_table(&parent, change)
+        } else {
+            change(tester, &parent)
         }
     }
 
@@ -313,13 +316,7 @@ impl Tester<'_> {
     }
 
     /// The unknowns of the case are to have about `size` nodes.
-    pub fn complete(
-        &mut self,
-        case: Node,
-        stage: Stage,
-        size: u32,
-        budget: &mut Budget,
-    ) -> Result<Answer, Stop> {
+    fn complete(&mut self, case: Node, stage: Stage, size: u32, budget: &mut Budget) -> Result<Answer, Stop> {
         let nodes = (self.lab.size(case, MAX_NODES).unwrap_or(MAX_NODES) + size as usize) as f32;
         self.generate_stage(case, stage, Tactic::Random(size));
         let patience = self.patience[stage as usize];

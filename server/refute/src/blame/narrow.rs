@@ -30,6 +30,8 @@ const MAX_FOUND: usize = 2;
 /// How many failing cases an edit is tried on, and how many passing ones.
 const MAX_CASES: usize = 24;
 const TEST_WORK: u64 = 20_000;
+/// An edit that makes one case dearer than this has set some rule running away, and is dropped.
+const CASE_WORK: u64 = 8_000;
 
 pub struct Narrowing<'r> {
     pub rule: &'r Rule,
@@ -118,9 +120,12 @@ fn held(
 ) -> Result<Option<usize>, Stop> {
     let (mut held, mut meets) = (0, false);
     for case in cases {
-        match retry(tester, case, budget)? {
-            (Finding::Broken, _) => return Ok(None),
-            (Finding::Held, used) => {
+        let mut part = budget.part(CASE_WORK);
+        let (given, tried) = (part.left(), retry(tester, case, &mut part));
+        budget.spend(given - part.left())?;
+        match tried {
+            Err(_) | Ok((Finding::Broken, _)) => return Ok(None),
+            Ok((Finding::Held, used)) => {
                 let is_used = |rule: &Rule| {
                     used.iter().any(|&part| tester.lab.parts()[part as usize].origin.item == rule.id)
                 };
