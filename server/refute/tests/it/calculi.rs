@@ -54,3 +54,21 @@ fn a_heap_of_variables_gets_no_preservation_unasked() {
     let message = &definition.subject.lack().unwrap().message;
     assert_eq!(message, "preservation is not tested: nothing types the store `S`");
 }
+
+#[test]
+fn a_rule_that_allows_too_much_is_blamed_with_its_lost_premise() {
+    let definition = Definition::of(&example("linear.lan").replace("q(Γ)    Γ, x:T1", "Γ, x:T1"));
+    let (property, case) = (definition.property("preservation"), definition.case("preservation"));
+    let budget = &mut model::Budget::uncancellable(refute::EXPLAIN_WORK);
+    let first = refute::explain(&definition.subject, property, &case, budget).blame.remove(0);
+    assert_eq!(first.name.unwrap(), "T-Abs");
+    assert_eq!(first.evidence, "a short search finds no fault if it also requires `q(Γ)`");
+}
+
+#[test]
+fn a_table_has_parts_that_no_term_asks_for() {
+    let text = "language Tables\nuse \"featherweight-java.lan\"\nproperty few_methods:\n  \
+        ∅ ⊢ new Object() : C\n  CT OK\n  ---\n  not CT(B) = class B extends D { C1 f1; K M1 M2 }\n";
+    let verdict = Definition::of(text).search("few_methods", &Default::default(), 1_000_000).verdict;
+    assert!(matches!(verdict, Verdict::Failed(_)), "{verdict:?}");
+}
