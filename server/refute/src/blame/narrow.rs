@@ -82,7 +82,7 @@ pub fn find<'r>(
     for ((mends_test, _), rule, edit, edited) in fitting {
         if found.len() == MAX_FOUND || searches == MAX_SEARCHES {
             break;
-        } else if found.iter().any(|it| it.rule.id == rule.id || it.mends_test > mends_test) {
+        } else if found.iter().any(|it| it.rule.id == rule.id || (it.mends_test && !mends_test)) {
             continue;
         }
         searches += 1;
