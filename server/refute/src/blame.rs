@@ -235,7 +235,7 @@ impl<'r> Ranking<'r> {
                 if rule.premises.iter().any(|it| it.any(is_typing))
                     && self.spectrum.has_failed_with(part_of(rule))
                 {
-                    self.accuse(part_of(rule), 0.28, "it types what the step looks up");
+                    self.accuse(part_of(rule), 0.2, "it types what the step looks up");
                 }
             }
         }
