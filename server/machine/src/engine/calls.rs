@@ -2,7 +2,7 @@
 
 use model::Budget;
 
-use super::{Alternative, Choice, Frame, Machine, Miss, Refs, Tried, Undo, require};
+use super::{Alternative, Choice, Frame, Machine, Miss, Outcome, Refs, Tried, Undo, require};
 use crate::{
     Doubt,
     clause::{Key, Waits},
@@ -13,6 +13,7 @@ use crate::{
 
 /// How many nodes an operation may visit for one unit of the budget.
 const NODES_PER_UNIT: u64 = 8;
+const MAX_ARREARS: u64 = 256 * NODES_PER_UNIT;
 
 impl Machine<'_> {
     #[inline]
@@ -25,6 +26,20 @@ impl Machine<'_> {
             self.regs.resize(end, NONE);
         }
         if self.heap.top() > self.collect_at || self.stacks_are_full() { self.collect() } else { Ok(()) }
+    }
+
+    /// Guesses can follow one another for ever and enter no clause, so failing pays for work too.
+    #[inline(always)]
+    pub(super) fn pay_arrears(&mut self, budget: &mut Budget, slice: &mut u64) -> Option<Outcome> {
+        if self.work <= MAX_ARREARS {
+            return None;
+        }
+        let units = std::mem::take(&mut self.work) / NODES_PER_UNIT;
+        *slice = slice.saturating_sub(units);
+        match budget.spend(units) {
+            Err(stop) => Some(Outcome::Stopped(stop.into())),
+            Ok(()) => (*slice == 0).then_some(Outcome::Paused),
+        }
     }
 
     /// A further solution returns through all its callers again, and enters none of them.

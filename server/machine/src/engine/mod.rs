@@ -409,6 +409,9 @@ impl<'p> Machine<'p> {
                     if !self.backtrack() {
                         return Outcome::Exhausted;
                     }
+                    if let Some(outcome) = self.pay_arrears(budget, &mut slice) {
+                        return outcome;
+                    }
                 }
             }
         }

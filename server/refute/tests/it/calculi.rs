@@ -47,6 +47,14 @@ fn a_linear_value_that_is_not_freed() {
 }
 
 #[test]
+fn guesses_that_never_end_spend_the_budget() {
+    let (linear, split) = (example("linear.lan"), "Γ = (Γ1, x:un P) ∘");
+    assert!(linear.contains(split));
+    let endless = Definition::of(&linear.replace(split, "Γ, x:un P = (Γ1, x:un P) ∘"));
+    assert!(!endless.trial("preservation").effort.complete);
+}
+
+#[test]
 fn a_heap_of_variables_gets_no_preservation_unasked() {
     let definition = Definition::of("language Bare\nuse \"linear.lan\"\nremove preservation, no_leak\n");
     let names: Vec<_> = definition.subject.properties().iter().map(|it| it.name.as_str()).collect();
