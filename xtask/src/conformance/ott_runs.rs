@@ -21,10 +21,18 @@ const FSUB: &[&str] = &["lngen/Fsub.ott"];
 const L1: &[&str] = &["ott/1Bsemantics/l1.ott"];
 
 /// A property that passed must have had this many cases which took a step.
-const LEAST_STEPPED: u64 = 25;
+const LEAST_STEPPED: u64 = 100;
 
-/// A text of the files, what it is changed to, and the property that this breaks.
-type Plant = (&'static str, &'static str, &'static str);
+/// A text of the files, what it is changed to, and the search that must find that preservation fails.
+type Plant = (&'static str, &'static str, Search);
+
+#[derive(Clone, Copy)]
+enum Search {
+    /// The short one that follows an edit.
+    Editor,
+    /// That of `langlens test`, with no options.
+    Test,
+}
 
 struct Definition {
     name: &'static str,
@@ -41,8 +49,8 @@ const SOUND: [Definition; 2] = [
         additions: "test evaluates: (\\x:Nat. iszero (pred x)) (succ 0) -->* true\n\
                     test ill_typed: not empty |- succ true : _\n",
         faults: &[
-            ("iszero 0 --> true", "iszero 0 --> 0", "preservation"),
-            ("G |- t2 : T11 \n", "G |- t2 : T12\n", "preservation"),
+            ("iszero 0 --> true", "iszero 0 --> 0", Search::Editor),
+            ("G |- t2 : T11 \n", "G |- t2 : T12\n", Search::Editor),
         ],
     },
     Definition {
@@ -52,8 +60,9 @@ const SOUND: [Definition; 2] = [
                     test instantiates: empty |- (\\X<:top. \\x:X. x) [top] : top -> top\n\
                     test ill_typed: not empty |- (\\x:top -> top. x) (inl \\x:top. x) : _\n",
         faults: &[
-            ("let x = v1 in e2 --> {v1 / x} e2", "let x = v1 in e2 --> e2", "preservation"),
-            ("v2  --> {v2 / x} e1", "v2  --> v2", "preservation"),
+            ("let x = v1 in e2 --> {v1 / x} e2", "let x = v1 in e2 --> e2", Search::Editor),
+            ("v2  --> {v2 / x} e1", "v2  --> v2", Search::Test),
+            ("[ T2 ] --> {T2 / X} e1", "[ T2 ] --> {T1 / X} e1", Search::Test),
         ],
     },
 ];
@@ -93,7 +102,7 @@ fn ask(conformance: &mut Conformance, folder: &Path, arguments: &[&str]) -> Resu
 
 fn passes(conformance: &mut Conformance, definition: &Definition) -> Result<()> {
     let folder = project(conformance, definition.files, definition.additions)?;
-    let results = ask(conformance, folder.path(), &["test", "--effort=1", "side.lan"])?;
+    let results = ask(conformance, folder.path(), &["test", "--effort=3", "side.lan"])?;
     ensure!(
         results.len() == definition.additions.matches("test ").count() + 2,
         "the results are {results:?}"
@@ -108,7 +117,7 @@ fn passes(conformance: &mut Conformance, definition: &Definition) -> Result<()> 
 fn is_caught(
     conformance: &mut Conformance,
     definition: &Definition,
-    (old, new, property): Plant,
+    (old, new, search): Plant,
 ) -> Result<()> {
     let folder = project(conformance, definition.files, "")?;
     let read = |file| Some((file, fs::read_to_string(folder.path().join(file)).ok()?));
@@ -118,31 +127,41 @@ fn is_caught(
     let (before, after) = text.split_once(old).unwrap_or_default();
     fs::remove_file(folder.path().join(file))?;
     fs::write(folder.path().join(file), [before, new, after].concat())?;
-    is_marked(conformance, folder.path(), "side.lan", property, file, before.matches('\n').count() as u64 + 1)
+    is_marked(conformance, folder.path(), "side.lan", search, file, before.matches('\n').count() as u64 + 1)
 }
 
 /// With no `.lan` file at all.
 fn l1_is_unsound(conformance: &mut Conformance) -> Result<()> {
     let folder = project(conformance, L1, "")?;
     fs::remove_file(folder.path().join("side.lan"))?;
-    is_marked(conformance, folder.path(), "l1.ott", "preservation", "l1.ott", 176)
+    is_marked(conformance, folder.path(), "l1.ott", Search::Editor, "l1.ott", 176)
 }
 
-/// The editor's short search marks the rule that has the line.
+/// The search marks the rule that has the line, or blames it first.
 fn is_marked(
     conformance: &mut Conformance,
     folder: &Path,
     checked: &str,
-    property: &str,
+    search: Search,
     file: &str,
     line: u64,
 ) -> Result<()> {
-    let mut found = ask(conformance, folder, &["check", "--properties", checked])?;
-    found.retain(|finding| finding["code"] == "counterexample");
-    let marks = |finding: &Value| {
-        finding["message"].as_str().is_some_and(|message| message.starts_with(property))
-            && finding["file"] == file
-            && (finding["line"].as_u64()..=finding["endLine"].as_u64()).contains(&Some(line))
+    let found = match search {
+        Search::Editor => {
+            let mut found = ask(conformance, folder, &["check", "--properties", checked])?;
+            found.retain(|finding| {
+                finding["code"] == "counterexample"
+                    && finding["message"].as_str().is_some_and(|message| message.starts_with("preservation"))
+            });
+            found
+        }
+        Search::Test => {
+            let results = ask(conformance, folder, &["test", "--only=preservation", checked])?;
+            results.iter().map(|result| result["blame"][0].clone()).collect()
+        }
+    };
+    let marks = |place: &Value| {
+        place["file"] == file && (place["line"].as_u64()..=place["endLine"].as_u64()).contains(&Some(line))
     };
     ensure!(found.iter().any(marks), "line {line} of {file} is not marked: {found:?}");
     Ok(())
