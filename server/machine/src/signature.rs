@@ -47,6 +47,8 @@ pub struct Sort {
     pub cache: u32,
     /// For a sort of names: whether some binder binds them.
     pub bindable: bool,
+    /// For a sort of integers: whether none that is made up may be negative.
+    pub natural: bool,
     /// The sorts of the names that a member can hold.
     holds: Vec<SortId>,
 }
@@ -112,6 +114,7 @@ impl Signature {
         for category in bases.into_iter().chain(subsets) {
             let sort = signature.named(Some(category.name));
             let base = signature.sort(sort).base;
+            signature.sorts[sort as usize].natural = category.natural;
             match category.builtin {
                 Some(builtin) => signature.add_builtin(sort, builtin),
                 None => signature.sorts[sort as usize].lenient = base == sort && !grammar.lexicon.declared,

@@ -34,6 +34,8 @@ pub struct Category {
     pub environment: bool,
     /// `@runtime`: programs cannot write it.
     pub runtime: bool,
+    /// Of integers: a search makes up no negative member.
+    pub natural: bool,
     /// `given`: in rules, its root stands for one value that the test or program supplies.
     pub given: bool,
     /// What every member must satisfy, for a refined sort: always a [`Type::Refined`](crate::Type).
@@ -113,6 +115,7 @@ impl Category {
             subset_of: None,
             environment: false,
             runtime: false,
+            natural: false,
             given: false,
             refinement: None,
         }

@@ -171,6 +171,14 @@ impl<'s> Cascade<'s> {
                     effort.cases += 1;
                     Verdict::Failed(case)
                 }
+                _ if self.tester.lab.has_met_gap() => Verdict::Undecided(Doubt::Incomplete),
+                // The constant that we added is no program of the language.
+                _ if effort.cases > 0
+                    && self.subject.opaque().constant.is_some()
+                    && effort.used.is_empty() =>
+                {
+                    Verdict::Vacuous
+                }
                 _ if effort.cases > 0 => Verdict::Passed,
                 _ if effort.undecided > 0 => {
                     Verdict::Undecided(Doubt::Unrunnable("no case could be decided within its fuel".into()))

@@ -156,3 +156,76 @@ fn the_usual_side_conditions_need_no_meaning() {
     assert_eq!(found.len(), side.matches("\ntest ").count());
     assert!(found.iter().all(|it| it.ends_with(" passed")), "{found:?}");
 }
+
+/// Sound for the natural numbers alone.
+const HALVES: &str = "metavar n ::= {{ coq nat }}
+grammar
+T :: 'T_' ::=
+  | Nat :: :: nat
+e :: 'e_' ::=
+  | n :: :: n
+  | twice e :: :: twice
+v :: 'v_' ::=
+  | n :: :: n
+formula :: 'formula_' ::=
+  | judgement :: :: judgement
+  | n1 + n2 = n3 :: :: add
+  | n1 <= n2 :: :: le
+subrules
+  v <:: e
+defns
+J :: '' ::=
+defn
+|- e : T :: :: ty :: 'T_' by
+
+---- :: n
+|- n : Nat
+
+|- e : Nat
+---- :: twice
+|- twice e : Nat
+
+defn
+e --> e' :: :: st :: 'E_' by
+
+n1 + n1 = n2
+n1 <= n2
+---- :: twice
+twice n1 --> n2
+
+e --> e'
+---- :: under
+twice e --> twice e'
+";
+
+fn verdicts_on(text: &str) -> Vec<String> {
+    verdicts(&Project::new(&[("alone.ott", text)]), &["alone.ott"])
+}
+
+#[test]
+fn a_natural_number_is_never_negative() {
+    assert_eq!(verdicts_on(HALVES), ["progress passed", "preservation passed"]);
+    assert_eq!(verdicts_on(&HALVES.replace("coq nat", "coq Z")), ["progress failed", "preservation passed"]);
+}
+
+#[test]
+fn a_substitution_without_bindspecs_leaves_soundness_undecided() {
+    let text = HALVES
+        .replace("grammar\n", "metavar x ::= {{ coq nat }}\ngrammar\n")
+        .replace(
+            "  | twice e ::",
+            "  | x :: :: var\n  | let x = e1 in e2 :: :: let\n  | { e1 / x } e2 :: M :: subst\n  | twice e ::",
+        )
+        .replace("|- n : Nat\n", "|- n : Nat\n\n|- e1 : Nat\n|- e2 : Nat\n---- :: let\n|- let x = e1 in e2 : Nat\n");
+    let text = text + "\n---- :: let\nlet x = e1 in e2 --> { e1 / x } e2\n";
+    assert_eq!(verdicts_on(&text), ["progress undecided", "preservation undecided"]);
+}
+
+#[test]
+fn a_language_with_no_typed_program_is_vacuous() {
+    let text = HALVES
+        .replace("---- :: n\n|- n : Nat\n", "")
+        .replace("|- twice e : Nat", "|- twice e : T")
+        .replace("|- e : Nat", "|- e : Nat\n|- twice e : T");
+    assert_eq!(verdicts_on(&text), ["progress vacuous", "preservation vacuous"]);
+}

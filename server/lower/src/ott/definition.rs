@@ -67,6 +67,8 @@ pub struct Sort {
     pub context: Option<(usize, usize)>,
     /// A metavar or indexvar whose members are integers.
     pub numeric: bool,
+    /// It is numeric, and no prover type gives it a sign.
+    pub natural: bool,
     pub(super) prefix: Symbol,
 }
 

@@ -86,6 +86,7 @@ fn category(definition: &Definition, id: ItemId, index: usize, grammar: &mut Gra
     }
     if sort.kind != SortKind::Nonterminal {
         category.builtin = Some(if sort.numeric { Builtin::Int } else { Builtin::Name });
+        category.natural = sort.natural;
     }
     let pattern = match atoms(sort).filter(|_| !sort.numeric) {
         Some(Atoms::Lower) => Some("[a-z][A-Za-z0-9_']*"),

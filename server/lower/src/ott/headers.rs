@@ -298,6 +298,7 @@ fn sort(name: Symbol, kind: SortKind, origin: Origin) -> Sort {
         within,
         context: None,
         numeric: false,
+        natural: false,
         prefix: "".into(),
     }
 }

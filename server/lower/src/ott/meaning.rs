@@ -10,7 +10,8 @@ use super::declare::{Declarer, atoms, bad};
 use super::notes::{quotations, runs};
 use super::{Definition, Element, Meaning, Production, SortKind};
 
-const INTEGERS: [&str; 8] = ["int", "integer", "nat", "natural", "num", "Z", "N", "Z.t"];
+const SIGNED: [&str; 4] = ["int", "integer", "Z", "Z.t"];
+const UNSIGNED: [&str; 4] = ["nat", "natural", "num", "N"];
 const BRACKETS: [&str; 6] = ["{", "}", "[", "]", "(", ")"];
 /// After the name that is replaced. `/` stands before it.
 const REPLACED_BY: [&str; 8] = [":=", "|->", "~>", "->", "<-", "↦", "←", "\\"];
@@ -20,20 +21,49 @@ impl Declarer<'_> {
     pub fn find_numbers(&mut self) {
         for index in 0..self.definition.sorts.len() {
             let sort = &self.definition.sorts[index];
-            let types = || sort.homs.iter().filter(|hom| hom.is_for_prover());
+            let types = || sort.homs.iter().filter(|hom| hom.is_for_prover()).map(|hom| hom.body.as_str());
             let mut operations = self.definition.substitutions.iter().chain(&self.definition.freevars);
             let is_number = match (sort.kind, atoms(sort)) {
                 (SortKind::Indexvar, _) => true,
                 (SortKind::Metavar, Some(atoms)) => atoms == Atoms::Numerals,
                 (SortKind::Metavar, None) => {
-                    types().next().is_some() && types().all(|hom| INTEGERS.contains(&hom.body.as_str()))
+                    types().next().is_some()
+                        && types().all(|ty| SIGNED.contains(&ty) || UNSIGNED.contains(&ty))
                 }
                 _ => false,
             };
-            self.definition.sorts[index].numeric = is_number
+            let numeric = is_number
                 && (sort.kind == SortKind::Indexvar
-                    || !(self.is_bound(index) || operations.any(|it| it.variable == index)));
+                    || !(self.is_bound(index)
+                        || operations.any(|it| it.variable == index)
+                        || self.is_replaced(index)));
+            let natural = numeric && !types().any(|ty| SIGNED.contains(&ty));
+            let sort = &mut self.definition.sorts[index];
+            (sort.numeric, sort.natural) = (numeric, natural);
         }
+    }
+
+    /// Whether a meta production has the shape of a substitution for members of the sort, which are also terms.
+    fn is_replaced(&self, sort: usize) -> bool {
+        let metas = self.definition.productions.iter().filter(|production| production.meta);
+        let mut shapes = metas.filter_map(substitution_shaped);
+        shapes.any(|[_, new, old]| old.slot.sort == sort && self.has_variables(new.slot.sort, sort))
+    }
+
+    /// Whether a member of `names`, alone, is one of `sort`.
+    fn has_variables(&self, sort: usize, names: usize) -> bool {
+        let is_variable = |production: &Production| matches!(production.elements[..], [Element::Slot(slot)] if slot.sort == names);
+        self.definition.productions_of(self.definition.top(sort)).any(is_variable)
+    }
+
+    /// Whether no bindspec binds the names, though one stands beside a part in a production of `sort`. That
+    /// may be a binder, which a substitution would then go under.
+    fn may_lack_bindspec(&self, sort: usize, names: usize) -> bool {
+        let may_bind = |production: &Production| {
+            let has = |wanted: usize| production.slots().any(|slot| self.definition.top(slot.sort) == wanted);
+            !production.meta && has(names) && has(sort)
+        };
+        !self.is_bound(names) && self.definition.productions_of(sort).any(may_bind)
     }
 
     pub fn give_meanings(&mut self) {
@@ -109,14 +139,13 @@ impl Declarer<'_> {
         let [body, new, old] = texts()
             .find_map(|text| self.substitution_in(production, text))
             .or_else(|| substitution_shaped(production))?;
-        let is_variable = |production: &Production| matches!(production.elements[..], [Element::Slot(slot)] if slot.sort == old.slot.sort);
         let fits = all.len() == 3
             && is_own(&body)
             && new != body
             && kind(&old) == SortKind::Metavar
             && new.list == old.list
-            && (new.slot.sort == old.slot.sort
-                || definition.productions_of(definition.top(new.slot.sort)).any(is_variable));
+            && (new.slot.sort == old.slot.sort || self.has_variables(new.slot.sort, old.slot.sort))
+            && !self.may_lack_bindspec(production.sort, old.slot.sort);
         fits.then(|| (Meaning::Substitution, columns(&[body, new, old])))
     }
 

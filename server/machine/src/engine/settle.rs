@@ -115,7 +115,7 @@ impl Machine<'_> {
                     values.extend(self.names_to_try(form.head.id()));
                     continue;
                 }
-                Kind::Int => values.extend(self.integers_to_try()),
+                Kind::Int => values.extend(self.integers_to_try(sort)),
                 Kind::Str => values.extend(["", "a", "b"].map(|text| self.heap.string(text))),
                 Kind::Map | Kind::Set | Kind::Bag => values.push(self.heap.node(form.head, &[])),
                 _ => {}
@@ -182,10 +182,11 @@ impl Machine<'_> {
         names
     }
 
-    pub(super) fn integers_to_try(&mut self) -> Vec<Ref> {
+    pub(super) fn integers_to_try(&mut self, sort: SortId) -> Vec<Ref> {
         let mentioned = self.mentioned(Head::INT).0.into_iter().filter_map(|node| self.heap.as_int(node));
         let near = mentioned.flat_map(|value| [value.saturating_sub(1), value, value.saturating_add(1)]);
         let mut values: Vec<i64> = near.chain(-2..=2).collect();
+        values.retain(|&value| value >= 0 || !self.signature.sort(sort).natural);
         values.sort_unstable_by_key(|&value| (value.unsigned_abs(), value < 0));
         values.dedup();
         values.into_iter().map(|value| self.heap.int(value)).collect()

@@ -48,9 +48,9 @@ fn a_linear_value_that_is_not_freed() {
 
 #[test]
 fn guesses_that_never_end_spend_the_budget() {
-    let (linear, split) = (example("linear.lan"), "Γ = (Γ1, x:un P) ∘");
+    let (linear, split) = (example("linear.lan"), "Γ, x:un P = (Γ1, x:un P) ∘");
     assert!(linear.contains(split));
-    let endless = Definition::of(&linear.replace(split, "Γ, x:un P = (Γ1, x:un P) ∘"));
+    let endless = Definition::of(&linear.replace(split, "Γ = (Γ1, x:un P) ∘"));
     assert!(!endless.trial("preservation").effort.complete);
 }
 

@@ -145,7 +145,9 @@ impl Machine<'_> {
             0 => signature.sort(sort).forms.iter().find(|form| form.head.is(Kind::Atom))?,
             count => forms[if varied { rng.usize(..count) } else { 0 }].1,
         };
-        self.arbitrary_of(form, filling, size.saturating_sub(1), scope)
+        let value = self.arbitrary_of(form, filling, size.saturating_sub(1), scope)?;
+        let is_barred = signature.sort(sort).natural && self.heap.as_int(value).is_some_and(|int| int < 0);
+        Some(if is_barred { self.heap.int(0) } else { value })
     }
 
     fn arbitrary_of(&mut self, form: &Form, filling: Filling, size: u32, scope: &mut Refs) -> Option<Ref> {

@@ -99,6 +99,8 @@ pub struct Lab<'p> {
     spare: Vec<Stacks>,
     /// Whether the current question stands at a solution.
     solved: bool,
+    /// Whether some question has run into a part of the definition that is broken, or has no meaning.
+    met_gap: bool,
     /// The constants that hold the values of the given categories.
     givens: Vec<usize>,
     /// It has no premise, so it only runs the goals that wait.
@@ -128,7 +130,16 @@ impl<'p> Lab<'p> {
         let givens = given.iter().map(&mut hold).collect();
         let nothing = Query(machine.single(Clause::default()));
         let literals = packed::Literals::default();
-        Lab { machine, outer: Vec::new(), spare: Vec::new(), solved: false, givens, nothing, literals }
+        Lab {
+            machine,
+            outer: Vec::new(),
+            spare: Vec::new(),
+            solved: false,
+            met_gap: false,
+            givens,
+            nothing,
+            literals,
+        }
     }
 
     pub fn rng(&mut self) -> &mut fastrand::Rng {
@@ -226,6 +237,7 @@ impl<'p> Lab<'p> {
             false => machine.resume(budget, fuel),
         };
         self.solved = outcome == Outcome::Solved;
+        self.met_gap |= !self.solved && machine.reason == Some(Doubt::Incomplete);
         Ok(match outcome {
             Outcome::Solved => Answer::Solved,
             Outcome::Paused => Answer::OutOfFuel,
@@ -240,6 +252,10 @@ impl<'p> Lab<'p> {
                 None => Answer::Exhausted,
             },
         })
+    }
+
+    pub fn has_met_gap(&self) -> bool {
+        self.met_gap
     }
 
     /// The outputs of the solution.

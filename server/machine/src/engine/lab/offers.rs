@@ -97,7 +97,7 @@ impl Machine<'_> {
                     complete &= all;
                 }
                 Kind::Int => {
-                    let mut integers = self.integers_to_try();
+                    let mut integers = self.integers_to_try(sort);
                     if self.room(0).is_some() {
                         integers.extend([3, 4, 5].map(|value| self.heap.int(value)));
                     }
