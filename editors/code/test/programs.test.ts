@@ -1,4 +1,4 @@
-// The programs of a defined language, with KOOL. The tests share one window, and run in order.
+// A folder with no `.lan` file: programs in KOOL, and an Ott definition. The tests share one window, and run in order.
 
 import assert from "node:assert/strict";
 import { copyFileSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
@@ -15,6 +15,7 @@ let editor: Editor;
 before(async () => {
   mkdirSync(workspace);
   copyFileSync(inRepository("examples/kool/account.kool"), path.join(workspace, "account.kool"));
+  copyFileSync(inRepository("examples/ott/core.ott"), path.join(workspace, "core.ott"));
   writeFileSync(path.join(workspace, "hello.kool"), 'console << "<b>hello</b>" << 6 * 7 << nil.frobnicate\n');
   editor = await Editor.start(home, workspace);
 });
@@ -51,4 +52,11 @@ scene("a syntax error of a program is marked, until it is mended", async () => {
   await editor.screenshot("a syntax error of a program");
   await editor.replace(";", "7");
   await editor.settle(editor.main.locator(".squiggly-error"), 0);
+});
+
+scene("a fault in an Ott rule gets a counterexample", async () => {
+  await editor.open("core.ott");
+  await editor.replace("--> {v/x}t", "--> v");
+  await editor.main.locator(".squiggly-warning").first().waitFor({ state: "attached" });
+  assert.match(await editor.hover("v --> v", "preservation fails"), /has type .* and steps to/);
 });
