@@ -81,7 +81,9 @@ impl Program {
     pub(crate) fn root_of(&self, sort: SortId) -> Symbol {
         let name = self.signature.sort(sort).name;
         let category = name.and_then(|name| self.language.grammar.category(&name));
-        category.and_then(|category| category.roots.first().copied()).or(name).unwrap_or_else(|| "u".into())
+        // Ott's first root is the name of the sort, as in `termvar, x`.
+        let roots = category.into_iter().flat_map(|category| category.roots.iter().copied());
+        roots.min_by_key(|root| root.chars().count()).or(name).unwrap_or_else(|| "u".into())
     }
 
     /// The sort that a term in a place or slot of this sort can be relied on to have.
