@@ -104,7 +104,11 @@ export class Editor {
     await this.command("View: Focus First Editor Group");
     await this.page.keyboard.press("Control+Home");
     await this.page.keyboard.press("Control+f");
-    await this.main.locator(".find-widget.visible .find-part textarea").fill(text);
+    // The widget keeps its last search, and selects nothing when it is given the same one.
+    const input = this.main.locator(".find-widget.visible .find-part textarea");
+    await input.fill("");
+    await this.main.locator(".find-widget .matchesCount", { hasText: "No results" }).waitFor();
+    await input.fill(text);
     await this.main.locator(".find-widget .matchesCount", { hasText: /^1 of/ }).waitFor();
     await this.page.keyboard.press("Escape");
   }
