@@ -64,10 +64,7 @@ pub fn absent_names<'t>(
     let warning = |(name, node): (Symbol, NodeId)| {
         let message = format!("no state has the name `{name}`: neither the program nor the definition does");
         let fault = Fault::new(ABSENT_NAME, node, message);
-        match closest(&name, candidates.iter().copied()) {
-            Some(meant) => fault.help(format!("did you mean `{meant}`?")),
-            None => fault,
-        }
+        fault.suggest(closest(&name, candidates.iter().copied()))
     };
     asked.into_iter().filter(|(name, _)| !known.contains(name)).map(warning).collect()
 }

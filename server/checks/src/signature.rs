@@ -103,11 +103,10 @@ impl Signature {
                 }
             }
             let is_own = |term: &Term| signature.category(term) == Some(line.name);
-            if line.productions.iter().any(|production| any(&production.term, &is_own)) {
+            if line.productions.iter().any(|production| production.term.any(is_own)) {
                 signature.recursive.insert(line.name);
             }
-            let has_hole =
-                |production: &Production| any(&production.term, &|term| term.kind == TermKind::Hole);
+            let has_hole = |production: &Production| production.term.any(|term| term.kind == TermKind::Hole);
             if role::CONTEXTS.contains(&line.name.as_str()) || line.productions.iter().any(has_hole) {
                 signature.contexts.insert(line.name);
             }
@@ -151,13 +150,9 @@ impl Signature {
 
     /// The category itself, and all that it includes.
     pub(crate) fn included(&self, category: Symbol) -> FxHashSet<Symbol> {
-        let mut found = FxHashSet::from_iter([category]);
-        let mut pending = vec![category];
-        while let Some(next) = pending.pop() {
-            let parts = self.includes.get(&next).into_iter().flat_map(|found| &found.direct);
-            pending.extend(parts.filter(|part| found.insert(**part)));
-        }
-        found
+        model::graph::reached([category], |next| {
+            self.includes.get(&next).into_iter().flat_map(|found| &found.direct).copied()
+        })
     }
 
     /// The category that a subset such as `Value` picks from. Any other is its own base.
@@ -343,15 +338,8 @@ pub(crate) fn metavariable(term: &Term) -> Option<Var> {
     }
 }
 
-/// Whether the term, or some term below it, passes the test.
-pub(crate) fn any(term: &Term, test: &dyn Fn(&Term) -> bool) -> bool {
-    let mut found = test(term);
-    term.for_each_child(&mut |child| found = found || any(child, test));
-    found
-}
-
 pub(crate) fn mentions(term: &Term, var: Var) -> bool {
-    any(term, &|part| metavariable(part).is_some_and(|found| found.name == var.name))
+    term.any(|part| metavariable(part).is_some_and(|found| found.name == var.name))
 }
 
 /// Whether two terms are written alike, wherever they are.

@@ -205,7 +205,7 @@ impl<'a> Survey<'a> {
     /// Whether the left side of some reduction has the constructor anywhere.
     pub fn is_in_redex(&self, constructor: Symbol) -> bool {
         let is_it = |term: &Term| term.as_cons().is_some_and(|(name, _)| name == constructor);
-        self.reductions.values().flatten().any(|found| crate::signature::any(found.change.before, &is_it))
+        self.reductions.values().flatten().any(|found| found.change.before.any(is_it))
     }
 
     /// Whether the rules give types to expressions at all.

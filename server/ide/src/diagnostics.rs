@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use db::{File, Span};
-use model::{Code, Fault, Severity};
+use model::{Code, Fault, Severity, wording::did_you_mean};
 
 use crate::{Analysis, Diagnostic};
 
@@ -73,7 +73,7 @@ impl Analysis {
         }
         let unknown = |allow: &syntax::Allow| {
             let help = match (self.tools().check_code)(&allow.code).err()? {
-                Some(meant) => format!("did you mean `{meant}`?"),
+                Some(meant) => did_you_mean(meant),
                 None => "`langlens explain` lists the codes".into(),
             };
             let message = format!("no finding has the code `{}`, so this allows nothing", allow.code);

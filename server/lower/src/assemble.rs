@@ -119,10 +119,9 @@ fn duplicate(message: String, first: ItemId, second: ItemId) -> Fault {
 
 fn not_inherited<'a>(name: Symbol, origin: Origin, names: impl Iterator<Item = &'a Symbol>) -> Fault {
     let fault = Fault::new(NOT_INHERITED, origin, format!("nothing named `{name}` is inherited"));
-    match closest(&name, names.map(|name| name.as_str())) {
-        Some(meant) => fault.help(format!("did you mean `{meant}`?")),
-        None => fault.help("`remove` names a rule, function, test or property of a file that this one uses"),
-    }
+    fault
+        .help("`remove` names a rule, function, test or property of a file that this one uses")
+        .suggest(closest(&name, names.map(|name| name.as_str())))
 }
 
 /// What an import holds. If two imports extend one file, what either of them dropped from it stays out.

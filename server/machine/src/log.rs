@@ -151,9 +151,7 @@ impl<'m, 'p> Log<'m, 'p> {
         let Some(judgment) = formula.as_judgment().and_then(|(name, _)| grammar.judgment(&name)) else {
             return false;
         };
-        let base = |place: &Place| {
-            place.var.category.map(|name| grammar.category(&name).and_then(|it| it.subset_of).unwrap_or(name))
-        };
+        let base = |place: &Place| place.var.category.map(|name| grammar.widest(name));
         let in_state = |place: &Place| {
             grammar
                 .judgment(role::STEP)

@@ -84,15 +84,9 @@ pub fn replaced(term: &Term, name: Symbol, by: &Term) -> Term {
     copy
 }
 
-/// The parts of a conjunction, however it nests.
+/// The two ends of an index range stay together.
 pub fn conjuncts(formula: &Formula) -> Vec<&Formula> {
-    match &formula.kind {
-        FormulaKind::And(parts) if index_range(formula).is_none() => {
-            parts.iter().flat_map(conjuncts).collect()
-        }
-        FormulaKind::Exists(_, inner) => conjuncts(inner),
-        _ => vec![formula],
-    }
+    formula.conjuncts_but(|part| index_range(part).is_some())
 }
 
 /// Reads `from ≤ k ∧ k ≤ to` as a range of the index `k`.

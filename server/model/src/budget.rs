@@ -18,17 +18,20 @@ impl fmt::Display for Stop {
     }
 }
 
+/// Whether the caller has given up on the answer. It may also unwind.
+pub type Cancelled<'a> = &'a dyn Fn() -> bool;
+
 pub struct Budget<'a> {
     /// What may be spent before the next look at `cancelled`.
     ready: u64,
     reserve: u64,
-    cancelled: &'a dyn Fn() -> bool,
+    cancelled: Cancelled<'a>,
 }
 
 impl<'a> Budget<'a> {
     const POLL_EVERY: u64 = 4096;
 
-    pub fn new(work: u64, cancelled: &'a dyn Fn() -> bool) -> Budget<'a> {
+    pub fn new(work: u64, cancelled: Cancelled<'a>) -> Budget<'a> {
         Budget { ready: 0, reserve: work, cancelled }
     }
 

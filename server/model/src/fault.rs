@@ -1,6 +1,8 @@
 //! Findings as data. They are placed and rendered late.
 
-use crate::Origin;
+use std::fmt::Display;
+
+use crate::{Origin, wording::did_you_mean};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Severity {
@@ -46,6 +48,11 @@ impl<At> Fault<At> {
     pub fn help(mut self, help: impl Into<String>) -> Fault<At> {
         self.help = Some(help.into());
         self
+    }
+
+    /// Offers what may be meant, if anything, in the place of the help so far.
+    pub fn suggest(self, meant: Option<impl Display>) -> Fault<At> {
+        Fault { help: meant.map(did_you_mean).or(self.help), ..self }
     }
 
     pub fn related(mut self, at: At, message: impl Into<String>) -> Fault<At> {

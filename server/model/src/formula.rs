@@ -164,13 +164,28 @@ impl Formula {
     /// Whether `test` holds of some term or subterm.
     pub fn any_term(&self, test: impl Fn(&Term) -> bool) -> bool {
         let mut found = false;
-        self.walk_terms(&mut |term| found = found || test(term));
+        self.for_each_term(&mut |term| found = found || term.any(&test));
         found
     }
 
     /// Calls `visit` on every term and subterm.
     pub fn walk_terms<'a>(&'a self, visit: &mut dyn FnMut(&'a Term)) {
         self.for_each_term(&mut |term| term.walk(visit));
+    }
+
+    /// The parts of a conjunction, however it nests, and under `∃` too.
+    pub fn conjuncts(&self) -> Vec<&Formula> {
+        self.conjuncts_but(|_| false)
+    }
+
+    /// Likewise, but what `is_whole` holds of is not taken apart.
+    pub fn conjuncts_but(&self, is_whole: fn(&Formula) -> bool) -> Vec<&Formula> {
+        match &self.kind {
+            _ if is_whole(self) => vec![self],
+            FormulaKind::And(parts) => parts.iter().flat_map(|part| part.conjuncts_but(is_whole)).collect(),
+            FormulaKind::Exists(_, inner) => inner.conjuncts_but(is_whole),
+            _ => vec![self],
+        }
     }
 
     pub fn as_every(&self) -> Option<Every<'_>> {

@@ -91,6 +91,22 @@ fn rename_type(ty: &mut Type, rename: &mut dyn FnMut(Namespace, Symbol) -> Symbo
 }
 
 impl Term {
+    /// The leading parameters with their annotations, and the body under them.
+    pub fn lambdas(&self) -> (Vec<(&Term, &Type)>, &Term) {
+        let (mut parameters, mut body, mut next) = (Vec::new(), self, self);
+        while let TermKind::Functional(form) = &next.kind {
+            match &**form {
+                Functional::Lambda { parameter, annotation, body: inner } => {
+                    parameters.push((parameter, annotation));
+                    (body, next) = (inner, inner);
+                }
+                Functional::Annotated { term, .. } => next = term,
+                _ => break,
+            }
+        }
+        (parameters, body)
+    }
+
     /// The function at the head of nested [`Prim::Apply`]s, and its arguments in order.
     pub fn spine(&self) -> (&Term, Vec<&Term>) {
         let (mut head, mut arguments) = (self, Vec::new());

@@ -133,6 +133,11 @@ impl Grammar {
         self.categories.iter().find(|category| category.name == name)
     }
 
+    /// The category that this one is a subset of, or else itself.
+    pub fn widest(&self, category: Symbol) -> Symbol {
+        self.category(&category).and_then(|line| line.subset_of).unwrap_or(category)
+    }
+
     /// The productions of all the category's lines.
     pub fn productions<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a Production> {
         let lines = self.categories.iter().filter(move |category| category.name == name);

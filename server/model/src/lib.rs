@@ -9,7 +9,9 @@ mod fault;
 mod formula;
 mod functional;
 mod grammar;
+pub mod graph;
 mod language;
+pub mod matrix;
 mod notation;
 mod origin;
 mod symbol;
@@ -17,7 +19,7 @@ mod temporal;
 mod term;
 pub mod wording;
 
-pub use budget::{Budget, Stop};
+pub use budget::{Budget, Cancelled, Stop};
 pub use fault::{Code, Fault, Severity, closest};
 pub use formula::{Every, Formula, FormulaKind, Relation};
 pub use functional::*;

@@ -27,6 +27,27 @@ pub enum Element {
     Space,
 }
 
+impl Notation {
+    /// Its tokens in order, with those of its sequences.
+    pub fn tokens(&self) -> Vec<Symbol> {
+        fn add(elements: &[Element], tokens: &mut Vec<Symbol>) {
+            for element in elements {
+                match element {
+                    Element::Token(token) => tokens.push(*token),
+                    Element::Sequence(Sequence { row, separator }) => {
+                        add(row, tokens);
+                        add(separator, tokens);
+                    }
+                    Element::Slot(_) | Element::Space => {}
+                }
+            }
+        }
+        let mut tokens = Vec::new();
+        add(&self.elements, &mut tokens);
+        tokens
+    }
+}
+
 /// `l1:T1, ..., ln:Tn`
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Sequence {

@@ -250,9 +250,25 @@ impl Term {
 
     /// Whether `test` holds of this term or of one below it.
     pub fn any(&self, test: impl Fn(&Term) -> bool) -> bool {
-        let mut found = false;
-        self.walk(&mut |part| found = found || test(part));
-        found
+        fn search(term: &Term, test: &dyn Fn(&Term) -> bool) -> bool {
+            let mut found = test(term);
+            term.for_each_child(&mut |child| found = found || search(child, test));
+            found
+        }
+        search(self, &test)
+    }
+
+    /// Whether two patterns differ in a constructor or a literal, so that no term fits both.
+    pub fn clashes(&self, other: &Term) -> bool {
+        use TermKind::*;
+        match (&self.kind, &other.kind) {
+            (Cons(name, _), Cons(other, _)) if name != other => true,
+            (Cons(_, parts), Cons(_, others)) | (Tuple(parts), Tuple(others)) => {
+                parts.iter().zip(others).any(|(part, other)| part.clashes(other))
+            }
+            (Int(_), Int(_)) | (Str(_), Str(_)) | (Bool(_), Bool(_)) => self.kind != other.kind,
+            _ => false,
+        }
     }
 
     /// The operands of a chain of one operation, however it nests.

@@ -21,9 +21,18 @@ pub fn article(noun: &str) -> &'static str {
 /// The text on one line, cut short if it is too long for a message.
 pub fn shortened(text: &str) -> String {
     const LONGEST: usize = 100;
-    let line = text.split_whitespace().take(LONGEST).collect::<Vec<_>>().join(" ");
-    match line.char_indices().nth(LONGEST) {
-        Some((cut, _)) => format!("{}…", &line[..cut]),
-        None => line,
+    cut(text.split_whitespace().take(LONGEST).collect::<Vec<_>>().join(" "), LONGEST)
+}
+
+/// The first `most` characters, and `…` if there are more.
+pub fn cut(text: String, most: usize) -> String {
+    match text.char_indices().nth(most) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text,
     }
+}
+
+/// The editor offers a fix for a finding whose help starts so.
+pub fn did_you_mean(meant: impl std::fmt::Display) -> String {
+    format!("did you mean `{meant}`?")
 }

@@ -165,12 +165,10 @@ fn head(
         }
         None if extends => {
             let fault = fault(name.range, format!("there is no category `{}` to extend", name.text));
-            return Err(
-                match closest(name.text, grammar.categories.iter().map(|category| category.name.as_str())) {
-                    Some(meant) => fault.help(format!("did you mean `{meant}`?")),
-                    None => fault.help("leave out the dots to declare it"),
-                },
-            );
+            return Err(fault.help("leave out the dots to declare it").suggest(closest(
+                name.text,
+                grammar.categories.iter().map(|category| category.name.as_str()),
+            )));
         }
         Some(_) if !extends => {
             let help = "to add productions, start them with `... |`";

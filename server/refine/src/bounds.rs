@@ -3,6 +3,7 @@
 //! That a length is never negative takes an induction, which the solver does not do. So a bound is
 //! guessed, assumed of the recursive calls, and kept if every result then meets it.
 
+use model::Budget;
 use rustc_hash::FxHashMap;
 
 use crate::{
@@ -11,11 +12,13 @@ use crate::{
     program::{Expr, GlobalId, Kind, LocalId, Program},
 };
 
+const WORK: u64 = 100_000;
+
 /// Gives the measures of a recursive group the bound 1 or 0, if either holds of them all.
-pub(crate) fn infer(program: &Program, group: &[GlobalId], traits: &mut [Traits]) {
+pub(crate) fn infer(program: &Program, group: &[GlobalId], traits: &mut [Traits], outer: &Budget) {
     for guess in [Some(1), Some(0), None] {
         group.iter().for_each(|id| traits[*id].least = guess);
-        let mut bounds = Bounds { program, traits, locals: FxHashMap::default(), fuel: 100_000 };
+        let mut bounds = Bounds { program, traits, locals: FxHashMap::default(), budget: outer.part(WORK) };
         if group.iter().all(|id| bounds.least(program.globals[*id].body.under_lambdas().1) >= guess) {
             return;
         }
@@ -26,13 +29,13 @@ struct Bounds<'a> {
     program: &'a Program,
     traits: &'a [Traits],
     locals: FxHashMap<LocalId, Option<u8>>,
-    fuel: usize,
+    budget: Budget<'a>,
 }
 
 impl Bounds<'_> {
     /// A number that the value is not below, or `None` if it may be negative.
     fn least(&mut self, expr: &Expr) -> Option<u8> {
-        self.fuel = self.fuel.checked_sub(1)?;
+        self.budget.spend(1).ok()?;
         match &expr.kind {
             Kind::Int(value) => u8::try_from(value.min(&u8::MAX.into())).ok(),
             Kind::Local(local) => *self.locals.get(local)?,

@@ -1,87 +1,83 @@
-//! The values that no arm of a `match` fits, by Maranget's algorithm over a matrix of patterns.
+//! The values that no arm of a `match` fits.
 
-use model::Symbol;
+use model::{
+    Budget, Stop, Symbol,
+    matrix::{self, Case, Patterns, Row, Visit},
+};
 use rustc_hash::FxHashMap;
 
 use crate::program::{Arm, Kind, Pattern, Tag};
 
-/// The most missing cases that are listed.
-const LISTED: usize = 4;
-
-/// The search ran out of steps: matrices exist that need exponentially many.
-pub(crate) struct TooHard;
+const WORK: u64 = 1_000_000;
 
 /// Some patterns for values that no unguarded arm fits. There are none if the arms are exhaustive.
-pub(crate) fn missing(arms: &[Arm]) -> Result<Vec<Pattern>, TooHard> {
+pub(crate) fn missing(arms: &[Arm], outer: &Budget) -> Result<Vec<Pattern>, Stop> {
     let unguarded =
         |arm: &&Arm| arm.guard.as_ref().is_none_or(|guard| matches!(guard.kind, Kind::Bool(true)));
-    let rows = arms.iter().filter(unguarded).map(|arm| vec![&arm.pattern]).collect();
-    Ok(uncovered(rows, 1, &mut 1_000_000)?.into_iter().flatten().collect())
+    let rows = arms.iter().filter(unguarded).map(|arm| std::slice::from_ref(&arm.pattern));
+    let examples = matrix::uncovered(&Arms, rows, &[()], &mut outer.part(WORK))?;
+    Ok(examples.into_iter().flatten().take(Arms::ENOUGH).collect())
 }
 
-/// The columns are in reverse, so that the first is the cheapest to take off.
-type Row<'a> = Vec<&'a Pattern>;
+struct Arms;
 
-const ANY: &Pattern = &Pattern::Any;
+impl<'p> Patterns<'p> for Arms {
+    type Pattern = Pattern;
+    /// A pattern carries its own family.
+    type Column = ();
 
-fn uncovered(rows: Vec<Row<'_>>, width: usize, fuel: &mut usize) -> Result<Vec<Vec<Pattern>>, TooHard> {
-    *fuel = fuel.checked_sub(1 + rows.len() * width).ok_or(TooHard)?;
-    if rows.is_empty() {
-        return Ok(vec![vec![Pattern::Any; width]]);
+    const ANY: Pattern = Pattern::Any;
+    const ENOUGH: usize = 4;
+
+    fn covers(pattern: &Pattern, (): &()) -> bool {
+        matches!(essence(pattern), Some(Pattern::Any))
     }
-    if rows.iter().any(|row| row.iter().all(|pattern| matches!(essence(pattern), Some(Pattern::Any)))) {
-        return Ok(Vec::new());
-    }
-    let split: Vec<(&Pattern, Row<'_>)> =
-        rows.into_iter().filter_map(|mut row| Some((essence(row.pop()?)?, row))).collect();
 
-    let mut names: Vec<Symbol> = Vec::new();
-    let mut family = None;
-    let mut by_tag: FxHashMap<Option<&Tag>, Vec<_>> = FxHashMap::default();
-    for row @ (first, _) in &split {
-        let tag = if let Pattern::Case { tag, .. } = first { Some(tag) } else { None };
-        by_tag.entry(tag).or_default().push(row);
-        match first {
-            Pattern::Record(fields) => names.extend(fields.iter().map(|(name, _)| *name)),
-            Pattern::Case { family: Some(tags), .. } => family = Some(tags),
-            _ => {}
+    fn split(
+        &self,
+        (): &(),
+        patterns: &[&'p Pattern],
+        visit: &mut Visit<'_, 'p, Pattern, ()>,
+    ) -> Result<(), Stop> {
+        const ANY: &Pattern = &Pattern::Any;
+        let mut names: Vec<Symbol> = Vec::new();
+        let mut family = None;
+        let mut by_tag: FxHashMap<Option<&Tag>, Vec<_>> = FxHashMap::default();
+        for (row, pattern) in patterns.iter().enumerate().filter_map(|(row, it)| Some((row, essence(it)?))) {
+            let tag = if let Pattern::Case { tag, .. } = pattern { Some(tag) } else { None };
+            by_tag.entry(tag).or_default().push((row, pattern));
+            match pattern {
+                Pattern::Record(fields) => names.extend(fields.iter().map(|(name, _)| *name)),
+                Pattern::Case { family: Some(tags), .. } => family = Some(tags),
+                _ => {}
+            }
         }
-    }
-    names.sort_unstable();
-    names.dedup();
-    let tags: Vec<Option<&Tag>> = family.map_or_else(|| vec![None], |tags| tags.iter().map(Some).collect());
+        names.sort_unstable();
+        names.dedup();
 
-    let mut found = Vec::new();
-    for tag in tags {
-        let arity = tag.map_or(names.len(), Tag::arity);
-        let fitting = tag.map(Some).into_iter().chain([None]).filter_map(|tag| by_tag.get(&tag)).flatten();
-        let rows = fitting.map(|(first, rest)| {
-            let fields: Row<'_> = match first {
+        for tag in family.map_or_else(|| vec![None], |tags| tags.iter().map(Some).collect()) {
+            let arity = tag.map_or(names.len(), Tag::arity);
+            let inside = |pattern: &'p Pattern| match pattern {
                 Pattern::Case { fields, .. } => fields.iter().collect(),
                 Pattern::Record(fields) => {
                     let field =
                         |name| fields.iter().find(|(own, _)| own == name).map_or(ANY, |(_, field)| field);
                     names.iter().map(field).collect()
                 }
-                _ => vec![ANY; arity],
+                _ => Row::from_elem(ANY, arity),
             };
-            rest.iter().copied().chain(fields.into_iter().rev()).collect()
-        });
-        for mut row in uncovered(rows.collect(), width - 1 + arity, fuel)? {
-            let fields = row.split_off(width - 1).into_iter().rev();
-            row.push(match tag {
-                Some(tag) => Pattern::Case { tag: tag.clone(), family: None, fields: fields.collect() },
+            let fitting =
+                tag.map(Some).into_iter().chain([None]).filter_map(|tag| by_tag.get(&tag)).flatten();
+            let example = &|fields| match tag {
+                Some(tag) => Pattern::Case { tag: tag.clone(), family: None, fields },
                 None if names.is_empty() => Pattern::Any,
                 None => Pattern::Record(names.iter().copied().zip(fields).collect()),
-            });
-            found.push(row);
+            };
+            let rows = &mut fitting.map(|&(row, pattern)| (row, inside(pattern)));
+            visit(Case { parts: &vec![(); arity], rows, example })?;
         }
-        if found.len() >= LISTED {
-            found.truncate(LISTED);
-            break;
-        }
+        Ok(())
     }
-    Ok(found)
 }
 
 /// The part of a pattern that tests anything, or `None` if nothing says which values it fits.

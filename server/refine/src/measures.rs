@@ -6,6 +6,7 @@
 
 use std::collections::BTreeSet;
 
+use model::Budget;
 use model::{Prim, Role, Symbol};
 use rustc_hash::FxHashMap;
 
@@ -44,11 +45,11 @@ pub(crate) enum Obstacle {
     Calls(GlobalId),
 }
 
-pub(crate) fn classify(program: &Program) -> Vec<Traits> {
+pub(crate) fn classify(program: &Program, budget: &Budget) -> Vec<Traits> {
     let arities = program.globals.iter().map(|global| global.body.under_lambdas().0.len());
     let mut traits: Vec<Traits> = arities.map(|arity| Traits { arity, ..Traits::default() }).collect();
     let mut callees = vec![Vec::new(); traits.len()];
-    for group in &program.groups {
+    for group in program.groups.iter().take_while(|_| !budget.is_cancelled()) {
         let (mut changes, mut obstacle, mut total) = (BTreeSet::new(), None, true);
         for &id in group {
             let global = &program.globals[id];
@@ -57,6 +58,7 @@ pub(crate) fn classify(program: &Program) -> Vec<Traits> {
                 parameters.iter().enumerate().map(|(index, local)| (*local, (index, false))).collect();
             let mut scan = Scan {
                 traits: &traits,
+                budget,
                 sizes,
                 wholes: FxHashMap::default(),
                 calls: Vec::new(),
@@ -84,7 +86,7 @@ pub(crate) fn classify(program: &Program) -> Vec<Traits> {
                 }
             }
         }
-        let (recursive, structural) = (!changes.is_empty(), terminates(changes));
+        let (recursive, structural) = (!changes.is_empty(), terminates(changes, budget));
         let obstacle = obstacle.or((!structural).then_some(Obstacle::NotStructural));
         let total = total && obstacle.is_none();
         let mut may_loop = !structural;
@@ -93,7 +95,7 @@ pub(crate) fn classify(program: &Program) -> Vec<Traits> {
             program.globals[id].body.walk(&mut |expr| {
                 may_loop |= match &expr.kind {
                     Kind::Let { recursive, .. } => *recursive,
-                    Kind::Match(scrutinee, _) => holds_loop(program, scrutinee.ty, &mut 1_000),
+                    Kind::Match(scrutinee, _) => holds_loop(program, scrutinee.ty, &mut budget.part(1_000)),
                     _ => false,
                 }
             });
@@ -102,7 +104,7 @@ pub(crate) fn classify(program: &Program) -> Vec<Traits> {
             traits[id] = Traits { recursive, structural, may_loop, obstacle, total, ..traits[id] };
         }
         if recursive && obstacle.is_none() {
-            bounds::infer(program, group, &mut traits);
+            bounds::infer(program, group, &mut traits, budget);
         }
     }
 
@@ -123,11 +125,10 @@ pub(crate) fn classify(program: &Program) -> Vec<Traits> {
 }
 
 /// Whether the type has data in it that may loop. One too large to look through is taken to.
-fn holds_loop(program: &Program, ty: Ty, fuel: &mut usize) -> bool {
-    *fuel = fuel.saturating_sub(1);
-    *fuel == 0
+fn holds_loop(program: &Program, ty: Ty, budget: &mut Budget) -> bool {
+    budget.spend(1).is_err()
         || matches!(program.types.head(ty), Some(Head::Data(name)) if program.data[&name].may_loop)
-        || program.types.parts(ty).iter().any(|part| holds_loop(program, *part, fuel))
+        || program.types.parts(ty).iter().any(|part| holds_loop(program, *part, budget))
 }
 
 /// The index of a parameter, and whether a value is a proper part of it or may be all of it.
@@ -143,14 +144,14 @@ struct Change {
     edges: Edges,
 }
 
-fn terminates(calls: BTreeSet<Change>) -> bool {
+fn terminates(calls: BTreeSet<Change>, budget: &Budget) -> bool {
     const MOST_PATHS: usize = 5_000;
     let mut paths = calls.clone();
     let mut pending: Vec<Change> = calls.iter().cloned().collect();
     while let Some(path) = pending.pop() {
         let repeats = path.from == path.to && compose(&path.edges, &path.edges) == path.edges;
         let shrinks = path.edges.iter().any(|(from, to, strict)| from == to && *strict);
-        if (repeats && !shrinks) || paths.len() > MOST_PATHS {
+        if (repeats && !shrinks) || paths.len() > MOST_PATHS || budget.is_cancelled() {
             return false;
         }
         for call in calls.iter().filter(|call| call.from == path.to) {
@@ -174,6 +175,7 @@ fn compose(first: &Edges, second: &Edges) -> Edges {
 }
 
 struct Scan<'a> {
+    budget: &'a Budget<'a>,
     traits: &'a [Traits],
     sizes: FxHashMap<LocalId, Size>,
     /// The constructors that patterns took apart, by the variables of their fields.
@@ -204,7 +206,7 @@ impl Scan<'_> {
             }
             Kind::Let { local, value, .. } => self.sizes.extend(self.size(value).map(|size| (*local, size))),
             Kind::Match(scrutinee, arms) => {
-                self.total &= coverage::missing(arms).is_ok_and(|missing| missing.is_empty());
+                self.total &= coverage::missing(arms, self.budget).is_ok_and(|missing| missing.is_empty());
                 arms.iter().for_each(|arm| self.matched(&arm.pattern, scrutinee));
             }
             Kind::Opaque(_) | Kind::Op(Op::Builtin(Prim::Lookup | Prim::Sum | Prim::Text), _) => {

@@ -7,7 +7,7 @@ use crate::{
     Breach, Case, Counterexample, Property, Subject,
     blame::{Spectrum, blame},
     families::Members,
-    plan::{Claim, Plan, conjuncts},
+    plan::{Claim, Plan},
     running::Story,
     shrink::Shrinker,
     soundness::Half,
@@ -43,7 +43,8 @@ pub fn explain(subject: &Subject, property: &Property, case: &Case, budget: &mut
     let instance = |premise: &Formula| witness.lab.instance(premise, &plan.variables, &values);
     let premises =
         Members::spell_out(&plan.premises, plan.premises.iter().map(instance).collect(), &plan.families);
-    let premises: Vec<Formula> = premises.iter().chain(&story.later).flat_map(conjuncts).cloned().collect();
+    let premises: Vec<Formula> =
+        premises.iter().chain(&story.later).flat_map(Formula::conjuncts).cloned().collect();
     let given = plan.given.iter().rev().zip(case.values.iter().rev());
     let given: Vec<Given> =
         given.map(|(&category, (_, value))| Given { category, value: value.clone() }).collect();

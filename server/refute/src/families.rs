@@ -5,10 +5,7 @@
 
 use model::{Bounds, Formula, FormulaKind, Grammar, Item, Relation, Symbol, Term, TermKind, Var};
 
-use crate::{
-    plan::conjuncts,
-    soundness::{term, variable},
-};
+use crate::soundness::{term, variable};
 
 #[derive(Clone, Debug)]
 pub struct Family {
@@ -62,7 +59,7 @@ pub fn indices(formulas: &[Formula], declared: &[Symbol]) -> Vec<Var> {
         found.extend(term.as_var().filter(|var| is_index(var) && !found.contains(var)))
     };
     for_each_range(formulas, &mut |_, bounds| bounds.to.walk(&mut add));
-    for formula in formulas.iter().flat_map(conjuncts) {
+    for formula in formulas.iter().flat_map(Formula::conjuncts) {
         if let FormulaKind::Relation(..) = formula.kind {
             formula.for_each_term(&mut add);
         }

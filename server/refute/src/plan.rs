@@ -144,7 +144,7 @@ impl Plan {
         };
         let (mut variables, mut results) = (Vec::new(), Vec::new());
         let (mut premises, mut later) = (Vec::new(), Vec::new());
-        for premise in property.premises.iter().flat_map(conjuncts) {
+        for premise in property.premises.iter().flat_map(Formula::conjuncts) {
             let mut own = ranging(premise);
             let waits = own.iter().any(|var| has(&results, var)) || evaluates(premise, &variables, language);
             own.retain(|var| !has(&variables, var) && !has(&results, var));
@@ -169,7 +169,7 @@ impl Plan {
             }
         }
         // `not v ⟶ _` is about every `v`, and only a ground term can be run.
-        for denied in conjuncts(&property.conclusion) {
+        for denied in property.conclusion.conjuncts() {
             if let FormulaKind::Not(inner) = &denied.kind
                 && let Some((name, args)) = inner.as_judgment().filter(|(name, _)| *name == role::STEP)
             {
@@ -238,14 +238,6 @@ fn add_families(term: &Term, found: &mut Vec<Var>) {
             found.push(family);
         }
     });
-}
-
-pub fn conjuncts(formula: &Formula) -> Vec<&Formula> {
-    match &formula.kind {
-        FormulaKind::And(parts) => parts.iter().flat_map(conjuncts).collect(),
-        FormulaKind::Exists(_, inner) => conjuncts(inner),
-        _ => vec![formula],
-    }
 }
 
 /// Whether a variable occurs outside all negations, or in more than one.

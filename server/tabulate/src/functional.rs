@@ -7,7 +7,7 @@ use model::{
     Arm, Definition, Fault, FileId, Formula, FormulaKind, Functional, ItemId, Module, Namespace, NodeId,
     Prim, Role, Severity, Symbol, Term, TermKind, Type,
 };
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::{
     Subject,
@@ -44,10 +44,7 @@ pub fn needed_by(module: &Module, is_root: impl Fn(&Definition) -> bool) -> Modu
         module.definitions.iter().rev().filter_map(|it| Some((it.name()?, it))).collect();
     let mut todo = mentioned(Module { data: module.data.clone(), definitions: Vec::new() });
     todo.extend(module.definitions.iter().filter(|it| is_root(it)).flat_map(alone));
-    let mut needed = FxHashSet::default();
-    while let Some(name) = todo.pop() {
-        todo.extend(named.get(&name).filter(|_| needed.insert(name)).into_iter().flat_map(|it| alone(it)));
-    }
+    let needed = model::graph::reached(todo, |name| named.get(&name).into_iter().flat_map(|it| alone(it)));
     let is_needed =
         |it: &&Arc<Definition>| is_root(it) || it.name().is_some_and(|name| needed.contains(&name));
     Module {
@@ -94,21 +91,6 @@ fn check(module: &Module, file: FileId, expression: &str) -> Result<Checked, Str
         return Err(format!("`{name}` has a syntax error"));
     }
     Ok(Checked { body: needed.definitions[at].body.clone(), module, ty })
-}
-
-/// The leading parameters of a term with their annotations, and what is under them.
-fn lambdas(mut term: &Term) -> (Vec<(Symbol, &Type)>, &Term) {
-    let mut parameters = Vec::new();
-    while let TermKind::Functional(form) = &term.kind {
-        match &**form {
-            Functional::Lambda { parameter, annotation, body } => {
-                parameters.push((parameter.as_var().map_or("_".into(), |var| var.name), annotation));
-                term = body;
-            }
-            _ => break,
-        }
-    }
-    (parameters, term)
 }
 
 fn bind(name: Symbol, value: Term, body: Term) -> Term {
@@ -169,7 +151,7 @@ impl Subject {
                 .map_err(|why| format!("in {option}, {why}"))?;
             maker.module = checked.module;
             ty = more_special(&ty, &checked.ty, names.len());
-            Ok(lambdas(&checked.body).1.clone())
+            Ok(checked.body.lambdas().1.clone())
         };
         let within = narrowing.within.map(str::trim).map(|bound| {
             let mut words = bound.split(|it: char| !it.is_alphanumeric() && !"_'".contains(it));
@@ -215,8 +197,8 @@ impl Subject {
         }
         if let Some(Term { kind: TermKind::Prim(Prim::If, parts), .. }) = &within {
             // The parameters of a lambda stand for the inputs, so that its conjuncts can be told apart.
-            let (own, inner) = lambdas(parts[0].spine().0);
-            let own: Vec<Symbol> = own.iter().map(|(name, _)| *name).collect();
+            let (own, inner) = parts[0].spine().0.lambdas();
+            let own: Vec<Symbol> = own.iter().map(|(parameter, _)| name_of(parameter)).collect();
             let (own, bound) =
                 if own.len() == names.len() && !own.is_empty() { (&own, inner) } else { (&names, &parts[0]) };
             for condition in bound.operands(Prim::And) {
@@ -321,10 +303,13 @@ impl Maker {
             }
             _ => (Type::Unstated, head),
         };
-        let written = lambdas(body).0;
+        let written = body.lambdas().0;
         let mut parameters: Vec<Parameter> = written
             .iter()
-            .map(|(name, ty)| Parameter { names: vec![*name], types: vec![Type::clone(ty)] })
+            .map(|(parameter, ty)| Parameter {
+                names: vec![name_of(parameter)],
+                types: vec![Type::clone(ty)],
+            })
             .collect();
         for at in 0..MAX_TYPES {
             let Type::Arrow { name, parameter, result } = signature else { break };
@@ -405,4 +390,8 @@ impl Maker {
             body: body.unwrap_or_else(|| TermKind::Bool(true).into()),
         }
     }
+}
+
+fn name_of(parameter: &Term) -> Symbol {
+    parameter.as_var().map_or("_".into(), |var| var.name)
 }

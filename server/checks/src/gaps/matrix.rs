@@ -3,110 +3,71 @@
 //! An argument of a closed, well-typed term is either reducible or one of the canonical forms of
 //! its type. So `(if C e e)` and `(if (tt) E1 E2)` leave out exactly `(if (ff) _ _)`.
 
-use model::{Budget, Stop, Term, TermKind};
+use model::matrix::{Case, Patterns, Row, Visit};
+use model::{Stop, Term, TermKind};
 use smallvec::SmallVec;
 
 use super::patterns::{Pattern, holds_program};
-use crate::signature::{Signature, any, head};
+use crate::signature::{Signature, head};
 use crate::survey::{Survey, TypingRule};
-
-/// More examples than this would not be read.
-const MOST_WITNESSES: usize = 12;
 
 /// What may stand at one position.
 #[derive(Clone, Copy)]
-pub(super) struct Column<'a> {
+pub(crate) struct Column<'a> {
     /// With no type to list the values of, any pattern for a value is taken to cover them all.
     pub assigned: Option<&'a Term>,
     pub reducible: bool,
 }
 
-/// The patterns of a row, or the columns, that are still to be split. The next is last.
-type Stack<T> = SmallVec<[T; 6]>;
+impl<'p, 'a> Patterns<'p> for Survey<'a> {
+    type Pattern = Pattern;
+    type Column = Column<'a>;
 
-/// Examples of arguments that no row matches.
-pub(super) fn uncovered<'a>(
-    survey: &Survey<'a>,
-    rows: &[&[Pattern]],
-    columns: &[Column<'a>],
-    budget: &mut Budget,
-) -> Result<Vec<Vec<Pattern>>, Stop> {
-    let rows: Vec<Stack<&Pattern>> = rows.iter().map(|row| row.iter().rev().collect()).collect();
-    let mut witnesses = split(survey, &rows, &columns.iter().rev().copied().collect::<Stack<_>>(), budget)?;
-    witnesses.iter_mut().for_each(|witness| witness.reverse());
-    Ok(witnesses)
-}
+    const ANY: Pattern = Pattern::Any;
+    /// More examples than this would not be read.
+    const ENOUGH: usize = 12;
 
-fn split<'a>(
-    survey: &Survey<'a>,
-    rows: &[Stack<&Pattern>],
-    columns: &[Column<'a>],
-    budget: &mut Budget,
-) -> Result<Vec<Vec<Pattern>>, Stop> {
-    budget.spend(1 + (rows.len() * columns.len()) as u64)?;
-    if rows.is_empty() {
-        return Ok(vec![vec![Pattern::Any; columns.len()]]);
+    fn covers(pattern: &Pattern, column: &Column) -> bool {
+        *pattern == Pattern::Any || (*pattern == Pattern::Value && !column.reducible)
     }
-    let covers = |(pattern, column): (&&Pattern, &Column)| match pattern {
-        Pattern::Any => true,
-        Pattern::Value => !column.reducible,
-        _ => false,
-    };
-    if rows.iter().any(|row| row.iter().zip(columns).all(covers)) {
-        return Ok(Vec::new());
-    }
-    let (column, rest) = columns.split_last().expect("a row with no columns covers everything");
-    let next = rest.len();
-    let mut witnesses = Vec::new();
-    let mut branch = |case: Pattern, inner: &[Column<'a>], keeps: &dyn Fn(&Pattern) -> bool| {
-        if witnesses.len() >= MOST_WITNESSES {
-            return Ok(());
-        }
-        let kept = rows.iter().filter(|row| *row[next] == Pattern::Any || keeps(row[next]));
-        let narrowed: Vec<_> = kept.map(|row| narrow(row, &case, inner.len())).collect();
-        let columns: Stack<_> = rest.iter().chain(inner.iter().rev()).copied().collect();
-        for mut witness in split(survey, &narrowed, &columns, budget)? {
-            let parts = witness.drain(next..).rev().collect();
-            witness.push(match case {
+
+    fn split(
+        &self,
+        column: &Column<'a>,
+        patterns: &[&'p Pattern],
+        visit: &mut Visit<'_, 'p, Pattern, Column<'a>>,
+    ) -> Result<(), Stop> {
+        let mut branch = |case: Pattern, parts: &[Column<'a>], keeps: &dyn Fn(&Pattern) -> bool| {
+            let inside = |pattern: &'p Pattern| match pattern {
+                Pattern::Form(_, inner) if inner.len() == parts.len() => inner.iter().collect(),
+                _ => Row::from_elem(&Pattern::Any, parts.len()),
+            };
+            let kept = patterns.iter().enumerate().filter(|(_, it)| ***it == Pattern::Any || keeps(it));
+            let example = &|parts| match case {
                 Pattern::Form(name, _) => Pattern::Form(name, parts),
                 _ => case.clone(),
-            });
-            witnesses.push(witness);
+            };
+            visit(Case { parts, rows: &mut kept.map(|(row, pattern)| (row, inside(pattern))), example })
+        };
+        if patterns.iter().all(|pattern| **pattern == Pattern::Any) {
+            return branch(Pattern::Any, &[], &|_| true);
+        }
+        let forms = forms(self, column, patterns.iter().copied());
+        if forms.is_empty() {
+            branch(Pattern::Value, &[], &|pattern| !pattern.has_reducible())?;
+        }
+        for form in &forms {
+            let keeps = |pattern: &Pattern| match pattern {
+                Pattern::Form(name, _) => *name == form.constructor,
+                other => *other == Pattern::Value,
+            };
+            branch(Pattern::Form(form.constructor, Vec::new()), &inner_columns(self, form), &keeps)?;
+        }
+        if column.reducible {
+            branch(Pattern::Reducible, &[], &Pattern::has_reducible)?;
         }
         Ok(())
-    };
-
-    if rows.iter().all(|row| *row[next] == Pattern::Any) {
-        branch(Pattern::Any, &[], &|_| true)?;
-        return Ok(witnesses);
     }
-    let forms = forms(survey, column, rows.iter().map(|row| row[next]));
-    if forms.is_empty() {
-        branch(Pattern::Value, &[], &|pattern| !pattern.has_reducible())?;
-    }
-    for form in &forms {
-        let keeps = |pattern: &Pattern| match pattern {
-            Pattern::Form(name, _) => *name == form.constructor,
-            other => *other == Pattern::Value,
-        };
-        branch(Pattern::Form(form.constructor, Vec::new()), &inner_columns(survey, form), &keeps)?;
-    }
-    if column.reducible {
-        branch(Pattern::Reducible, &[], &Pattern::has_reducible)?;
-    }
-    Ok(witnesses)
-}
-
-/// The row without its next pattern, and with that pattern's parts if the case has any.
-fn narrow<'p>(row: &Stack<&'p Pattern>, case: &Pattern, parts: usize) -> Stack<&'p Pattern> {
-    let mut narrowed = row.clone();
-    match (narrowed.pop(), case) {
-        (Some(Pattern::Form(_, inner)), Pattern::Form(..)) if inner.len() == parts => {
-            narrowed.extend(inner.iter().rev())
-        }
-        _ => narrowed.extend(std::iter::repeat_n(&Pattern::Any, parts)),
-    }
-    narrowed
 }
 
 /// The canonical forms to split a column by: none, unless some row tells them apart.
@@ -119,21 +80,14 @@ fn forms<'a, 'p>(
     let assigned = column.assigned.filter(|_| patterns.peek().is_some());
     let Some((assigned, name)) = assigned.zip(assigned.and_then(head)) else { return SmallVec::new() };
     let mut forms = survey.canonical_forms(name);
-    forms.retain(|form| head(form.typing.assigned) != Some(name) || !clash(form.typing.assigned, assigned));
+    forms.retain(|form| head(form.typing.assigned) != Some(name) || !form.typing.assigned.clashes(assigned));
     forms.dedup_by_key(|form| form.constructor);
     let is_listed = |pattern: &Pattern| matches!(pattern, Pattern::Form(name, _) if forms.iter().any(|form| form.constructor == *name));
     if patterns.any(is_listed) { forms } else { SmallVec::new() }
 }
 
-/// Whether two types differ in a constructor, so that no term has both.
-fn clash(one: &Term, other: &Term) -> bool {
-    one.as_cons().zip(other.as_cons()).is_some_and(|((name, args), (other_name, others))| {
-        name != other_name || args.iter().zip(others).any(|(one, other)| clash(one, other))
-    })
-}
-
 /// The arguments of a canonical form. One that its production leaves lazy may still be reducible.
-fn inner_columns<'a>(survey: &Survey<'a>, form: &TypingRule<'a>) -> Stack<Column<'a>> {
+fn inner_columns<'a>(survey: &Survey<'a>, form: &TypingRule<'a>) -> Row<Column<'a>> {
     let signature = survey.signature;
     let slots = signature.declarations(form.constructor).next().map_or(&[][..], |found| found.args());
     // If the form can step as well, the context around it takes over.
@@ -156,7 +110,7 @@ fn inner_columns<'a>(survey: &Survey<'a>, form: &TypingRule<'a>) -> Stack<Column
 
 /// Whether a pattern admits less than every expression.
 pub(super) fn is_restricted(signature: &Signature, pattern: &Term) -> bool {
-    any(pattern, &|part| {
+    pattern.any(|part| {
         matches!(part.kind, TermKind::Cons(..))
             || signature
                 .category(part)

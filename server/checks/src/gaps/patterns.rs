@@ -6,7 +6,7 @@ use model::{Origin, Symbol, Term, TermKind};
 use smallvec::SmallVec;
 
 use crate::shapes::{assertions, required_value};
-use crate::signature::{Signature, any, head, mentions, metavariable};
+use crate::signature::{Signature, head, mentions, metavariable};
 use crate::survey::{Reduction, Survey};
 
 /// Below this depth a pattern is not followed.
@@ -138,7 +138,7 @@ fn pattern(signature: &Signature, term: &Term, conditions: &Conditions, depth: u
         TermKind::Cons(..) => Pattern::Value,
         TermKind::Seq(_) | TermKind::Tuple(_) => {
             let is_open = |part: &Term| !is_value(part) && is_program_variable(signature, part);
-            if any(term, &is_value) && !any(term, &is_open) { Pattern::Value } else { Pattern::Any }
+            if term.any(is_value) && !term.any(is_open) { Pattern::Value } else { Pattern::Any }
         }
         _ if is_value(term) => Pattern::Value,
         _ if signature.category(term).is_some_and(|category| signature.holds_errors(category)) => {
@@ -149,7 +149,7 @@ fn pattern(signature: &Signature, term: &Term, conditions: &Conditions, depth: u
 }
 
 fn is_evaluated(signature: &Signature, term: &Term, conditions: &Conditions) -> bool {
-    any(term, &|part| match metavariable(part) {
+    term.any(|part| match metavariable(part) {
         Some(var) if conditions.stepped.is_some() => conditions.stepped == Some(var.name),
         _ => signature.is_hole(part),
     })

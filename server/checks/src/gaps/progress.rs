@@ -5,7 +5,7 @@ use model::wording::either;
 use model::{Budget, Code, Fault, Origin, Stop, Symbol, Term, TermKind, Var, role};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::matrix::{Column, is_restricted, uncovered};
+use super::matrix::{Column, is_restricted};
 use super::patterns::{Case, CaseKind, Pattern, cases, holds_program};
 use crate::signature::{Declaration, Signature, head};
 use crate::survey::{Survey, TypingRule};
@@ -44,7 +44,7 @@ pub(super) fn check(survey: &Survey, budget: &mut Budget) -> Vec<Fault> {
             if !is_followed || args.is_empty() || args.len() > MOST_ARGUMENTS {
                 continue;
             }
-            let mut allowance = Budget::uncancellable(MOST_WORK);
+            let mut allowance = budget.part(MOST_WORK);
             faults.extend(
                 check_form(survey, name, Declaration { line, production }, &mut allowance)
                     .unwrap_or_default(),
@@ -88,7 +88,9 @@ fn check_form(
     let typings = survey.typings(name);
     let mut witnesses = Vec::new();
     for typing in typings.iter().map(Some).chain(typings.is_empty().then_some(None)) {
-        for witness in uncovered(survey, &rows, &columns(survey, slots, typing), budget)? {
+        for witness in
+            model::matrix::uncovered(survey, rows.iter().copied(), &columns(survey, slots, typing), budget)?
+        {
             if !witnesses.contains(&witness) {
                 witnesses.push(witness);
             }

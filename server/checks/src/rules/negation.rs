@@ -3,7 +3,7 @@
 //! A cycle of calls with a negation on it is harmless if the negation is about a smaller term and
 //! no call on the cycle is about a larger one, as with priorities in process calculi.
 
-use model::{Code, Fault, Formula, FormulaKind, Language, Mode, Origin, Symbol, Term, TermKind, code};
+use model::{Code, Fault, Formula, FormulaKind, Language, Mode, Origin, Symbol, Term, TermKind, code, graph};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Sorts;
@@ -37,7 +37,9 @@ pub(super) fn check(sorts: &Sorts, language: &Language) -> Vec<Fault> {
     for call in &calls {
         callees.entry(call.from).or_default().insert(call.to);
     }
-    let reach: FxHashMap<_, _> = callees.keys().map(|from| (*from, reachable(&callees, *from))).collect();
+    let called = |caller| callees.get(&caller).into_iter().flatten().copied();
+    let reach: FxHashMap<_, _> =
+        callees.keys().map(|from| (*from, graph::reached([*from], called))).collect();
     let reaches = |from: Symbol, to: Symbol| reach.get(&from).is_some_and(|reached| reached.contains(&to));
     let mut growing: FxHashMap<Symbol, Option<Origin>> = FxHashMap::default();
     let mut faults = Vec::new();
@@ -59,15 +61,6 @@ pub(super) fn check(sorts: &Sorts, language: &Language) -> Vec<Fault> {
         }
     }
     faults
-}
-
-fn reachable(callees: &FxHashMap<Symbol, FxHashSet<Symbol>>, from: Symbol) -> FxHashSet<Symbol> {
-    let mut reached = FxHashSet::from_iter([from]);
-    let mut pending = vec![from];
-    while let Some(next) = pending.pop() {
-        pending.extend(callees.get(&next).into_iter().flatten().filter(|callee| reached.insert(**callee)));
-    }
-    reached
 }
 
 fn calls(sorts: &Sorts, language: &Language) -> Vec<Call> {

@@ -1,6 +1,6 @@
 //! What the grammar says of sorts, indexed; and the one check of sorts that reading cannot make.
 
-use model::{Builtin, Code, Fault, Grammar, ItemId, Mode, Symbol, Term, TermKind, code, role};
+use model::{Builtin, Code, Fault, Grammar, ItemId, Mode, Symbol, Term, TermKind, code, graph, role};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::flow::Meta;
@@ -55,11 +55,8 @@ impl Sorts {
             }
         }
         for names in grammar.categories.iter().filter(|category| category.builtin == Some(Builtin::Name)) {
-            let mut holders = FxHashSet::from_iter([names.name]);
-            let mut pending = vec![names.name];
-            while let Some(sort) = pending.pop() {
-                pending.extend(users.get(&sort).into_iter().flatten().filter(|user| holders.insert(**user)));
-            }
+            let holders =
+                graph::reached([names.name], |sort| users.get(&sort).into_iter().flatten().copied());
             sorts.holders.insert(names.name, holders);
         }
         sorts.guessable = sorts.find_guessable(grammar);

@@ -4,7 +4,7 @@ use model::wording::counted;
 use model::{Category, Code, Fault, Production, Term, TermKind, code, role};
 use rustc_hash::FxHashMap;
 
-use crate::signature::{Signature, any};
+use crate::signature::Signature;
 
 const CONTEXT_HOLES: Code = code!(Warning, "context-holes");
 const DUPLICATE_PRODUCTION: Code = code!(Warning, "duplicate-production");
@@ -85,7 +85,7 @@ fn duplicates(signature: &Signature) -> Vec<Fault> {
 
 fn holes(signature: &Signature, production: &Production) -> Option<Fault> {
     let (name, args) = production.term.as_cons()?;
-    let has_hole = |term: &Term| any(term, &|part| signature.is_hole(part));
+    let has_hole = |term: &Term| term.any(|part| signature.is_hole(part));
     // An expression may hold a context as data, as a continuation does.
     let is_data = |index: usize| {
         signature.declarations(name).any(|found| found.args().get(index).is_some_and(has_hole))
@@ -97,7 +97,7 @@ fn holes(signature: &Signature, production: &Production) -> Option<Fault> {
         matches!(part.kind, TermKind::Var(_)) && signature.category(part).is_some_and(|it| !is_plain(it))
     };
     let (found, help) = match count {
-        0 if !any(&production.term, &may_hide_hole) => {
+        0 if !production.term.any(may_hide_hole) => {
             ("no hole".to_owned(), "write the context's metavariable at the argument that is to be evaluated")
         }
         0 | 1 => return None,

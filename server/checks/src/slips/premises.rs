@@ -1,6 +1,6 @@
 //! Classic premises that can never hold, or that are about nothing in their rule.
 
-use model::wording::counted;
+use model::wording::{counted, did_you_mean};
 use model::{Code, Fault, Language, Rule, Symbol, Term, closest, code, role};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -52,7 +52,7 @@ pub(crate) fn undefined(signature: &Signature, language: &Language) -> Vec<Fault
         let known = defined.iter().map(|name| name.as_str()).chain(STORE_PREDICATES.map(|(name, _)| name));
         let meant = suggestions.next().and_then(|_| closest(&name, known))?;
         let message = format!("no rule concludes `{name}`, so this premise never holds");
-        Some(Fault::new(UNDEFINED_PREDICATE, at, message).help(format!("did you mean `{meant}`?")))
+        Some(Fault::new(UNDEFINED_PREDICATE, at, message).help(did_you_mean(meant)))
     });
     faults.collect()
 }
@@ -73,7 +73,7 @@ pub(super) fn stray_subject(signature: &Signature, rule: &Rule) -> Option<Fault>
     let is_alike = |part: &&Term| signature.category(part) == signature.category(stray);
     let parts = whole.as_cons().map_or(&[][..], |(_, args)| args);
     let help = match parts.iter().filter(is_alike).find(|part| is_single(part)) {
-        Some(meant) => format!("did you mean `{}`?", signature.show(meant)),
+        Some(meant) => did_you_mean(signature.show(meant)),
         None => "write the part that is to be typed".to_owned(),
     };
     let message = format!(

@@ -3,7 +3,7 @@
 //! Sorts come from positions: a production says what each argument of its constructor is. The
 //! letter of a metavariable is only a hint, which is trusted in names like `T`, `T1` and `T1'`.
 
-use model::wording::{article, counted};
+use model::wording::{article, counted, did_you_mean};
 use model::{
     Category, Code, Fault, Formula, FormulaKind, Grammar, ItemId, Rule, Symbol, Term, TermKind, Var, role,
 };
@@ -461,7 +461,7 @@ pub(crate) fn how_to_declare(signature: &Signature, term: &Term, category: Optio
         model::closest(&name, fitting.map(Symbol::as_str))
     });
     match (meant, category) {
-        (Some(meant), _) => format!("did you mean `{meant}`?"),
+        (Some(meant), _) => did_you_mean(meant),
         (None, Some(category)) => format!("add a production for it to `{}`", signature.base(category)),
         (None, None) => "add a production for it to the grammar".to_owned(),
     }

@@ -141,10 +141,7 @@ impl Painter<'_> {
 }
 
 fn shortened(text: String) -> String {
-    match text.char_indices().nth(LONGEST_STATE) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text,
-    }
+    model::wording::cut(text, LONGEST_STATE)
 }
 
 /// Two collections without the elements that they share. Other terms stay whole.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use db::{Db, File};
 use lower::{Entry, Item, ItemKind, Scope, Source, Style};
-use model::{Category, Claim, Element, Grammar, ItemId, SourceMap, Symbol};
+use model::{Category, Claim, Grammar, ItemId, Notation, SourceMap, Symbol};
 use notation::Roots;
 use rustc_hash::{FxHashMap, FxHashSet};
 use syntax::lan::{self, ast};
@@ -95,12 +95,12 @@ fn vocabulary(db: &dyn Db, file: File) -> Vocabulary {
     for production in grammar.categories.iter().flat_map(|line| &line.productions) {
         let Some((name, _)) = production.term.as_cons() else { continue };
         let mut words = Vec::from_iter((!grammar.lexicon.declared).then_some(name.as_str()));
-        production.notation.iter().for_each(|notation| tokens_of(&notation.elements, &mut words));
+        words.extend(production.notation.iter().flat_map(Notation::tokens).map(Symbol::as_str));
         words.into_iter().for_each(|word| _ = keywords.entry(word).or_insert((Class::Constructor, name)));
     }
     for judgment in &grammar.judgments {
         let mut words = Vec::new();
-        judgment.notation.iter().for_each(|notation| tokens_of(&notation.elements, &mut words));
+        words.extend(judgment.notation.iter().flat_map(Notation::tokens).map(Symbol::as_str));
         let meaning = (Class::Judgment, judgment.name);
         words.into_iter().for_each(|word| _ = keywords.entry(word).or_insert(meaning));
     }
@@ -110,18 +110,6 @@ fn vocabulary(db: &dyn Db, file: File) -> Vocabulary {
         names: names.map(|(class, name)| (name.as_str(), (class, name))).collect(),
         keywords,
         aliases: db::imports_of(db, file).iter().filter_map(|(by, _)| Some(by.alias?.as_str())).collect(),
-    }
-}
-
-fn tokens_of(elements: &[Element], tokens: &mut Vec<&'static str>) {
-    for element in elements {
-        match element {
-            Element::Token(token) => tokens.push(token.as_str()),
-            Element::Sequence(sequence) => {
-                [&sequence.row, &sequence.separator].into_iter().for_each(|part| tokens_of(part, tokens))
-            }
-            Element::Slot(_) | Element::Space => {}
-        }
     }
 }
 

@@ -3,7 +3,9 @@
 use std::{path::Path, sync::Arc};
 
 use db::{Db, File, Kind};
-use model::{Definition, Fault, FileId, ItemId, Module, Role, Symbol, Tabulated, closest};
+use model::{
+    Definition, Fault, FileId, ItemId, Module, Role, Symbol, Tabulated, closest, wording::did_you_mean,
+};
 use tabulate::{Narrowing, Subject, needed_by};
 use text_size::TextRange;
 
@@ -142,7 +144,7 @@ impl Analysis {
             Asked::Function(name) => {
                 let function = language.functions.iter().find(|it| it.name == name).ok_or_else(|| {
                     let help = match closest(name, language.functions.iter().map(|it| it.name.as_str())) {
-                        Some(meant) => format!("did you mean `{meant}`?"),
+                        Some(meant) => did_you_mean(meant),
                         None => "give a formula with -e".into(),
                     };
                     Unfit::Because(format!("there is no function `{name}`; {help}"))

@@ -2,7 +2,7 @@
 
 use model::{
     Builtin, Fault, Formula, FormulaKind, Grammar, ItemId, Judgment, Language, Mode, Place, Prim, Relation,
-    Rule, Symbol, Term, TermKind, Var, closest, role,
+    Rule, Symbol, Term, TermKind, Var, closest, role, wording::did_you_mean,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -196,7 +196,7 @@ impl<'a> Meanings<'a> {
                 (Some(usual), _) if *usual != arity => {
                     format!("the rules of `{name}` give it {usual} arguments, not {arity}")
                 }
-                (_, Some(meant)) => format!("did you mean `{meant}`?"),
+                (_, Some(meant)) => did_you_mean(meant),
                 _ => format!("add the rules of `{name}`"),
             };
             let message = format!("no rule concludes this `{name}`, so the rule never applies");

@@ -30,7 +30,7 @@ pub(super) fn lift(module: &Module) -> (Vec<Arc<Function>>, Vec<Arc<Test>>) {
     let mut lifter = Lifter::default();
     for definition in module.definitions.iter().rev() {
         lifter.globals.extend(
-            definition.name().map(|name| (name, (marked(definition), lambdas(&definition.body).0.len()))),
+            definition.name().map(|name| (name, (marked(definition), definition.body.lambdas().0.len()))),
         );
     }
     let constructors = module.data.iter().rev().flat_map(|data| &data.constructors);
@@ -39,7 +39,7 @@ pub(super) fn lift(module: &Module) -> (Vec<Arc<Function>>, Vec<Arc<Test>>) {
     for definition in &module.definitions {
         (lifter.item, lifter.owner, lifter.made) = (definition.id, Some(marked(definition)), 0);
         let (parameters, body) = if definition.name().is_some() {
-            lambdas(&definition.body)
+            definition.body.lambdas()
         } else {
             (Vec::new(), &definition.body)
         };
@@ -56,22 +56,6 @@ pub(super) fn lift(module: &Module) -> (Vec<Arc<Function>>, Vec<Arc<Test>>) {
         }
     }
     (lifter.functions, tests)
-}
-
-/// The leading parameters with their annotations, and the body under them.
-fn lambdas(mut term: &Term) -> (Vec<(&Term, &Type)>, &Term) {
-    let mut parameters = Vec::new();
-    while let TermKind::Functional(form) = &term.kind {
-        match &**form {
-            Functional::Lambda { parameter, annotation, body } => {
-                parameters.push((parameter, annotation));
-                term = body;
-            }
-            Functional::Annotated { term: inner, .. } if !lambdas(inner).0.is_empty() => term = inner,
-            _ => break,
-        }
-    }
-    (parameters, term)
 }
 
 #[derive(Default)]
@@ -127,7 +111,7 @@ impl Lifter {
             });
             under.take(100).last().unwrap_or(ty)
         };
-        let (written, body) = lambdas(&definition.body);
+        let (written, body) = definition.body.lambdas();
         let (mut parameters, mut result) = (Vec::new(), resolve(&definition.signature));
         if let (Type::Unstated, TermKind::Functional(form)) = (result, &body.kind)
             && let Functional::Annotated { annotation, .. } = &**form
@@ -320,7 +304,7 @@ impl Lifter {
     }
 
     fn function_clause(&mut self, lambda: &Term) -> Clause {
-        let (parameters, body) = lambdas(lambda);
+        let (parameters, body) = lambda.lambdas();
         let (patterns, body) =
             self.scoped(|this| (parameters.iter().map(|it| this.bind(it.0)).collect(), this.term(body)));
         Clause { node: lambda.node, patterns, guard: None, body }

@@ -133,10 +133,9 @@ impl<'a> Declarer<'a> {
     /// The fault of a name that nothing declares.
     pub fn undeclared(word: Span, noun: &str, known: impl Iterator<Item = Symbol>) -> Fault<TextRange> {
         let fault = bad(word.range, format!("there is no {noun} {}", syntax::quote(word.text)));
-        match model::closest(word.text, known.map(Symbol::as_str)) {
-            Some(meant) => fault.help(format!("did you mean `{meant}`?")),
-            None => fault.help("if another file declares it, list that file too"),
-        }
+        fault
+            .help("if another file declares it, list that file too")
+            .suggest(model::closest(word.text, known.map(Symbol::as_str)))
     }
 
     fn parser(&self, customs: &[scannerless::Custom]) -> Parser {

@@ -3,7 +3,10 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use model::{Clause, Code, Fault, Formula, FormulaKind, Function, Rule, Symbol, Term, TermKind, Type, code};
+use model::{
+    Clause, Code, Fault, Formula, FormulaKind, Function, Rule, Symbol, Term, TermKind, Type, code,
+    wording::did_you_mean,
+};
 use notation::scannerless::{Goal, Piece, Shape, Tree};
 use notation::{NO_PARSE, Read};
 use syntax::ott::ast::{Part, Span};
@@ -333,7 +336,7 @@ impl<'a> Reader<'a> {
             syntax::quote(word.text)
         );
         let help = match self.definition.parser.meant(word.text) {
-            Some(meant) => format!("did you mean `{meant}`?"),
+            Some(meant) => did_you_mean(meant),
             None => "for any of them write a root with a suffix, and for this one put `:concrete:` before it"
                 .to_string(),
         };

@@ -1,6 +1,6 @@
 //! Slips in declarations that Ott accepts without a word.
 
-use model::wording::either;
+use model::wording::{did_you_mean, either};
 use model::{Code, Fault, Symbol, code};
 use rustc_hash::FxHashMap;
 use syntax::ott::ast::{Span, without_quotes};
@@ -34,7 +34,7 @@ impl Declarer<'_> {
                 let message =
                     format!("Ott knows no class {}, so this admits no atom", syntax::quote(hom.body.text));
                 let help = match model::closest(hom.body.text, classes) {
-                    Some(meant) => format!("did you mean `{meant}`?"),
+                    Some(meant) => did_you_mean(meant),
                     None => format!("write {}", either(&classes.map(|name| format!("`{name}`")))),
                 };
                 self.report(

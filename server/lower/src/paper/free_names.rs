@@ -6,7 +6,7 @@
 
 use model::{
     Builtin, Code, Element, Fault, Formula, FormulaKind, Grammar, NodeId, Prim, Relation, SourceMap, Symbol,
-    Term, TermKind, closest, code,
+    Term, TermKind, closest, code, wording::did_you_mean,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 use syntax::TextRange;
@@ -168,7 +168,7 @@ impl<'a> Finder<'a> {
                 vocabulary.keywords.iter().chain(definitions.iter().map(|definition| &definition.name));
             let meant = closest(&text, words.map(|word| word.as_str()));
             let help = match meant.filter(|_| text.chars().count() >= SHORTEST_MISSPELLING) {
-                Some(meant) => format!("did you mean `{meant}`?"),
+                Some(meant) => did_you_mean(meant),
                 None if is_variable => "bind it, or give it an entry in the environment".into(),
                 None => continue,
             };

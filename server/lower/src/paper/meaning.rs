@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use model::{Fault, Term, closest};
+use model::{Fault, Term, closest, wording::did_you_mean};
 use notation::Parser;
 use syntax::lan::ast;
 
@@ -13,7 +13,7 @@ pub(super) fn lower(scope: &Scope, name: ast::Span, body: ast::Span, sink: &mut 
     let Some(gap) = scope.gaps.iter().find(|gap| gap.name == name.text) else {
         let message = format!("`{}` is no meta production or side condition that takes a meaning", name.text);
         let help = match closest(name.text, scope.gaps.iter().map(|gap| gap.name.as_str())) {
-            Some(meant) => format!("did you mean `{meant}`?"),
+            Some(meant) => did_you_mean(meant),
             None => "give the full name, with its prefix, of a production of a used `.ott` file".into(),
         };
         sink.report(Fault::new(NOT_INHERITED, name.range, message).help(help));

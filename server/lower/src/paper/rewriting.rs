@@ -16,7 +16,8 @@ pub(super) fn equation(scope: &Scope, written: ast::Span, sink: &mut Sink) -> Op
         let missing = || Fault::new(MALFORMED_ITEM, text.range, "expected `equation LEFT = RIGHT`");
         let read = |(left, right), map: &mut SourceMap| {
             let (left, sort) = scope.parser.pattern(None, span(left), &context, map)?;
-            let wanted = sort.map(|sort| widest(scope, sort));
+            // A value may be equal to a term that is none.
+            let wanted = sort.map(|sort| scope.grammar.widest(sort));
             Ok((left, scope.parser.term(wanted, span(right), &context, map)?.0, sort))
         };
         pieces::first_reading(pieces::cuts(text, &["="]), read, map).unwrap_or_else(|| Err(missing()))
@@ -33,11 +34,6 @@ pub(super) fn equation(scope: &Scope, written: ast::Span, sink: &mut Sink) -> Op
     let clause = Clause { node: sink.map.add(written.range), patterns: vec![left], guard, body };
     let parameters = vec![result.clone()];
     Some(Function { id: sink.id, name: "equation".into(), parameters, result, clauses: vec![clause] })
-}
-
-/// A value may be equal to a term that is none.
-fn widest(scope: &Scope, sort: Symbol) -> Symbol {
-    scope.grammar.category(&sort).and_then(|category| category.subset_of).unwrap_or(sort)
 }
 
 fn is_rewritable(left: &Term) -> bool {

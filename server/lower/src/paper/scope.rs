@@ -288,10 +288,9 @@ pub(super) fn category(grammar: &Grammar, name: ast::Span) -> Result<Symbol, Fau
     let with_root = grammar.categories.iter().find(|category| category.roots.contains(&name.text.into()));
     let names =
         grammar.categories.iter().map(|category| category.name.as_str()).chain(["Int", "Bool", "String"]);
-    Err(match with_root.map(|category| category.name.as_str()).or_else(|| closest(name.text, names)) {
-        Some(meant) => fault.help(format!("did you mean `{meant}`?")),
-        None => fault.help("name a category of the grammar, or `Int`, `Bool` or `String`"),
-    })
+    Err(fault
+        .help("name a category of the grammar, or `Int`, `Bool` or `String`")
+        .suggest(with_root.map(|category| category.name.as_str()).or_else(|| closest(name.text, names))))
 }
 
 pub(super) fn builtin_sort(name: &str) -> Option<&'static str> {

@@ -153,9 +153,8 @@ impl<'t> Reader<'_, 't> {
             ));
         }
         let fault = Fault::new(BAD_LTL, written.range, format!("there is no proposition `{name}`"));
-        Err(match closest(&name, scope.propositions.iter().map(|heading| heading.0.as_str())) {
-            Some(meant) => fault.help(format!("did you mean `{meant}`?")),
-            None => fault.help(format!("declare it in the definition: `proposition {name}: PATTERN`")),
-        })
+        Err(fault
+            .help(format!("declare it in the definition: `proposition {name}: PATTERN`"))
+            .suggest(closest(&name, scope.propositions.iter().map(|heading| heading.0.as_str()))))
     }
 }

@@ -1,6 +1,8 @@
 //! Tests: what they claim, and the values that they give to `given` categories.
 
-use model::{Claim, Fault, Formula, FormulaKind, Given, Mode, Symbol, Term, Test, closest, role};
+use model::{
+    Claim, Fault, Formula, FormulaKind, Given, Mode, Symbol, Term, Test, closest, role, wording::did_you_mean,
+};
 use notation::Context;
 use syntax::lan::ast;
 
@@ -93,7 +95,7 @@ pub(super) fn given(
         let Some(category) = categories().find(|it| it.name == name || it.roots.contains(&name)) else {
             let roots = categories().flat_map(|category| &category.roots).map(|root| root.as_str());
             let help = match closest(&name, roots) {
-                Some(meant) => format!("did you mean `{meant}`?"),
+                Some(meant) => did_you_mean(meant),
                 None => format!("declare it first, as in `given {name} ::= map x T`"),
             };
             let message = format!("`{name}` is no `given` category");

@@ -31,18 +31,6 @@ fn is_plain(term: &Term) -> bool {
     plain
 }
 
-fn clash(first: &Term, second: &Term) -> bool {
-    use TermKind::*;
-    match (&first.kind, &second.kind) {
-        (Cons(name, _), Cons(other, _)) if name != other => true,
-        (Cons(_, parts), Cons(_, others)) | (Tuple(parts), Tuple(others)) => {
-            parts.iter().zip(others).any(|(part, other)| clash(part, other))
-        }
-        (Int(_), Int(_)) | (Str(_), Str(_)) | (Bool(_), Bool(_)) => first.kind != second.kind,
-        _ => false,
-    }
-}
-
 impl Analysis<'_> {
     fn formula(&mut self, formula: &Formula, shown: &FxHashSet<Symbol>) -> bool {
         use Relation::*;
@@ -87,7 +75,7 @@ impl Analysis<'_> {
             && shown
                 .iter()
                 .enumerate()
-                .all(|(at, first)| shown[..at].iter().all(|second| clash(first, second)))
+                .all(|(at, first)| shown[..at].iter().all(|second| first.clashes(second)))
             && rules.iter().zip(&shown).all(|(rule, shown)| {
                 let known = Occurrences::of_terms([shown]).all.iter().map(|var| var.name).collect();
                 rule.premises.iter().all(|premise| self.formula(premise, &known))

@@ -60,18 +60,6 @@ fn pattern(parser: &General, parent: Symbol, body: &Body, map: &mut SourceMap) -
     parser.pattern(parent, Span { text, ..body.span }, map)
 }
 
-fn tokens(elements: &[Element], found: &mut FxHashSet<Symbol>) {
-    for element in elements {
-        match element {
-            Element::Token(token) => drop(found.insert(*token)),
-            Element::Sequence(sequence) => {
-                [&sequence.row, &sequence.separator].into_iter().for_each(|part| tokens(part, found))
-            }
-            Element::Slot(_) | Element::Space => {}
-        }
-    }
-}
-
 fn set_parent(grammar: &mut Grammar, name: Symbol, parent: Option<Symbol>) {
     grammar
         .categories
@@ -118,7 +106,7 @@ pub fn find(grammar: &mut Grammar, lines: &mut [Line]) {
             }
         }
         for notation in category.productions.iter().filter_map(|production| production.notation.as_ref()) {
-            tokens(&notation.elements, &mut known);
+            known.extend(notation.tokens());
         }
     }
     candidates.iter().for_each(|&(name, _)| set_parent(grammar, name, Some(name)));

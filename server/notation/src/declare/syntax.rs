@@ -229,11 +229,7 @@ pub fn name_constructors(grammar: &mut Grammar, lines: &mut [Line], entries: &[E
             if !shapes.contains_key(&name.into()) {
                 let fault = fault(anchor.range, format!("no production is named {}", excerpt(name)));
                 let meant = closest(name, shapes.keys().map(|known| known.as_str()));
-                line.faults.push(
-                    meant
-                        .into_iter()
-                        .fold(fault, |fault, meant| fault.help(format!("did you mean `{meant}`?"))),
-                );
+                line.faults.push(fault.suggest(meant));
             }
         }
     }

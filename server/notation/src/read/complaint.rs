@@ -1,6 +1,6 @@
 //! Why a text has no reading, or more than one.
 
-use model::wording::either;
+use model::wording::{did_you_mean, either};
 use model::{Fault, Grammar, MAX_DEPTH, closest};
 use text_size::TextRange;
 
@@ -166,7 +166,7 @@ pub fn stuck(source: &Source, lexer: &Lexer, grammar: &Grammar, position: u32) -
     let fault = Fault::new(NO_PARSE, found.range, message);
     let is_word = readings().any(|reading| matches!(reading, Reading::Leaf(Leaf::Name, ..)));
     match closest(found.text, keywords(source)).filter(|_| is_word && found.text.len() > 2) {
-        Some(keyword) => fault.help(format!("did you mean `{keyword}`?")),
+        Some(keyword) => fault.help(did_you_mean(keyword)),
         None if wanted == describe(Sort::FORMULA) && !grammar.judgments.is_empty() => {
             let printer = crate::Printer::new(grammar);
             let forms: Vec<_> = grammar
@@ -233,7 +233,7 @@ fn unreadable(
         closest(word.text, keywords(source)).or(closest(stem, roots).filter(|_| is_rule)),
     ) {
         (Some(index), _) => fault.help(format!("if `{index}` is an index, declare it: `index {index}`")),
-        (None, Some(meant)) => fault.help(format!("did you mean `{meant}`?")),
+        (None, Some(meant)) => fault.help(did_you_mean(meant)),
         (None, None) if is_rule && expects_name(source, at) => fault.help(format!(
             "for the program's name `{0}`, write it in backticks, or add `def {0} = {0}`",
             word.text

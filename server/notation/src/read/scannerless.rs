@@ -238,10 +238,7 @@ impl Parser {
         match first {
             '%' => fault.help("among rules, a comment must have a line of its own"),
             _ if longest.is_some() || !first.is_alphabetic() => fault,
-            _ => match self.meant(found.text) {
-                Some(meant) => fault.help(format!("did you mean `{meant}`?")),
-                None => fault.help("it is no terminal, and no root with a suffix"),
-            },
+            _ => fault.help("it is no terminal, and no root with a suffix").suggest(self.meant(found.text)),
         }
     }
 

@@ -1,6 +1,6 @@
 //! Expressions and formulas, over the columns of one `FROM`.
 
-use model::{Code, Fault, Symbol, closest, code};
+use model::{Code, Fault, Symbol, closest, code, wording::did_you_mean};
 use syntax::lsql::{self, Lsql, Node, Token, WORDS};
 
 use super::{has_word, planner::Planner, token};
@@ -28,7 +28,7 @@ impl Scope {
     fn advice(&self, word: &str) -> String {
         let reserved = WORDS.iter().filter(|word| word.kind == Lsql::Macro).map(|word| word.text);
         match self.closest_column(word).or_else(|| closest(word, reserved)) {
-            Some(meant) => format!("did you mean `{meant}`?"),
+            Some(meant) => did_you_mean(meant),
             None => format!("the columns here are {}", listed(&self.columns)),
         }
     }

@@ -1,6 +1,6 @@
 //! The names of a script that this language shows to be misspelt.
 
-use model::{Fault, Symbol, closest, role};
+use model::{Fault, Symbol, closest, role, wording::did_you_mean};
 use rustc_hash::FxHashSet;
 use syntax::lsql::{Lsql, WORDS};
 
@@ -26,7 +26,6 @@ impl Run<'_, '_> {
     }
 
     fn warning(&mut self, &Mention { name, at, kind }: &Mention) -> Option<Fault> {
-        let meant = |meant: &str| format!("did you mean `{meant}`?");
         match kind {
             MentionKind::Table | MentionKind::Category if self.tables.line(name).is_some() => None,
             MentionKind::Table => {
@@ -35,14 +34,14 @@ impl Run<'_, '_> {
                 let base = WORDS.iter().filter(|word| word.kind == Lsql::BaseTable).map(|word| word.text);
                 let help = match defined.clone().any(|defined| name == defined) {
                     true => Some("its `DEFINE` comes later: move that up".to_owned()),
-                    false => closest(&name, self.categories().chain(defined).chain(base)).map(meant),
+                    false => closest(&name, self.categories().chain(defined).chain(base)).map(did_you_mean),
                 };
                 Some(Fault { help, ..Fault::new(UNKNOWN_TABLE, at, message) })
             }
             MentionKind::Category => {
                 let message = format!("`{name}` is not a category of the language, so nothing belongs to it");
                 Some(Fault {
-                    help: closest(&name, self.categories()).map(meant),
+                    help: closest(&name, self.categories()).map(did_you_mean),
                     ..Fault::new(UNKNOWN_TABLE, at, message)
                 })
             }
@@ -54,16 +53,16 @@ impl Run<'_, '_> {
                 let near = closest(&name, used.iter().copied().chain(PREDICATES))
                     .filter(|_| !used.contains(&&*name))?;
                 let message = format!("`{name}` is not a column here, and no rule has such a predicate");
-                Some(Fault::new(NOT_A_COLUMN, at, message).help(meant(near)))
+                Some(Fault::new(NOT_A_COLUMN, at, message).help(did_you_mean(near)))
             }
             MentionKind::Compared => {
                 let near = self.misspelt_constructor(name).filter(|_| !self.occurs(name))?;
                 let message = format!("`{name}` is not a column here, and is nowhere in the language");
-                Some(Fault::new(NOT_A_COLUMN, at, message).help(meant(near)))
+                Some(Fault::new(NOT_A_COLUMN, at, message).help(did_you_mean(near)))
             }
             MentionKind::NearColumn(column) => (!self.occurs(name)).then(|| {
                 let message = format!("`{name}` is not a column here, and is nowhere in the language");
-                Fault::new(NOT_A_COLUMN, at, message).help(meant(&column))
+                Fault::new(NOT_A_COLUMN, at, message).help(did_you_mean(column))
             }),
         }
     }

@@ -1,6 +1,6 @@
 //! `match`, and the clauses of metafunctions: what each arm knows, and whether one must fit.
 
-use model::{Fault, NodeId, Symbol};
+use model::{Fault, NodeId, Stop, Symbol};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Checked, Checker, Reason};
@@ -78,12 +78,13 @@ impl Checker<'_> {
         arms: &[Arm],
         is_constrained: bool,
     ) -> Checked<()> {
-        let (cases, is_certain) = match coverage::missing(arms) {
+        let (cases, is_certain) = match coverage::missing(arms, &self.budget) {
             Ok(cases) if cases.is_empty() => return Ok(()),
             Ok(cases) => {
                 (cases, !is_constrained && !arms.iter().any(|arm| self.meets_refinement(&arm.pattern)))
             }
-            Err(coverage::TooHard) => (vec![Pattern::Any], false),
+            Err(Stop::Spent) => (vec![Pattern::Any], false),
+            Err(Stop::Cancelled) => return Err(Stop::Cancelled),
         };
         let reason = Reason::Cases(print::cases(&cases));
         if !is_certain {

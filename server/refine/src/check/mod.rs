@@ -54,7 +54,6 @@ pub(crate) struct Checker<'a> {
     program: &'a Program,
     traits: Vec<Traits>,
     speller: &'a Speller<'a>,
-    cancelled: &'a dyn Fn() -> bool,
     budget: Budget<'a>,
     watch: Watch,
     watched: &'a [NodeId],
@@ -100,12 +99,12 @@ impl<'a> Checker<'a> {
             arguments: Vec::new(),
             shape: None,
         };
+        let budget = Budget::new(WORK_PER_ITEM, cancelled);
         Checker {
             program,
-            traits: measures::classify(program),
+            traits: measures::classify(program, &budget),
             speller,
-            cancelled,
-            budget: Budget::new(WORK_PER_ITEM, cancelled),
+            budget,
             watch,
             watched,
             variables: vec![unnamed],
@@ -133,7 +132,10 @@ impl<'a> Checker<'a> {
     pub fn run(mut self, file: FileId) -> Analysis {
         let program = self.program;
         self.check_mentions();
-        for group in program.groups.iter().take_while(|_| !(self.cancelled)()) {
+        for group in &program.groups {
+            if self.budget.is_cancelled() {
+                return self.found;
+            }
             for &id in group {
                 self.declare_global(id);
             }
@@ -208,7 +210,7 @@ impl<'a> Checker<'a> {
 
     fn start(&mut self, item: ItemId, style: Style, role: Role) {
         (self.item, self.style, self.role) = (item, style, role);
-        self.budget = Budget::new(WORK_PER_ITEM, self.cancelled);
+        self.budget = self.budget.part(WORK_PER_ITEM);
         self.facts.clear();
         self.declared.clear();
         self.goals.clear();
@@ -216,7 +218,7 @@ impl<'a> Checker<'a> {
     }
 
     fn finish(&mut self, at: Origin, checked: Checked<()>) {
-        self.budget = Budget::new(WORK_PER_ITEM, self.cancelled);
+        self.budget = self.budget.part(WORK_PER_ITEM);
         if self.state_goals().and(checked).is_err() {
             let fault = Fault::new(codes::UNDECIDED, at, "the facts here grow too large to check")
                 .help("give the functions that this uses signatures: each stands in for a body");

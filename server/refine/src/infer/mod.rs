@@ -7,6 +7,7 @@ mod written;
 use indexmap::IndexSet;
 use model::{
     Code, Data, Definition, Fault, Functional, ItemId, Module, NodeId, Role, Symbol, Term, TermKind, Type,
+    graph::components, wording::did_you_mean,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -15,7 +16,7 @@ use crate::{
     logic::Constructor,
     plain::{Head, Scheme, Ty, Types},
     print,
-    program::{DataType, Expr, Global, GlobalId, LocalId, Program, Style, Tag, Written, components},
+    program::{DataType, Expr, Global, GlobalId, LocalId, Program, Style, Tag, Written},
 };
 
 /// Adds a module's items to the program. Its types and constructors must have names of their own.
@@ -332,7 +333,7 @@ impl<'a> Inference<'a> {
     fn unbound(&mut self, node: NodeId, what: &str, name: Symbol, known: Vec<Symbol>) {
         // Suggestions cost a pass over all names, which a file full of faults cannot afford.
         let known = known.iter().map(|name| name.as_str()).filter(|_| self.faults.len() < 100);
-        let help = model::closest(&name, known).map(|meant| format!("did you mean `{meant}`?"));
+        let help = model::closest(&name, known).map(did_you_mean);
         self.report_with(codes::UNBOUND, node, format!("there is no {what} `{name}` in scope"), help);
     }
 

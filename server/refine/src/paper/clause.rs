@@ -20,8 +20,7 @@ struct Matched {
 impl<'a> Translation<'a> {
     pub(super) fn clause(&mut self, function: &Function, clause: &Clause) -> Arm {
         clause.patterns.iter().for_each(|pattern| self.bind(pattern));
-        let mut conditions = Vec::new();
-        clause.guard.iter().for_each(|guard| conjuncts(guard, &mut conditions));
+        let conditions: Vec<_> = clause.guard.iter().flat_map(conjuncts).collect();
         self.find_flow(&conditions);
         // The patterns come last, to bind each member of a family that the rest has named.
         let guard = clause.guard.as_ref().map(|guard| self.refutable(guard));

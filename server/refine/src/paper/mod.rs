@@ -13,7 +13,7 @@ use std::rc::Rc;
 
 use model::{
     Claim, Fault, Formula, FormulaKind, Function, ItemId, Language, Mode, NodeId, Role, Symbol, Term,
-    TermKind, Test, Type, Var,
+    TermKind, Test, Type, Var, graph::components,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -25,9 +25,7 @@ use crate::{
     codes,
     logic::Op,
     plain::{Ty, Types},
-    program::{
-        Expr, Global, GlobalId, Kind, LocalId, Program, Rule, Style, Tag, Written, WrittenKind, components,
-    },
+    program::{Expr, Global, GlobalId, Kind, LocalId, Program, Rule, Style, Tag, Written, WrittenKind},
 };
 
 /// Adds all the language's own functions, and those of its rules that are `wanted`.
@@ -239,8 +237,7 @@ impl Translation<'_> {
         let is_output = |index: usize| slots[index].1 == Mode::Out;
         let inputs = places.iter().enumerate().filter(|(index, _)| !is_output(*index));
         inputs.for_each(|(_, term)| self.bind(term));
-        let mut premises = Vec::new();
-        rule.premises.iter().for_each(|premise| conjuncts(premise, &mut premises));
+        let premises: Vec<_> = rule.premises.iter().flat_map(conjuncts).collect();
         self.find_flow(&premises);
 
         let (mut conditions, mut outputs) = (Vec::new(), Vec::new());
@@ -357,13 +354,6 @@ impl Translation<'_> {
     }
 }
 
-fn conjuncts<'f>(formula: &'f Formula, found: &mut Vec<&'f Formula>) {
-    match &formula.kind {
-        FormulaKind::And(parts) => parts.iter().for_each(|part| conjuncts(part, found)),
-        _ => found.push(formula),
-    }
-}
-
 fn boolean(node: NodeId, kind: Kind) -> Expr {
     Expr { node, ty: Types::BOOL, kind }
 }
@@ -373,4 +363,9 @@ fn joined(node: NodeId, op: Op, parts: impl IntoIterator<Item = Expr>) -> Expr {
     let joined =
         parts.into_iter().reduce(|left, right| boolean(node, Kind::Op(op.clone(), vec![left, right])));
     joined.unwrap_or_else(|| boolean(node, Kind::Bool(op == Op::And)))
+}
+
+/// What an `∃` binds is not in scope outside it.
+fn conjuncts(formula: &Formula) -> Vec<&Formula> {
+    formula.conjuncts_but(|part| matches!(part.kind, FormulaKind::Exists(..)))
 }

@@ -17,9 +17,7 @@ use super::{
 use crate::{
     Case, Mutant, Options, Property, Subject, Verdict,
     explain::with_share,
-    mutants,
-    plan::conjuncts,
-    search,
+    mutants, search,
     tester::{Finding, Tester},
 };
 
@@ -166,7 +164,7 @@ fn guards(grammar: &Grammar, index: usize, rule: &Rule) -> Vec<Mutant> {
     // A rule that asks for its own judgment anew mostly just stops applying.
     let own = rule.conclusion.as_judgment().map(|(name, _)| name);
     found.retain(|guard| !guard.any(|part| part.as_judgment().is_some_and(|(name, _)| Some(name) == own)));
-    found.into_iter().map(|guard| Mutant::guarding(index, rule, conjuncts(&guard))).collect()
+    found.into_iter().map(|guard| Mutant::guarding(index, rule, guard.conjuncts())).collect()
 }
 
 /// Each judgment that has one or two places and no output, of the operands and of constants. One that

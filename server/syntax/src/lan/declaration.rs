@@ -1,6 +1,6 @@
 //! The items whose formulas are left as spans: all of a paper-style file, and those that start with a keyword.
 
-use model::Fault;
+use model::{Fault, wording::did_you_mean};
 
 use super::{ItemKind, Kind, Kind::*, Style, layout};
 use crate::{SYNTAX, is_blank};
@@ -199,7 +199,7 @@ fn rule(p: &mut Parser) {
         let first = p.range();
         let keywords = ItemKind::KEYWORDS.iter().map(|(keyword, _)| *keyword);
         let help = match model::closest(p.text(), keywords) {
-            Some(keyword) => format!("did you mean `{keyword}`?"),
+            Some(keyword) => did_you_mean(keyword),
             None => "put three or more dashes on a line above its conclusion, with no blank line; or end a rule on one line with two blanks and `(Name)`".into(),
         };
         let whole = p.rest().last().map_or(first, |last| first.cover(last.range));

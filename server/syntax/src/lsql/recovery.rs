@@ -1,7 +1,7 @@
 //! What the tokens around a place suggest: which reading to take, what a fault's cause is, and
 //! where the next statement starts.
 
-use model::{Code, Fault, closest, code};
+use model::{Code, Fault, closest, code, wording::did_you_mean};
 use rowan::TextRange;
 
 use super::{Lsql, Lsql::*, WORDS, Word};
@@ -122,7 +122,7 @@ impl<'t> Layout<'t> {
             (BaseTable | Macro | Function, word) if !what.contains("query") => {
                 return Some(format!("`{word}` is a reserved word"));
             }
-            _ => return self.misspelling(position).map(|word| format!("did you mean `{word}`?")),
+            _ => return self.misspelling(position).map(did_you_mean),
         };
         Some(advice.to_owned())
     }

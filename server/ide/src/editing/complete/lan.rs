@@ -220,9 +220,9 @@ impl Offers<'_> {
         let is_open = line.ends_with('(');
         let before = line.strip_suffix('(').unwrap_or(line);
         let wanted = prefix_sort(grammar, before);
-        let parent = |name: Symbol| grammar.category(&name).and_then(|it| it.subset_of).unwrap_or(name);
-        let fits =
-            |category: Option<Symbol>| wanted.zip(category).is_none_or(|(a, b)| parent(a) == parent(b));
+        let fits = |category: Option<Symbol>| {
+            wanted.zip(category).is_none_or(|(a, b)| grammar.widest(a) == grammar.widest(b))
+        };
         let is_closed = self.file.text(self.db)[typed.end().into()..].starts_with(')');
         let lines = || grammar.categories.iter().filter(|line| fits(Some(line.name)));
         if !is_open {

@@ -37,7 +37,7 @@ impl Writer<'_> {
                 }
             });
             let mut found = Vec::new();
-            self.variables(&term, Some(self.widest(line.name)), &mut found);
+            self.variables(&term, Some(self.grammar.widest(line.name)), &mut found);
             if let Some((var, _)) = found.iter().find(|(_, sort)| sort.is_none()) {
                 return Err(uncategorised(
                     var.name.parse().map_or(var.name, |number: usize| written[number - 1]),

@@ -1,6 +1,6 @@
 //! Rules, properties, functions, tests and `def`s.
 
-use model::{Claim, Formula, Function, Rule, Symbol, Term, Test, Type};
+use model::{Claim, Formula, Function, Rule, Symbol, Test, Type};
 
 use super::Written;
 use super::writer::{Names, Writer};
@@ -59,7 +59,7 @@ impl Writer<'_> {
 
     pub fn definition(&mut self, definition: &notation::Definition, source: &str) -> Written {
         let body = self.term(&definition.term, &self.abbreviations(source))?;
-        self.definitions.push((definition.name, without_places(&definition.term)));
+        self.definitions.push((definition.name, definition.term.unplaced()));
         Ok(format!("def {} = {body}\n\n", definition.name))
     }
 
@@ -69,10 +69,4 @@ impl Writer<'_> {
         let named = self.definitions.iter().filter(|(name, _)| words.contains(&name.as_str()));
         Names { abbreviations: named.cloned().collect(), ..Names::default() }
     }
-}
-
-pub(super) fn without_places(term: &Term) -> Term {
-    let mut term = term.clone();
-    term.walk_mut(&mut |part| part.node = model::NodeId::WHOLE);
-    term
 }

@@ -6,7 +6,7 @@ use model::{
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Written, items::without_places};
+use super::Written;
 
 pub(super) const GAMMA: &str = "Gamma";
 const NO_NUMBERS: &str = "a number has no category in a classic grammar";
@@ -49,7 +49,7 @@ impl<'a> Writer<'a> {
             formula.walk(&mut |formula| {
                 let Some((name, terms)) = formula.as_judgment() else { return };
                 for (place, term) in places.get_mut(&name).into_iter().flatten().zip(terms) {
-                    *place = place.or_else(|| writer.sort(term).map(|sort| writer.widest(sort)));
+                    *place = place.or_else(|| writer.sort(term).map(|sort| writer.grammar.widest(sort)));
                 }
             });
         }
@@ -64,10 +64,6 @@ impl<'a> Writer<'a> {
             TermKind::Bind { body, .. } | TermKind::Subst { body, .. } => self.sort(body),
             _ => None,
         }
-    }
-
-    pub fn widest(&self, category: Symbol) -> Symbol {
-        self.grammar.category(&category).and_then(|line| line.subset_of).unwrap_or(category)
     }
 
     pub fn root(&self, category: Symbol) -> Written {
@@ -87,10 +83,12 @@ impl<'a> Writer<'a> {
                 terms.iter().zip(places).for_each(|(term, sort)| self.variables(term, *sort, found));
             }
             FormulaKind::Relation(_, left, right) => {
-                self.variables(left, self.sort(right).map(|it| self.widest(it)), found);
-                self.variables(right, self.sort(left).map(|it| self.widest(it)), found);
+                self.variables(left, self.sort(right).map(|it| self.grammar.widest(it)), found);
+                self.variables(right, self.sort(left).map(|it| self.grammar.widest(it)), found);
             }
-            FormulaKind::Is(term, category) => self.variables(term, Some(self.widest(*category)), found),
+            FormulaKind::Is(term, category) => {
+                self.variables(term, Some(self.grammar.widest(*category)), found)
+            }
             _ => {}
         });
     }
@@ -133,7 +131,7 @@ impl<'a> Writer<'a> {
         let mut seen = FxHashSet::default();
         found.retain(|(var, _)| seen.insert(var.name));
         let rooted = |(var, sort): (Var, Option<Symbol>)| {
-            let named = || self.grammar.category_of(var).map(|it| self.widest(it));
+            let named = || self.grammar.category_of(var).map(|it| self.grammar.widest(it));
             let sort = sort.or_else(named).ok_or_else(|| uncategorised(var.name))?;
             Ok((var.name, self.root(sort)?))
         };
@@ -191,7 +189,7 @@ impl<'a> Writer<'a> {
     pub fn term(&self, term: &Term, names: &Names) -> Written {
         let (all, unknown) =
             (|terms| self.terms(terms, names), || Err("a term of this kind is not converted".into()));
-        if let Some((name, _)) = names.abbreviations.iter().rfind(|(_, body)| *body == without_places(term)) {
+        if let Some((name, _)) = names.abbreviations.iter().rfind(|(_, body)| *body == term.unplaced()) {
             return Ok(name.to_string());
         }
         Ok(match &term.kind {
