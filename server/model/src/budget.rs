@@ -21,6 +21,8 @@ impl fmt::Display for Stop {
 /// Whether the caller has given up on the answer. It may also unwind.
 pub type Cancelled<'a> = &'a dyn Fn() -> bool;
 
+pub const NEVER: Cancelled = &|| false;
+
 pub struct Budget<'a> {
     /// What may be spent before the next look at `cancelled`.
     ready: u64,
@@ -36,12 +38,17 @@ impl<'a> Budget<'a> {
     }
 
     pub fn uncancellable(work: u64) -> Budget<'a> {
-        Budget::new(work, &|| false)
+        Budget::new(work, NEVER)
     }
 
     /// Another budget, which is cancelled with this one. What it spends is for the caller to charge.
     pub fn part(&self, work: u64) -> Budget<'a> {
         Budget::new(work, self.cancelled)
+    }
+
+    /// Allows more work, as for each part of an input that has been read.
+    pub fn grant(&mut self, work: u64) {
+        self.reserve += work;
     }
 
     pub fn is_cancelled(&self) -> bool {

@@ -19,7 +19,7 @@ mod temporal;
 mod term;
 pub mod wording;
 
-pub use budget::{Budget, Cancelled, Stop};
+pub use budget::{Budget, Cancelled, NEVER, Stop};
 pub use fault::{Code, Fault, Severity, closest};
 pub use formula::{Every, Formula, FormulaKind, Relation};
 pub use functional::*;

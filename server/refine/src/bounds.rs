@@ -25,14 +25,14 @@ pub(crate) fn infer(program: &Program, group: &[GlobalId], traits: &mut [Traits]
     }
 }
 
-struct Bounds<'a> {
-    program: &'a Program,
+struct Bounds<'a, 'c> {
+    program: &'a Program<'c>,
     traits: &'a [Traits],
     locals: FxHashMap<LocalId, Option<u8>>,
     budget: Budget<'a>,
 }
 
-impl Bounds<'_> {
+impl Bounds<'_, '_> {
     /// A number that the value is not below, or `None` if it may be negative.
     fn least(&mut self, expr: &Expr) -> Option<u8> {
         self.budget.spend(1).ok()?;

@@ -22,7 +22,9 @@ mod smt;
 mod solver;
 mod spell;
 
-use model::{Claim, Fault, FileId, ItemId, Language, Module, Namespace, NodeId, Origin, Symbol, Test};
+use model::{
+    Cancelled, Claim, Fault, FileId, ItemId, Language, Module, Namespace, NodeId, Origin, Symbol, Test,
+};
 
 use crate::check::{Checker, Watch};
 pub use crate::{
@@ -68,7 +70,7 @@ pub struct Description {
 
 /// Checks the items of `file`, which `language` holds with all that they use. There are obligations
 /// for what it inherits too, since it may have restated a function or a sort that those rely on.
-pub fn analyse(language: &Language, file: FileId, cancelled: &dyn Fn() -> bool) -> Analysis {
+pub fn analyse(language: &Language, file: FileId, cancelled: Cancelled) -> Analysis {
     run(language, file, (Watch::Nothing, &[]), cancelled)
 }
 
@@ -79,13 +81,13 @@ pub fn literals(language: &Language, file: FileId, claim: &dyn Fn() -> Claim) ->
     }
     let test = Test { id: ItemId::default(), name: Symbol::new(""), claim: claim(), given: Vec::new() };
     let asked = Language { rules: Vec::new(), tests: vec![test.into()], ..language.clone() };
-    let mut obligations = analyse(&asked, file, &|| false).obligations;
+    let mut obligations = analyse(&asked, file, model::NEVER).obligations;
     obligations.retain(|obligation| obligation.purpose == Purpose::Literal);
     obligations
 }
 
 /// The type of each definition, lone expression and metafunction of `file` that has one.
-pub fn types(language: &Language, file: FileId, cancelled: &dyn Fn() -> bool) -> Vec<Description> {
+pub fn types(language: &Language, file: FileId, cancelled: Cancelled) -> Vec<Description> {
     run(language, file, (Watch::Items, &[]), cancelled).descriptions
 }
 
@@ -94,7 +96,7 @@ pub fn describe(
     language: &Language,
     item: ItemId,
     nodes: &[NodeId],
-    cancelled: &dyn Fn() -> bool,
+    cancelled: Cancelled,
 ) -> Option<Description> {
     let found = run(language, item.file, (Watch::Nodes(item), nodes), cancelled).descriptions;
     let is_meant = |node: &&NodeId| **node != NodeId::WHOLE || nodes.len() == 1;
@@ -106,19 +108,14 @@ pub fn describe(
 
 /// The plain type of one of the module's definitions, and the errors of scope and plain types in them all.
 pub fn plain_type(module: &Module, definition: usize) -> (model::Type, Vec<Fault>) {
-    let (mut program, mut faults) = (program::Program::new(), Vec::new());
+    let (mut program, mut faults) = (program::Program::new(model::NEVER), Vec::new());
     infer::infer(module, &mut program, &mut faults);
-    program.types.refuel();
+    program.types.next_item();
     (program.types.stated(program.globals[definition].scheme.ty), faults)
 }
 
-fn run(
-    language: &Language,
-    file: FileId,
-    watch: (Watch, &[NodeId]),
-    cancelled: &dyn Fn() -> bool,
-) -> Analysis {
-    let (mut program, mut faults) = (program::Program::new(), Vec::new());
+fn run(language: &Language, file: FileId, watch: (Watch, &[NodeId]), cancelled: Cancelled) -> Analysis {
+    let (mut program, mut faults) = (program::Program::new(cancelled), Vec::new());
     for (index, module) in language.modules.iter().enumerate() {
         let apart = (index > 0).then(|| {
             module.renamed(&mut |space, name| match space {
@@ -129,6 +126,9 @@ fn run(
             })
         });
         infer::infer(apart.as_ref().unwrap_or(module), &mut program, &mut faults);
+    }
+    if cancelled() {
+        return Analysis::default();
     }
     let is_checked = |item: ItemId| match watch.0 {
         Watch::Nothing => true,

@@ -192,9 +192,9 @@ impl Obligation {
         value: &Sexp<'s>,
         mould: &Mould,
         shared: &mut Vec<(&'s str, Sexp<'s>)>,
-        fuel: &mut usize,
+        room: &mut usize,
     ) -> Term {
-        *fuel = fuel.saturating_sub(1);
+        *room = room.saturating_sub(1);
         let (head, parts) = match value {
             Sexp::Atom(head) => (*head, &[][..]),
             Sexp::List(parts) if let [Sexp::Atom(head), parts @ ..] = &parts[..] => (*head, parts),
@@ -203,7 +203,7 @@ impl Obligation {
         let constructor =
             head.strip_prefix('c').and_then(|number| self.constructors.get(number.parse::<usize>().ok()?));
         Term::from(match (head, parts) {
-            _ if *fuel == 0 => TermKind::Wildcard,
+            _ if *room == 0 => TermKind::Wildcard,
             ("let", [Sexp::List(bindings), body]) => {
                 shared.extend(bindings.iter().filter_map(|binding| match binding {
                     Sexp::List(pair) if let [Sexp::Atom(name), value] = &pair[..] => {
@@ -211,16 +211,16 @@ impl Obligation {
                     }
                     _ => None,
                 }));
-                return self.value(body, mould, shared, fuel);
+                return self.value(body, mould, shared, room);
             }
             _ if let Some((_, value)) = shared.iter().find(|(name, _)| *name == head) => {
-                return self.value(&value.clone(), mould, shared, fuel);
+                return self.value(&value.clone(), mould, shared, room);
             }
             ("int", [inner]) if matches!(mould, Mould::Any | Mould::Int) => {
-                return self.value(inner, mould, shared, fuel);
+                return self.value(inner, mould, shared, room);
             }
             ("bool", [inner]) if matches!(mould, Mould::Any | Mould::Bool) => {
-                return self.value(inner, mould, shared, fuel);
+                return self.value(inner, mould, shared, room);
             }
             ("true" | "false", []) => TermKind::Bool(head == "true"),
             ("-", [Sexp::Atom(digits)]) if let Ok(value) = digits.parse::<model::BigInt>() => {
@@ -231,7 +231,7 @@ impl Obligation {
                 && let Some(fields) = mould.fields(*constructor, declared.as_ref()) =>
             {
                 let parts =
-                    parts.iter().zip(&fields).map(|(part, field)| self.value(part, field, shared, fuel));
+                    parts.iter().zip(&fields).map(|(part, field)| self.value(part, field, shared, room));
                 return spell::constructed(*constructor, parts.collect());
             }
             _ => TermKind::Wildcard,

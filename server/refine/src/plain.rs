@@ -3,9 +3,9 @@
 //! This is Hindley–Milner with levels. A record is a row of fields that ends either closed or in
 //! a variable, so that `\r -> r.x` takes any record with an `x`.
 
-use std::cell::Cell;
+use std::cell::RefCell;
 
-use model::Symbol;
+use model::{Budget, Cancelled, Symbol};
 use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -50,35 +50,38 @@ impl From<Ty> for Scheme {
     }
 }
 
-pub(crate) struct Types {
+pub(crate) struct Types<'c> {
     nodes: Vec<Node>,
     pub level: u32,
     /// Nested definitions can double a type at each level. Walks stop when this runs out.
-    fuel: Cell<usize>,
+    budget: RefCell<Budget<'c>>,
 }
 
-impl Types {
+impl<'c> Types<'c> {
     pub const INT: Ty = Ty(0);
     pub const BOOL: Ty = Ty(1);
     pub const STRING: Ty = Ty(2);
     pub const NO_FIELDS: Ty = Ty(3);
-    const FUEL: usize = 1_000_000;
+    const WORK_PER_ITEM: u64 = 1_000_000;
 
-    pub fn new() -> Types {
+    pub fn new(cancelled: Cancelled<'c>) -> Types<'c> {
         let heads = [Head::Int, Head::Bool, Head::String, Head::NoFields];
         let nodes = heads.map(|head| Node::Apply(head, Vec::new())).into();
-        Types { nodes, level: 0, fuel: Cell::new(Self::FUEL) }
+        Types { nodes, level: 0, budget: Budget::new(Self::WORK_PER_ITEM, cancelled).into() }
     }
 
-    /// Starts on another item, and says whether the last one had fuel enough.
-    pub fn refuel(&self) -> bool {
-        self.fuel.replace(Self::FUEL) > 0
+    /// Starts on another item, and says whether the last one had budget enough.
+    pub fn next_item(&self) -> bool {
+        self.budget.replace_with(|last| last.part(Self::WORK_PER_ITEM)).left() > 0
     }
 
     /// Pays for one step of a walk over a type.
     pub fn step(&self) -> bool {
-        self.fuel.set(self.fuel.get().saturating_sub(1));
-        self.fuel.get() > 0
+        self.budget.borrow_mut().spend(1).is_ok()
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.budget.borrow().is_cancelled()
     }
 
     fn add(&mut self, node: Node) -> Ty {

@@ -48,8 +48,8 @@ pub(crate) fn cases(patterns: &[Pattern]) -> String {
     either(&patterns.iter().map(|pattern| format!("`{}`", spell::fun(&term(pattern)))).collect::<Vec<_>>())
 }
 
-pub(crate) struct Printer<'a> {
-    program: &'a Program,
+pub(crate) struct Printer<'a, 'c> {
+    program: &'a Program<'c>,
     variables: &'a [Variable],
     /// `None` in a `.fun` file.
     speller: Option<&'a Speller<'a>>,
@@ -60,12 +60,12 @@ pub(crate) struct Printer<'a> {
     written: usize,
 }
 
-impl<'a> Printer<'a> {
+impl<'a, 'c> Printer<'a, 'c> {
     pub fn new(
-        program: &'a Program,
+        program: &'a Program<'c>,
         variables: &'a [Variable],
         speller: Option<&'a Speller<'a>>,
-    ) -> Printer<'a> {
+    ) -> Printer<'a, 'c> {
         let (names, taken, type_variables) = Default::default();
         Printer { program, variables, speller, names, taken, type_variables, this: String::new(), written: 0 }
     }

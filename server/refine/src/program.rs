@@ -4,7 +4,7 @@
 
 use std::rc::Rc;
 
-use model::{BigInt, ItemId, NodeId, Origin, Role, Symbol};
+use model::{BigInt, Cancelled, ItemId, NodeId, Origin, Role, Symbol};
 use rustc_hash::FxHashMap;
 
 use crate::{
@@ -12,8 +12,8 @@ use crate::{
     plain::{Head, Scheme, Ty, Types},
 };
 
-pub(crate) struct Program {
-    pub types: Types,
+pub(crate) struct Program<'c> {
+    pub types: Types<'c>,
     pub locals: Vec<Local>,
     pub data: FxHashMap<Symbol, DataType>,
     /// The data type and the declared fields of each `.fun` constructor.
@@ -198,10 +198,10 @@ pub(crate) enum WrittenKind {
     Refined(LocalId, Box<Written>, Box<Expr>),
 }
 
-impl Program {
-    pub fn new() -> Program {
+impl<'c> Program<'c> {
+    pub fn new(cancelled: Cancelled<'c>) -> Program<'c> {
         Program {
-            types: Types::new(),
+            types: Types::new(cancelled),
             locals: Vec::new(),
             data: FxHashMap::default(),
             constructors: FxHashMap::default(),

@@ -51,7 +51,7 @@ pub(crate) enum Watch {
 }
 
 pub(crate) struct Checker<'a> {
-    program: &'a Program,
+    program: &'a Program<'a>,
     traits: Vec<Traits>,
     speller: &'a Speller<'a>,
     budget: Budget<'a>,
@@ -87,10 +87,10 @@ pub(crate) struct Checker<'a> {
 
 impl<'a> Checker<'a> {
     pub fn new(
-        program: &'a Program,
+        program: &'a Program<'a>,
         speller: &'a Speller<'a>,
         (watch, watched): (Watch, &'a [NodeId]),
-        cancelled: &'a dyn Fn() -> bool,
+        cancelled: model::Cancelled<'a>,
     ) -> Checker<'a> {
         let unnamed = Variable {
             name: "_".into(),
@@ -324,7 +324,7 @@ impl<'a> Checker<'a> {
         });
     }
 
-    fn printer(&self) -> Printer<'_> {
+    fn printer(&self) -> Printer<'_, 'a> {
         Printer::new(self.program, &self.variables, (self.style == Style::Paper).then_some(self.speller))
     }
 

@@ -12,7 +12,7 @@ use crate::{
     program::{Arm, Expr, Kind, LocalId},
 };
 
-impl Inference<'_> {
+impl Inference<'_, '_> {
     pub(super) fn expression(&mut self, term: &Term, ty: Ty) -> Expr {
         let node = self.place(term.node);
         let kind = match &term.kind {

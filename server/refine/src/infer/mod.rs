@@ -40,6 +40,9 @@ pub(crate) fn infer(module: &Module, program: &mut Program, faults: &mut Vec<Fau
     let mut groups = components(&edges, &inference.references(fields, None));
     groups.iter_mut().flatten().for_each(|index| *index += inference.first);
     for group in &groups {
+        if inference.program.types.is_cancelled() {
+            return;
+        }
         inference.group(module, group);
     }
     for data in &module.data {
@@ -48,8 +51,8 @@ pub(crate) fn infer(module: &Module, program: &mut Program, faults: &mut Vec<Fau
     program.groups.extend(groups);
 }
 
-struct Inference<'a> {
-    program: &'a mut Program,
+struct Inference<'a, 'c> {
+    program: &'a mut Program<'c>,
     faults: &'a mut Vec<Fault>,
     /// The global of the module's first definition.
     first: GlobalId,
@@ -90,10 +93,10 @@ struct Item {
     errors: usize,
 }
 
-impl<'a> Inference<'a> {
+impl<'a> Inference<'a, '_> {
     fn start(&mut self, id: ItemId) {
         self.item = Item { id, ..Item::default() };
-        self.program.types.refuel();
+        self.program.types.next_item();
     }
 
     fn declare_data(&mut self, module: &'a Module) {
@@ -267,7 +270,7 @@ impl<'a> Inference<'a> {
             let definition = &module.definitions[id - self.first];
             self.item = Item { core: definition.role == Role::Expression, ..item };
             let body = self.expression(&definition.body, self.program.globals[id].scheme.ty);
-            if !self.program.types.refuel() {
+            if !self.program.types.next_item() {
                 self.report(codes::UNDECIDED, definition.node, "the types here grow too large to check");
             }
             let global = &mut self.program.globals[id];

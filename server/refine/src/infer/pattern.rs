@@ -10,7 +10,7 @@ use crate::{
     program::{Pattern, Tag},
 };
 
-impl Inference<'_> {
+impl Inference<'_, '_> {
     /// `outer` is how many names were bound before the whole pattern.
     pub(super) fn pattern(&mut self, term: &Term, ty: Ty, outer: usize) -> Pattern {
         let node = term.node;

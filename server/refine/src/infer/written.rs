@@ -9,7 +9,7 @@ use crate::{
     program::{Written, WrittenKind},
 };
 
-impl Inference<'_> {
+impl Inference<'_, '_> {
     pub(super) fn written(&mut self, ty: &Type) -> Written {
         match ty {
             Type::Unstated => self.unreadable(),
@@ -96,7 +96,7 @@ impl Inference<'_> {
         plain(ty)
     }
 
-    /// Aliases can double a type at each level, so each copy costs fuel.
+    /// Aliases can double a type at each level, so each copy is paid for.
     fn pay_for(&self, written: &Written) -> bool {
         self.program.types.step()
             && match &written.kind {

@@ -17,7 +17,7 @@ struct Matched {
     repeats: Vec<Expr>,
 }
 
-impl<'a> Translation<'a> {
+impl<'a> Translation<'a, '_> {
     pub(super) fn clause(&mut self, function: &Function, clause: &Clause) -> Arm {
         clause.patterns.iter().for_each(|pattern| self.bind(pattern));
         let conditions: Vec<_> = clause.guard.iter().flat_map(conjuncts).collect();

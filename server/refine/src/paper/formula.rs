@@ -12,7 +12,7 @@ use crate::{
     program::{Expr, Kind},
 };
 
-impl Translation<'_> {
+impl Translation<'_, '_> {
     pub(super) fn formula(&mut self, formula: &Formula) -> Expr {
         let node = formula.node;
         let kind = match &formula.kind {

@@ -85,9 +85,9 @@ fn computes(rule: &model::Rule) -> bool {
     })
 }
 
-struct Translation<'a> {
+struct Translation<'a, 'c> {
     language: &'a Language,
-    program: &'a mut Program,
+    program: &'a mut Program<'c>,
     faults: &'a mut Vec<Fault>,
     functions: FxHashMap<Symbol, GlobalId>,
     /// The slots of each constructor.
@@ -124,7 +124,7 @@ struct Item {
     broken: bool,
 }
 
-impl Translation<'_> {
+impl Translation<'_, '_> {
     fn start(&mut self, id: ItemId) {
         self.item = Item { id, ..Item::default() };
     }

@@ -32,7 +32,7 @@ impl Slot<'_> {
     }
 }
 
-impl<'a> Translation<'a> {
+impl<'a> Translation<'a, '_> {
     /// The category that a subset is a subset of, or else the category itself.
     fn widest(&self, name: Symbol) -> Option<&'a Category> {
         let grammar = &self.language.grammar;

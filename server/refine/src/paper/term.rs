@@ -23,7 +23,7 @@ pub(super) enum Position {
     Either,
 }
 
-impl<'a> Translation<'a> {
+impl<'a> Translation<'a, '_> {
     pub(super) fn term(&mut self, term: &Term, slot: Slot<'a>, position: Position) -> Expr {
         let expr = self.bare(term, slot, position);
         let own = Slot::Like(term).category();
