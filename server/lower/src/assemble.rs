@@ -17,12 +17,7 @@ pub fn assemble<'a>(
     imports: &[Import<Arc<Language>>],
     items: impl IntoIterator<Item = &'a Item>,
 ) -> (Language, Vec<Fault>) {
-    let grammar = scope.grammar.clone();
-    let mut language =
-        Language { name: scope.name, grammar, incomplete: scope.incomplete, ..Language::default() };
-    let (mut rules, mut properties) = (List::new("rule"), List::new("property"));
-    let (mut functions, mut tests) = (List::new("function"), List::new("test"));
-    let (mut equations, mut propositions) = (Vec::new(), List::new("proposition"));
+    let mut assembly = Assembly::new(scope);
     let usable = imports.iter().filter_map(|Import { by, found }| {
         let imported = found.as_ref().ok()?;
         let declared = scope.grammar.lexicon.declared;
@@ -31,97 +26,131 @@ pub fn assemble<'a>(
     });
     let usable: Vec<(&Use, &Language)> = usable.collect();
     for &(by, imported) in &usable {
-        let inherited = paper::inherit(scope, by, imported);
         let siblings = usable.iter().filter(|(other, _)| *other != by && other.alias == by.alias);
         let siblings: Vec<Contents> = siblings.map(|(_, language)| Contents::of(language)).collect();
         let kept = |id| !siblings.iter().any(|sibling| sibling.dropped(id));
-        rules.inherit(inherited.rules, by.alias, kept);
-        properties.inherit(inherited.properties, by.alias, kept);
-        functions.inherit(inherited.functions, by.alias, kept);
-        tests.inherit(inherited.tests, by.alias, kept);
+        assembly.inherit(paper::inherit(scope, by, imported), by.alias, &kept);
+        for module in &imported.modules {
+            if !assembly.language.modules.contains(module) {
+                assembly.language.modules.push(module.clone());
+            }
+        }
+    }
+    let mut faults: Vec<Fault> = items.into_iter().filter_map(|item| assembly.add(item)).collect();
+    for (name, origin) in std::mem::take(&mut assembly.removals) {
+        faults.extend(assembly.remove(name, origin));
+    }
+    (assembly.finish(), faults)
+}
+
+struct Assembly {
+    language: Language,
+    rules: List<Rule>,
+    properties: List<Rule>,
+    functions: List<Function>,
+    tests: List<Test>,
+    propositions: List<model::Proposition>,
+    own_equations: Vec<Arc<Function>>,
+    own_start: Option<ItemId>,
+    own_output: Option<ItemId>,
+    removals: Vec<(Symbol, Origin)>,
+}
+
+impl Assembly {
+    fn new(scope: &Scope) -> Assembly {
+        let grammar = scope.grammar.clone();
+        Assembly {
+            language: Language {
+                name: scope.name,
+                grammar,
+                incomplete: scope.incomplete,
+                ..Language::default()
+            },
+            rules: List::new("rule"),
+            properties: List::new("property"),
+            functions: List::new("function"),
+            tests: List::new("test"),
+            propositions: List::new("proposition"),
+            own_equations: Vec::new(),
+            own_start: None,
+            own_output: None,
+            removals: Vec::new(),
+        }
+    }
+
+    fn inherit(&mut self, inherited: Language, alias: Option<Symbol>, kept: &dyn Fn(ItemId) -> bool) {
+        self.rules.inherit(inherited.rules, alias, kept);
+        self.properties.inherit(inherited.properties, alias, kept);
+        self.functions.inherit(inherited.functions, alias, kept);
+        self.tests.inherit(inherited.tests, alias, kept);
+        self.propositions.inherit(inherited.propositions, alias, kept);
+        let language = &mut self.language;
         // An import that extends an earlier one goes before it, as this file goes before them all.
         let is_new = |equation: &Arc<Function>| kept(equation.id) && !language.equations.contains(equation);
         let new: Vec<_> = inherited.equations.into_iter().filter(is_new).collect();
         language.equations.splice(..0, new);
-        propositions.inherit(inherited.propositions, by.alias, kept);
-        language.start = inherited.start.or(language.start);
-        language.output = inherited.output.or(language.output);
+        language.start = inherited.start.or(language.start.take());
+        language.output = inherited.output.or(language.output.take());
         language.incomplete |= inherited.incomplete;
-        for module in &imported.modules {
-            if !language.modules.contains(module) {
-                language.modules.push(module.clone());
-            }
-        }
     }
 
-    let mut faults = Vec::new();
-    let (mut start, mut output) = (None, None);
-    let mut removals = Vec::new();
-    for item in items {
-        faults.extend(match item {
-            Item::Rule(rule) => rules.add(rule),
-            Item::Property(property) => properties.add(property),
-            Item::Function(function) => functions.add(function),
-            Item::Test(test) => tests.add(test),
-            Item::Start(new) => {
-                language.start = Some(new.clone());
-                start
-                    .replace(new.id)
-                    .map(|first| duplicate("there is already a `start`".into(), first, new.id))
+    fn add(&mut self, item: &Item) -> Option<Fault> {
+        let once = |own: &mut Option<ItemId>, id, what: &str| {
+            own.replace(id).map(|first| duplicate(format!("there is already {what}"), first, id))
+        };
+        match item {
+            Item::Rule(rule) => return self.rules.add(rule),
+            Item::Property(property) => return self.properties.add(property),
+            Item::Function(function) => return self.functions.add(function),
+            Item::Test(test) => return self.tests.add(test),
+            Item::Start(start) => {
+                self.language.start = Some(start.clone());
+                return once(&mut self.own_start, start.id, "a `start`");
             }
-            Item::Output(new) => {
-                language.output = Some(new.clone());
-                output
-                    .replace(new.id)
-                    .map(|first| duplicate("there is already an `output`".into(), first, new.id))
+            Item::Output(output) => {
+                self.language.output = Some(output.clone());
+                return once(&mut self.own_output, output.id, "an `output`");
             }
-            Item::Equation(equation) => {
-                equations.push(equation.clone());
-                None
-            }
-            Item::Proposition(proposition) => {
-                propositions.add_alternative(proposition);
-                None
-            }
-            Item::Remove(names) => {
-                removals.extend(names);
-                None
-            }
-            Item::Tabulation(tabulation) => {
-                language.tabulations.push(tabulation.clone());
-                None
-            }
-            Item::Nothing => None,
-            Item::Broken => {
-                language.incomplete = true;
-                None
-            }
-        });
+            Item::Equation(equation) => self.own_equations.push(equation.clone()),
+            Item::Proposition(proposition) => self.propositions.add_alternative(proposition),
+            Item::Remove(names) => self.removals.extend(names),
+            Item::Tabulation(tabulation) => self.language.tabulations.push(tabulation.clone()),
+            Item::Nothing => {}
+            Item::Broken => self.language.incomplete = true,
+        }
+        None
     }
-    for &(name, origin) in removals {
+
+    fn remove(&mut self, name: Symbol, origin: Origin) -> Option<Fault> {
+        let Assembly { rules, properties, functions, tests, propositions, .. } = self;
         let removed =
             rules.remove(name) | properties.remove(name) | functions.remove(name) | tests.remove(name);
-        if !(removed | propositions.remove(name) | language.incomplete) {
-            let names = [&rules.inherited, &properties.inherited, &functions.inherited, &tests.inherited];
-            faults.push(not_inherited(name, origin, names.into_iter().flat_map(FxHashMap::keys)));
+        if removed | propositions.remove(name) | self.language.incomplete {
+            return None;
+        }
+        let lists = [&rules.inherited, &properties.inherited, &functions.inherited, &tests.inherited];
+        let names = lists.into_iter().flat_map(FxHashMap::keys).map(|name| name.as_str());
+        let help = "`remove` names a rule, function, test or property of a file that this one uses";
+        let fault = Fault::new(NOT_INHERITED, origin, format!("nothing named `{name}` is inherited"));
+        Some(fault.help(help).suggest(closest(&name, names)))
+    }
+
+    fn finish(mut self) -> Language {
+        self.own_equations.append(&mut self.language.equations);
+        Language {
+            rules: self.rules.finish(),
+            properties: self.properties.finish(),
+            functions: self.functions.finish(),
+            tests: self.tests.finish(),
+            propositions: self.propositions.finish(),
+            equations: self.own_equations,
+            ..self.language
         }
     }
-    (language.rules, language.properties) = (rules.finish(), properties.finish());
-    (language.functions, language.tests) = (functions.finish(), tests.finish());
-    language.equations.splice(..0, equations);
-    language.propositions = propositions.finish();
-    (language, faults)
 }
 
 fn duplicate(message: String, first: ItemId, second: ItemId) -> Fault {
     Fault::new(DUPLICATE_NAME, second.whole(), message).related(first.whole(), "the first one")
-}
-
-fn not_inherited<'a>(name: Symbol, origin: Origin, names: impl Iterator<Item = &'a Symbol>) -> Fault {
-    let fault = Fault::new(NOT_INHERITED, origin, format!("nothing named `{name}` is inherited"));
-    fault
-        .help("`remove` names a rule, function, test or property of a file that this one uses")
-        .suggest(closest(&name, names.map(|name| name.as_str())))
 }
 
 /// What an import holds. If two imports extend one file, what either of them dropped from it stays out.

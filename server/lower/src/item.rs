@@ -103,7 +103,8 @@ pub fn lower_item<'a>(
             let message =
                 format!("`{}` needs declared notation, and this file is classic", &source.text[keyword]);
             sink.report(
-                Fault::new(crate::MISPLACED, keyword, message).help("start the file with `language Name`"),
+                Fault::new(crate::declare::MISPLACED, keyword, message)
+                    .help("start the file with `language Name`"),
             );
             Item::Broken
         }

@@ -18,11 +18,12 @@ pub mod ott;
 mod paper;
 pub mod shipped;
 
-pub use assemble::{DUPLICATE_NAME, NOT_INHERITED, assemble};
+pub use assemble::assemble;
+use assemble::{DUPLICATE_NAME, NOT_INHERITED};
 pub use classic::Functions;
-pub use complete::{CANNOT_RUN, complete, complete_formula, completion_faults};
-pub use declare::{Declared, MISPLACED, declare};
-pub use import::{BAD_IMPORT, IMPORT_CYCLE, Import, Target, Unavailable, Use, uses};
+pub use complete::{complete, complete_formula, completion_faults};
+pub use declare::{Declared, declare};
+pub use import::{BAD_IMPORT, Import, Target, Unavailable, Use, uses};
 pub use item::{Entry, Item, Lowered, Outline, Source, lower_item, outline};
 pub use load::{Loaded, LoadedFile, load, load_text, normalize};
 pub use notation::Stamps;

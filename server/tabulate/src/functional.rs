@@ -133,16 +133,8 @@ impl Subject {
         let (head, given) = body.spine();
         let (parameters, written) = maker.parameters(head);
         let count = written.checked_sub(given.len()).filter(|count| *count > 0).unwrap_or(usize::MAX);
-        let mut names: Vec<Symbol> = Vec::new();
-        for at in 0..arrows(&ty).len().min(count) {
-            let is_fit = |name: &Symbol| {
-                !names.contains(name) && name.starts_with(char::is_alphabetic) && !name.contains(Module::MARK)
-            };
-            let own = parameters.get(given.len() + at).and_then(|it| it.names.iter().copied().find(is_fit));
-            names.extend(
-                own.or_else(|| (at + 1..).map(|number| Symbol::new(&format!("x{number}"))).find(is_fit)),
-            );
-        }
+        let names =
+            input_names(parameters.get(given.len()..).unwrap_or_default(), arrows(&ty).len().min(count));
         let listed = names.iter().map(|name| name.as_str()).collect::<Vec<_>>().join(" ");
         let lambda: String = names.iter().map(|name| format!("\\{name} -> ")).collect();
         let call = format!("{} {listed}", operand(text));
@@ -182,14 +174,7 @@ impl Subject {
             for condition in
                 parameter.types.iter().filter_map(|ty| maker.valid(ty, &arguments[at])).collect::<Vec<_>>()
             {
-                let (mut condition, scope) = (condition, parameters[..at].iter().zip(&arguments).rev());
-                for (name, value) in
-                    scope.flat_map(|(earlier, value)| earlier.names.iter().map(move |name| (*name, value)))
-                {
-                    if variables(&condition).contains(&name) {
-                        condition = bind(name, value.clone(), condition);
-                    }
-                }
+                let condition = with_arguments(condition, &parameters[..at], &arguments);
                 let on_data = data.iter().any(|&at| variables(&condition).contains(&hidden[at]));
                 let formula = holds(maker.define(&hidden, &names, condition));
                 if on_data { &mut subject.bounds } else { &mut subject.assumed }.push(formula);
@@ -210,13 +195,7 @@ impl Subject {
         if let Some(Term { kind: TermKind::Functional(test), .. }) = result
             && let Functional::Match { arms, .. } = *test
         {
-            let is_numeric = arms.iter().any(|arm| has_integer(&arm.pattern) || arm.guard.is_some());
-            let with_result: Vec<Symbol> = names.iter().copied().chain([Question::RESULT.into()]).collect();
-            let test = Term::from(Functional::Match { scrutinee: variable(Question::RESULT), arms });
-            let mut test = maker.define(&with_result, &with_result, test);
-            subject.wanted = Some(holds(test.clone()));
-            test.substitute(&|name| (name == Question::RESULT).then(|| call.clone()));
-            subject.implied.extend(is_numeric.then(|| holds(test)));
+            subject.want(arms, &names, &call, &mut maker);
         }
         let mut language = lower::fun::extend(file, &maker.module, "").language;
         language.incomplete = false;
@@ -224,6 +203,43 @@ impl Subject {
         subject.source = Some((Arc::new(maker.module), file));
         Ok(subject.reaching(&language))
     }
+
+    /// Keeps the rows whose result the arms take to `true`.
+    fn want(&mut self, arms: Vec<Arm>, names: &[Symbol], call: &Term, maker: &mut Maker) {
+        let is_numeric = arms.iter().any(|arm| has_integer(&arm.pattern) || arm.guard.is_some());
+        let with_result: Vec<Symbol> = names.iter().copied().chain([Question::RESULT.into()]).collect();
+        let test = Term::from(Functional::Match { scrutinee: variable(Question::RESULT), arms });
+        let mut test = maker.define(&with_result, &with_result, test);
+        self.wanted = Some(holds(test.clone()));
+        test.substitute(&|name| (name == Question::RESULT).then(|| call.clone()));
+        self.implied.extend(is_numeric.then(|| holds(test)));
+    }
+}
+
+/// A name for each input: its parameter's own if that will do, or else `x1`, `x2`, ….
+fn input_names(parameters: &[Parameter], count: usize) -> Vec<Symbol> {
+    let mut names: Vec<Symbol> = Vec::new();
+    for at in 0..count {
+        let is_fit = |name: &Symbol| {
+            !names.contains(name) && name.starts_with(char::is_alphabetic) && !name.contains(Module::MARK)
+        };
+        let own = parameters.get(at).and_then(|it| it.names.iter().copied().find(is_fit));
+        names
+            .extend(own.or_else(|| (at + 1..).map(|number| Symbol::new(&format!("x{number}"))).find(is_fit)));
+    }
+    names
+}
+
+/// Binds the earlier parameters that a refinement mentions.
+fn with_arguments(mut condition: Term, earlier: &[Parameter], arguments: &[Term]) -> Term {
+    for (parameter, value) in earlier.iter().zip(arguments).rev() {
+        for &name in &parameter.names {
+            if variables(&condition).contains(&name) {
+                condition = bind(name, value.clone(), condition);
+            }
+        }
+    }
+    condition
 }
 
 fn holds(term: Term) -> Formula {

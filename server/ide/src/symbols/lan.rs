@@ -307,11 +307,6 @@ impl<'a> Reader<'a> {
             }
             None => (None, false),
         };
-        let notation = match owner {
-            Some(Owner::Constructor(name)) => Some((Class::Constructor, name)),
-            Some(Owner::Judgment(name)) => Some((Class::Judgment, name)),
-            _ => None,
-        };
         let has_variables = !matches!(self.kind, ItemKind::Test | ItemKind::Def);
         let variable = vocabulary.roots.scan(rest).filter(|_| is_paper && has_variables);
         let (word, place) = (&rest[..length], range(at + prefix, at + length));
@@ -327,30 +322,10 @@ impl<'a> Reader<'a> {
             return variable.len;
         }
         if length == 0 {
-            let place = range(at, at + char_length(rest));
-            let by_spelling = || {
-                vocabulary
-                    .keywords
-                    .get(&self.text[place])
-                    .filter(|_| owner.is_none() && !self.text[place].is_ascii())
-            };
-            let meaning = notation.or_else(|| by_spelling().copied());
-            if let Some((class, name)) = meaning.filter(|_| !rest.starts_with(['(', ')', ','])) {
-                let mention = Mention::new(place, class, name).spelt(Spelling::Token).declaring(declares);
-                let continues = |last: &&mut Mention| {
-                    last.range.end() == place.start()
-                        && last.name == mention.name
-                        && !self.text[last.range].ends_with(char::is_alphanumeric)
-                };
-                match self.found.last_mut().filter(continues) {
-                    Some(last) => last.range = last.range.cover(place),
-                    None => self.found.push(mention),
-                }
-            }
-            return place.len().into();
+            return self.symbol(at, owner, declares);
         }
         let spelling = if is_paper { Spelling::Token } else { Spelling::Name };
-        let mention = match (owner, notation, vocabulary.names.get(word)) {
+        let mention = match (owner, owner.and_then(notation_of), vocabulary.names.get(word)) {
             (Some(Owner::Name(name)), ..) if name == word => None,
             (Some(Owner::Variable(var)), ..) if !is_paper && var.name == word => {
                 let category = grammar.category_of(var);
@@ -377,6 +352,40 @@ impl<'a> Reader<'a> {
         };
         self.found.extend(mention);
         length
+    }
+
+    /// Reads one character that starts no word. Those of one operator become one mention.
+    fn symbol(&mut self, at: usize, owner: Option<Owner>, declares: bool) -> usize {
+        let (rest, vocabulary) = (&self.text[at..], self.vocabulary);
+        let place = range(at, at + char_length(rest));
+        let by_spelling = || {
+            vocabulary
+                .keywords
+                .get(&self.text[place])
+                .filter(|_| owner.is_none() && !self.text[place].is_ascii())
+        };
+        let meaning = owner.and_then(notation_of).or_else(|| by_spelling().copied());
+        if let Some((class, name)) = meaning.filter(|_| !rest.starts_with(['(', ')', ','])) {
+            let mention = Mention::new(place, class, name).spelt(Spelling::Token).declaring(declares);
+            let continues = |last: &&mut Mention| {
+                last.range.end() == place.start()
+                    && last.name == mention.name
+                    && !self.text[last.range].ends_with(char::is_alphanumeric)
+            };
+            match self.found.last_mut().filter(continues) {
+                Some(last) => last.range = last.range.cover(place),
+                None => self.found.push(mention),
+            }
+        }
+        place.len().into()
+    }
+}
+
+fn notation_of(owner: Owner) -> Option<(Class, Symbol)> {
+    match owner {
+        Owner::Constructor(name) => Some((Class::Constructor, name)),
+        Owner::Judgment(name) => Some((Class::Judgment, name)),
+        _ => None,
     }
 }
 

@@ -192,7 +192,7 @@ impl Run<'_, '_> {
     ) -> Result<Option<std::rc::Rc<Relation>>, Stop> {
         let stale = parts.iter().filter(|&&part| part >= condition.0);
         let kept: Vec<_> = stale.map(|&part| (part, self.results[part.0].take())).collect();
-        let (held, mut allowance) = (self.held, Budget::uncancellable(TRY_BUDGET));
+        let (held, mut allowance) = (self.held, budget.part(TRY_BUDGET));
         self.relaxed = Some(condition);
         let relaxed = self.relation(query, &mut allowance).ok();
         (self.relaxed, self.held, self.current) = (None, held, None);

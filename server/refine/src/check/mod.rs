@@ -5,6 +5,7 @@
 //! wrapped in that path's condition when it ends, and those of a lambda's body move into its type.
 //! Nothing here calls a solver: what must be proved is collected as goals.
 
+mod context;
 mod expression;
 mod goals;
 mod instance;
@@ -330,94 +331,6 @@ impl<'a> Checker<'a> {
 
     fn trivial(&self, expr: &Expr) -> Refined {
         Refined::trivial(&self.program.types, expr.ty)
-    }
-
-    fn variable(&mut self, variable: Variable) -> Logic {
-        let sort = variable.sort;
-        self.declared.push(self.variables.len());
-        self.variables.push(variable);
-        Logic::leaf(Op::Var(self.variables.len() - 1), sort)
-    }
-
-    /// A new variable for a value of the type, of which nothing is assumed yet.
-    fn declare(&mut self, name: Option<Symbol>, ty: &Refined) -> Logic {
-        let shape = Some(ty.shape.clone());
-        let temporary = name.is_none();
-        let name = name.or(ty.name).unwrap_or_else(|| "v".into());
-        self.variable(Variable { name, sort: ty.sort(), temporary, arguments: Vec::new(), shape })
-    }
-
-    fn assume(&mut self, fact: Logic) {
-        if !fact.is_true() {
-            self.facts.push(fact);
-        }
-    }
-
-    /// Some value of the type.
-    fn fresh(&mut self, name: Option<Symbol>, ty: &Refined) -> Logic {
-        let value = self.declare(name, ty);
-        self.assume(ty.of(&value));
-        value
-    }
-
-    /// The term for a value that was just computed, and has this type.
-    fn name(&mut self, ty: &Refined) -> Logic {
-        let Some(term) = ty.singleton().filter(|term| term.size <= LARGEST_ARGUMENT) else {
-            return self.fresh(None, ty);
-        };
-        self.assume(ty.of(&term));
-        term
-    }
-
-    /// Brings a local into scope as a new variable. One that nobody wrote has no spelling.
-    fn bind(&mut self, local: LocalId, ty: Refined) -> Logic {
-        let value = self.fresh(
-            Some(self.program.locals[local].name).filter(|name| !Module::spelling(name).is_empty()),
-            &ty,
-        );
-        self.bind_to(local, value.clone(), ty);
-        value
-    }
-
-    fn bind_plainly(&mut self, local: LocalId) -> Logic {
-        self.bind(local, Refined::trivial(&self.program.types, self.program.locals[local].ty))
-    }
-
-    fn bind_to(&mut self, local: LocalId, value: Logic, ty: Refined) {
-        let node = self.program.locals[local].node;
-        if self.is_watched(node) {
-            self.describe(node, &ty, self.facts.len());
-        }
-        self.bindings[local] = Some((value, ty));
-    }
-
-    /// Runs `inner` on a path where `condition` holds.
-    fn under<T>(&mut self, condition: &Logic, inner: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
-        let path = self.enter(condition.clone());
-        let result = inner(self)?;
-        self.leave(path);
-        Ok(result)
-    }
-
-    fn enter(&mut self, condition: Logic) -> usize {
-        self.facts.push(condition);
-        self.facts.len() - 1
-    }
-
-    /// Ends a path: what was learnt on it holds only if it was taken.
-    fn leave(&mut self, path: usize) {
-        let mut learnt = self.facts.split_off(path);
-        let condition = learnt.remove(0);
-        self.assume(condition.implies(Logic::all(learnt)));
-    }
-
-    /// Runs `inner`, and forgets all that it learnt.
-    fn hypothetically<T>(&mut self, inner: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
-        let (facts, declared) = (self.facts.len(), self.declared.len());
-        let result = inner(self);
-        self.facts.truncate(facts);
-        self.declared.truncate(declared);
-        result
     }
 
     /// A substitution that gives each of the variables a new copy.
