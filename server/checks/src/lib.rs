@@ -21,6 +21,7 @@ pub use facts::{
     ConstructorFacts, Excerpt, MetavariableFacts, Role, constructor_facts, metavariable_facts, term_at,
 };
 use model::{Budget, Fault, Language, Rule};
+pub use rules::Flows;
 pub use signature::Signature;
 use survey::Survey;
 
@@ -34,11 +35,22 @@ pub fn check_grammar(signature: &Signature) -> Vec<Fault> {
 
 /// The slips that one rule shows by itself.
 pub fn check_rule(signature: &Signature, rule: &Rule) -> Vec<Fault> {
+    check_rule_with(signature, rule, || rules::check_rule(&signature.grammar, signature.sorts(), rule, &[]))
+}
+
+/// The same, for a caller that keeps what [`Flows::check`] finds in the rule.
+pub fn check_rule_with(
+    signature: &Signature,
+    rule: &Rule,
+    in_flow: impl FnOnce() -> Vec<Fault>,
+) -> Vec<Fault> {
     let mut faults = slips::check_rule(signature, rule);
     // A step to itself explains why its premise's result is unused.
     if !signature.is_classic() && faults.iter().all(|fault| fault.code != slips::self_step::SELF_STEP) {
-        let reported = slips::unbound_in_target(signature, rule);
-        faults.extend(rules::check_rule(&signature.grammar, signature.sorts(), rule, &reported));
+        faults.extend(match &slips::unbound_in_target(signature, rule)[..] {
+            [] => in_flow(),
+            reported => rules::check_rule(&signature.grammar, signature.sorts(), rule, reported),
+        });
     }
     faults
 }

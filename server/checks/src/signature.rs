@@ -291,7 +291,7 @@ impl Signature {
     }
 
     pub(crate) fn printer(&self) -> &Printer {
-        self.printer.get_or_init(|| Printer::new(&self.grammar))
+        self.printer.get_or_init(|| Printer::sharing(self.grammar.clone()))
     }
 
     /// A term for a message, in the user's notation.

@@ -201,7 +201,24 @@ fn rule_slips(db: &dyn Db, file: File) -> Vec<Fault> {
 #[salsa::tracked(returns(deref))]
 fn slips<'db>(db: &'db dyn Db, item: Item<'db>) -> Vec<Fault> {
     match meaning(db, item) {
-        lower::Item::Rule(rule) => checks::check_rule(signature(db, db.file_by_id(rule.id.file)), rule),
+        lower::Item::Rule(rule) => {
+            let signature = signature(db, db.file_by_id(rule.id.file));
+            checks::check_rule_with(signature, rule, || flow_slips(db, item).to_vec())
+        }
+        _ => Vec::new(),
+    }
+}
+
+#[salsa::tracked]
+fn flows(db: &dyn Db, file: File) -> checks::Flows {
+    checks::Flows::new(signature(db, file))
+}
+
+/// The costly part of [`slips`], which a new production seldom changes.
+#[salsa::tracked(returns(deref))]
+fn flow_slips<'db>(db: &'db dyn Db, item: Item<'db>) -> Vec<Fault> {
+    match meaning(db, item) {
+        lower::Item::Rule(rule) => flows(db, db.file_by_id(rule.id.file)).check(rule),
         _ => Vec::new(),
     }
 }

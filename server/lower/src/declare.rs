@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use model::{Code, Fault, ItemId, SourceMap, code};
+use rustc_hash::{FxHashMap, FxHashSet};
 use syntax::lan::{ItemKind, Style};
 
 use crate::{BAD_IMPORT, Import, Scope, Source, Target, Use, classic, paper};
@@ -56,24 +57,27 @@ pub fn declare(style: Style, declarations: &[Source], imports: &[Import<Arc<Scop
 
     let grammar = (style == Style::Classic).then(|| classic::grammar(&inherited, lines));
     let mut scope = paper::declare(grammar, &inherited, &mut items);
-    let mut maps = Vec::new();
-    let functions: rustc_hash::FxHashSet<ItemId> = functions.into_iter().collect();
-    let defs: rustc_hash::FxHashSet<ItemId> =
-        declarations.iter().filter(|source| source.kind == ItemKind::Def).map(|source| source.id).collect();
+    let (mut maps, mut lost) = (Vec::new(), Vec::new());
+    let functions: FxHashSet<ItemId> = functions.into_iter().collect();
+    let sources: FxHashMap<ItemId, &Source> = declarations.iter().map(|source| (source.id, source)).collect();
+    let lines: FxHashSet<ItemId> = scope.grammar.categories.iter().map(|line| line.id).collect();
     for sink in done.into_iter().chain(items.into_iter().map(|(_, sink)| sink)) {
-        let has_notation = |it: &&Source| {
-            it.id == sink.id && matches!(it.kind, ItemKind::Grammar | ItemKind::Judgment | ItemKind::Function)
+        let Source { kind, text, .. } = *sources[&sink.id];
+        // Of the lines past the limit, only the first has an error.
+        let is_lost = match kind {
+            ItemKind::Grammar => sink.has_error() || !lines.contains(&sink.id),
+            ItemKind::Judgment | ItemKind::Function => sink.has_error(),
+            _ => false,
         };
-        if sink.has_error() && style == Style::Paper {
-            declarations.iter().filter(has_notation).take(1).for_each(|source| scope.lose(source.text));
-        }
+        lost.extend((is_lost && style == Style::Paper).then_some(text));
         if !functions.contains(&sink.id) {
             // Only tests use a `def`, so a broken one misleads no analysis of the rules.
-            incomplete |= sink.has_error() && !defs.contains(&sink.id);
+            incomplete |= sink.has_error() && kind != ItemKind::Def;
             maps.push((sink.id, sink.map));
             faults.extend(sink.faults);
         }
     }
+    scope.lose(&lost);
     scope.incomplete = incomplete;
     Declared { scope: Arc::new(scope), maps, faults }
 }

@@ -1,8 +1,16 @@
 //! Interned names.
 
-use std::{cmp::Ordering, fmt, ops::Deref};
+use std::{cell::Cell, cmp::Ordering, fmt, hash::BuildHasher, ops::Deref};
 
 use internment::Intern;
+use rustc_hash::FxBuildHasher;
+
+const REMEMBERED: usize = 1024;
+
+thread_local! {
+    /// The latest symbols, by the hash of their text. The shared table takes a lock.
+    static RECENT: [Cell<Option<Symbol>>; REMEMBERED] = const { [const { Cell::new(None) }; REMEMBERED] };
+}
 
 /// A name that is copied, compared and hashed as one word. It sorts by its text.
 ///
@@ -12,7 +20,13 @@ pub struct Symbol(Intern<String>);
 
 impl Symbol {
     pub fn new(text: &str) -> Symbol {
-        Symbol(Intern::from_ref(text))
+        RECENT.with(|recent| {
+            let slot = &recent[FxBuildHasher.hash_one(text) as usize % REMEMBERED];
+            let symbol =
+                slot.get().filter(|known| *known == text).unwrap_or_else(|| Symbol(Intern::from_ref(text)));
+            slot.set(Some(symbol));
+            symbol
+        })
     }
 
     pub fn as_str(self) -> &'static str {

@@ -1,5 +1,6 @@
 //! The declarations of a paper-style file, as a [`Grammar`].
 
+mod keyworded;
 mod marks;
 mod naming;
 mod places;
@@ -92,9 +93,18 @@ pub fn declare(inherited: &Grammar, entries: &mut [Entry]) -> Grammar {
         entries.iter().any(restates)
     };
     grammar.categories.retain(|category| !restated(category));
-    let mut lines = Vec::new();
+    let (mut lines, mut is_refused) = (Vec::new(), false);
     for (index, entry) in entries.iter_mut().enumerate() {
         let outcome = match entry.declaration.clone() {
+            Declaration::Category { name, .. } if grammar.categories.len() >= MAX_CATEGORIES => {
+                let message = format!("a language can have at most {MAX_CATEGORIES} grammar lines");
+                let help = "this line and the later ones are left out";
+                if std::mem::replace(&mut is_refused, true) {
+                    Ok(())
+                } else {
+                    Err(fault(name.range, message).help(help))
+                }
+            }
             Declaration::Category { given, name, roots, extends, productions } => {
                 head(&grammar, inherited, entry, name, &roots, extends).map(|category| {
                     let mut category = Category { given: given || category.given, ..category };
@@ -157,12 +167,6 @@ fn head(
 ) -> Result<Category, Fault<TextRange>> {
     let earlier = grammar.category(name.text);
     let mut category = match earlier {
-        _ if grammar.categories.len() >= MAX_CATEGORIES => {
-            return Err(fault(
-                name.range,
-                format!("a language can have at most {MAX_CATEGORIES} grammar lines"),
-            ));
-        }
         None if extends => {
             let fault = fault(name.range, format!("there is no category `{}` to extend", name.text));
             return Err(fault.help("leave out the dots to declare it").suggest(closest(

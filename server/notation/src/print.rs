@@ -9,7 +9,10 @@ mod omissions;
 pub(crate) mod trace;
 pub(crate) mod writer;
 
-use std::{ops::Range, sync::OnceLock};
+use std::{
+    ops::Range,
+    sync::{Arc, OnceLock},
+};
 
 use model::{Formula, FormulaKind, Grammar, Judgment, NodeId, Production, SourceMap, Term, TermKind};
 
@@ -24,7 +27,7 @@ const MOST_TRIALS: usize = 32;
 #[derive(Debug)]
 pub struct Printer {
     layout: Layout,
-    grammar: Grammar,
+    grammar: Arc<Grammar>,
     parser: OnceLock<Parser>,
 }
 
@@ -38,7 +41,11 @@ enum Fidelity {
 
 impl Printer {
     pub fn new(grammar: &Grammar) -> Printer {
-        Printer { layout: Layout::new(grammar), grammar: grammar.clone(), parser: OnceLock::new() }
+        Printer::sharing(Arc::new(grammar.clone()))
+    }
+
+    pub fn sharing(grammar: Arc<Grammar>) -> Printer {
+        Printer { layout: Layout::new(&grammar), grammar, parser: OnceLock::new() }
     }
 
     pub fn term(&self, term: &Term) -> String {

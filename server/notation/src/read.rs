@@ -16,6 +16,8 @@ pub mod scannerless;
 mod stamps;
 mod table;
 
+use std::sync::Arc;
+
 pub use expect::Expected;
 use model::{Clause, Fault, Formula, FormulaKind, Function, Grammar, SourceMap, Symbol, Term, Var};
 pub use stamps::Stamps;
@@ -127,9 +129,9 @@ impl Eq for Parser {}
 pub type Read<T> = Result<T, Fault<TextRange>>;
 
 impl Parser {
-    pub fn new(grammar: &Grammar, signatures: &[Signature]) -> Parser {
+    pub fn new(grammar: &Arc<Grammar>, signatures: &[Signature]) -> Parser {
         let style = match grammar.lexicon.declared {
-            true => Style::Declared(Box::new(General::new(grammar, Some(signatures)))),
+            true => Style::Declared(Box::new(General::new(grammar.clone(), Some(signatures)))),
             false => Style::Prefix(Prefix::new(grammar, signatures)),
         };
         Parser { style }

@@ -147,7 +147,8 @@ impl Metavariable<'_> {
         let name = match (digits, self.primes) {
             ("", 0) => self.root,
             _ => {
-                let mut name = self.root.to_string();
+                let mut name = String::with_capacity(self.len);
+                name.push_str(&self.root);
                 name.extend(digits.chars().map(raised).chain(std::iter::repeat_n('\'', self.primes)));
                 Symbol::new(&name)
             }
@@ -158,6 +159,11 @@ impl Metavariable<'_> {
     /// The variable without its subscript.
     pub fn family(&self) -> Var {
         self.named("")
+    }
+
+    /// Whether its subscript has an index.
+    pub fn is_member(&self) -> bool {
+        matches!(self.subscript, Subscript::Index(..) | Subscript::Both(..))
     }
 
     /// The plain variable. One with an index has none.

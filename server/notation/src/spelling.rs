@@ -96,7 +96,8 @@ pub fn is_blank(c: char) -> bool {
 /// Whether the character continues a word. A Greek letter is a word by itself.
 pub fn continues_word(c: char) -> bool {
     match c {
-        '_' | '\u{300}'..='\u{36f}' => true,
+        _ if c.is_ascii() => c.is_ascii_alphanumeric() || c == '_',
+        '\u{300}'..='\u{36f}' => true,
         // Arrows and operators are common, and Unicode's tables are slow.
         '←'..='⋿' | '⟀'..='⟿' => false,
         _ => !is_greek(c) && c.is_alphanumeric(),

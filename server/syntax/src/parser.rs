@@ -142,6 +142,21 @@ impl<'t, K: Kind> Parser<'t, K> {
         self.position += 1;
     }
 
+    /// Takes the tokens before the first at which `stop` holds. Those of one line become one token of the kind.
+    pub fn bump_lines(&mut self, kind: K, stop: impl Fn(&Self) -> bool) {
+        while !self.at_end() && !stop(self) {
+            let start = self.range().start();
+            self.position += 1;
+            while !self.at_end() && !self.at_line_start() && !stop(self) {
+                self.position += 1;
+            }
+            if self.children.is_some() {
+                self.push_trivia(start);
+                self.push_token(kind, (self.tokens[self.position - 1].range.end() - start).into());
+            }
+        }
+    }
+
     pub fn eat(&mut self, kind: K) -> bool {
         let found = self.at(kind);
         if found {

@@ -16,6 +16,27 @@ use flow::{Flow, Meta};
 pub(crate) use singletons::SINGLE_USE;
 pub(crate) use sorts::Sorts;
 
+/// All that these checks read of a grammar. Most edits to a production leave it equal.
+#[derive(PartialEq)]
+pub struct Flows {
+    /// It has no categories.
+    grammar: Grammar,
+    sorts: Sorts,
+}
+
+impl Flows {
+    pub fn new(signature: &crate::Signature) -> Flows {
+        let Grammar { judgments, lexicon, inferred, .. } = &*signature.grammar;
+        let (judgments, lexicon) = (judgments.clone(), lexicon.clone());
+        let grammar = Grammar { judgments, lexicon, inferred: *inferred, ..Grammar::default() };
+        Flows { grammar, sorts: signature.sorts().clone() }
+    }
+
+    pub fn check(&self, rule: &Rule) -> Vec<Fault> {
+        check_rule(&self.grammar, &self.sorts, rule, &[])
+    }
+}
+
 /// `reported` are the metavariables that another check has already blamed.
 pub(crate) fn check_rule(grammar: &Grammar, sorts: &Sorts, rule: &Rule, reported: &[Var]) -> Vec<Fault> {
     let Some(flow) = Flow::of_rule(grammar, rule) else { return Vec::new() };

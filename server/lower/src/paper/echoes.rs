@@ -1,28 +1,31 @@
 //! A declaration that cannot be read leaves its words unknown. Each use of one would only repeat that fault.
 
+use std::cell::LazyCell;
+
 use model::Symbol;
 use notation::Roots;
+use rustc_hash::FxHashSet;
 
 use super::Scope;
 use crate::Sink;
 
 impl Scope {
-    /// Notes the words and symbols of a broken declaration that nothing else declares.
-    pub(crate) fn lose(&mut self, declaration: &str) {
-        let roots = Roots::new(&self.grammar);
-        let mut rest = declaration.split_once(char::is_whitespace).map_or("", |(_, rest)| rest);
-        while let Some(first) = rest.chars().next() {
-            let (word, after) = rest.split_at(notation::word_len(rest).max(first.len_utf8()));
-            let is_common = first.is_whitespace() || first.is_numeric() || "()[]{},;:=._'".contains(first);
-            let is_function = self.signatures.iter().any(|signature| signature.name == word);
-            if !is_common
-                && !is_function
-                && !self.vocabulary.is_keyword(word.into())
-                && roots.whole(word).is_none()
-            {
-                self.lost.push(word.into());
+    /// Notes the words and symbols of the broken declarations that nothing else declares.
+    pub(crate) fn lose(&mut self, declarations: &[&str]) {
+        let roots = LazyCell::new(|| Roots::new(&self.grammar));
+        let functions = LazyCell::new(|| FxHashSet::from_iter(self.signatures.iter().map(|it| it.name)));
+        for declaration in declarations {
+            let mut rest = declaration.split_once(char::is_whitespace).map_or("", |(_, rest)| rest);
+            while let Some(first) = rest.chars().next() {
+                let (word, after) = rest.split_at(notation::word_len(rest).max(first.len_utf8()));
+                let is_common =
+                    first.is_whitespace() || first.is_numeric() || "()[]{},;:=._'".contains(first);
+                let is_known = |word| functions.contains(&word) || self.vocabulary.is_keyword(word);
+                if !is_common && !is_known(word.into()) && roots.whole(word).is_none() {
+                    self.lost.insert(word.into());
+                }
+                rest = after;
             }
-            rest = after;
         }
     }
 

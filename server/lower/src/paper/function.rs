@@ -123,7 +123,7 @@ pub(super) fn refine_categories(
             }
             continue;
         };
-        let parser = parser.get_or_insert_with(|| Parser::new(grammar, signatures));
+        let parser = parser.get_or_insert_with(|| Parser::new(&grammar.clone().into(), signatures));
         let refined = lower_type(grammar, parser, &refinement.written, &mut Vec::new(), sink);
         if let Some(category) = grammar.categories.iter_mut().find(|category| category.id == sink.id) {
             category.refinement = refined;

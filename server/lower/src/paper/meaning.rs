@@ -22,7 +22,7 @@ pub(super) fn lower(scope: &Scope, name: ast::Span, body: ast::Span, sink: &mut 
     // Here `n1 + n2 = n3` is arithmetic, and not the condition that is being explained.
     let mut grammar = model::Grammar::clone(&scope.grammar);
     grammar.judgments.retain(|judgment| scope.gaps.iter().all(|gap| gap.name != judgment.name));
-    let (parser, context) = (Parser::new(&grammar, &scope.signatures), scope.rule_context());
+    let (parser, context) = (Parser::new(&grammar.into(), &scope.signatures), scope.rule_context());
     let mut operands: Vec<Term> = gap.operands.clone();
     if gap.result.is_some() {
         let (mut term, _) = sink.read(|map| parser.term(gap.result, span(body), &context, map))?;

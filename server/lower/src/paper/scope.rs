@@ -29,7 +29,7 @@ pub struct Scope {
     pub gaps: Vec<Gap>,
     pub(super) vocabulary: Vocabulary,
     /// The words that only a broken declaration has.
-    pub(super) lost: Vec<Symbol>,
+    pub(super) lost: FxHashSet<Symbol>,
     pub(super) parser: Parser,
 }
 
@@ -49,18 +49,19 @@ impl Scope {
     }
 
     fn new(name: Option<Symbol>, grammar: Grammar, signatures: Vec<Signature>) -> Scope {
+        let grammar = Arc::new(grammar);
         Scope {
             name,
             parser: Parser::new(&grammar, &signatures),
             vocabulary: Vocabulary::new(&grammar),
-            grammar: Arc::new(grammar),
+            grammar,
             incomplete: false,
             signatures,
             definitions: Vec::new(),
             propositions: Vec::new(),
             programs: None,
             gaps: Vec::new(),
-            lost: Vec::new(),
+            lost: FxHashSet::default(),
         }
     }
 

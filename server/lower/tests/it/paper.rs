@@ -355,3 +355,16 @@ fn an_unknown_has_one_sort() {
     "#]],
     );
 }
+
+#[test]
+fn a_language_far_past_the_limit_of_lines_gets_one_error() {
+    let mut text = String::from("language Wide\njudgment kb ok\n");
+    for line in 1..1100 {
+        let tag: String = line.to_string().bytes().map(|digit| char::from(digit - b'0' + b'a')).collect();
+        writeln!(text, "Kind{tag} k{tag} ::= leaf{tag}").unwrap();
+    }
+    text += "\n--- Last\nleafbajj ok\n";
+    expect![[r#"
+        bad-declaration at `Kindbaab`: a language can have at most 1000 grammar lines (this line and the later ones are left out)
+    "#]].assert_eq(&faults(&load(&text)));
+}

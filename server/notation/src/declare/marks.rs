@@ -13,7 +13,7 @@ const ANNOTATIONS: [&str; 11] =
     ["left", "right", "with", "above", "below", "bind", "env", "runtime", "distinct", "out", "tex"];
 
 /// What the annotations of a production or a judgment say.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Marks<'t> {
     pub name: Option<Span<'t>>,
     pub associativity: Option<Associativity>,
@@ -36,6 +36,10 @@ impl<'t> Marks<'t> {
             faults.extend(marks.add(annotation, is_judgment).err());
         }
         marks
+    }
+
+    pub fn without_binders(&self) -> Marks<'t> {
+        Marks { binds: Vec::new(), ..self.clone() }
     }
 
     fn add(

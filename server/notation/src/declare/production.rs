@@ -192,7 +192,7 @@ impl Template<'_> {
                 Err(fault) => faults.push(fault),
             }
         }
-        let places: Vec<_> = self.written.vars().map(|(_, range)| map.add(range)).collect();
+        let places: Vec<_> = self.written.vars().map(|(_, range, _)| map.add(range)).collect();
         let shapes = Shapes { template: self, bindings, places };
         let argument = |holder: &Holder| match holder {
             Holder::Slot(var, _) => shapes.scoped(Mention::Slot(*var)),
@@ -241,15 +241,8 @@ impl Shapes<'_> {
 
     fn term(&self, mention: Mention, sort: Symbol) -> Term {
         let place = |var, in_sequence| {
-            let holders = self.template.written.holders.iter().flat_map(|holder| match holder {
-                Holder::Slot(var, _) => vec![(*var, false)],
-                Holder::Sequence { families, .. } => {
-                    families.iter().map(|(family, _)| (*family, true)).collect()
-                }
-            });
-            holders
-                .zip(&self.places)
-                .find(|(known, _)| *known == (var, in_sequence))
+            (self.template.written.vars().zip(&self.places))
+                .find(|((known, _, is_family), _)| (*known, *is_family) == (var, in_sequence))
                 .map_or(model::NodeId::WHOLE, |(_, node)| *node)
         };
         match mention {

@@ -1,19 +1,22 @@
 //! Categories whose productions already parse in an earlier one, as those of `Value` and `Context` do.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, cell::LazyCell, sync::Arc};
 
-use model::{Category, Element, Grammar, Production, SourceMap, Symbol, Term, TermKind, role};
+use model::{Category, Element, Grammar, Precedence, Production, SourceMap, Symbol, Term, TermKind, role};
 use rustc_hash::FxHashSet;
 
+use super::keyworded::{Keyworded, keyword};
 use super::tokens::{Kind, Piece, fault};
 use super::{Body, Entry, Line};
 use crate::levels::solid;
 use crate::read::general::General;
-use crate::spelling::{is_plain_word, words};
+use crate::spelling::words;
 use crate::{Read, Span};
 
 /// The parent of a long line that must be a subset is the one in which its first so many forms all parse.
 const SAMPLE: usize = 24;
+
+const HOLES: [&str; 6] = ["[]", "[·]", "[•]", "[.]", "[_]", "•"];
 
 /// Marks the productions that are the hole. Where `[]` is the empty list too, only a category with
 /// the role of contexts has it as its hole.
@@ -29,12 +32,8 @@ fn mark_holes(grammar: &Grammar, lines: &mut [Line]) {
     for line in lines {
         let is_context = role::CONTEXTS.contains(&&*grammar.categories[line.category].name);
         for body in &mut line.bodies {
-            body.is_hole = match body.span.text.split_whitespace().collect::<String>().as_str() {
-                "□" => true,
-                "[]" => is_context || !has_nil,
-                "[·]" | "[•]" | "[.]" | "[_]" | "•" => is_context,
-                _ => false,
-            };
+            let is = |hole: &str| body.span.text.chars().filter(|c| !c.is_whitespace()).eq(hole.chars());
+            body.is_hole = is("□") || (is("[]") && !has_nil) || (is_context && HOLES.into_iter().any(is));
         }
     }
 }
@@ -142,7 +141,7 @@ fn parent(grammar: &Grammar, name: Symbol, line: &Line) -> Option<Symbol> {
     let is_meant = has_role(name) && (has_hole || !has_slots(grammar, name));
     if is_meant
         && let Some(sample) = forms.get(..SAMPLE)
-        && let Some((SAMPLE, parent)) = best_fit(&needed_for(grammar, sample), &parents, sample)
+        && let Some((SAMPLE, parent)) = best_fit(grammar, &parents, sample)
     {
         return Some(parent);
     }
@@ -151,12 +150,17 @@ fn parent(grammar: &Grammar, name: Symbol, line: &Line) -> Option<Symbol> {
     (whole || (is_meant && (has_hole || fitting > 0))).then_some(parent)
 }
 
-/// The grammar without the productions that start with a keyword which none of the forms has.
-fn needed_for(grammar: &Grammar, forms: &[&Body]) -> Grammar {
+/// A parser without the productions that start with a keyword which none of the forms has.
+fn parser_for(grammar: &Grammar, forms: &[&Body]) -> General {
     let written: FxHashSet<&str> = forms.iter().flat_map(|body| words(body.span.text)).collect();
-    let is_needed = |production: &&Production| match production.notation.as_ref().map(|it| &it.elements[..]) {
-        Some([Element::Token(first), ..]) => written.contains(first.as_str()) || !is_plain_word(first),
-        _ => true,
+    let notations = grammar.categories.iter().flat_map(|line| &line.productions).flat_map(|it| &it.notation);
+    let anchors: FxHashSet<Symbol> = notations.filter_map(|it| anchor(it.precedence)).collect();
+    let is_needed = |production: &&Production| {
+        let Some((notation, (name, _))) = production.notation.as_ref().zip(production.term.as_cons()) else {
+            return true;
+        };
+        let sets_levels = anchor(notation.precedence).is_some() || anchors.contains(&name);
+        sets_levels || keyword(notation).is_none_or(|word| written.contains(word.as_str()))
     };
     let line = |line: &Category| Category {
         productions: line.productions.iter().filter(is_needed).cloned().collect(),
@@ -164,17 +168,25 @@ fn needed_for(grammar: &Grammar, forms: &[&Body]) -> Grammar {
         refinement: None,
         ..*line
     };
-    Grammar {
+    let needed = Grammar {
         categories: grammar.categories.iter().map(line).collect(),
         indices: grammar.indices.clone(),
         lexicon: grammar.lexicon.clone(),
         ..Grammar::default()
+    };
+    General::new(Arc::new(needed), None)
+}
+
+fn anchor(precedence: Precedence) -> Option<Symbol> {
+    match precedence {
+        Precedence::With(anchor) | Precedence::Above(anchor) | Precedence::Below(anchor) => Some(anchor),
+        Precedence::Listed => None,
     }
 }
 
 /// The least of the parents in which the most forms parse, and how many do.
 fn best_fit(grammar: &Grammar, parents: &[Symbol], forms: &[&Body]) -> Option<(usize, Symbol)> {
-    let parser = General::new(grammar, None);
+    let parser = parser_for(grammar, forms);
     let sorts = parser.sorts();
     let mut best: Option<(usize, Symbol)> = None;
     for &parent in parents {
@@ -197,15 +209,38 @@ fn best_fit(grammar: &Grammar, parents: &[Symbol], forms: &[&Body]) -> Option<(u
 
 /// Reads the productions of each subset as patterns over its parent.
 pub fn read(grammar: &mut Grammar, lines: &mut [Line], entries: &mut [Entry]) {
-    let mut parser = None;
+    let read = patterns(grammar, lines, entries);
+    for (category, productions) in read {
+        grammar.categories[category].productions = productions;
+    }
+    for line in lines {
+        if grammar.categories[line.category].subset_of.is_some() {
+            expand_frames(grammar, line, &entries[line.entry]);
+        }
+    }
+}
+
+fn patterns(grammar: &Grammar, lines: &mut [Line], entries: &mut [Entry]) -> Vec<(usize, Vec<Production>)> {
+    let keyworded = LazyCell::new(|| Keyworded::new(grammar));
+    // A message may mention any production.
+    let whole = LazyCell::new(|| General::new(Arc::new(grammar.clone()), None));
+    let mut read = Vec::new();
     for line in lines.iter_mut() {
         let Some(parent) = grammar.categories[line.category].subset_of else { continue };
-        let parser = parser.get_or_insert_with(|| General::new(grammar, None));
         let entry = &mut entries[line.entry];
         line.faults.clear();
-        let mut productions = Vec::new();
-        for body in &line.bodies {
-            match pattern(parser, parent, body, entry.map) {
+        let plain: Vec<_> =
+            line.bodies.iter().map(|body| keyworded.pattern(parent, body, entry.map)).collect();
+        let others: Vec<_> =
+            line.bodies.iter().zip(&plain).filter(|(_, term)| term.is_none()).map(|it| it.0).collect();
+        let parser = LazyCell::new(|| parser_for(grammar, &others));
+        let mut productions = Vec::with_capacity(line.bodies.len());
+        for (body, plain) in line.bodies.iter().zip(plain) {
+            let mut parsed = || {
+                pattern(&parser, parent, body, entry.map)
+                    .or_else(|_| pattern(&whole, parent, body, entry.map))
+            };
+            match plain.map_or_else(&mut parsed, Ok) {
                 Ok(term) => {
                     let origin = entry.id.at(entry.map.add(body.span.range));
                     productions.push(Production { origin, term, distinct: Vec::new(), notation: None });
@@ -219,13 +254,9 @@ pub fn read(grammar: &mut Grammar, lines: &mut [Line], entries: &mut [Entry]) {
                 }
             }
         }
-        grammar.categories[line.category].productions = productions;
+        read.push((line.category, productions));
     }
-    for line in lines {
-        if grammar.categories[line.category].subset_of.is_some() {
-            expand_frames(grammar, line, &entries[line.entry]);
-        }
-    }
+    read
 }
 
 /// Writes out `F[E]` and `E[F]`, where `F` is a category of frames: one production for each frame.
@@ -237,6 +268,10 @@ fn expand_frames(grammar: &mut Grammar, line: &mut Line, entry: &Entry) {
             |frame: &&Term| frame.as_cons().is_some() && frame.any(|part| part.kind == TermKind::Hole);
         all.iter().all(is_frame).then_some(all)
     };
+    let has_plug = |it: &Production| it.term.any(|part| matches!(part.kind, TermKind::Plug { .. }));
+    if !grammar.categories[line.category].productions.iter().any(has_plug) {
+        return;
+    }
     let mut expanded = Vec::new();
     for production in &grammar.categories[line.category].productions {
         let plugged = match &production.term.kind {
@@ -252,7 +287,7 @@ fn expand_frames(grammar: &mut Grammar, line: &mut Line, entry: &Entry) {
                 fill_hole(&mut term, inner);
                 Production { term, ..production.clone() }
             })),
-            None if production.term.any(|part| matches!(part.kind, TermKind::Plug { .. })) => {
+            None if has_plug(production) => {
                 let message = "a production can only plug a context into a frame, as in `F[E]`";
                 let help = "a frame has one constructor and a hole, as in `Frame F ::= [] e | v []`";
                 line.faults.push(fault(entry.map.range(production.origin.node), message).help(help));

@@ -1,7 +1,10 @@
 //! The productions and judgments of a file, and the names that they get.
 
+use std::rc::Rc;
+
 use model::{
-    Builtin, Element, Fault, Grammar, Judgment, Mode, Place, Production, Symbol, Term, TermKind, closest,
+    Builtin, Element, Fault, Grammar, ItemId, Judgment, Mode, Place, Production, Sequence, SourceMap, Symbol,
+    Term, TermKind, Var, closest,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 use text_size::TextRange;
@@ -20,70 +23,61 @@ fn all_roots(grammar: &Grammar) -> Vec<Symbol> {
     grammar.categories.iter().flat_map(|category| category.roots.iter().copied()).collect()
 }
 
+/// A production before it has a term.
+struct Draft<'t> {
+    range: TextRange,
+    marks: Marks<'t>,
+    written: Written,
+}
+
 /// Reads each production as new syntax. Those of subsets are read again, as patterns.
 pub fn productions(grammar: &mut Grammar, lines: &mut [Line], entries: &mut [Entry], roots: &Roots) {
     let all_roots = all_roots(grammar);
-    let mut drafts = Vec::new();
+    // What a pattern binds depends on productions further down, so binders come in a second round.
+    let mut binding = Vec::new();
     for (index, line) in lines.iter_mut().enumerate() {
+        let (entry, name) = (&mut entries[line.entry], grammar.categories[line.category].name);
+        let is_sole =
+            line.forms.len() == 1 && grammar.categories.iter().filter(|it| it.name == name).count() == 1;
+        let maker = Maker { grammar, roots, category: name, id: entry.id, is_sole };
+        let (mut made, mut is_environment) = (Vec::with_capacity(line.forms.len()), false);
+        line.bodies.reserve(line.forms.len());
         for form in &line.forms {
             let mut faults = Vec::new();
             let marks = Marks::of(form, false, &mut faults);
-            faults.into_iter().for_each(|fault| entries[line.entry].report(fault));
-            let Ok(pieces) = pieces(form.body, roots).map_err(|fault| entries[line.entry].report(fault))
-            else {
-                continue;
-            };
+            faults.into_iter().for_each(|fault| entry.report(fault));
+            let Ok(pieces) = pieces(form.body, roots).map_err(|fault| entry.report(fault)) else { continue };
             line.faults.extend(stray_metavariable(&pieces));
             let (written, named) = (written(&pieces, &all_roots), marks.name.is_some());
             line.bodies.push(Body { span: form.body, pieces, named, is_hole: false });
-            match written {
-                Ok(written) => drafts.push((index, form.body.range, marks, written)),
-                Err(fault) => line.faults.push(fault),
+            let Ok(written) = written.map_err(|fault| line.faults.push(fault)) else { continue };
+            is_environment |= marks.environment;
+            let draft = Draft { range: form.body.range, marks, written };
+            if draft.marks.binds.is_empty() {
+                made.extend(maker.production(draft, entry.map, &mut line.faults));
+                continue;
             }
+            let unbound =
+                Draft { marks: draft.marks.without_binders(), written: draft.written.clone(), ..draft };
+            let stand_in = maker.production(unbound, &mut SourceMap::new(draft.range), &mut Vec::new());
+            binding.push((index, made.len(), is_sole, draft));
+            made.extend(stand_in);
         }
+        grammar.categories[line.category].productions = made;
+        let own = grammar.categories.iter_mut().filter(|category| is_environment && category.name == name);
+        own.for_each(|category| category.environment = true);
     }
-    // What a pattern binds depends on productions further down, so binders come in a second round.
-    for with_binders in [false, true] {
-        let mut made: Vec<Vec<Production>> = vec![Vec::new(); lines.len()];
-        for (index, range, marks, written) in &drafts {
-            let line = &mut lines[*index];
-            let (entry, category) = (&mut entries[line.entry], &grammar.categories[line.category]);
-            let mut scratch = (model::SourceMap::new(*range), Vec::new());
-            let (map, faults) = if with_binders {
-                (&mut *entry.map, &mut line.faults)
-            } else {
-                (&mut scratch.0, &mut scratch.1)
-            };
-            let node = map.add(*range);
-            let template = Template { written, grammar, roots };
-            let mut arguments =
-                template.arguments(if with_binders { &marks.binds } else { &[] }, map, faults);
-            let is_sole = line.forms.len() == 1
-                && grammar.categories.iter().filter(|other| other.name == category.name).count() == 1;
-            let term = match role(grammar, category.name, written, is_sole && marks.name.is_none()) {
-                Role::Group => continue,
-                Role::Transparent if arguments.len() == 1 => arguments.remove(0),
-                _ => Term {
-                    node,
-                    kind: TermKind::Cons(marks.name.map_or("", |name| name.text).into(), arguments),
-                },
-            };
-            let notation = with_binders.then(|| marks.notation(written.elements.clone(), faults));
-            let distinct = template.distinct(marks, faults);
-            made[*index].push(Production { origin: entry.id.at(node), term, distinct, notation });
-        }
-        for (line, productions) in lines.iter().zip(made) {
-            grammar.categories[line.category].productions = productions;
-        }
+    let mut bound = Vec::new();
+    for (index, place, is_sole, draft) in binding {
+        let Line { entry, category, faults, .. } = &mut lines[index];
+        let entry = &mut entries[*entry];
+        let maker =
+            Maker { grammar, roots, category: grammar.categories[*category].name, id: entry.id, is_sole };
+        bound.extend(maker.production(draft, entry.map, faults).map(|made| (*category, place, made)));
     }
-    for (index, ..) in drafts.iter().filter(|(_, _, marks, _)| marks.environment) {
-        let name = grammar.categories[lines[*index].category].name;
-        grammar
-            .categories
-            .iter_mut()
-            .filter(|category| category.name == name)
-            .for_each(|category| category.environment = true);
-    }
+    bound
+        .into_iter()
+        .for_each(|(category, place, made)| grammar.categories[category].productions[place] = made);
     drop_bound_keywords(grammar);
     // Until `name_constructors`, each needs only a name of its own.
     let productions = grammar.categories.iter_mut().flat_map(|category| &mut category.productions);
@@ -93,6 +87,39 @@ pub fn productions(grammar: &mut Grammar, lines: &mut [Line], entries: &mut [Ent
         {
             *name = format!("{UNNAMED}{count}").as_str().into();
         }
+    }
+}
+
+/// Makes the productions of one line.
+struct Maker<'a> {
+    grammar: &'a Grammar,
+    roots: &'a Roots,
+    category: Symbol,
+    id: ItemId,
+    /// The category has no other production.
+    is_sole: bool,
+}
+
+impl Maker<'_> {
+    fn production(
+        &self,
+        Draft { range, marks, written }: Draft,
+        map: &mut SourceMap,
+        faults: &mut Vec<Fault<TextRange>>,
+    ) -> Option<Production> {
+        let node = map.add(range);
+        let template = Template { written: &written, grammar: self.grammar, roots: self.roots };
+        let mut arguments = template.arguments(&marks.binds, map, faults);
+        let term = match role(self.grammar, self.category, &written, self.is_sole && marks.name.is_none()) {
+            Role::Group => return None,
+            Role::Transparent if arguments.len() == 1 => arguments.remove(0),
+            _ => {
+                Term { node, kind: TermKind::Cons(marks.name.map_or("", |name| name.text).into(), arguments) }
+            }
+        };
+        let distinct = template.distinct(&marks, faults);
+        let notation = Some(marks.notation(written.elements, faults));
+        Some(Production { origin: self.id.at(node), term, distinct, notation })
     }
 }
 
@@ -131,9 +158,11 @@ enum Role {
 }
 
 fn role(grammar: &Grammar, category: Symbol, written: &Written, is_sole: bool) -> Role {
-    match solid(&written.elements).collect::<Vec<_>>()[..] {
-        [Element::Sequence(_)] if is_sole => Role::Transparent,
-        [Element::Slot(var)] => match var.category.and_then(|inner| grammar.category(&inner)) {
+    let mut solids = solid(&written.elements);
+    match [(); 4].map(|()| solids.next()) {
+        [Some(Element::Sequence(_)), None, ..] if is_sole => Role::Transparent,
+        [Some(Element::Slot(var)), None, ..] => match var.category.and_then(|inner| grammar.category(&inner))
+        {
             Some(inner)
                 if inner.runtime
                     || matches!(inner.builtin, Some(Builtin::Int | Builtin::String | Builtin::Bool)) =>
@@ -142,7 +171,7 @@ fn role(grammar: &Grammar, category: Symbol, written: &Written, is_sole: bool) -
             }
             _ => Role::Transparent,
         },
-        [Element::Token(open), Element::Slot(var), Element::Token(close)]
+        [Some(Element::Token(open)), Some(Element::Slot(var)), Some(Element::Token(close)), None]
             if *open == "(" && *close == ")" && var.category == Some(category) =>
         {
             Role::Group
@@ -152,16 +181,19 @@ fn role(grammar: &Grammar, category: Symbol, written: &Written, is_sole: bool) -
 }
 
 /// The notation with nothing but its tokens and the categories of its slots.
-pub fn skeleton(elements: &[Element]) -> String {
+pub type Skeleton = Vec<Element>;
+
+pub fn skeleton(elements: &[Element]) -> Skeleton {
     let part = |element: &Element| match element {
-        Element::Token(token) => format!("\"{token}\""),
-        Element::Slot(var) => var.category.map_or(String::new(), |category| category.to_string()),
-        Element::Sequence(sequence) => {
-            format!("[{} {}]", skeleton(&sequence.row), skeleton(&sequence.separator))
+        Element::Slot(var) => Element::Slot(Var { name: var.category.unwrap_or(var.name), ..*var }),
+        Element::Sequence(Sequence { row, separator }) => {
+            Element::Sequence(Sequence { row: skeleton(row), separator: skeleton(separator) })
         }
-        Element::Space => String::new(),
+        _ => element.clone(),
     };
-    solid(elements).map(part).collect::<Vec<_>>().join(" ")
+    let mut skeleton = Vec::with_capacity(elements.len());
+    skeleton.extend(solid(elements).map(part));
+    skeleton
 }
 
 fn unused(base: String, taken: impl Fn(Symbol) -> bool) -> Symbol {
@@ -183,8 +215,8 @@ pub fn name_constructors(grammar: &mut Grammar, lines: &mut [Line], entries: &[E
         .flat_map(|category| &category.productions);
     let mut taken: FxHashSet<Symbol> =
         all.filter_map(|production| Some(production.term.as_cons()?.0)).collect();
-    let mut shapes: FxHashMap<Symbol, String> = FxHashMap::default();
-    let mut owners: FxHashMap<String, (Symbol, Symbol)> = FxHashMap::default();
+    let mut shapes: FxHashMap<Symbol, Rc<Skeleton>> = FxHashMap::default();
+    let mut owners: FxHashMap<Rc<Skeleton>, (Symbol, Symbol)> = FxHashMap::default();
     for (index, category) in
         grammar.categories.iter_mut().enumerate().filter(|(_, category)| is_syntax(category))
     {
@@ -192,7 +224,7 @@ pub fn name_constructors(grammar: &mut Grammar, lines: &mut [Line], entries: &[E
         let owner = category.name;
         category.productions.retain_mut(|Production { term, notation, origin, .. }| {
             let (TermKind::Cons(name, _), Some(notation)) = (&mut term.kind, notation) else { return true };
-            let shape = skeleton(&notation.elements);
+            let shape = Rc::new(skeleton(&notation.elements));
             let twin = owners.get(&shape).copied();
             if name.starts_with(UNNAMED) {
                 let fallback = match &notation.elements[..] {
@@ -239,7 +271,7 @@ pub fn name_constructors(grammar: &mut Grammar, lines: &mut [Line], entries: &[E
 struct Known {
     roots: Vec<Symbol>,
     /// The judgments so far, by their [`skeleton`].
-    by_shape: FxHashMap<String, Symbol>,
+    by_shape: FxHashMap<Skeleton, Symbol>,
 }
 
 impl Known {

@@ -49,7 +49,7 @@ fn cluster_len(text: &str, before: &[Piece]) -> usize {
 }
 
 pub fn pieces<'t>(span: Span<'t>, roots: &Roots) -> Result<Vec<Piece<'t>>, Fault<TextRange>> {
-    let mut pieces = Vec::new();
+    let mut pieces = Vec::with_capacity(8);
     let mut at = 0;
     loop {
         let blank = trivia_len(&span.text[at..]);
@@ -96,6 +96,7 @@ pub enum Holder {
     Sequence { families: Vec<(Var, TextRange)>, from: Term, to: Term },
 }
 
+#[derive(Clone)]
 pub struct Written {
     pub elements: Vec<Element>,
     pub holders: Vec<Holder>,
@@ -106,7 +107,7 @@ impl Piece<'_> {
         match self.kind {
             Kind::Token(token) => Some(token),
             // Outside dots, a word such as `in` or `fn` is a keyword, even after `index n`.
-            Kind::Metavariable(found) if found.var().is_none() => Some(self.span.text.into()),
+            Kind::Metavariable(found) if found.is_member() => Some(self.span.text.into()),
             _ => None,
         }
     }
@@ -156,7 +157,7 @@ fn no_row(pieces: &[Piece], dots: usize, grammar_roots: &[Symbol]) -> Fault<Text
 }
 
 pub fn written(pieces: &[Piece], all_roots: &[Symbol]) -> Result<Written, Fault<TextRange>> {
-    let mut written = Written { elements: Vec::new(), holders: Vec::new() };
+    let mut written = Written { elements: Vec::with_capacity(2 * pieces.len()), holders: Vec::new() };
     let mut rest = pieces;
     while let Some(dots) = rest.iter().position(|piece| matches!(piece.kind, Kind::Dots)) {
         let (len, gap) =
@@ -179,10 +180,14 @@ pub fn written(pieces: &[Piece], all_roots: &[Symbol]) -> Result<Written, Fault<
 }
 
 impl Written {
-    pub fn vars(&self) -> impl Iterator<Item = (Var, TextRange)> {
-        self.holders.iter().flat_map(|holder| match holder {
-            Holder::Slot(var, range) => vec![(*var, *range)],
-            Holder::Sequence { families, .. } => families.clone(),
+    /// Each variable with its range, and whether it is the family of a sequence.
+    pub fn vars(&self) -> impl Iterator<Item = (Var, TextRange, bool)> {
+        self.holders.iter().flat_map(|holder| {
+            let (slot, families) = match holder {
+                Holder::Slot(var, range) => (Some((*var, *range, false)), &[][..]),
+                Holder::Sequence { families, .. } => (None, &families[..]),
+            };
+            slot.into_iter().chain(families.iter().map(|&(family, range)| (family, range, true)))
         })
     }
 
@@ -202,7 +207,7 @@ impl Written {
         for piece in pieces {
             let element = match (piece.token(), piece.kind) {
                 (None, Kind::Metavariable(found)) => {
-                    let var = self.distinct(found.var().unwrap_or(found.family()));
+                    let var = self.distinct(found.var().unwrap_or_else(|| found.family()));
                     self.holders.push(Holder::Slot(var, piece.span.range));
                     Element::Slot(var)
                 }

@@ -1,5 +1,7 @@
 //! The steps from text in declared notation to the model: lattice, chart, terms, names.
 
+use std::sync::Arc;
+
 use model::{Fault, Grammar, SourceMap, Symbol, Term, TermKind};
 
 use super::build::{Builder, Built, Outcome, Source};
@@ -13,7 +15,7 @@ use crate::{NO_PARSE, side};
 
 #[derive(Debug)]
 pub struct General {
-    pub grammar: Grammar,
+    pub grammar: Arc<Grammar>,
     pub arithmetic: Arithmetic,
     table: Table,
     lexer: Lexer,
@@ -30,10 +32,10 @@ pub(super) fn goal(table: &Table, wanted: Wanted) -> Goal {
 
 impl General {
     /// With no signatures at all, it reads only the productions of subsets.
-    pub fn new(grammar: &Grammar, signatures: Option<&[Signature]>) -> General {
-        let table = Table::new(grammar, signatures);
-        let (lexer, arithmetic) = (Lexer::new(grammar, &table), Arithmetic::new(grammar, &table.sorts));
-        General { grammar: grammar.clone(), arithmetic, table, lexer }
+    pub fn new(grammar: Arc<Grammar>, signatures: Option<&[Signature]>) -> General {
+        let table = Table::new(&grammar, signatures);
+        let (lexer, arithmetic) = (Lexer::new(&grammar, &table), Arithmetic::new(&grammar, &table.sorts));
+        General { grammar, arithmetic, table, lexer }
     }
 
     /// Whether the text has any reading as a pattern of the category. It builds no term and no message.

@@ -248,9 +248,9 @@ comment "" @nested
         bad-declaration at «out»: `@out` belongs on a judgment
         bad-declaration at «...»: the two sides of these dots must differ in one index only (if `m` is an index, declare it: `index m`)
         bad-declaration at «...»: the two sides of these dots must differ in one index only (write them as in `l1:T1, ..., ln:Tn`)
+        bad-declaration at «e1»: `@distinct` names a metavariable of a sequence, as `l` in `l1:T1, ..., ln:Tn`
         bad-declaration at «e1»: `e1` does not occur in this production
         bad-declaration at «T»: this holds no names, so it cannot bind (a binder is of a category such as `Name x ::= name`)
-        bad-declaration at «e1»: `@distinct` names a metavariable of a sequence, as `l` in `l1:T1, ..., ln:Tn`
         bad-declaration at «x»: expected binders and their scopes, as in `@bind(x in e)`
         bad-declaration at «e ?»: another production is named `app`
         bad-declaration at «ap»: no production is named `ap` (did you mean `app`?)
@@ -354,4 +354,23 @@ fn frames_are_written_out_in_contexts() {
     expect![[r#"
         bad-declaration at «E[E e]»: a production can only plug a context into a frame, as in `F[E]` (a frame has one constructor and a hole, as in `Frame F ::= [] e | v []`)
     "#]].assert_eq(&stlc.try_extend("Context E ::= [] | E[E e]").faults);
+}
+
+#[test]
+fn a_subset_is_read_alike_with_and_without_the_parser() {
+    let with = |open: &str, close: &str| {
+        let forms = ["pair(v1, v2)", "pair(n, x)", "first e'", "if v then e1", "let x = v in e", "unit"];
+        let forms = forms.map(|form| format!("{open}{form}{close}")).join(" | ");
+        let language = Language::new(&format!(
+            "Expression e ::= x | n | unit | pair(e1, e2) | first e | if e1 then e2 | if e1 then e2 else e3
+  | let x = e1 in e2 @bind(x in e2)
+Name x ::= name
+Number n ::= int
+Value v ::= {forms}"
+        ));
+        language.grammar.productions("Value").map(|it| it.term.unplaced()).collect::<Vec<_>>()
+    };
+    // Only the parser reads parentheses.
+    assert_eq!(with("", ""), with("(", ")"));
+    assert_eq!(with("", "").len(), 6);
 }

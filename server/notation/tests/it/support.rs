@@ -120,7 +120,7 @@ pub fn describe(fault: &Fault<TextRange>, text: &str) -> String {
 impl Language {
     pub fn of(grammar: Grammar, signatures: &[Signature]) -> Language {
         Language {
-            parser: Parser::new(&grammar, signatures),
+            parser: Parser::new(&grammar.clone().into(), signatures),
             printer: Printer::new(&grammar),
             grammar,
             faults: String::new(),

@@ -117,7 +117,7 @@ impl<'a> Tables<'a> {
 
     /// What prints terms, if the language has a notation of its own.
     pub(crate) fn printer(&self) -> Option<&Printer> {
-        self.shape.paper.then(|| self.printer.get_or_init(|| Printer::new(&self.language.grammar)))
+        self.shape.paper.then(|| self.printer.get_or_init(|| Printer::sharing(self.language.grammar.clone())))
     }
 
     fn add_productions(&mut self, table: &mut Relation) {

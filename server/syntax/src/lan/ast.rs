@@ -1,5 +1,7 @@
 //! The items whose formulas are spans, as plain data. Ranges are relative to the item.
 
+use rowan::{GreenNodeData, Language, NodeOrToken};
+
 use super::{ItemKind, Kind, Node, Style};
 use crate::{TextRange, range};
 
@@ -157,7 +159,8 @@ pub fn rule_name<'t>(item: &Node, text: &'t str) -> Option<Span<'t>> {
 impl<'t> Item<'t> {
     /// Reads the tree of `text`. There is no item if a part that it needs is missing.
     pub fn read(style: Style, kind: ItemKind, tree: &Node, text: &'t str) -> Option<Item<'t>> {
-        let item = View { node: tree.clone(), text, style };
+        let green = tree.green();
+        let item = View { node: &green, range: tree.text_range(), text, style };
         let names = item.spans(Kind::Name);
         let name = names.first().copied();
         Some(match kind {
@@ -216,25 +219,37 @@ impl<'t> Item<'t> {
     }
 }
 
-struct View<'t> {
-    node: Node,
+/// A node without a cursor, which would allocate at each step over a long grammar line.
+struct View<'n, 't> {
+    node: &'n GreenNodeData,
+    range: TextRange,
     text: &'t str,
     style: Style,
 }
 
-impl<'t> View<'t> {
+impl<'n, 't> View<'n, 't> {
+    /// The range of each child of the kind, with the child if it is a node.
+    fn children(&self, kind: Kind) -> impl Iterator<Item = (TextRange, Option<&'n GreenNodeData>)> {
+        let mut end = self.range.start();
+        self.node.children().filter_map(move |child| {
+            let range = TextRange::at(end, child.text_len());
+            end = range.end();
+            (child.kind() == Kind::kind_to_raw(kind)).then(|| (range, NodeOrToken::into_node(child)))
+        })
+    }
+
     fn spans(&self, kind: Kind) -> Vec<Span<'t>> {
-        let children = self.node.children_with_tokens().filter(|child| child.kind() == kind);
-        children.map(|child| Span::new(self.text, child.text_range())).collect()
+        self.children(kind).map(|(range, _)| Span::new(self.text, range)).collect()
     }
 
     fn span(&self, kind: Kind) -> Option<Span<'t>> {
-        self.spans(kind).first().copied()
+        self.children(kind).next().map(|(range, _)| Span::new(self.text, range))
     }
 
-    fn each<T>(&self, kind: Kind, read: impl Fn(&View<'t>) -> Option<T>) -> Option<Vec<T>> {
-        let children = self.node.children().filter(|child| child.kind() == kind);
-        children.map(|node| read(&View { node, ..*self })).collect()
+    fn each<T>(&self, kind: Kind, read: impl Fn(&Self) -> Option<T>) -> Option<Vec<T>> {
+        let nodes =
+            self.children(kind).filter_map(|(range, node)| Some(View { node: node?, range, ..*self }));
+        nodes.map(|view| read(&view)).collect()
     }
 
     /// In a classic file a formula may end with a full stop, as rules do there.
@@ -250,7 +265,7 @@ impl<'t> View<'t> {
     fn annotations(&self) -> Option<Vec<Annotation<'t>>> {
         self.each(Kind::Annotation, |view| {
             let name = view.span(Kind::Tag)?.trimmed(1, 0);
-            Some(Annotation { name, arguments: view.span(Kind::Span), range: view.node.text_range() })
+            Some(Annotation { name, arguments: view.span(Kind::Span), range: view.range })
         })
     }
 
@@ -263,12 +278,9 @@ impl<'t> View<'t> {
     fn sort(&self) -> Option<Type<'t>> {
         match self.spans(Kind::Name)[..] {
             [name] => Some(Type::Named(name)),
-            [variable, base] => Some(Type::Refined {
-                range: self.node.text_range(),
-                variable,
-                base,
-                predicate: self.span(Kind::Span),
-            }),
+            [variable, base] => {
+                Some(Type::Refined { range: self.range, variable, base, predicate: self.span(Kind::Span) })
+            }
             _ => None,
         }
     }

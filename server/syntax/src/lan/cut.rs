@@ -39,16 +39,22 @@ fn paper(text: &str) -> Vec<Piece> {
     let mut pieces = Vec::new();
     while let Some(first) = lines.next() {
         pieces.push(match first.opens() {
-            Some((kind, rest)) => declaration(kind, first, rest, &mut lines),
+            Some((kind, rest)) => declaration(text, kind, first, rest, &mut lines),
             None if is_in_table(first, lines.clone()) => table_row(first, &mut lines),
-            None => paper_rule(first, &mut lines),
+            None => paper_rule(text, first, &mut lines),
         });
     }
     pieces
 }
 
 /// An item that starts with a keyword, or a paper-style grammar line.
-fn declaration<'t>(kind: ItemKind, first: Line<'t>, rest: &str, lines: &mut Peekable<Lines<'t>>) -> Piece {
+fn declaration<'t>(
+    text: &str,
+    kind: ItemKind,
+    first: Line<'t>,
+    rest: &str,
+    lines: &mut Peekable<Lines<'t>>,
+) -> Piece {
     use ItemKind::*;
     let name = &rest[..prefix_length(rest, |c| layout::is_word_character(c) || matches!(c, '-' | '.'))];
     let is_clause =
@@ -62,18 +68,23 @@ fn declaration<'t>(kind: ItemKind, first: Line<'t>, rest: &str, lines: &mut Peek
     // The pattern of a token may hold what looks like a comment.
     let mut end = if kind == Token { first.limit } else { first.end() };
     let (mut head_end, mut in_head) = (end, true);
-    let mut words = key(first.code.split_whitespace());
     let mut previous = first;
     while let Some(line) = lines.next_if(continues) {
         end = line.end();
-        words = words.rotate_left(7) ^ key(line.code.split_whitespace());
         in_head &= kind != Function || continues_signature(previous.code, line.code);
         head_end = if in_head { end } else { head_end };
         previous = line;
     }
     let named = matches!(kind, Grammar | Property | Function | Def | Test | Meaning);
-    let key = if named { key([name]) } else { words }.wrapping_add(kind as u64);
+    let key =
+        if named { key([name]) } else { key_of_words(text, first.start, end) }.wrapping_add(kind as u64);
     Piece { kind, range: range(first.start, end), head: range(first.start, head_end), key }
+}
+
+/// The key of an item that has no name. Comments, blanks and bars do not count.
+fn key_of_words(text: &str, start: usize, end: usize) -> u64 {
+    let lines = Lines::new(&text[start..end], 0).filter(|line| !line.is_bar());
+    key(lines.flat_map(|line| line.code.split_whitespace()))
 }
 
 fn opens_grammar(line: &Line) -> bool {
@@ -115,9 +126,8 @@ fn table_row<'t>(first: Line<'t>, lines: &mut Peekable<Lines<'t>>) -> Piece {
     Piece { kind: ItemKind::Rule, range, head: range, key }
 }
 
-fn paper_rule<'t>(first: Line<'t>, lines: &mut Peekable<Lines<'t>>) -> Piece {
+fn paper_rule<'t>(text: &str, first: Line<'t>, lines: &mut Peekable<Lines<'t>>) -> Piece {
     let mut last = first;
-    let mut words = key(first.code.split_whitespace().filter(|_| !first.is_bar()));
     let mut bar = Some(first).filter(Line::is_bar);
     let mut conclusion: Option<Line> = None;
     while let Some(line) = lines.next_if(|line| {
@@ -133,10 +143,10 @@ fn paper_rule<'t>(first: Line<'t>, lines: &mut Peekable<Lines<'t>>) -> Piece {
             continue;
         }
         conclusion = conclusion.or(bar.and(Some(line)));
-        words = words.rotate_left(7) ^ key(line.code.split_whitespace());
     }
     let name = bar.and_then(|bar| Some(bar.code[layout::bar_length(bar.code)?..].trim_start()));
-    let key = name.filter(|name| !name.is_empty()).map_or(words, |name| key([name]));
+    let name = name.filter(|name| !name.is_empty());
+    let key = name.map_or_else(|| key_of_words(text, first.start, last.end()), |name| key([name]));
     // The first premise's indentation decides whether the next line continues it.
     let range = range(first.edge, last.end());
     Piece { kind: ItemKind::Rule, range, head: range, key }
@@ -165,7 +175,7 @@ fn classic_declaration(text: &str, first: &Token<Kind>) -> Option<Piece> {
     let mut lines = Lines::new(text, start).peekable();
     let line = Line { indentation: layout::indentation(text, start)?, ..lines.next()? };
     let (kind, rest) = line.keyword()?;
-    Some(declaration(kind, line, rest, &mut lines))
+    Some(declaration(text, kind, line, rest, &mut lines))
 }
 
 /// The grammar line or rule that `tokens` start with, and the number of its tokens.

@@ -90,11 +90,7 @@ fn span(p: &mut Parser, what: &str, stop: impl Fn(&Parser) -> bool) -> bool {
         p.expected(what);
         return false;
     }
-    p.node(Span, |p| {
-        while !p.at_end() && !stop(p) {
-            p.bump();
-        }
-    });
+    p.node(Span, |p| p.bump_lines(Other, stop));
     true
 }
 
