@@ -111,6 +111,12 @@ pub(crate) struct Workspace {
 
 #[salsa::db]
 pub trait Db: salsa::Database {
+    /// For an analysis to poll. An edit unwinds it, so that no cancelled result is memoised.
+    fn cancelled(&self) -> bool {
+        self.unwind_if_revision_cancelled();
+        false
+    }
+
     /// The file at an absolute path. It need not exist.
     fn file(&self, path: &Path) -> File;
 

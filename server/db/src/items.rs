@@ -74,11 +74,13 @@ pub fn lowered<'db>(db: &'db dyn Db, item: Item<'db>) -> Lowered {
     let source = item.source(db);
     let file = db.file_by_id(source.id.file);
     if (source.style, source.kind) != (Style::Paper, ItemKind::Rule) {
-        return lower::lower_item(source, || scope(db, file), || functions(db, file));
+        return lower::lower_item(source, || scope(db, file), || functions(db, file), &|| db.cancelled());
     }
     // A rule that can be read depends only on its stamp. Why one cannot may depend on all the scope.
     stamp(db, item);
-    let lowered = lower::lower_item(source, || &unwatched_scope(db, file).0, || functions(db, file));
+    let lowered = lower::lower_item(source, || &unwatched_scope(db, file).0, || functions(db, file), &|| {
+        db.cancelled()
+    });
     if lowered.item == lower::Item::Broken || !lowered.faults.is_empty() {
         scope(db, file);
     }

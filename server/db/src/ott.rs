@@ -139,9 +139,31 @@ fn declare(db: &dyn Db, ids: impl Iterator<Item = FileId>, options: &Options) ->
     ott::declare(&sources, options)
 }
 
+/// With the roles that the judgments' shapes suggest.
 #[salsa::tracked(no_eq)]
-fn declared<'db>(db: &'db dyn Db, group: Group<'db>) -> Declared {
+fn drafted<'db>(db: &'db dyn Db, group: Group<'db>) -> Declared {
     declare(db, ids(db, group).iter().copied(), &group.reading(db).options)
+}
+
+#[salsa::tracked]
+fn draft<'db>(db: &'db dyn Db, group: Group<'db>) -> Arc<Definition> {
+    drafted(db, group).definition.clone()
+}
+
+#[salsa::tracked]
+fn revision<'db>(db: &'db dyn Db, group: Group<'db>) -> Option<Options> {
+    let contested = items(db, group).filter(|item| draft(db, group).is_contested(item.owner(db)));
+    let rules = contested.map(|item| &lowered_in_draft(db, item).item);
+    ott::revised(draft(db, group), &group.reading(db).options, rules)
+}
+
+#[salsa::tracked(no_eq)]
+fn redeclared<'db>(db: &'db dyn Db, group: Group<'db>) -> Option<Declared> {
+    revision(db, group).as_ref().map(|options| declare(db, ids(db, group).iter().copied(), options))
+}
+
+fn declared<'db>(db: &'db dyn Db, group: Group<'db>) -> &'db Declared {
+    redeclared(db, group).as_ref().unwrap_or_else(|| drafted(db, group))
 }
 
 #[salsa::tracked]
@@ -169,7 +191,7 @@ impl<'db> Item<'db> {
 #[salsa::tracked]
 fn lowered<'db>(db: &'db dyn Db, item: Item<'db>) -> Lowered {
     let source = Source { id: item.id(db), kind: item.kind(db), owner: item.owner(db), text: item.text(db) };
-    ott::lower_item(source, definition(db, item.group(db)))
+    ott::lower_item(source, definition(db, item.group(db)), &|| db.cancelled())
 }
 
 #[salsa::tracked]

@@ -52,17 +52,9 @@ struct Refinements {
     inherited: Vec<Debts>,
 }
 
-/// Runs a part of the checker. An edit unwinds it, so that no cancelled result is memoised.
-fn cancellable<T>(db: &dyn Db, run: impl FnOnce(&dyn Fn() -> bool) -> T) -> T {
-    run(&|| {
-        db.unwind_if_revision_cancelled();
-        false
-    })
-}
-
 #[salsa::tracked]
 fn refinements(db: &dyn Db, file: File) -> Refinements {
-    let found = cancellable(db, |cancelled| refine::analyse(db::language(db, file), file.id(db), cancelled));
+    let found = refine::analyse(db::language(db, file), file.id(db), &|| db.cancelled());
     let debts = |obligations: &[Obligation]| Debts {
         item: obligations[0].at.item,
         checked_in: file.id(db),
@@ -176,8 +168,7 @@ impl Feature for Refinement {
         let origins = db::origins_at(db, file, offset);
         let (item, nodes) =
             (origins.first()?.item, origins.iter().map(|origin| origin.node).collect::<Vec<NodeId>>());
-        let described =
-            cancellable(db, |cancelled| refine::describe(db::language(db, file), item, &nodes, cancelled))?;
+        let described = refine::describe(db::language(db, file), item, &nodes, &|| db.cancelled())?;
         let mut blocks = vec![Block::Code(described.ty)];
         if !described.facts.is_empty() {
             blocks.extend([Block::Text("Known here:".into()), Block::Code(described.facts.join("\n"))]);
@@ -279,7 +270,7 @@ impl Analysis {
             };
             Some(Typed { at, subject, ty: described.ty })
         };
-        let described = cancellable(db, |cancelled| refine::types(language, file.id(db), cancelled));
+        let described = refine::types(language, file.id(db), &|| db.cancelled());
         let mut types: Vec<Typed> = described.into_iter().filter_map(typed).collect();
         types.sort_by_key(|typed| typed.at.range.start());
         types

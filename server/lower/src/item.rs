@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use model::{Fault, FileId, Function, ItemId, Origin, Rule, Severity, SourceMap, Start, Symbol, Test};
+use model::{
+    Cancelled, Fault, FileId, Function, ItemId, Origin, Rule, Severity, SourceMap, Start, Symbol, Test,
+};
 use syntax::lan::{self, ItemKind, Node, Style, ast};
 use syntax::{ItemIds, TextRange, TextSize};
 
@@ -91,6 +93,7 @@ pub fn lower_item<'a>(
     source: Source,
     scope: impl FnOnce() -> &'a Scope,
     functions: impl FnOnce() -> &'a Functions,
+    cancelled: Cancelled,
 ) -> Lowered {
     let (tree, mut sink) = source.parse();
     let item = match source.kind {
@@ -114,7 +117,7 @@ pub fn lower_item<'a>(
             }
             Some(item) => {
                 let scope = scope();
-                let item = paper::item(scope, &item, &mut sink);
+                let item = paper::item(&scope.open(cancelled), &item, &mut sink);
                 scope.muffle(source.text, &mut sink);
                 item
             }

@@ -109,8 +109,12 @@ impl Loader<'_> {
         let mut items = Vec::with_capacity(outline.entries.len());
         for entry in &outline.entries {
             let map = maps.remove(&entry.id).unwrap_or_else(|| {
-                let lowered =
-                    lower_item(entry.source(outline.style, text), || &declared.scope, || &functions);
+                let lowered = lower_item(
+                    entry.source(outline.style, text),
+                    || &declared.scope,
+                    || &functions,
+                    model::NEVER,
+                );
                 self.faults.extend(lowered.faults);
                 items.push(lowered.item);
                 lowered.map

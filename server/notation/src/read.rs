@@ -19,7 +19,9 @@ mod table;
 use std::sync::Arc;
 
 pub use expect::Expected;
-use model::{Clause, Fault, Formula, FormulaKind, Function, Grammar, SourceMap, Symbol, Term, Var};
+use model::{
+    Cancelled, Clause, Fault, Formula, FormulaKind, Function, Grammar, SourceMap, Symbol, Term, Var,
+};
 pub use stamps::Stamps;
 use text_size::{TextRange, TextSize};
 
@@ -82,17 +84,18 @@ pub struct Definition {
     pub sort: Option<Symbol>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Context<'a> {
     pub mode: Mode,
     pub definitions: &'a [Definition],
     /// Variables that need no declared root, as the `k` of `{ k : Int | k > 0 }`.
     pub locals: &'a [Var],
+    pub cancelled: Cancelled<'a>,
 }
 
 impl Context<'_> {
     pub fn new(mode: Mode) -> Context<'static> {
-        Context { mode, definitions: &[], locals: &[] }
+        Context { mode, definitions: &[], locals: &[], cancelled: model::NEVER }
     }
 }
 

@@ -18,7 +18,9 @@ const SHOWN: usize = 1000;
 fn syntax_error(db: &dyn Db, file: File) -> Option<Fault<TextRange>> {
     let definition = db::program_language(db, file)?;
     let (scope, language) = (db::scope(db, definition), db::language(db, definition));
-    lower::read_program(scope, language, file.text(db)).err().filter(|_| !scope.incomplete)
+    lower::read_program(scope, language, file.text(db), &|| db.cancelled())
+        .err()
+        .filter(|_| !scope.incomplete)
 }
 
 impl Analysis {

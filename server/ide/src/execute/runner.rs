@@ -113,7 +113,7 @@ impl<'a> Runner<'a> {
 
     /// The text of a program's file.
     pub fn program(&self, text: &str) -> Reading<Input> {
-        let program = lower::read_program(self.scope(), self.written, text)?;
+        let program = lower::read_program(self.scope(), self.written, text, model::NEVER)?;
         Ok(Read { value: Input::Program(program), warnings: Vec::new() })
     }
 

@@ -8,6 +8,7 @@ use notation::{Read, Signature, Span};
 use rustc_hash::FxHashMap;
 
 use super::Owner;
+use super::rivals::Rival;
 
 /// All that the reading of a rule depends on. It holds no offsets.
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -31,6 +32,7 @@ pub struct Definition {
     pub(super) by_name: FxHashMap<Symbol, usize>,
     /// The production of each `defn` and `fun`, with the prefix of its rules' names.
     pub(super) owners: FxHashMap<Owner, (usize, Symbol)>,
+    pub(super) rivals: Vec<Rival>,
     pub(super) parser: Parser,
 }
 
@@ -65,10 +67,14 @@ pub struct Sort {
     pub within: Vec<usize>,
     /// For a context, the sorts of the whole and of the hole.
     pub context: Option<(usize, usize)>,
+    /// A context whose productions hold contexts, where those of `contextrules` hold the hole.
+    pub(super) is_recursive: bool,
     /// A metavar or indexvar whose members are integers.
     pub numeric: bool,
     /// It is numeric, and no prover type gives it a sign.
     pub natural: bool,
+    /// It is natural, and a prover type or its name says so.
+    pub unsigned: bool,
     pub(super) prefix: Symbol,
 }
 
@@ -221,7 +227,7 @@ impl Definition {
 
     /// The likeliest few parses of a text as the sort with this root, the likeliest first.
     pub fn parse(&self, root: Symbol, text: &str) -> Option<Read<Vec<std::rc::Rc<Tree>>>> {
-        Some(self.parser.parse(Goal::Sort(*self.by_root.get(&root)?), Span::whole(text)))
+        Some(self.parser.parse(Goal::Sort(*self.by_root.get(&root)?), Span::whole(text), model::NEVER))
     }
 
     /// The sort that has the constructors of this one.

@@ -8,7 +8,9 @@ use syntax::{TextRange, TextSize};
 
 use super::rule::NAME;
 use super::slips::SHARED_NAME;
-use super::{Definition, Entry, ItemKind, Options, Places, Source, Tally, declare, lower_item, outline};
+use super::{
+    Definition, Entry, ItemKind, Options, Places, Source, Tally, declare, lower_item, outline, revised,
+};
 use crate::Item;
 
 pub struct Loaded {
@@ -73,15 +75,20 @@ pub fn load(files: &[(FileId, &str)], options: &Options) -> Loaded {
         .flat_map(|&(file, text)| outline(file, text).into_iter().map(move |entry| (entry, text)))
         .collect();
     let declaring = entries.iter().filter(|(entry, _)| entry.kind.declares());
-    let declared =
-        declare(&declaring.map(|(entry, text)| entry.declaration(text)).collect::<Vec<Source>>(), options);
+    let sources: Vec<Source> = declaring.map(|(entry, text)| entry.declaration(text)).collect();
+    let draft = declare(&sources, options);
+    let contested =
+        entries.iter().filter(|(it, _)| it.kind.has_body() && draft.definition.is_contested(it.owner));
+    let contested: Vec<Item> =
+        contested.map(|(entry, text)| lower_item(entry.source(text), &draft.definition).item).collect();
+    let declared = revised(&draft.definition, options, &contested).map_or(draft, |it| declare(&sources, &it));
     let (definition, mut faults) = (declared.definition, declared.faults);
     let mut declarations: FxHashMap<ItemId, Places> = declared.places.into_iter().collect();
     let (mut items, mut places) = (Vec::new(), FxHashMap::default());
     let (mut rules, mut clauses) = (Tally::default(), Tally::default());
     for (entry, text) in &entries {
         let own = declarations.remove(&entry.id).unwrap_or_else(|| {
-            let lowered = lower_item(entry.source(text), &definition);
+            let lowered = lower_item(entry.source(text), &definition, model::NEVER);
             let Tally { good, bad, ambiguous } = lowered.clauses;
             clauses = Tally {
                 good: clauses.good + good,

@@ -130,8 +130,8 @@ impl<'a> Declarer<'a> {
         let mut frames = FxHashMap::default();
         for index in 0..self.written.len() {
             let (definition, production) = (&self.definition, &self.definition.productions[index]);
-            let Some((whole, hole)) = definition.sorts[production.sort].context.filter(|_| !production.meta)
-            else {
+            let sort = &definition.sorts[production.sort];
+            let Some((whole, hole)) = sort.context.filter(|_| !production.meta && !sort.is_recursive) else {
                 continue;
             };
             let Some((item, range)) = self.place_of(index) else { continue };
@@ -140,7 +140,8 @@ impl<'a> Declarer<'a> {
             let holes = words.clone().filter(|word| *word == HOLE).count();
             let text =
                 words.map(|word| if word == HOLE { &filler } else { word }).collect::<Vec<_>>().join(" ");
-            let parsed = definition.parser.parse(Goal::Sort(whole), notation::Span::whole(&text));
+            let parsed =
+                definition.parser.parse(Goal::Sort(whole), notation::Span::whole(&text), model::NEVER);
             let has_list = production.elements.iter().any(|element| matches!(element, Element::List(_)));
             let problem = match parsed {
                 _ if holes != 1 => "a production of a context must hold `__` exactly once".to_string(),

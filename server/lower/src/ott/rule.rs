@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use model::{
-    Clause, Code, Fault, Formula, FormulaKind, Function, Rule, Symbol, Term, TermKind, Type, code,
+    Cancelled, Clause, Code, Fault, Formula, FormulaKind, Function, Rule, Symbol, Term, TermKind, Type, code,
     wording::did_you_mean,
 };
 use notation::scannerless::{Goal, Piece, Shape, Tree};
@@ -53,14 +53,15 @@ enum Line<'t> {
 struct Reader<'a> {
     source: Source<'a>,
     definition: &'a Definition,
+    cancelled: Cancelled<'a>,
     notes: Notes,
     clauses: Tally,
 }
 
 /// Lowers an item that [has a body](ItemKind::has_body).
-pub fn lower_item(source: Source, definition: &Definition) -> Lowered {
+pub fn lower_item(source: Source, definition: &Definition, cancelled: Cancelled) -> Lowered {
     let (written, notes) = Notes::read(&source);
-    let mut reader = Reader { source, definition, notes, clauses: Tally::default() };
+    let mut reader = Reader { source, definition, cancelled, notes, clauses: Tally::default() };
     let item = match source.kind {
         ItemKind::Fun => reader.function(&written),
         _ => reader.rule(&written),
@@ -115,7 +116,7 @@ impl<'a> Reader<'a> {
     }
 
     fn parse(&self, goal: Goal, Span { text, range }: Span) -> Read<Vec<Rc<Tree>>> {
-        self.definition.parser.parse(goal, notation::Span { text, range })
+        self.definition.parser.parse(goal, notation::Span { text, range }, self.cancelled)
     }
 
     /// The likeliest parse, with its words noted and its slips reported.

@@ -4,9 +4,9 @@ use model::{Behaviour, Claim, SourceMap};
 use syntax::lan::ast::Span;
 
 use super::program::{Reading, state_pattern};
-use super::{Scope, input, pieces, span, temporal};
+use super::{OpenScope, input, pieces, span, temporal};
 
-type Reader = fn(&Scope, Span, &mut SourceMap) -> Reading<Behaviour>;
+type Reader = fn(&OpenScope, Span, &mut SourceMap) -> Reading<Behaviour>;
 
 const VERBS: [(&[&str], Reader); 3] = [
     (&["⊨", "|="], |scope, text, map| temporal::read(scope, text, map).map(Behaviour::Satisfies)),
@@ -17,7 +17,7 @@ const VERBS: [(&[&str], Reader); 3] = [
 ];
 
 /// A formula in the language's own notation, or else a program, a verb and what it claims.
-pub(super) fn claim(scope: &Scope, written: Span, map: &mut SourceMap) -> Reading<Claim> {
+pub(super) fn claim(scope: &OpenScope, written: Span, map: &mut SourceMap) -> Reading<Claim> {
     let cuts = VERBS.iter().flat_map(|(words, verb)| {
         pieces::cuts(written, words).into_iter().map(move |sides| Some((sides, verb)))
     });
@@ -38,7 +38,7 @@ pub(super) fn claim(scope: &Scope, written: Span, map: &mut SourceMap) -> Readin
         .expect("there is a last reading")
 }
 
-fn outputs(scope: &Scope, written: Span, map: &mut SourceMap) -> Reading<Behaviour> {
+fn outputs(scope: &OpenScope, written: Span, map: &mut SourceMap) -> Reading<Behaviour> {
     let mut outputs = Vec::new();
     for output in pieces::split(written, "or") {
         let items = if output.text == "()" { Vec::new() } else { pieces::split(output, ",") };

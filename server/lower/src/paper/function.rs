@@ -6,7 +6,7 @@ use notation::{Context, Mode, Parser, Signature, mixfix};
 use syntax::lan::ast;
 
 use super::scope::{builtin_sort, category};
-use super::{MALFORMED_ITEM, Scope, part, span};
+use super::{MALFORMED_ITEM, OpenScope, part, span};
 use crate::Sink;
 
 /// A sort that names no category is left open here, and reported by [`lower`].
@@ -19,7 +19,7 @@ pub(super) fn signature(grammar: &Grammar, written: &ast::Function) -> Signature
     Signature { name: written.name.text.into(), parameters, result: sort(&written.result) }
 }
 
-pub(super) fn lower(scope: &Scope, written: &ast::Function, sink: &mut Sink) -> Option<Function> {
+pub(super) fn lower(scope: &OpenScope, written: &ast::Function, sink: &mut Sink) -> Option<Function> {
     let mut locals = Vec::new();
     let types = written.parameters.iter().chain([&written.result]);
     let types: Vec<_> =

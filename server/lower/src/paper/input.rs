@@ -1,11 +1,11 @@
 //! Text from outside the definition: a formula or a term on the command line, or a program.
 
-use model::{Fault, Formula, Input, Language, Ltl, SourceMap, Symbol, Term, role};
+use model::{Cancelled, Fault, Formula, Input, Language, Ltl, NEVER, SourceMap, Symbol, Term, role};
 use notation::{Context, Mode, Span};
 use syntax::{TextRange, TextSize};
 
 use super::program::{read_state, state_pattern, step_inputs};
-use super::{Scope, free_names, temporal};
+use super::{OpenScope, Scope, free_names, temporal};
 
 /// What was read, with warnings about free names. Ranges are in the text that was given.
 #[derive(Debug)]
@@ -17,7 +17,7 @@ pub struct Read<T> {
 /// Reads a formula as a test would: with unknowns, `def`s and calls.
 pub fn read_formula(scope: &Scope, text: &str) -> Result<Read<Formula>, Fault<TextRange>> {
     let mut map = map_of(text);
-    let value = scope.parser.formula(Span::whole(text), &scope.test_context(), &mut map)?;
+    let value = scope.parser.formula(Span::whole(text), &scope.open(NEVER).test_context(), &mut map)?;
     let mut names = free_names::Finder::new(scope);
     names.formula(&value);
     Ok(Read { warnings: names.finish(&map), value })
@@ -25,12 +25,12 @@ pub fn read_formula(scope: &Scope, text: &str) -> Result<Read<Formula>, Fault<Te
 
 /// Reads a term of the sort, as a test would.
 pub fn read_of_sort(scope: &Scope, sort: Option<Symbol>, text: &str) -> Result<Term, Fault<TextRange>> {
-    Ok(scope.parser.term(sort, Span::whole(text), &scope.test_context(), &mut map_of(text))?.0)
+    Ok(scope.parser.term(sort, Span::whole(text), &scope.open(NEVER).test_context(), &mut map_of(text))?.0)
 }
 
 /// What follows `tabulate`: the name of a function, or a formula.
 pub(super) fn tabulated(
-    scope: &Scope,
+    scope: &OpenScope,
     text: Span,
     map: &mut SourceMap,
 ) -> Result<model::Tabulated, Fault<TextRange>> {
@@ -50,7 +50,7 @@ pub(super) fn tabulated(
 /// Reads a program, or else a whole state such as `e | μ`, as a test would.
 pub fn read_term(scope: &Scope, language: &Language, text: &str) -> Result<Read<Input>, Fault<TextRange>> {
     let mut map = map_of(text);
-    let value = program_or_state(scope, stated_sort(language), Span::whole(text), &mut map)?;
+    let value = program_or_state(&scope.open(NEVER), stated_sort(language), Span::whole(text), &mut map)?;
     let mut names = free_names::Finder::new(scope);
     value.terms().iter().for_each(|term| names.term(term));
     Ok(Read { warnings: names.finish(&map), value })
@@ -58,7 +58,7 @@ pub fn read_term(scope: &Scope, language: &Language, text: &str) -> Result<Read<
 
 /// `stated` is the category that `start` names.
 pub(super) fn program_or_state(
-    scope: &Scope,
+    scope: &OpenScope,
     stated: Option<Symbol>,
     text: Span,
     map: &mut SourceMap,
@@ -75,19 +75,25 @@ pub(super) fn program_or_state(
 /// Reads a pattern of states as a test would.
 pub fn read_state_pattern(scope: &Scope, text: &str) -> Result<(Vec<Term>, SourceMap), Fault<TextRange>> {
     let mut map = map_of(text);
-    Ok((state_pattern(scope, Span::whole(text), &scope.test_context(), &mut map)?, map))
+    Ok((state_pattern(scope, Span::whole(text), &scope.open(NEVER).test_context(), &mut map)?, map))
 }
 
 /// Reads a formula of linear temporal logic over the language's propositions.
 pub fn read_ltl(scope: &Scope, text: &str) -> Result<(Ltl, SourceMap), Fault<TextRange>> {
     let written = syntax::lan::ast::Span { text, range: Span::whole(text).range };
     let mut map = map_of(text);
-    Ok((temporal::read(scope, written, &mut map)?, map))
+    Ok((temporal::read(&scope.open(NEVER), written, &mut map)?, map))
 }
 
 /// Reads a program's file: the language's own syntax and comments, and nothing of ours.
-pub fn read_program(scope: &Scope, language: &Language, text: &str) -> Result<Term, Fault<TextRange>> {
-    let (sort, context) = (program_sort(scope, stated_sort(language)), Context::new(Mode::Program));
+pub fn read_program(
+    scope: &Scope,
+    language: &Language,
+    text: &str,
+    cancelled: Cancelled,
+) -> Result<Term, Fault<TextRange>> {
+    let (sort, context) =
+        (program_sort(scope, stated_sort(language)), Context { cancelled, ..Context::new(Mode::Program) });
     let mut map = map_of(text);
     let (mut program, _) = scope.parser.term(sort, Span::whole(text), &context, &mut map)?;
     super::lines::number(&scope.grammar, &mut program, text, &map);

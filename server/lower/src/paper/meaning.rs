@@ -6,10 +6,10 @@ use model::{Fault, Term, closest, wording::did_you_mean};
 use notation::Parser;
 use syntax::lan::ast;
 
-use super::{Scope, first_member, span};
+use super::{OpenScope, first_member, span};
 use crate::{Item, NOT_INHERITED, Sink};
 
-pub(super) fn lower(scope: &Scope, name: ast::Span, body: ast::Span, sink: &mut Sink) -> Option<Item> {
+pub(super) fn lower(scope: &OpenScope, name: ast::Span, body: ast::Span, sink: &mut Sink) -> Option<Item> {
     let Some(gap) = scope.gaps.iter().find(|gap| gap.name == name.text) else {
         let message = format!("`{}` is no meta production or side condition that takes a meaning", name.text);
         let help = match closest(name.text, scope.gaps.iter().map(|gap| gap.name.as_str())) {

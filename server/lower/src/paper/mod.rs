@@ -31,13 +31,14 @@ use crate::{Item, Sink, Use};
 pub use input::{Read, read_formula, read_ltl, read_of_sort, read_program, read_state_pattern, read_term};
 pub use model::Input;
 pub use program::extension;
+use scope::OpenScope;
 pub use scope::Scope;
 pub(crate) use scope::declare;
 
 const MALFORMED_ITEM: Code = code!(Error, "malformed-item");
 const UNKNOWN_CATEGORY: Code = code!(Error, "unknown-category");
 
-pub(crate) fn item(scope: &Scope, item: &ast::Item, sink: &mut Sink) -> Item {
+pub(crate) fn item(scope: &OpenScope, item: &ast::Item, sink: &mut Sink) -> Item {
     let lowered = match item {
         ast::Item::Rule(written) => rule(scope, written, sink).map(|rule| Item::Rule(Arc::new(rule))),
         ast::Item::Property(written) => property(scope, written, sink).map(|it| Item::Property(Arc::new(it))),
@@ -76,7 +77,7 @@ pub(crate) fn inherit(scope: &Scope, by: &Use, imported: &Language) -> Language 
     threading::thread(language, &scope.grammar)
 }
 
-fn rule(scope: &Scope, written: &ast::Rule, sink: &mut Sink) -> Option<Rule> {
+fn rule(scope: &OpenScope, written: &ast::Rule, sink: &mut Sink) -> Option<Rule> {
     let (conclusion, premises) = if written.on_one_line {
         premises::on_one_line(scope, written.conclusion, sink).map(|(first, rest)| (first, Some(rest)))?
     } else {
@@ -93,7 +94,7 @@ fn rule(scope: &Scope, written: &ast::Rule, sink: &mut Sink) -> Option<Rule> {
     Some(rule)
 }
 
-fn property(scope: &Scope, written: &ast::Rule, sink: &mut Sink) -> Option<Rule> {
+fn property(scope: &OpenScope, written: &ast::Rule, sink: &mut Sink) -> Option<Rule> {
     let premises = premises::above_bar(scope, &written.premises, sink);
     let context = scope.rule_context();
     let conclusion = sink.read(|map| scope.parser.formula(span(written.conclusion), &context, map))?;

@@ -3,7 +3,7 @@
 use model::{Formula, FormulaKind, Item, SourceMap, Symbol, Term, TermKind};
 use syntax::lan::ast::Span;
 
-use super::{Scope, part, pieces, span};
+use super::{OpenScope, part, pieces, span};
 use crate::Sink;
 
 const MOST_ON_A_LINE: usize = 32;
@@ -11,14 +11,14 @@ const GAPS_TRIED: usize = 4;
 const CONDITIONS: [&str; 4] = ["if", "where", "when", "provided"];
 
 /// Reports every line that cannot be read, and not only the first.
-pub(super) fn above_bar(scope: &Scope, lines: &[Span], sink: &mut Sink) -> Option<Vec<Formula>> {
+pub(super) fn above_bar(scope: &OpenScope, lines: &[Span], sink: &mut Sink) -> Option<Vec<Formula>> {
     let read = |line: &Span| sink.read(|map| side_by_side(scope, *line, &["  ", "\t"], map));
     let lines: Vec<_> = lines.iter().map(read).collect();
     Some(lines.into_iter().collect::<Option<Vec<_>>>()?.into_iter().flatten().collect())
 }
 
 /// The conclusion and the premises of `F  if G, H`.
-pub(super) fn on_one_line(scope: &Scope, line: Span, sink: &mut Sink) -> Option<(Formula, Vec<Formula>)> {
+pub(super) fn on_one_line(scope: &OpenScope, line: Span, sink: &mut Sink) -> Option<(Formula, Vec<Formula>)> {
     let cuts = pieces::cuts(line, &CONDITIONS).into_iter().map(|(before, after)| (before, Some(after)));
     let read = |(conclusion, conditions): (Span, Option<Span>), map: &mut SourceMap| {
         let conclusion = part(conclusion, 0, conclusion.text.trim_end_matches(',').len());
@@ -32,7 +32,7 @@ pub(super) fn on_one_line(scope: &Scope, line: Span, sink: &mut Sink) -> Option<
 
 /// The premises of a line. Where it is not one formula, one of the gaps may end one.
 fn side_by_side(
-    scope: &Scope,
+    scope: &OpenScope,
     mut line: Span,
     gaps: &[&str],
     map: &mut SourceMap,

@@ -5,13 +5,13 @@ use notation::{Context, Mode};
 use syntax::TextRange;
 use syntax::lan::{ItemKind, ast};
 
-use super::{MALFORMED_ITEM, Scope, pieces, span, test, threading};
+use super::{MALFORMED_ITEM, OpenScope, Scope, pieces, span, test, threading};
 use crate::Sink;
 
 pub(super) type Reading<T> = Result<T, Fault<TextRange>>;
 
 pub(super) fn start(
-    scope: &Scope,
+    scope: &OpenScope,
     written: ast::Span,
     annotations: &[ast::Annotation],
     given: &[ast::Given],
@@ -61,7 +61,7 @@ fn named_extension(annotation: &ast::Annotation, sink: &mut Sink) -> Option<Symb
     extension.map(|extension| extension.trim_start_matches('.').into())
 }
 
-pub(super) fn output(scope: &Scope, written: ast::Span, sink: &mut Sink) -> Option<Function> {
+pub(super) fn output(scope: &OpenScope, written: ast::Span, sink: &mut Sink) -> Option<Function> {
     let context = scope.rule_context();
     let state = |text, map: &mut SourceMap| state_pattern(scope, text, &context, map);
     let result = |text, map: &mut SourceMap| scope.parser.term(None, text, &context, map);

@@ -4,13 +4,13 @@ use model::{Clause, Fault, Formula, Function, Prim, Proposition, SourceMap, Symb
 use syntax::lan::ast;
 
 use super::program::{Reading, check_bound, state_pattern};
-use super::{MALFORMED_ITEM, Scope, pieces, span};
+use super::{MALFORMED_ITEM, OpenScope, pieces, span};
 use crate::Sink;
 
 /// A proposition's name, and the sort of each of its parameters.
 pub(super) type Heading = (Symbol, Vec<Option<Symbol>>);
 
-pub(super) fn equation(scope: &Scope, written: ast::Span, sink: &mut Sink) -> Option<Function> {
+pub(super) fn equation(scope: &OpenScope, written: ast::Span, sink: &mut Sink) -> Option<Function> {
     let context = scope.rule_context();
     let sides = |text: ast::Span, map: &mut SourceMap| {
         let missing = || Fault::new(MALFORMED_ITEM, text.range, "expected `equation LEFT = RIGHT`");
@@ -54,7 +54,7 @@ fn binding(patterns: &[Term], guard: &Option<Formula>) -> Vec<Term> {
 
 /// Reads `subject` or `subject when formula`. The language may have a `when` of its own.
 fn guarded<'t, T>(
-    scope: &Scope,
+    scope: &OpenScope,
     written: ast::Span<'t>,
     subject: impl Fn(ast::Span<'t>, &mut SourceMap) -> Reading<T>,
     map: &mut SourceMap,
@@ -69,7 +69,7 @@ fn guarded<'t, T>(
 }
 
 fn parameters(
-    scope: &Scope,
+    scope: &OpenScope,
     written: &ast::Proposition,
     map: &mut SourceMap,
 ) -> Reading<Vec<(Term, Option<Symbol>)>> {
@@ -78,12 +78,16 @@ fn parameters(
 }
 
 /// A fault in it is reported by [`proposition`].
-pub(super) fn heading(scope: &Scope, written: &ast::Proposition, map: &mut SourceMap) -> Option<Heading> {
+pub(super) fn heading(scope: &OpenScope, written: &ast::Proposition, map: &mut SourceMap) -> Option<Heading> {
     let sorts = parameters(scope, written, map).ok()?.into_iter().map(|(_, sort)| sort);
     Some((written.name.text.into(), sorts.collect()))
 }
 
-pub(super) fn proposition(scope: &Scope, written: &ast::Proposition, sink: &mut Sink) -> Option<Proposition> {
+pub(super) fn proposition(
+    scope: &OpenScope,
+    written: &ast::Proposition,
+    sink: &mut Sink,
+) -> Option<Proposition> {
     let parameters = sink.read(|map| parameters(scope, written, map))?;
     let state = |text, map: &mut SourceMap| state_pattern(scope, span(text), &scope.rule_context(), map);
     let (state, guard) = sink.read(|map| guarded(scope, written.body, state, map))?;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use model::{Fault, Grammar, ItemId, Language, Symbol, TermKind, closest};
+use model::{Cancelled, Fault, Grammar, ItemId, Language, NEVER, Symbol, TermKind, closest};
 use notation::{Context, Declaration, Definition, Mode, Parser, Signature};
 use rustc_hash::{FxHashMap, FxHashSet};
 use syntax::TextRange;
@@ -68,7 +68,8 @@ impl Scope {
     /// What may follow this start of a formula or a term, in an item of the kind.
     pub fn expected(&self, kind: crate::ItemKind, text: &str) -> Option<notation::Expected> {
         let is_test = matches!(kind, crate::ItemKind::Test | crate::ItemKind::Def);
-        self.parser.expected(text, &if is_test { self.test_context() } else { self.rule_context() })
+        let open = self.open(NEVER);
+        self.parser.expected(text, &if is_test { open.test_context() } else { open.rule_context() })
     }
 
     /// They tell the rules that another scope would lower alike. A classic file has none.
@@ -76,18 +77,38 @@ impl Scope {
         self.parser.stamps(&self.definitions)
     }
 
+    pub(crate) fn open<'a>(&'a self, cancelled: Cancelled<'a>) -> OpenScope<'a> {
+        OpenScope { scope: self, cancelled }
+    }
+
     pub(crate) fn arities(&self) -> impl Iterator<Item = (Symbol, usize)> {
         self.signatures.iter().map(|signature| (signature.name, signature.parameters.len()))
     }
+}
 
+/// A scope in which something is being read, for a caller who may give up.
+pub(crate) struct OpenScope<'a> {
+    scope: &'a Scope,
+    cancelled: Cancelled<'a>,
+}
+
+impl std::ops::Deref for OpenScope<'_> {
+    type Target = Scope;
+
+    fn deref(&self) -> &Scope {
+        self.scope
+    }
+}
+
+impl OpenScope<'_> {
     /// For rules, functions and whatever else has metavariables.
     pub(super) fn rule_context(&self) -> Context<'_> {
-        Context { definitions: &self.definitions, ..Context::new(Mode::Rule) }
+        Context { definitions: &self.definitions, cancelled: self.cancelled, ..Context::new(Mode::Rule) }
     }
 
     /// For tests, `def`s and the command line.
     pub(super) fn test_context(&self) -> Context<'_> {
-        Context { definitions: &self.definitions, ..Context::new(Mode::Test) }
+        Context { definitions: &self.definitions, cancelled: self.cancelled, ..Context::new(Mode::Test) }
     }
 }
 
@@ -142,7 +163,7 @@ fn observe(scope: &mut Scope, imports: &[(&Use, &Scope)], declarations: &mut [(a
     for (item, sink) in declarations {
         match item {
             ast::Item::Proposition(written) => {
-                let heading = rewriting::heading(scope, written, &mut sink.map);
+                let heading = rewriting::heading(&scope.open(NEVER), written, &mut sink.map);
                 add_new(&mut scope.propositions, Vec::from_iter(heading));
             }
             ast::Item::Start { equation, .. } => {
@@ -270,7 +291,8 @@ fn define(scope: &mut Scope, declarations: &mut [(ast::Item, Sink)]) {
             continue;
         }
         let stated = stated.and_then(|stated| sink.read(|_| category(&scope.grammar, stated)));
-        let read = sink.read(|map| scope.parser.term(stated, span(*body), &scope.test_context(), map));
+        let read =
+            sink.read(|map| scope.parser.term(stated, span(*body), &scope.open(NEVER).test_context(), map));
         let (term, sort) = read.unwrap_or((TermKind::Missing.into(), None));
         scope.definitions.retain(|inherited| inherited.name != name);
         scope.definitions.push(Definition { name, term: term.unplaced(), sort: stated.or(sort) });

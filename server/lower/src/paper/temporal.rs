@@ -5,7 +5,7 @@ use syntax::TextRange;
 use syntax::lan::ast::Span;
 
 use super::program::Reading;
-use super::{Scope, part, pieces, span};
+use super::{OpenScope, part, pieces, span};
 
 const BAD_LTL: Code = code!(Error, "bad-ltl");
 
@@ -31,13 +31,13 @@ const CONNECTIVES: [(Connective, u8, &[&str]); 7] = [
 ];
 
 struct Reader<'a, 't> {
-    scope: &'a Scope,
+    scope: &'a OpenScope<'a>,
     map: &'a mut SourceMap,
     rest: Span<'t>,
     operands: usize,
 }
 
-pub(super) fn read(scope: &Scope, written: Span, map: &mut SourceMap) -> Reading<Ltl> {
+pub(super) fn read(scope: &OpenScope, written: Span, map: &mut SourceMap) -> Reading<Ltl> {
     let mut reader = Reader { scope, map, rest: written, operands: 0 };
     reader.take(0);
     let formula = reader.formula(0)?;

@@ -6,10 +6,10 @@ use model::{
 use notation::Context;
 use syntax::lan::ast;
 
-use super::{MALFORMED_ITEM, Scope, UNKNOWN_CATEGORY, behaviour, free_names, program, span};
+use super::{MALFORMED_ITEM, OpenScope, Scope, UNKNOWN_CATEGORY, behaviour, free_names, program, span};
 use crate::{DUPLICATE_NAME, Sink};
 
-pub(super) fn lower(scope: &Scope, written: &ast::Test, sink: &mut Sink) -> Option<Test> {
+pub(super) fn lower(scope: &OpenScope, written: &ast::Test, sink: &mut Sink) -> Option<Test> {
     let context = scope.test_context();
     let formula = |text, sink: &mut Sink| sink.read(|map| scope.parser.formula(span(text), &context, map));
     let claim = match written.claim {

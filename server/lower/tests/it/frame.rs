@@ -50,7 +50,7 @@ fn equal_rules_have_different_ids() {
 fn a_classic_rule_does_not_depend_on_the_grammar() {
     let outline = outline(FileId(0), BASE);
     let (source, functions) = (outline.entries[2].source(outline.style, BASE), lower::Functions::default());
-    let lowered = lower_item(source, || panic!("the scope was read"), || &functions);
+    let lowered = lower_item(source, || panic!("the scope was read"), || &functions, model::NEVER);
     assert!(matches!(lowered.item, lower::Item::Rule(_)));
 }
 

@@ -289,7 +289,7 @@ fn the_command_line_reads_programs_and_states() {
 
     let formula = lower::read_formula(&scope, "∅; ∅ ⊢ factoral : ?T").unwrap();
     assert_eq!(formula.warnings[0].help.as_deref(), Some("did you mean `factorial`?"));
-    assert!(lower::read_program(&scope, &language, "?e").is_err());
+    assert!(lower::read_program(&scope, &language, "?e", model::NEVER).is_err());
 }
 
 #[test]

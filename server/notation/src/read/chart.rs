@@ -14,7 +14,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::collections::hash_map::Entry;
 
-use model::MAX_DEPTH;
+use model::{Budget, Cancelled, MAX_DEPTH, Stop};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Mode;
@@ -29,8 +29,8 @@ pub const NONE: u32 = u32::MAX;
 const WORTH_REMEMBERING: u32 = 12;
 /// So many rules that start alike are worth sifting.
 const CROWD: usize = 32;
-const WORK: usize = 1_000_000;
-const WORK_PER_TOKEN: usize = 300;
+const WORK: u64 = 1_000_000;
+const WORK_PER_TOKEN: u64 = 300;
 const APPLIED_OPERATOR: Cost = 2;
 /// Enough for a prefix substitution to win over the postfix one.
 const SPACED_AS_PREFIX: Cost = -20;
@@ -90,7 +90,7 @@ pub enum Failure {
     /// No reading gets past this position.
     Stuck(u32),
     TooDeep(u32),
-    TooAmbiguous,
+    Stopped(Stop),
 }
 
 /// A reading that is well formed but of the wrong sort.
@@ -122,6 +122,8 @@ pub struct Chart<'a> {
     at: u32,
     end: u32,
     furthest: u32,
+    budget: Budget<'a>,
+    /// What has not been charged yet.
     work: usize,
     waiting: FxHashMap<(RuleId, u32, u32, Shape), u32>,
     /// Readings that end here, each with the node that completed it.
@@ -134,7 +136,7 @@ pub struct Chart<'a> {
 }
 
 impl<'a> Chart<'a> {
-    pub fn new(table: &'a Table, lattice: &'a Lattice, mode: Mode) -> Chart<'a> {
+    pub fn new(table: &'a Table, lattice: &'a Lattice, mode: Mode, cancelled: Cancelled<'a>) -> Chart<'a> {
         let expected = 2 * lattice.len();
         Chart {
             table,
@@ -152,6 +154,7 @@ impl<'a> Chart<'a> {
             at: 0,
             end: 0,
             furthest: 0,
+            budget: Budget::new(WORK, cancelled),
             work: 0,
             waiting: FxHashMap::default(),
             candidates: Vec::new(),
@@ -195,7 +198,8 @@ impl<'a> Chart<'a> {
                 !arrives
             });
             // Only what has been read counts, so a long text cannot pay for an ambiguous start.
-            self.complete(WORK + WORK_PER_TOKEN * at as usize)?;
+            self.budget.grant(WORK_PER_TOKEN);
+            self.complete()?;
         }
         let whole = self.nodes.iter().rev().take_while(|node| node.shape.sort == Sort::GOAL).count();
         let mut readings = (self.nodes.len() - whole..self.nodes.len()).map(|node| node as u32);
@@ -383,7 +387,7 @@ impl<'a> Chart<'a> {
         self.candidates.push((node, cause));
     }
 
-    fn complete(&mut self, budget: usize) -> Result<(), Failure> {
+    fn complete(&mut self) -> Result<(), Failure> {
         let first = self.nodes.len();
         // The first node that starts where the current one does.
         let mut peers = first;
@@ -393,9 +397,7 @@ impl<'a> Chart<'a> {
             if node.depth as usize > MAX_DEPTH {
                 return Err(Failure::TooDeep(from));
             }
-            if self.work > budget {
-                return Err(Failure::TooAmbiguous);
-            }
+            self.budget.spend(std::mem::take(&mut self.work) as u64).map_err(Failure::Stopped)?;
             if self.at - from >= WORTH_REMEMBERING && self.at != self.inspected {
                 long = true;
                 if self.dead.contains(&(from, node.shape, self.lookahead())) {

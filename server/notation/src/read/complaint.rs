@@ -1,7 +1,7 @@
 //! Why a text has no reading, or more than one.
 
 use model::wording::{did_you_mean, either};
-use model::{Fault, Grammar, MAX_DEPTH, closest};
+use model::{Budget, Fault, Grammar, MAX_DEPTH, Stop, closest};
 use text_size::TextRange;
 
 use super::build::{Builder, Built, Fork, Outcome, Source};
@@ -17,7 +17,7 @@ use crate::{AMBIGUOUS, NO_PARSE, TOO_DEEP};
 
 const MOST_CHOICES: usize = 10;
 /// How many nodes may be built again to compare readings.
-const COMPARISONS: usize = 2_000_000;
+const COMPARISONS: u64 = 2_000_000;
 
 pub fn too_deep(range: TextRange) -> Fault<TextRange> {
     Fault::new(TOO_DEEP, range, format!("this nests more than {MAX_DEPTH} levels deep"))
@@ -254,10 +254,11 @@ fn expects_name(source: &Source, at: usize) -> bool {
 
 /// Fails if the other reading at some fork means something else.
 pub fn ambiguity(source: &Source, grammar: &Grammar, forks: &[Fork]) -> Outcome<()> {
-    let mut work = 0;
+    let mut budget = Budget::new(COMPARISONS, source.context.cancelled);
     // Inner forks come later, and make the shorter message.
     for fork in forks.iter().rev() {
         let (node, slot) = fork.within;
+        let mut work = 0;
         let mut read = |swap| {
             let mut builder = Builder::new(*source, None, swap);
             let built = builder.build(node, slot);
@@ -269,9 +270,7 @@ pub fn ambiguity(source: &Source, grammar: &Grammar, forks: &[Fork]) -> Outcome<
         {
             return Err(Box::new(ambiguous(source, grammar, node, [first, second])));
         }
-        if work > COMPARISONS {
-            return Err(Box::new(too_ambiguous(source.span.range)));
-        }
+        budget.spend(work as u64).map_err(|stop| stopped(stop, source.span.range))?;
     }
     Ok(())
 }
@@ -316,5 +315,12 @@ fn write<'a>(writer: &mut Writer<'a, '_>, built: &'a Built) {
                 write(writer, operand);
             }
         }
+    }
+}
+
+pub(super) fn stopped(stop: Stop, range: TextRange) -> Fault<TextRange> {
+    match stop {
+        Stop::Spent => too_ambiguous(range),
+        Stop::Cancelled => Fault::new(NO_PARSE, range, "the reading of this was cancelled"),
     }
 }

@@ -29,13 +29,15 @@ pub(super) fn after(
     let goals = table.goals.get(&super::general::goal(table, wanted))?;
     let scope = Scope { table, context, terminals: None, reserved: None, runtime: Vec::new() };
     let lattice = lexer.lex(&format!("{text} {STOP}"), &scope);
-    let Err(Failure::Stuck(position)) = Chart::new(table, &lattice, context.mode).parse(goals) else {
+    let Err(Failure::Stuck(position)) =
+        Chart::new(table, &lattice, context.mode, context.cancelled).parse(goals)
+    else {
         return None;
     };
     if lattice.offset(position) < text.trim_end().len() {
         return None;
     }
-    let mut chart = Chart::new(table, &lattice, context.mode);
+    let mut chart = Chart::new(table, &lattice, context.mode, context.cancelled);
     chart.inspected = position;
     drop(chart.parse(goals));
 

@@ -44,7 +44,10 @@ impl General {
         let scope = Scope { table, context, terminals: None, reserved: None, runtime: Vec::new() };
         let lattice = self.lexer.lex(text, &scope);
         let goals = &table.goals[&Goal::Sort(table.sorts.slot(category))];
-        !matches!(Chart::new(table, &lattice, Mode::Rule).parse(goals), Err(Failure::Stuck(_)))
+        !matches!(
+            Chart::new(table, &lattice, context.mode, context.cancelled).parse(goals),
+            Err(Failure::Stuck(_))
+        )
     }
 
     pub(super) fn expected(&self, wanted: Wanted, text: &str, context: &Context) -> Option<super::Expected> {
@@ -125,7 +128,7 @@ impl General {
         let Scope { table, context, .. } = *scope;
         let lattice = &self.lexer.lex(span.text, scope);
         let new_chart = || {
-            let mut chart = Chart::new(table, lattice, context.mode);
+            let mut chart = Chart::new(table, lattice, context.mode, context.cancelled);
             chart.connectives = connectives;
             chart
         };
@@ -147,7 +150,7 @@ impl General {
             Failure::TooDeep(from) => {
                 complaint::too_deep(span.part(lattice.offset(from), span.text.len()).range)
             }
-            Failure::TooAmbiguous => complaint::too_ambiguous(span.range),
+            Failure::Stopped(stop) => complaint::stopped(stop, span.range),
         })?;
         let mut builder = Builder::new(source, Some(map), None);
         let mut built = builder.build(root, Sort::TERM.into())?;

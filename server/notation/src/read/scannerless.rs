@@ -12,7 +12,7 @@ mod tree;
 use std::rc::Rc;
 
 use model::wording::{article, either};
-use model::{Fault, Symbol, closest};
+use model::{Cancelled, Fault, Stop, Symbol, closest};
 use text_size::TextRange;
 
 use super::chart::{Chart, Failure};
@@ -134,16 +134,16 @@ impl Parser {
     }
 
     /// The likeliest few parses, the likeliest first. There is at least one.
-    pub fn parse(&self, goal: Goal, span: Span) -> Read<Vec<Rc<Tree>>> {
+    pub fn parse(&self, goal: Goal, span: Span, cancelled: Cancelled) -> Read<Vec<Rc<Tree>>> {
         let goals = self.compiled.goals.get(&goal).map_or(&[][..], Vec::as_slice);
         let lattice = &self.lex(span.text);
-        let mut chart = Chart::new(&self.compiled.table, lattice, Mode::Rule);
+        let mut chart = Chart::new(&self.compiled.table, lattice, Mode::Rule, cancelled);
         match chart.parse(goals) {
-            Ok(root) => forest::trees(self, lattice, &chart, span, root),
+            Ok(root) => forest::trees(self, lattice, &chart, span, root, cancelled),
             Err(Failure::TooDeep(_)) => Err(complaint::too_deep(span.range)),
-            Err(Failure::TooAmbiguous) => Err(too_ambiguous(span.range)),
+            Err(Failure::Stopped(stop)) => Err(stopped(stop, span.range)),
             Err(Failure::Stuck(position)) => {
-                chart = Chart::new(&self.compiled.table, lattice, Mode::Rule);
+                chart = Chart::new(&self.compiled.table, lattice, Mode::Rule, cancelled);
                 chart.inspected = position;
                 // It fails again, and leaves what was expected in the chart.
                 drop(chart.parse(goals));
@@ -253,4 +253,8 @@ impl Parser {
 
 fn too_ambiguous(range: TextRange) -> Fault<TextRange> {
     complaint::too_ambiguous(range).help("add parentheses, or a `parsing` line")
+}
+
+fn stopped(stop: Stop, range: TextRange) -> Fault<TextRange> {
+    if stop == Stop::Spent { too_ambiguous(range) } else { complaint::stopped(stop, range) }
 }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use model::wording::counted;
-use model::{Fault, Symbol};
+use model::{Budget, Cancelled, Fault, Stop, Symbol};
 use rustc_hash::FxHashMap;
 use text_size::TextRange;
 
@@ -12,13 +12,13 @@ use super::super::lexer::{Lattice, Leaf, Reading};
 use super::super::table::Slot;
 use super::compile::Step;
 use super::tree::{Ends, Measure};
-use super::{Extent, Parser, Part, Piece, Shape, Tree, too_ambiguous};
+use super::{Extent, Parser, Part, Piece, Shape, Tree, stopped};
 use crate::spelling::excerpt;
 use crate::{NO_PARSE, Read, Span};
 
 /// How many readings of one part of the text are kept.
 const KEPT: usize = 6;
-const WORK: usize = 4_000_000;
+const WORK: u64 = 4_000_000;
 /// Each operand that is written as nothing may have several of its own.
 const LARGEST: u32 = 100_000;
 const ATOM: u32 = 100;
@@ -40,7 +40,8 @@ struct Forest<'a> {
     /// The least depth of an open node that was met again.
     cycle: usize,
     empty: FxHashMap<usize, Rc<Tree>>,
-    work: usize,
+    budget: Budget<'a>,
+    stop: Option<Stop>,
     /// Why a reading was dropped.
     flaw: Option<Fault<TextRange>>,
 }
@@ -51,13 +52,25 @@ pub(super) fn trees(
     chart: &Chart,
     span: Span,
     root: u32,
+    cancelled: Cancelled,
 ) -> Read<Vec<Rc<Tree>>> {
     let (known, open, empty) = Default::default();
-    let mut forest =
-        Forest { parser, lattice, chart, span, known, open, cycle: usize::MAX, empty, work: 0, flaw: None };
+    let mut forest = Forest {
+        parser,
+        lattice,
+        chart,
+        span,
+        known,
+        open,
+        cycle: usize::MAX,
+        empty,
+        budget: Budget::new(WORK, cancelled),
+        stop: None,
+        flaw: None,
+    };
     let trees = forest.node(root, false);
     match &trees[..] {
-        _ if forest.work > WORK => Err(too_ambiguous(span.range)),
+        _ if let Some(stop) = forest.stop => Err(stopped(stop, span.range)),
         [] => Err(forest.flaw.unwrap_or_else(|| {
             Fault::new(NO_PARSE, span.range, "in every parse of this, a nonterminal derives itself")
         })),
@@ -75,6 +88,10 @@ fn total<'t>(parts: impl IntoIterator<Item = &'t Rc<Tree>>) -> Measure {
 }
 
 impl Forest<'_> {
+    fn spend(&mut self, work: usize) {
+        self.stop = self.stop.or(self.budget.spend(work as u64).err());
+    }
+
     fn node(&mut self, id: u32, concrete: bool) -> Rc<[Rc<Tree>]> {
         if let Some(known) = self.known.get(&(id, concrete)) {
             return known.clone();
@@ -87,7 +104,7 @@ impl Forest<'_> {
         self.open.insert(id, depth);
         let outer = std::mem::replace(&mut self.cycle, usize::MAX);
         let (mut trees, mut rival) = (Vec::new(), id);
-        while let Some(&node) = self.chart.nodes.get(rival as usize).filter(|_| self.work <= WORK) {
+        while let Some(&node) = self.chart.nodes.get(rival as usize).filter(|_| self.stop.is_none()) {
             self.derivation(node, concrete, &mut trees);
             rival = node.rival;
         }
@@ -108,14 +125,14 @@ impl Forest<'_> {
             return vec![Vec::new()];
         }
         let mut all = Vec::new();
-        while let Some(&found) = self.chart.links.get(link as usize).filter(|_| self.work <= WORK) {
+        while let Some(&found) = self.chart.links.get(link as usize).filter(|_| self.stop.is_none()) {
             let lasts: Vec<Option<Rc<Tree>>> = match found.node {
                 NONE => vec![None],
                 node => self.node(node, concrete).iter().cloned().map(Some).collect(),
             };
-            self.work += 1;
+            self.spend(1);
             for earlier in if lasts.is_empty() { Vec::new() } else { self.operands(found.before, concrete) } {
-                self.work += lasts.len();
+                self.spend(lasts.len());
                 all.extend(
                     lasts.iter().map(|last| earlier.iter().chain([last]).cloned().collect::<Operands>()),
                 );
@@ -252,7 +269,7 @@ impl Forest<'_> {
         }
         let (mut measure, custom) = (total(&operands), production.custom);
         if measure.size > LARGEST {
-            self.work += WORK;
+            self.stop = Some(Stop::Spent);
         }
         let mut cost = custom.cost;
         let edge = |part: Option<&Part>, operand: Option<&Rc<Tree>>| {
@@ -291,7 +308,7 @@ impl Forest<'_> {
                 all.extend_from_slice(pieces);
             }
         }
-        self.work += all.len() / 16;
+        self.spend(all.len() / 16);
         Rc::new(Tree { range, shape: Shape::List(all), measure: total(lists) })
     }
 
@@ -305,7 +322,7 @@ impl Forest<'_> {
             }
             Step::Dots => {
                 last = cells.split_off(cells.len() / 2);
-                self.work += measure.size as usize;
+                self.spend(measure.size as usize);
                 let mut ends = Ends { index: self.fresh_index(measure.dots), found: None };
                 let Some(common) = ends.all(&cells, &last).filter(|_| ends.found.is_some()) else {
                     let message = format!(
