@@ -17,6 +17,7 @@ mod origin;
 mod symbol;
 mod temporal;
 mod term;
+pub mod text;
 pub mod wording;
 
 pub use budget::{Budget, Cancelled, NEVER, Stop};

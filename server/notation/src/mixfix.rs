@@ -1,6 +1,6 @@
 //! The names of functions that show where their arguments go, as `_ ⊓ _` and `⟦_⟧` do.
 
-use crate::spelling::{prefix_len, word_len};
+use crate::spelling::{prefix_length, word_len};
 
 pub const PLACE: &str = "_";
 pub const BLANK: &str = " ";
@@ -18,8 +18,8 @@ pub fn pieces(name: &str) -> Option<Vec<&str>> {
     while let Some(first) = rest.chars().next() {
         let joins = |c: char| c.is_ascii_punctuation() && !"()[]{},;_".contains(c);
         let len = match first {
-            _ if first.is_whitespace() => prefix_len(rest, char::is_whitespace),
-            _ if joins(first) => prefix_len(rest, joins),
+            _ if first.is_whitespace() => prefix_length(rest, char::is_whitespace),
+            _ if joins(first) => prefix_length(rest, joins),
             _ => word_len(rest).max(first.len_utf8()),
         };
         pieces.push(if first.is_whitespace() { BLANK } else { &rest[..len] });

@@ -19,36 +19,16 @@ mod table;
 use std::sync::Arc;
 
 pub use expect::Expected;
+pub use model::text::Span;
 use model::{
     Cancelled, Clause, Fault, Formula, FormulaKind, Function, Grammar, SourceMap, Symbol, Term, Var,
 };
 pub use stamps::Stamps;
-use text_size::{TextRange, TextSize};
+use text_size::TextRange;
 
 use build::Built;
 use general::General;
 use prefix::Prefix;
-
-/// Some text, and where it stands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Span<'t> {
-    pub text: &'t str,
-    pub range: TextRange,
-}
-
-impl<'t> Span<'t> {
-    pub fn whole(text: &'t str) -> Span<'t> {
-        Span { text, range: TextRange::up_to(TextSize::of(text)) }
-    }
-
-    pub(crate) fn part(self, start: usize, end: usize) -> Span<'t> {
-        let text = &self.text[start..end];
-        Span {
-            text,
-            range: TextRange::at(self.range.start() + TextSize::new(start as u32), TextSize::of(text)),
-        }
-    }
-}
 
 /// The sorts of a function, as [`Type::sort`](model::Type::sort) gives them.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

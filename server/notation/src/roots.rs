@@ -3,7 +3,7 @@
 use model::{BigInt, Builtin, Grammar, Prim, Symbol, Term, TermKind, Var};
 use rustc_hash::FxHashMap;
 
-use crate::spelling::{continues_word, is_greek, is_prime, prefix_len};
+use crate::spelling::{continues_word, is_greek, is_prime, prefix_length};
 
 #[derive(Debug)]
 pub struct Roots {
@@ -118,7 +118,7 @@ impl Roots {
     }
 
     fn plain_subscript<'t>(&self, text: &'t str, offsets: bool) -> Option<(Subscript<'t>, &'t str)> {
-        let (digits, after) = text.split_at(prefix_len(text, is_digit));
+        let (digits, after) = text.split_at(prefix_length(text, is_digit));
         if !digits.is_empty() {
             return Some((Subscript::Digits(digits), after));
         }
@@ -128,7 +128,7 @@ impl Roots {
         })?;
         let mut chars = after.chars();
         let sign = chars.next().filter(|sign| offsets || !sign.is_ascii()).map(raised);
-        let (digits, past) = chars.as_str().split_at(prefix_len(chars.as_str(), is_digit));
+        let (digits, past) = chars.as_str().split_at(prefix_length(chars.as_str(), is_digit));
         Some(match (sign, digits.chars().map(raised).collect::<String>().parse::<i32>()) {
             (Some('+'), Ok(offset)) => (Subscript::Index(index, offset), past),
             (Some('-'), Ok(offset)) => (Subscript::Index(index, -offset), past),

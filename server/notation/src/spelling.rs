@@ -1,5 +1,7 @@
 //! Characters, words and the ASCII spellings of symbols.
 
+pub use model::text::{is_blank, prefix_length};
+
 /// Each symbol with an ASCII spelling of it. The two are one token unless a grammar uses both.
 pub const SPELLINGS: &[(&str, &str)] = &[
     ("⊢", "|-"),
@@ -89,10 +91,6 @@ pub fn is_prime(c: char) -> bool {
     matches!(c, '\'' | '′' | '’')
 }
 
-pub fn is_blank(c: char) -> bool {
-    c.is_whitespace() || c == '\u{feff}'
-}
-
 /// Whether the character continues a word. A Greek letter is a word by itself.
 pub fn continues_word(c: char) -> bool {
     match c {
@@ -114,16 +112,11 @@ pub fn ends_operand(text: &str) -> bool {
     text.trim_end().ends_with(|c| continues_word(c) || is_prime(c) || ")]}⟩\"".contains(c))
 }
 
-/// The length of the longest prefix whose characters all pass.
-pub fn prefix_len(text: &str, passes: impl Fn(char) -> bool) -> usize {
-    text.find(|c| !passes(c)).unwrap_or(text.len())
-}
-
 /// The length of the word that starts the text, or 0.
 pub fn word_len(text: &str) -> usize {
     match text.chars().next() {
         Some(c) if is_greek(c) => c.len_utf8(),
-        Some(c) if c.is_alphabetic() || c == '_' => prefix_len(text, continues_word),
+        Some(c) if c.is_alphabetic() || c == '_' => prefix_length(text, continues_word),
         _ => 0,
     }
 }
@@ -146,7 +139,7 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
 pub fn trivia_len(text: &str) -> usize {
     let mut rest = text.trim_start_matches(is_blank);
     while rest.starts_with("//") {
-        rest = rest[prefix_len(rest, |c| c != '\n')..].trim_start_matches(is_blank);
+        rest = rest[prefix_length(rest, |c| c != '\n')..].trim_start_matches(is_blank);
     }
     text.len() - rest.len()
 }

@@ -17,7 +17,7 @@ use crate::{
         layout::Layout,
         trace::{Template, Trace},
     },
-    spelling::{continues_word, is_prime, prefix_len},
+    spelling::{continues_word, is_prime, prefix_length},
 };
 
 /// A template may repeat a slot, and so double the TeX at each level of a term.
@@ -50,7 +50,7 @@ pub fn text(text: &str) -> String {
 fn word(font: &str, word: &str) -> String {
     let (mut tex, mut rest) = (String::new(), word);
     while let Some(first) = rest.chars().next() {
-        let letters = prefix_len(rest, |it| it.is_ascii_alphanumeric());
+        let letters = prefix_length(rest, |it| it.is_ascii_alphanumeric());
         let run = &rest[..letters.max(first.len_utf8())];
         _ = match (symbols::operator(first), symbols::ordinary(first)) {
             _ if run.parse::<u128>().is_ok() && letters > 0 || (letters, font) == (1, "it") => {

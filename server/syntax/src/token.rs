@@ -1,5 +1,6 @@
 //! Kinds of tokens and nodes, and the part of lexing that all the formats share.
 
+pub use model::text::{is_blank, prefix_length};
 use rowan::{SyntaxNode, SyntaxToken, TextRange, TextSize};
 
 /// The tokens and nodes of one format. Declare one with [`kinds!`](crate::kinds).
@@ -92,11 +93,6 @@ pub fn lex<K: Kind>(text: &str, mut next: impl FnMut(&str) -> (K, usize)) -> Vec
     tokens
 }
 
-/// White space, or a byte order mark.
-pub fn is_blank(character: char) -> bool {
-    character.is_whitespace() || character == '\u{feff}'
-}
-
 /// The bytes before the first line break.
 pub fn line_length(text: &str) -> usize {
     text.bytes().position(|byte| matches!(byte, b'\n' | b'\r')).unwrap_or(text.len())
@@ -105,11 +101,6 @@ pub fn line_length(text: &str) -> usize {
 /// The bytes of the first character.
 pub fn char_length(text: &str) -> usize {
     text.chars().next().map_or(0, char::len_utf8)
-}
-
-/// The bytes of the longest prefix whose characters all satisfy `wanted`.
-pub fn prefix_length(text: &str, wanted: impl Fn(char) -> bool) -> usize {
-    text.find(|character| !wanted(character)).unwrap_or(text.len())
 }
 
 /// The bytes of the string literal that `text` starts with, if it is closed on its line.

@@ -92,12 +92,16 @@ impl<'a> Hunter<'a> {
     }
 
     /// The rules and clauses that no case of these searches used, nor a derivation of a `chosen` test.
-    pub fn unused(&self, outcomes: &[&Outcome], chosen: &dyn Fn(Symbol) -> bool) -> Vec<Remark> {
+    pub fn unused(
+        &self,
+        outcomes: &[&Outcome],
+        chosen: &dyn Fn(Symbol) -> bool,
+        limit: Limit,
+    ) -> Vec<Remark> {
         let runnable = db::runnable(self.painter.analysis.db(), self.file);
         let (program, mut tested) = (Program::compile(runnable), FxHashSet::default());
         for test in runnable.tests.iter().filter(|test| chosen(test.name)) {
-            if let TestResult::Passed(proofs) =
-                machine::test(&program, test, &mut Budget::uncancellable(runner::WORK))
+            if let TestResult::Passed(proofs) = machine::test(&program, test, &mut limit.budget(runner::WORK))
             {
                 for proof in &proofs {
                     let steps = proof.path.iter().flat_map(|path| &path.steps);
@@ -136,13 +140,17 @@ impl<'a> Hunter<'a> {
         let tests = runnable.tests.iter().filter(|test| passes(Some(test.id), test.name));
         // A test that is slow anyway gets the work that it is known to pass with.
         let work = |test: &Test| {
-            if holds(&program, test, MUTANT_TEST_WORK) { MUTANT_TEST_WORK } else { runner::WORK }
+            if holds(&program, test, Budget::new(MUTANT_TEST_WORK, hunt.cancelled)) {
+                MUTANT_TEST_WORK
+            } else {
+                runner::WORK
+            }
         };
         let tests: Vec<_> = tests.map(|test| (&**test, work(test))).collect();
         let is_noticed = |mutant: &Mutant| {
             let language = lower::complete(&mutant.apply(written));
             let program = Program::compile(&language);
-            tests.iter().any(|(test, work)| !holds(&program, test, *work))
+            tests.iter().any(|(test, work)| !holds(&program, test, Budget::new(*work, hunt.cancelled)))
                 || is_refuted(&language, passes, hunt)
         };
 
@@ -196,8 +204,8 @@ impl<'a> Hunter<'a> {
     }
 }
 
-fn holds(program: &Program, test: &Test, work: u64) -> bool {
-    matches!(machine::test(program, test, &mut Budget::uncancellable(work)), TestResult::Passed(_))
+fn holds(program: &Program, test: &Test, mut budget: Budget) -> bool {
+    matches!(machine::test(program, test, &mut budget), TestResult::Passed(_))
 }
 
 /// Whether `test` would now report one of the properties.

@@ -95,10 +95,14 @@ impl Analysis {
         };
         let search = |property| hunter.search(property, self.hunt(effort, &self.stopper())).1;
         let outcomes: Vec<_> = hunter.properties().iter().filter(is_chosen).map(search).collect();
-        self.db().unwind_if_revision_cancelled();
         let is_run =
             |name: model::Symbol| cases.iter().any(|it| !it.is_property() && name == it.name.as_str());
-        let unused = hunter.unused(&outcomes.iter().collect::<Vec<_>>(), &is_run);
+        let unused = hunter.unused(
+            &outcomes.iter().collect::<Vec<_>>(),
+            &is_run,
+            super::Limit::WorkUnless(&self.stopper()),
+        );
+        self.db().unwind_if_revision_cancelled();
         let unused: rustc_hash::FxHashSet<_> = unused.iter().map(|it| it.at.item).collect();
         let rules = &db::language(self.db(), self.file(path)).rules;
         rules.iter().map(|rule| (rule.id.whole(), !unused.contains(&rule.id))).collect()

@@ -1,6 +1,7 @@
 //! The features, asked as an editor asks them.
 
 mod allow;
+mod cancellation;
 mod conversion;
 mod editing;
 mod formatting;

@@ -185,7 +185,7 @@ impl<'a> Session<'a> {
 
     fn coverage(&self, hunter: &Hunter, outcomes: &[Outcome]) -> Result<()> {
         let searches: Vec<_> = outcomes.iter().filter_map(|outcome| outcome.search.as_ref()).collect();
-        let unused = hunter.unused(&searches, &|name| self.args.chooses(name));
+        let unused = hunter.unused(&searches, &|name| self.args.chooses(name), ide::Limit::Work);
         let heading = match unused.len() {
             0 => "every rule was used".into(),
             count => format!("no test and no case used {}", counted(count, "rule")),

@@ -79,8 +79,9 @@ pub fn load(files: &[(FileId, &str)], options: &Options) -> Loaded {
     let draft = declare(&sources, options);
     let contested =
         entries.iter().filter(|(it, _)| it.kind.has_body() && draft.definition.is_contested(it.owner));
-    let contested: Vec<Item> =
-        contested.map(|(entry, text)| lower_item(entry.source(text), &draft.definition).item).collect();
+    let contested: Vec<Item> = contested
+        .map(|(entry, text)| lower_item(entry.source(text), &draft.definition, model::NEVER).item)
+        .collect();
     let declared = revised(&draft.definition, options, &contested).map_or(draft, |it| declare(&sources, &it));
     let (definition, mut faults) = (declared.definition, declared.faults);
     let mut declarations: FxHashMap<ItemId, Places> = declared.places.into_iter().collect();

@@ -4,7 +4,7 @@ use model::{Behaviour, Claim, SourceMap};
 use syntax::lan::ast::Span;
 
 use super::program::{Reading, state_pattern};
-use super::{OpenScope, input, pieces, span, temporal};
+use super::{OpenScope, input, pieces, temporal};
 
 type Reader = fn(&OpenScope, Span, &mut SourceMap) -> Reading<Behaviour>;
 
@@ -12,7 +12,7 @@ const VERBS: [(&[&str], Reader); 3] = [
     (&["⊨", "|="], |scope, text, map| temporal::read(scope, text, map).map(Behaviour::Satisfies)),
     (&["outputs"], outputs),
     (&["reaches"], |scope, text, map| {
-        state_pattern(scope, span(text), &scope.test_context(), map).map(Behaviour::Reaches)
+        state_pattern(scope, text, &scope.test_context(), map).map(Behaviour::Reaches)
     }),
 ];
 
@@ -23,9 +23,9 @@ pub(super) fn claim(scope: &OpenScope, written: Span, map: &mut SourceMap) -> Re
     });
     let cuts: Vec<_> = cuts.collect();
     let read = |cut: Option<((Span, Span), &Reader)>, map: &mut SourceMap| match cut {
-        None => scope.parser.formula(span(written), &scope.test_context(), map).map(Claim::Holds),
+        None => scope.parser.formula(written, &scope.test_context(), map).map(Claim::Holds),
         Some(((program, claimed), verb)) => {
-            let program = input::program_or_state(scope, scope.programs, span(program), map)?;
+            let program = input::program_or_state(scope, scope.programs, program, map)?;
             Ok(Claim::Behaves(program, verb(scope, claimed, map)?))
         }
     };
@@ -42,7 +42,7 @@ fn outputs(scope: &OpenScope, written: Span, map: &mut SourceMap) -> Reading<Beh
     let mut outputs = Vec::new();
     for output in pieces::split(written, "or") {
         let items = if output.text == "()" { Vec::new() } else { pieces::split(output, ",") };
-        let item = |text| scope.parser.term(None, span(text), &scope.test_context(), map).map(|read| read.0);
+        let item = |text| scope.parser.term(None, text, &scope.test_context(), map).map(|read| read.0);
         outputs.push(items.into_iter().map(item).collect::<Reading<_>>()?);
     }
     Ok(Behaviour::Outputs(outputs))

@@ -6,7 +6,7 @@ use notation::{Context, Mode, Parser, Signature, mixfix};
 use syntax::lan::ast;
 
 use super::scope::{builtin_sort, category};
-use super::{MALFORMED_ITEM, OpenScope, part, span};
+use super::{MALFORMED_ITEM, OpenScope, part};
 use crate::Sink;
 
 /// A sort that names no category is left open here, and reported by [`lower`].
@@ -38,7 +38,7 @@ pub(super) fn lower(scope: &OpenScope, written: &ast::Function, sink: &mut Sink)
         return None;
     }
     let context = scope.rule_context();
-    let read = |clause: &ast::Span| sink.read(|map| scope.parser.clause(name, span(*clause), &context, map));
+    let read = |clause: &ast::Span| sink.read(|map| scope.parser.clause(name, *clause, &context, map));
     let clauses: Vec<_> = written.clauses.iter().map(read).collect();
     let mut clauses: Vec<model::Clause> = clauses.into_iter().collect::<Option<_>>()?;
     for clause in &mut clauses {
@@ -65,7 +65,7 @@ fn lower_type(
             locals.push(Var { name: variable, category: Some(sort) });
             let context = Context { locals, ..Context::new(Mode::Rule) };
             let predicate = match predicate {
-                Some(predicate) => sink.read(|map| parser.formula(span(predicate), &context, map))?,
+                Some(predicate) => sink.read(|map| parser.formula(predicate, &context, map))?,
                 None => FormulaKind::And(Vec::new()).into(),
             };
             Some(Type::Refined { variable, base: Box::new(Type::Named(sort)), predicate })
@@ -76,7 +76,7 @@ fn lower_type(
 /// The sole production of `Byte b ::= { k : Int | 0 ≤ k ∧ k < 256 }`.
 pub(super) struct Refinement<'t> {
     written: ast::Type<'t>,
-    builtin: notation::Span<'t>,
+    builtin: ast::Span<'t>,
 }
 
 impl<'t> Refinement<'t> {
@@ -91,7 +91,7 @@ impl<'t> Refinement<'t> {
 
     pub fn of(line: &ast::GrammarLine<'t>) -> Option<Refinement<'t>> {
         let [body, variable, base, predicate] = Refinement::parts(line)?;
-        let builtin = notation::Span { text: builtin_sort(base.text)?, range: base.range };
+        let builtin = ast::Span { text: builtin_sort(base.text)?, range: base.range };
         Some(Refinement {
             written: ast::Type::Refined { range: body.range, variable, base, predicate: Some(predicate) },
             builtin,
@@ -99,7 +99,7 @@ impl<'t> Refinement<'t> {
     }
 
     /// The production that the category has, its predicate aside.
-    pub fn builtin(&self) -> notation::Span<'t> {
+    pub fn builtin(&self) -> ast::Span<'t> {
         self.builtin
     }
 }

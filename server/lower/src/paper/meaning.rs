@@ -6,7 +6,7 @@ use model::{Fault, Term, closest, wording::did_you_mean};
 use notation::Parser;
 use syntax::lan::ast;
 
-use super::{OpenScope, first_member, span};
+use super::{OpenScope, first_member};
 use crate::{Item, NOT_INHERITED, Sink};
 
 pub(super) fn lower(scope: &OpenScope, name: ast::Span, body: ast::Span, sink: &mut Sink) -> Option<Item> {
@@ -25,11 +25,11 @@ pub(super) fn lower(scope: &OpenScope, name: ast::Span, body: ast::Span, sink: &
     let (parser, context) = (Parser::new(&grammar.into(), &scope.signatures), scope.rule_context());
     let mut operands: Vec<Term> = gap.operands.clone();
     if gap.result.is_some() {
-        let (mut term, _) = sink.read(|map| parser.term(gap.result, span(body), &context, map))?;
+        let (mut term, _) = sink.read(|map| parser.term(gap.result, body, &context, map))?;
         first_member::identify(operands.iter_mut().chain([&mut term]).collect(), Vec::new());
         return Some(Item::Function(Arc::new(gap.function(sink.id, term))));
     }
-    let mut formula = sink.read(|map| parser.formula(span(body), &context, map))?;
+    let mut formula = sink.read(|map| parser.formula(body, &context, map))?;
     first_member::identify(operands.iter_mut().collect(), vec![&mut formula]);
     Some(Item::Rule(Arc::new(gap.rule(sink.id, vec![formula], operands))))
 }

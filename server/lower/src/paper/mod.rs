@@ -59,7 +59,7 @@ pub(crate) fn item(scope: &OpenScope, item: &ast::Item, sink: &mut Sink) -> Item
             program::output(scope, *equation, sink).map(|it| Item::Output(Arc::new(it)))
         }
         ast::Item::Tabulate(subject) => sink
-            .read(|map| input::tabulated(scope, span(*subject), map))
+            .read(|map| input::tabulated(scope, *subject, map))
             .map(|subject| Item::Tabulation(Arc::new(model::Tabulation { id: sink.id, subject }))),
         ast::Item::Meaning { production, body } => meaning::lower(scope, *production, *body, sink),
         _ => Some(Item::Nothing),
@@ -82,7 +82,7 @@ fn rule(scope: &OpenScope, written: &ast::Rule, sink: &mut Sink) -> Option<Rule>
         premises::on_one_line(scope, written.conclusion, sink).map(|(first, rest)| (first, Some(rest)))?
     } else {
         let (premises, context) = (premises::above_bar(scope, &written.premises, sink), scope.rule_context());
-        (sink.read(|map| scope.parser.conclusion(span(written.conclusion), &context, map))?, premises)
+        (sink.read(|map| scope.parser.conclusion(written.conclusion, &context, map))?, premises)
     };
     if !matches!(conclusion.kind, FormulaKind::Judgment(..)) {
         let fault = Fault::new(MALFORMED_ITEM, written.conclusion.range, "a rule must conclude a judgment");
@@ -97,7 +97,7 @@ fn rule(scope: &OpenScope, written: &ast::Rule, sink: &mut Sink) -> Option<Rule>
 fn property(scope: &OpenScope, written: &ast::Rule, sink: &mut Sink) -> Option<Rule> {
     let premises = premises::above_bar(scope, &written.premises, sink);
     let context = scope.rule_context();
-    let conclusion = sink.read(|map| scope.parser.formula(span(written.conclusion), &context, map))?;
+    let conclusion = sink.read(|map| scope.parser.formula(written.conclusion, &context, map))?;
     let mut property = assemble(written, premises?, conclusion, sink);
     implied::in_property(&scope.grammar, &mut property);
     Some(property)
@@ -108,16 +108,11 @@ fn assemble(written: &ast::Rule, mut premises: Vec<Formula>, mut conclusion: For
     Rule { id: sink.id, name: written.name.map(|name| name.text.into()), premises, conclusion }
 }
 
-fn span(written: ast::Span) -> notation::Span {
-    notation::Span { text: written.text, range: written.range }
-}
-
 /// The bytes `from..to` of a span, without the blanks at their ends.
 fn part<'t>(whole: ast::Span<'t>, from: usize, to: usize) -> ast::Span<'t> {
     let text = whole.text[from..to].trim_start();
-    let start = usize::from(whole.range.start()) + to - text.len();
-    let text = text.trim_end();
-    ast::Span { text, range: syntax::range(start, start + text.len()) }
+    let start = to - text.len();
+    whole.part(start, start + text.trim_end().len())
 }
 
 impl Sink {

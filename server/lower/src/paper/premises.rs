@@ -3,7 +3,7 @@
 use model::{Formula, FormulaKind, Item, SourceMap, Symbol, Term, TermKind};
 use syntax::lan::ast::Span;
 
-use super::{OpenScope, part, pieces, span};
+use super::{OpenScope, part, pieces};
 use crate::Sink;
 
 const MOST_ON_A_LINE: usize = 32;
@@ -22,7 +22,7 @@ pub(super) fn on_one_line(scope: &OpenScope, line: Span, sink: &mut Sink) -> Opt
     let cuts = pieces::cuts(line, &CONDITIONS).into_iter().map(|(before, after)| (before, Some(after)));
     let read = |(conclusion, conditions): (Span, Option<Span>), map: &mut SourceMap| {
         let conclusion = part(conclusion, 0, conclusion.text.trim_end_matches(',').len());
-        let conclusion = scope.parser.conclusion(span(conclusion), &scope.rule_context(), map)?;
+        let conclusion = scope.parser.conclusion(conclusion, &scope.rule_context(), map)?;
         let premises = conditions.map(|conditions| side_by_side(scope, conditions, &["  ", "\t", ","], map));
         Ok((conclusion, premises.transpose()?.unwrap_or_default()))
     };
@@ -40,7 +40,7 @@ fn side_by_side(
     let context = scope.rule_context();
     let mut premises = Vec::new();
     loop {
-        let fault = match scope.parser.formula(span(line), &context, map) {
+        let fault = match scope.parser.formula(line, &context, map) {
             Ok(last) if ends_in_range(line.text) => {
                 return Ok(under_range(premises, last));
             }
@@ -56,7 +56,7 @@ fn side_by_side(
         let found = line.text[..read].char_indices().rev().map(|(at, _)| at).filter(is_gap);
         let first = found
             .take(GAPS_TRIED)
-            .find_map(|gap| Some((scope.parser.formula(span(part(line, 0, gap)), &context, map).ok()?, gap)));
+            .find_map(|gap| Some((scope.parser.formula(part(line, 0, gap), &context, map).ok()?, gap)));
         let (first, gap) = first.ok_or(fault)?;
         premises.push(first);
         line = part(line, gap + usize::from(line.text[gap..].starts_with(',')), line.text.len());

@@ -5,7 +5,7 @@ use notation::{Context, Mode};
 use syntax::TextRange;
 use syntax::lan::{ItemKind, ast};
 
-use super::{MALFORMED_ITEM, OpenScope, Scope, pieces, span, test, threading};
+use super::{MALFORMED_ITEM, OpenScope, Scope, pieces, test, threading};
 use crate::Sink;
 
 pub(super) type Reading<T> = Result<T, Fault<TextRange>>;
@@ -82,7 +82,7 @@ pub(super) fn output(scope: &OpenScope, written: ast::Span, sink: &mut Sink) -> 
 /// The inputs of `step`. Those that are left out after the first start empty.
 pub(super) fn read_state(
     scope: &Scope,
-    text: notation::Span,
+    text: ast::Span,
     context: &Context,
     map: &mut SourceMap,
 ) -> Reading<Vec<Term>> {
@@ -95,7 +95,7 @@ pub(super) fn read_state(
 /// The inputs of `step`. Those that are left out after the first may be anything.
 pub(super) fn state_pattern(
     scope: &Scope,
-    text: notation::Span,
+    text: ast::Span,
     context: &Context,
     map: &mut SourceMap,
 ) -> Reading<Vec<Term>> {
@@ -106,9 +106,8 @@ pub(super) fn state_pattern(
 
 /// The category that a `start` reads programs in. A fault in it is reported by [`start`].
 pub(super) fn start_sort(scope: &Scope, written: ast::Span, map: &mut SourceMap) -> Option<Symbol> {
-    let program = |(text, _), map: &mut SourceMap| {
-        scope.parser.pattern(None, span(text), &Context::new(Mode::Rule), map)
-    };
+    let program =
+        |(text, _), map: &mut SourceMap| scope.parser.pattern(None, text, &Context::new(Mode::Rule), map);
     pieces::first_reading(pieces::cuts(written, &["="]), program, map)?.ok()?.1
 }
 
@@ -121,12 +120,11 @@ pub(super) fn step_inputs(scope: &Scope) -> impl Iterator<Item = Var> {
 fn equation<'t, L, R>(
     written: ast::Span<'t>,
     shape: &str,
-    left: impl Fn(notation::Span<'t>, &mut SourceMap) -> Reading<L>,
-    right: impl Fn(notation::Span<'t>, &mut SourceMap) -> Reading<R>,
+    left: impl Fn(ast::Span<'t>, &mut SourceMap) -> Reading<L>,
+    right: impl Fn(ast::Span<'t>, &mut SourceMap) -> Reading<R>,
     map: &mut SourceMap,
 ) -> Reading<(L, R)> {
-    let sides =
-        |(before, after), map: &mut SourceMap| Ok((left(span(before), map)?, right(span(after), map)?));
+    let sides = |(before, after), map: &mut SourceMap| Ok((left(before, map)?, right(after, map)?));
     pieces::first_reading(pieces::cuts(written, &["="]), sides, map)
         .unwrap_or_else(|| Err(Fault::new(MALFORMED_ITEM, written.range, format!("expected `{shape}`"))))
 }

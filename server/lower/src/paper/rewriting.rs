@@ -4,7 +4,7 @@ use model::{Clause, Fault, Formula, Function, Prim, Proposition, SourceMap, Symb
 use syntax::lan::ast;
 
 use super::program::{Reading, check_bound, state_pattern};
-use super::{MALFORMED_ITEM, OpenScope, pieces, span};
+use super::{MALFORMED_ITEM, OpenScope, pieces};
 use crate::Sink;
 
 /// A proposition's name, and the sort of each of its parameters.
@@ -15,10 +15,10 @@ pub(super) fn equation(scope: &OpenScope, written: ast::Span, sink: &mut Sink) -
     let sides = |text: ast::Span, map: &mut SourceMap| {
         let missing = || Fault::new(MALFORMED_ITEM, text.range, "expected `equation LEFT = RIGHT`");
         let read = |(left, right), map: &mut SourceMap| {
-            let (left, sort) = scope.parser.pattern(None, span(left), &context, map)?;
+            let (left, sort) = scope.parser.pattern(None, left, &context, map)?;
             // A value may be equal to a term that is none.
             let wanted = sort.map(|sort| scope.grammar.widest(sort));
-            Ok((left, scope.parser.term(wanted, span(right), &context, map)?.0, sort))
+            Ok((left, scope.parser.term(wanted, right, &context, map)?.0, sort))
         };
         pieces::first_reading(pieces::cuts(text, &["="]), read, map).unwrap_or_else(|| Err(missing()))
     };
@@ -61,7 +61,7 @@ fn guarded<'t, T>(
 ) -> Reading<(T, Option<Formula>)> {
     let read = |(text, guard): (_, Option<ast::Span>), map: &mut SourceMap| {
         let subject = subject(text, map)?;
-        let guard = guard.map(|guard| scope.parser.formula(span(guard), &scope.rule_context(), map));
+        let guard = guard.map(|guard| scope.parser.formula(guard, &scope.rule_context(), map));
         Ok((subject, guard.transpose()?))
     };
     let cuts = pieces::cuts(written, &["when"]).into_iter().map(|(text, guard)| (text, Some(guard)));
@@ -74,7 +74,7 @@ fn parameters(
     map: &mut SourceMap,
 ) -> Reading<Vec<(Term, Option<Symbol>)>> {
     let texts = written.parameters.into_iter().flat_map(|all| pieces::split(all, ","));
-    texts.map(|text| scope.parser.pattern(None, span(text), &scope.rule_context(), map)).collect()
+    texts.map(|text| scope.parser.pattern(None, text, &scope.rule_context(), map)).collect()
 }
 
 /// A fault in it is reported by [`proposition`].
@@ -89,7 +89,7 @@ pub(super) fn proposition(
     sink: &mut Sink,
 ) -> Option<Proposition> {
     let parameters = sink.read(|map| parameters(scope, written, map))?;
-    let state = |text, map: &mut SourceMap| state_pattern(scope, span(text), &scope.rule_context(), map);
+    let state = |text, map: &mut SourceMap| state_pattern(scope, text, &scope.rule_context(), map);
     let (state, guard) = sink.read(|map| guarded(scope, written.body, state, map))?;
     for annotation in written.annotations.iter().filter(|it| !matches!(it.name.text, "final" | "error")) {
         let message = "a proposition takes only the annotations `@final` and `@error`";

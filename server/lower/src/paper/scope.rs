@@ -10,7 +10,7 @@ use syntax::lan::ast;
 
 use super::free_names::Vocabulary;
 use super::restated::Restated;
-use super::{UNKNOWN_CATEGORY, function, program, qualify, rewriting, span, threading};
+use super::{UNKNOWN_CATEGORY, function, program, qualify, rewriting, threading};
 use crate::{DUPLICATE_NAME, Sink, Use, meaning::Gap};
 
 /// All that the reading of one item depends on. It holds no offsets.
@@ -238,35 +238,28 @@ fn add_new<T: PartialEq>(all: &mut Vec<T>, mut more: Vec<T>) {
 }
 
 fn declaration<'t>(item: &ast::Item<'t>) -> Option<Declaration<'t>> {
-    let spans = |written: &[ast::Span<'t>]| written.iter().copied().map(span).collect();
     let annotations = |written: &[ast::Annotation<'t>]| {
-        let convert = |it: &ast::Annotation<'t>| notation::Annotation {
-            name: span(it.name),
-            arguments: it.arguments.map(span),
-        };
+        let convert =
+            |it: &ast::Annotation<'t>| notation::Annotation { name: it.name, arguments: it.arguments };
         written.iter().map(convert).collect()
     };
-    let form = |it: &ast::Form<'t>| notation::Form {
-        body: span(it.body),
-        annotations: annotations(&it.annotations),
-    };
+    let form =
+        |it: &ast::Form<'t>| notation::Form { body: it.body, annotations: annotations(&it.annotations) };
     Some(match item {
         ast::Item::Grammar(line) => {
             let mut productions: Vec<_> = line.productions.iter().map(form).collect();
             if let Some(refinement) = function::Refinement::of(line) {
                 productions[0].body = refinement.builtin();
             }
-            let (name, roots) = (span(line.name), spans(&line.roots));
+            let (name, roots) = (line.name, line.roots.clone());
             Declaration::Category { given: line.given, name, roots, extends: line.extends, productions }
         }
         ast::Item::Judgment(written) => Declaration::Judgment(form(written)),
-        ast::Item::Index(names) => Declaration::Index(spans(names)),
+        ast::Item::Index(names) => Declaration::Index(names.clone()),
         ast::Item::Comment { delimiters, annotations: written } => {
-            Declaration::Comment { delimiters: spans(delimiters), annotations: annotations(written) }
+            Declaration::Comment { delimiters: delimiters.clone(), annotations: annotations(written) }
         }
-        ast::Item::Token { sort, pattern } => {
-            Declaration::Token { sort: span(*sort), pattern: span(*pattern) }
-        }
+        ast::Item::Token { sort, pattern } => Declaration::Token { sort: *sort, pattern: *pattern },
         _ => return None,
     })
 }
@@ -291,8 +284,7 @@ fn define(scope: &mut Scope, declarations: &mut [(ast::Item, Sink)]) {
             continue;
         }
         let stated = stated.and_then(|stated| sink.read(|_| category(&scope.grammar, stated)));
-        let read =
-            sink.read(|map| scope.parser.term(stated, span(*body), &scope.open(NEVER).test_context(), map));
+        let read = sink.read(|map| scope.parser.term(stated, *body, &scope.open(NEVER).test_context(), map));
         let (term, sort) = read.unwrap_or((TermKind::Missing.into(), None));
         scope.definitions.retain(|inherited| inherited.name != name);
         scope.definitions.push(Definition { name, term: term.unplaced(), sort: stated.or(sort) });

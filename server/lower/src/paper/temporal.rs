@@ -5,7 +5,7 @@ use syntax::TextRange;
 use syntax::lan::ast::Span;
 
 use super::program::Reading;
-use super::{OpenScope, part, pieces, span};
+use super::{OpenScope, part, pieces};
 
 const BAD_LTL: Code = code!(Error, "bad-ltl");
 
@@ -136,7 +136,7 @@ impl<'t> Reader<'_, 't> {
         let named = || scope.propositions.iter().filter(|heading| heading.0 == name);
         let read = |sorts: &Vec<Option<Symbol>>, map: &mut SourceMap| {
             let terms = arguments.iter().zip(sorts).map(|(&text, &sort)| {
-                scope.parser.term(sort, span(text), &scope.test_context(), map).map(|(term, _)| term)
+                scope.parser.term(sort, text, &scope.test_context(), map).map(|(term, _)| term)
             });
             Ok(Ltl::Atom(name, terms.collect::<Reading<_>>()?))
         };

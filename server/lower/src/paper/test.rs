@@ -6,17 +6,17 @@ use model::{
 use notation::Context;
 use syntax::lan::ast;
 
-use super::{MALFORMED_ITEM, OpenScope, Scope, UNKNOWN_CATEGORY, behaviour, free_names, program, span};
+use super::{MALFORMED_ITEM, OpenScope, Scope, UNKNOWN_CATEGORY, behaviour, free_names, program};
 use crate::{DUPLICATE_NAME, Sink};
 
 pub(super) fn lower(scope: &OpenScope, written: &ast::Test, sink: &mut Sink) -> Option<Test> {
     let context = scope.test_context();
-    let formula = |text, sink: &mut Sink| sink.read(|map| scope.parser.formula(span(text), &context, map));
+    let formula = |text, sink: &mut Sink| sink.read(|map| scope.parser.formula(text, &context, map));
     let claim = match written.claim {
         ast::Claim::Holds(text) => sink.read(|map| behaviour::claim(scope, text, map)),
         ast::Claim::Only(text) => formula(text, sink).and_then(|all| only(scope, all, sink)),
         ast::Claim::Stuck(text) => {
-            sink.read(|map| program::read_state(scope, span(text), &context, map)).map(Claim::Stuck)
+            sink.read(|map| program::read_state(scope, text, &context, map)).map(Claim::Stuck)
         }
     };
     let given = given(scope, &written.given, &context, sink)?;
@@ -106,8 +106,7 @@ pub(super) fn given(
             sink.report(Fault::new(DUPLICATE_NAME, root.range, format!("`{name}` is already given")));
             return None;
         }
-        let (value, _) =
-            sink.read(|map| scope.parser.term(Some(category.name), span(*value), context, map))?;
+        let (value, _) = sink.read(|map| scope.parser.term(Some(category.name), *value, context, map))?;
         all.push(Given { category: category.name, value });
     }
     Some(all)

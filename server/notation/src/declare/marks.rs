@@ -7,7 +7,7 @@ use super::tokens::fault;
 use super::{Annotation, Form};
 use crate::Span;
 use crate::levels::solid;
-use crate::spelling::{prefix_len, string_len, unquote};
+use crate::spelling::{prefix_length, string_len, unquote};
 
 const ANNOTATIONS: [&str; 11] =
     ["left", "right", "with", "above", "below", "bind", "env", "runtime", "distinct", "out", "tex"];
@@ -147,7 +147,7 @@ fn quoted(list: Span) -> Option<Vec<Span>> {
     while at < list.text.len() {
         let end = at + string_len(&list.text[at..])?;
         strings.push(list.part(at, end));
-        at = end + prefix_len(&list.text[end..], |it| it == ',' || it.is_whitespace());
+        at = end + prefix_length(&list.text[end..], |it| it == ',' || it.is_whitespace());
     }
     Some(strings)
 }

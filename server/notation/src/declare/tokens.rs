@@ -5,7 +5,8 @@ use text_size::TextRange;
 
 use crate::roots::{Metavariable, Roots, Subscript};
 use crate::spelling::{
-    DOTS, continues_word, excerpt, is_greek, is_prime, prefix_len, string_len, trivia_len, unquote, word_len,
+    DOTS, continues_word, excerpt, is_greek, is_prime, prefix_length, string_len, trivia_len, unquote,
+    word_len,
 };
 use crate::{BAD_DECLARATION, Span};
 
@@ -37,7 +38,7 @@ fn clusters(c: char) -> bool {
 
 /// Angle brackets stay apart from the symbols beside them, as in `<e,s>--><e',s'>`.
 fn cluster_len(text: &str, before: &[Piece]) -> usize {
-    let run = &text[..prefix_len(text, clusters)];
+    let run = &text[..prefix_length(text, clusters)];
     let run = &run[..run.find(DOTS).unwrap_or(run.len())];
     let count = |bracket| before.iter().filter(|piece| piece.span.text == bracket).count();
     let after = &text[run.len()..];
@@ -76,7 +77,7 @@ pub fn pieces<'t>(span: Span<'t>, roots: &Roots) -> Result<Vec<Piece<'t>>, Fault
             _ if rest.starts_with(DOTS) => (DOTS.len(), Some(Kind::Dots)),
             _ if let Some(found) = roots.scan(rest) => (found.len, Some(Kind::Metavariable(found))),
             _ if is_greek(first) => plain(first.len_utf8()),
-            _ if continues_word(first) => plain(prefix_len(rest, continues_word)),
+            _ if continues_word(first) => plain(prefix_length(rest, continues_word)),
             _ if clusters(first) => plain(cluster_len(rest, &pieces)),
             // An arrow with a star is one token, as `-->*` is.
             '←'..='⇿' | '⟰'..='⟿' if rest[first.len_utf8()..].starts_with('*') => {

@@ -12,7 +12,7 @@ use super::{Mode, Span, plain};
 use crate::print::layout::Layout;
 use crate::print::writer::{Caution, Room, Writer};
 use crate::sorts::{Kind, Sort};
-use crate::spelling::{continues_word, excerpt, is_prime, prefix_len, word_len};
+use crate::spelling::{continues_word, excerpt, is_prime, prefix_length, word_len};
 use crate::{AMBIGUOUS, NO_PARSE, TOO_DEEP};
 
 const MOST_CHOICES: usize = 10;
@@ -216,7 +216,8 @@ fn unreadable(
             false => fault,
         };
     }
-    let word = span.part(at, at + first + prefix_len(&rest[first..], |c| continues_word(c) || is_prime(c)));
+    let word =
+        span.part(at, at + first + prefix_length(&rest[first..], |c| continues_word(c) || is_prime(c)));
     let fault = match mode {
         Mode::Rule => fault(word, format!("{} is neither a keyword nor a metavariable", excerpt(word.text))),
         _ => fault(word, format!("expected {wanted}, found {}", excerpt(word.text))),

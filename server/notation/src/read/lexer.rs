@@ -12,8 +12,8 @@ use super::{Context, Mode};
 use crate::roots::Roots;
 use crate::sorts::{Kind, Sort};
 use crate::spelling::{
-    SPELLINGS, continues_word, ends_operand, is_blank, is_greek, is_prime, prefix_len, runs_into, string_len,
-    trivia_len, word_len,
+    SPELLINGS, continues_word, ends_operand, is_blank, is_greek, is_prime, prefix_length, runs_into,
+    string_len, trivia_len, word_len,
 };
 
 /// A word is a keyword where it can be, and a name only where it must be.
@@ -199,7 +199,7 @@ pub fn name_pattern(pattern: &str) -> Result<Regex, regex_lite::Error> {
 
 /// The first word of the text, or else its first character.
 fn head(text: &str) -> &str {
-    &text[..prefix_len(text, continues_word).max(text.chars().next().map_or(0, char::len_utf8))]
+    &text[..prefix_length(text, continues_word).max(text.chars().next().map_or(0, char::len_utf8))]
 }
 
 impl Lexer {
@@ -257,7 +257,7 @@ impl Lexer {
     pub fn comment(&self, text: &str) -> Option<Option<usize>> {
         let starting = self.comments.iter().filter(|comment| text.starts_with(&comment.open));
         let Comment { open, close, nested } = starting.max_by_key(|comment| comment.open.len())?;
-        let Some(close) = close else { return Some(Some(prefix_len(text, |c| c != '\n'))) };
+        let Some(close) = close else { return Some(Some(prefix_length(text, |c| c != '\n'))) };
         let (mut rest, mut depth) = (&text[open.len()..], 1usize);
         while depth > 0 {
             if let Some(after) = rest.strip_prefix(close) {
@@ -279,7 +279,7 @@ impl Lexer {
             return at + trivia_len(&text[at..]);
         }
         loop {
-            at += prefix_len(&text[at..], is_blank);
+            at += prefix_length(&text[at..], is_blank);
             match self.comment(&text[at..]).flatten().filter(|_| own_comments) {
                 Some(len) => at += len,
                 None => return at,
@@ -325,7 +325,7 @@ impl Lexer {
         let keywords = readings.len();
         let mut leaf = |len, leaf, sort, cost| readings.push((len, Reading::Leaf(leaf, sort, cost)));
         let sign = usize::from(first == '-');
-        let digits = prefix_len(&text[sign..], |c| c.is_ascii_digit());
+        let digits = prefix_length(&text[sign..], |c| c.is_ascii_digit());
         let is_own = |pattern: &Regex| {
             let found = pattern.find(&text[..sign + digits]);
             scope.context.mode == Mode::Rule || found.is_some_and(|found| found.end() == sign + digits)
@@ -361,7 +361,7 @@ impl Lexer {
         let continues = |c: char| {
             (self.primes_in_names && is_prime(c)) || if greek { c.is_numeric() } else { continues_word(c) }
         };
-        if word == 0 { 0 } else { word + prefix_len(&text[word..], continues) }
+        if word == 0 { 0 } else { word + prefix_length(&text[word..], continues) }
     }
 
     /// The abbreviation that starts the text. One that is inherited with `as F` is written `F.name`.

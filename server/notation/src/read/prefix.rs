@@ -15,7 +15,7 @@ use super::{Context, Mode, Signature, Span, Wanted, complaint};
 use crate::NO_PARSE;
 use crate::levels::{INFIX, Level, SUM};
 use crate::sorts::{Sort, Sorts};
-use crate::spelling::{excerpt, prefix_len, string_len, trivia_len, unquote};
+use crate::spelling::{excerpt, prefix_length, string_len, trivia_len, unquote};
 
 /// Each symbol with its usual spelling, the longest first.
 const SYMBOLS: [(&str, &str); 26] = [
@@ -122,7 +122,7 @@ fn word_len(text: &str) -> usize {
     if !text[start..].starts_with(|c: char| c.is_alphanumeric() || c == '_') {
         return 0;
     }
-    let word = &text[..start + prefix_len(&text[start..], |c| c.is_alphanumeric() || "_'-".contains(c))];
+    let word = &text[..start + prefix_length(&text[start..], |c| c.is_alphanumeric() || "_'-".contains(c))];
     let len = word.find("--").unwrap_or(word.len());
     if word[..len].ends_with('-') && text[len..].starts_with("/-") { len - 1 } else { len }
 }

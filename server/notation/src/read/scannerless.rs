@@ -20,7 +20,7 @@ use super::lexer::{Lattice, Reading};
 use super::table::{self, END};
 use super::{Mode, Read, Span, complaint};
 use crate::NO_PARSE;
-use crate::spelling::{excerpt, prefix_len};
+use crate::spelling::{excerpt, prefix_length};
 use compile::{Compiled, Step};
 pub use names::{Name, Names, Suffix};
 pub use tree::{Extent, Piece, Shape, Tree};
@@ -229,7 +229,7 @@ impl Parser {
                 None => fault.help("between colons goes the full name of a production, or `concrete`"),
             };
         }
-        let word = prefix_len(rest, lex::continues_atom).max(first.len_utf8());
+        let word = prefix_length(rest, lex::continues_atom).max(first.len_utf8());
         let longest = lattice.from(position).iter().map(|edge| edge.end as usize).max();
         let found = span.part(at, longest.unwrap_or(0).max(at + word));
         let sort = self.names.whole(found.text).first().map(|name| format!(", {}", self.describe(name.sort)));

@@ -2,15 +2,10 @@
 
 use rowan::{GreenNodeData, Language, NodeOrToken};
 
-use super::{ItemKind, Kind, Node, Style};
-use crate::{TextRange, range};
+pub use model::text::Span;
 
-/// A part of an item's text. It may hold line breaks and comments.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Span<'t> {
-    pub text: &'t str,
-    pub range: TextRange,
-}
+use super::{ItemKind, Kind, Node, Style};
+use crate::TextRange;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Item<'t> {
@@ -134,18 +129,6 @@ pub enum Claim<'t> {
 pub struct Given<'t> {
     pub root: Span<'t>,
     pub value: Span<'t>,
-}
-
-impl<'t> Span<'t> {
-    pub fn new(item: &'t str, range: TextRange) -> Span<'t> {
-        Span { text: &item[range], range }
-    }
-
-    /// Without so many bytes at each end.
-    fn trimmed(self, front: usize, back: usize) -> Span<'t> {
-        let (start, end) = (usize::from(self.range.start()), usize::from(self.range.end()));
-        Span { text: &self.text[front..self.text.len() - back], range: range(start + front, end - back) }
-    }
 }
 
 /// The name on a rule's bar, without the brackets that papers put around it.

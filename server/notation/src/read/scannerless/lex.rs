@@ -3,7 +3,7 @@
 use super::super::lexer::{Lattice, Leaf, Reading};
 use super::compile::{BOUND, CONCRETE, DOTS, OPEN};
 use super::{Atoms, Parser};
-use crate::spelling::{is_blank, prefix_len};
+use crate::spelling::{is_blank, prefix_length};
 
 /// No bound is longer, so a line of slashes is not searched again and again.
 const LONGEST_BOUND: usize = 200;
@@ -19,7 +19,7 @@ pub(super) fn is_alphanumeric(character: char) -> bool {
 /// The name in the `:name:` that starts the text.
 pub(super) fn annotation(text: &str) -> Option<&str> {
     let rest = text.strip_prefix(':')?;
-    let (name, after) = rest.split_at(prefix_len(rest, continues_atom));
+    let (name, after) = rest.split_at(prefix_length(rest, continues_atom));
     (!name.is_empty() && after.starts_with(':')).then_some(name)
 }
 
@@ -33,8 +33,8 @@ impl Atoms {
         };
         match self {
             _ if !text.starts_with(starts) => 0,
-            Atoms::Numerals => prefix_len(text, |it| it.is_ascii_digit()),
-            _ => prefix_len(text, continues_atom),
+            Atoms::Numerals => prefix_length(text, |it| it.is_ascii_digit()),
+            _ => prefix_length(text, continues_atom),
         }
     }
 }
@@ -42,7 +42,7 @@ impl Atoms {
 impl Parser {
     pub(super) fn lex(&self, text: &str) -> Lattice {
         let concrete_from = text.find(CONCRETE.trim()).unwrap_or(text.len());
-        let skip = |at: usize| at + prefix_len(&text[at..], is_blank);
+        let skip = |at: usize| at + prefix_length(&text[at..], is_blank);
         Lattice::new(text.len(), skip, |at, readings| {
             self.terminals(&text[at..], readings);
             self.leaves(&text[at..], at > concrete_from, readings);

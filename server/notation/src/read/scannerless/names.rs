@@ -5,7 +5,7 @@ use std::fmt;
 use model::Symbol;
 
 use super::lex::is_alphanumeric;
-use crate::spelling::prefix_len;
+use crate::spelling::prefix_length;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Names {
@@ -146,7 +146,7 @@ impl Names {
         match rest.chars().next() {
             Some(mark @ ('_' | '\'')) => then(Suffix::Mark(mark), 1),
             Some('0'..='9') => {
-                let len = prefix_len(rest, |it| it.is_ascii_digit());
+                let len = prefix_length(rest, |it| it.is_ascii_digit());
                 then(Suffix::Digits(rest[..len].into()), len)
             }
             _ => {
