@@ -190,8 +190,17 @@ impl<'db> Item<'db> {
 
 #[salsa::tracked]
 fn lowered<'db>(db: &'db dyn Db, item: Item<'db>) -> Lowered {
+    lower(db, item, definition(db, item.group(db)))
+}
+
+#[salsa::tracked]
+fn lowered_in_draft<'db>(db: &'db dyn Db, item: Item<'db>) -> Lowered {
+    lower(db, item, draft(db, item.group(db)))
+}
+
+fn lower(db: &dyn Db, item: Item, definition: &Definition) -> Lowered {
     let source = Source { id: item.id(db), kind: item.kind(db), owner: item.owner(db), text: item.text(db) };
-    ott::lower_item(source, definition(db, item.group(db)), &|| db.cancelled())
+    ott::lower_item(source, definition, &|| db.cancelled())
 }
 
 #[salsa::tracked]
