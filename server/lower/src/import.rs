@@ -8,7 +8,7 @@ use syntax::lan::{ItemKind, ast};
 use crate::Source;
 
 pub const BAD_IMPORT: Code = code!(Error, "bad-import");
-pub const IMPORT_CYCLE: Code = code!(Error, "import-cycle");
+const IMPORT_CYCLE: Code = code!(Error, "import-cycle");
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Use {

@@ -21,7 +21,7 @@ use crate::ott::{Definition, Element, Meaning, PROVER_TEXT, Production, SortKind
 pub use roles::options;
 pub use template::side_file;
 
-pub const NO_MEANING: Code = code!(Warning, "no-meaning");
+const NO_MEANING: Code = code!(Warning, "no-meaning");
 
 /// A side condition, or a meta production that is no substitution.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -2,27 +2,29 @@
 
 use std::cell::Cell;
 
-use lower::Loaded;
-use model::{Cancelled, FileId};
+use model::{Cancelled, FileId, Language};
 
 /// An analysis that looks so often cannot be looking only between items.
 const LOOKS: u32 = 20;
 
 #[track_caller]
 fn stops(analysis: impl Fn(Cancelled) + Sync) {
-    let looks = model::on_large_stack(|| {
-        let looks = Cell::new(0);
-        analysis(&|| looks.replace(looks.get() + 1) >= LOOKS);
-        looks.get()
-    });
-    // Each level of a recursion may look once more on its way out.
-    assert!((LOOKS + 1..5 * LOOKS).contains(&looks), "it looked {looks} times");
+    let looks_until = |last: u32| {
+        model::on_large_stack(|| {
+            let looks = Cell::new(0);
+            analysis(&|| looks.replace(looks.get() + 1) >= last);
+            looks.get()
+        })
+    };
+    // Each level of a recursion may look again on its way out.
+    let (cancelled, whole) = (looks_until(LOOKS), looks_until(u32::MAX));
+    assert!(LOOKS < cancelled && cancelled < whole / 2, "{cancelled} looks, and {whole} if left alone");
 }
 
-fn load(name: &str, text: &str) -> Loaded {
-    let loaded = lower::load(name.as_ref(), text, &mut |_| Err(std::io::ErrorKind::NotFound.into()));
+fn functions(text: &str) -> Language {
+    let loaded = lower::fun::load(FileId(0), text);
     assert_eq!(loaded.faults, []);
-    loaded
+    loaded.language
 }
 
 const AMBIGUOUS: &str =
@@ -30,16 +32,17 @@ const AMBIGUOUS: &str =
 
 #[test]
 fn reading_a_program() {
-    let loaded = load("a.lan", AMBIGUOUS);
-    stops(|cancelled| {
-        let read = lower::read_program(&loaded.scope, &loaded.language, &"a ".repeat(2000), cancelled);
-        assert_eq!(read.unwrap_err().message, "the reading of this was cancelled");
-    });
+    let loaded = lower::load_text(AMBIGUOUS);
+    let read = |cancelled: Cancelled| {
+        lower::read_program(&loaded.scope, &loaded.language, &"a ".repeat(2000), cancelled)
+    };
+    stops(|cancelled| drop(read(cancelled)));
+    assert_eq!(read(&|| true).unwrap_err().message, "the reading of this was cancelled");
 }
 
 #[test]
 fn reading_a_rule_or_a_test() {
-    let (loaded, term) = (load("a.lan", AMBIGUOUS), "a ".repeat(2000));
+    let (loaded, term) = (lower::load_text(AMBIGUOUS), "a ".repeat(2000));
     for item in [format!("--- R\n{term}ok"), format!("test t: {term}ok")] {
         let text = format!("{AMBIGUOUS}\n{item}\n");
         let (outline, functions) = (lower::outline(FileId(0), &text), Default::default());
@@ -49,10 +52,20 @@ fn reading_a_rule_or_a_test() {
 }
 
 #[test]
+fn reading_a_rule_of_otts() {
+    let grammar = "grammar\ne :: e_ ::=\n  | a :: :: a\n  | e e' :: :: two\n  | e e' e'' :: :: three\n\n\
+                   defns\nJ :: '' ::=\n\ndefn\ne ok :: :: ok :: ok_ by\n\n";
+    let loaded = lower::ott::load(&[(FileId(0), grammar)], &Default::default());
+    let text = format!("{grammar}---- :: long\n{}ok\n", "a ".repeat(2000));
+    let source = lower::ott::outline(FileId(0), &text).last().unwrap().source(&text);
+    stops(|cancelled| drop(lower::ott::lower_item(source, &loaded.definition, cancelled)));
+}
+
+#[test]
 fn inferring_types_that_double() {
-    let levels = (1..24).map(|n| format!("let f{n} = \\x -> f{0} (f{0} x) in ", n - 1)).collect::<String>();
-    let loaded = load("a.fun", &format!("let f0 = \\x -> (x, x) in {levels}f23 1"));
-    stops(|cancelled| drop(refine::types(&loaded.language, FileId(0), cancelled)));
+    let levels = (1..12).map(|n| format!("let f{n} = \\x -> f{0} (f{0} x) in ", n - 1)).collect::<String>();
+    let language = functions(&format!("let f0 = \\x -> (x, x) in {levels}f11 1"));
+    stops(|cancelled| drop(refine::types(&language, FileId(0), cancelled)));
 }
 
 /// Only the last column tells that the arms cover everything, so each of the others doubles the work.
@@ -63,6 +76,6 @@ fn looking_for_a_missing_arm() {
         format!("| ({}{value}, {}true) -> 1 ", "_, ".repeat(at), "_, ".repeat(WIDTH - 1 - at))
     };
     let arms: String = (0..WIDTH).flat_map(|at| [arm(at, true), arm(at, false)]).collect();
-    let loaded = load("a.fun", &format!("\\p -> match p with {arms}| ({}false) -> 0", "_, ".repeat(WIDTH)));
-    stops(|cancelled| drop(refine::analyse(&loaded.language, FileId(0), cancelled)));
+    let language = functions(&format!("\\p -> match p with {arms}| ({}false) -> 0", "_, ".repeat(WIDTH)));
+    stops(|cancelled| drop(refine::analyse(&language, FileId(0), cancelled)));
 }
