@@ -143,3 +143,11 @@ fn places_that_are_far_apart_get_an_excerpt_each() {
     let output = Project::new(&[("a.lan", &text)]).run(&["check", "a.lan"]);
     assert!(output.stdout.contains("--> a.lan:2000") && output.stdout.contains("::: a.lan:"), "{output:?}");
 }
+
+#[test]
+fn a_rules_name_inside_a_string_names_nothing() {
+    for rule in ["\"zero ok  (A)", "zero ok \"  (A\")"] {
+        let project = Project::new(&[("a.lan", &format!("{PAPER}{rule}"))]);
+        assert_eq!(codes(&project.run(&["check", "--json", "a.lan"]).json()), ["syntax"], "{rule}");
+    }
+}

@@ -15,8 +15,10 @@ pub(super) fn declaration(text: &str, kind: ItemKind) -> Vec<Token<Kind>> {
     if kind == ItemKind::Rule
         && tokens.iter().all(|token| token.kind != Kind::Bar)
         && let Some(at) = layout::label(text)
+        // Inside a string or a comment, no token starts there.
+        && let Some(first) = tokens.iter().rposition(|token| usize::from(token.range.start()) == at)
     {
-        tokens.retain(|token| usize::from(token.range.start()) < at);
+        tokens.truncate(first);
         tokens.push(Token { kind: Kind::RuleName, range: range(at, text.len()), starts_line: false });
     }
     tokens
