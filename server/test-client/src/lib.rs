@@ -39,7 +39,11 @@ pub fn uri(path: &Path) -> String {
         b'/' | b'.' | b'-' | b'_' | b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' => char::from(byte).to_string(),
         _ => format!("%{byte:02X}"),
     };
-    let path = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    let mut path = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    // VS Code spells a drive in lower case.
+    if path.get(1..2) == Some(":") {
+        path[..1].make_ascii_lowercase();
+    }
     format!("file:///{}", path.trim_start_matches('/').bytes().map(escape).collect::<String>())
 }
 
