@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|text: &str| langlens_fuzz::file("/input.lsql", text));
+langlens_fuzz::target!(|text| langlens_fuzz::file("/input.lsql", text));

@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|text: &str| langlens_fuzz::notation(text));
+langlens_fuzz::target!(langlens_fuzz::notation);

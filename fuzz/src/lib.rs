@@ -1,13 +1,30 @@
 //! What the fuzz targets do with a text. See docs/limits.md for how to run them.
 
+mod mutate;
+
 use std::{
     path::Path,
-    sync::{Arc, LazyLock, Mutex},
+    sync::{Arc, LazyLock, Mutex, mpsc},
+    thread,
+    time::Duration,
 };
 
 use ide::{
     Analysis, Contents, Depth, Disk, Host, Kind, Page, Runner, TextRange, TextSize, Tools, Unreadable,
 };
+
+pub use mutate::mutate;
+
+/// Makes a fuzz target of a function of text.
+#[macro_export]
+macro_rules! target {
+    ($run:expr) => {
+        libfuzzer_sys::fuzz_target!(|text: &str| $run(text));
+        libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
+            $crate::mutate(data, size, max_size, seed)
+        });
+    };
+}
 
 /// The files beside the input: it may use them, and programs are read in their notations.
 const FILES: [(&str, &str); 6] = [
@@ -32,6 +49,25 @@ fn host() -> Host {
     Host::new(Arc::new(Files), Tools::default())
 }
 
+/// Gives the text to every parser, whose trees must keep each byte of it.
+pub fn parsers(text: &str) {
+    use syntax::{fun, lan, lsql, ott};
+    assert_eq!(lsql::parse(text).tree().text(), text);
+    for item in fun::items(text) {
+        assert_eq!(fun::parse_item(&text[item]).tree().text(), text[item]);
+    }
+    for item in ott::cut(text) {
+        assert_eq!(ott::parse(item.kind, &text[item.range]).tree().text(), text[item.range]);
+    }
+    for style in [lan::Style::Classic, lan::Style::Paper] {
+        for item in lan::cut(style, text) {
+            for part in [&text[item.range], &text[item.head]] {
+                assert_eq!(lan::parse(style, item.kind, part).tree().text(), part);
+            }
+        }
+    }
+}
+
 /// Parses, lowers, checks and formats the text, and asks what an editor asks while it is typed.
 pub fn file(path: &str, text: &str) {
     model::on_large_stack(|| {
@@ -45,6 +81,21 @@ pub fn file(path: &str, text: &str) {
         let again = ide::apply(&formatted, host.analysis().format(path));
         assert_eq!(again, formatted, "formatting twice changes more");
     });
+}
+
+/// Runs the text's example tests and the editor's search for counterexamples, until the next edit comes.
+pub fn rules(text: &str) {
+    let path = Path::new(if text.contains("\ndefns") { "/input.ott" } else { "/input.lan" });
+    let mut host = host();
+    host.set_text(path, text.into());
+    let (analysis, (finished, outcome)) = (host.analysis(), mpsc::channel());
+    thread::spawn(move || {
+        model::on_large_stack(move || analysis.catch(|it| it.diagnostics(path, Depth::Properties)));
+        finished.send(())
+    });
+    _ = outcome.recv_timeout(Duration::from_millis(300));
+    // This waits for the work to end, so work that cannot be cancelled is a time-out.
+    host.stop();
 }
 
 /// Gives the formatted text.

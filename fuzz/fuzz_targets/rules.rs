@@ -1,0 +1,3 @@
+#![no_main]
+
+langlens_fuzz::target!(langlens_fuzz::rules);
