@@ -3,6 +3,7 @@
 
 mod ambiguity;
 mod binders;
+mod contexts;
 mod declare;
 mod definition;
 mod elements;
@@ -13,6 +14,7 @@ mod load;
 mod meaning;
 mod notes;
 mod relations;
+mod rivals;
 mod roles;
 mod rule;
 mod slips;
@@ -28,6 +30,7 @@ pub use definition::{
 };
 pub use load::{Loaded, assemble, load};
 pub use notes::{Mention, Places, Target};
+pub use rivals::revised;
 pub use rule::{Lowered, Tally, lower_item};
 pub use terms::PROVER_TEXT;
 
@@ -39,6 +42,8 @@ pub struct Options {
     pub typing: Option<Symbol>,
     pub reduction: Option<Symbol>,
     pub subtyping: Option<Symbol>,
+    /// The judgments that have the shape of a role, and rules that do not suit it. See [`revised`].
+    pub unfit: Vec<Symbol>,
 }
 
 /// The `defns` or `funs` block and the `defn` that an item stands in. Where there is none, the name is empty.

@@ -57,8 +57,10 @@ pub fn declare(sources: &[Source], options: &Options) -> Declared {
     declarer.declare_productions();
     declarer.relate();
     declarer.find_numbers();
+    declarer.definition.find_contexts();
     let roles = roles::assign(&mut declarer.definition, options);
     declarer.give_meanings();
+    declarer.definition.frame_contexts();
     declarer.find_slips();
     let customs = fixity::customs(&declarer.definition, &declarer.priorities);
     declarer.definition.parser = declarer.parser(&customs);

@@ -299,6 +299,8 @@ fn sort(name: Symbol, kind: SortKind, origin: Origin) -> Sort {
         context: None,
         numeric: false,
         natural: false,
+        unsigned: false,
+        is_recursive: false,
         prefix: "".into(),
     }
 }

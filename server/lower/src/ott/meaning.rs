@@ -8,7 +8,7 @@ use syntax::ott::{ast::Span, is_in_name};
 use super::binders::{Holder, holders};
 use super::declare::{Declarer, atoms, bad};
 use super::notes::{quotations, runs};
-use super::{Definition, Element, Meaning, Production, SortKind};
+use super::{Definition, Element, Hom, Meaning, Production, SortKind};
 
 const SIGNED: [&str; 4] = ["int", "integer", "Z", "Z.t"];
 const UNSIGNED: [&str; 4] = ["nat", "natural", "num", "N"];
@@ -37,16 +37,22 @@ impl Declarer<'_> {
                     || !(self.is_bound(index)
                         || operations.any(|it| it.variable == index)
                         || self.is_replaced(index)));
-            let natural = numeric && !types().any(|ty| SIGNED.contains(&ty));
+            // OCaml has no type of natural numbers, so its `int` counts only where nothing else speaks.
+            let is_signed = |hom: &Hom| hom.is_for_prover() && SIGNED.contains(&hom.body.as_str());
+            let is_named = sort.roots.iter().any(|root| UNSIGNED[..2].contains(&root.text.as_str()));
+            let unsigned = numeric
+                && (is_named || types().any(|ty| UNSIGNED.contains(&ty)))
+                && !sort.homs.iter().any(|hom| hom.name != "ocaml" && is_signed(hom));
+            let natural = unsigned || (numeric && !sort.homs.iter().any(is_signed));
             let sort = &mut self.definition.sorts[index];
-            (sort.numeric, sort.natural) = (numeric, natural);
+            (sort.numeric, sort.natural, sort.unsigned) = (numeric, natural, unsigned);
         }
     }
 
     /// Whether a meta production has the shape of a substitution for members of the sort, which are also terms.
     fn is_replaced(&self, sort: usize) -> bool {
         let metas = self.definition.productions.iter().filter(|production| production.meta);
-        let mut shapes = metas.filter_map(substitution_shaped);
+        let mut shapes = metas.filter_map(|it| self.definition.substitution_shaped(it));
         shapes.any(|[_, new, old]| old.slot.sort == sort && self.has_variables(new.slot.sort, sort))
     }
 
@@ -126,7 +132,9 @@ impl Declarer<'_> {
         if let [context, term] = all[..]
             && let Some((whole, hole)) = definition.sorts[context.slot.sort].context
             && (whole, hole) == (production.sort, definition.top(term.slot.sort))
-            && (texts().next().is_none() || texts().any(|text| text.contains("appctx_")))
+            && (definition.sorts[context.slot.sort].is_recursive
+                || texts().next().is_none()
+                || texts().any(|text| text.contains("appctx_")))
         {
             return Some((Meaning::Plug, columns(&all)));
         }
@@ -138,7 +146,7 @@ impl Declarer<'_> {
         }
         let [body, new, old] = texts()
             .find_map(|text| self.substitution_in(production, text))
-            .or_else(|| substitution_shaped(production))?;
+            .or_else(|| definition.substitution_shaped(production))?;
         let fits = all.len() == 3
             && is_own(&body)
             && new != body
@@ -197,7 +205,7 @@ impl Declarer<'_> {
 }
 
 /// The template of `other`, over the slots of `own`.
-fn renamed(definition: &Definition, other: &Production, own: &Production) -> Term {
+pub(super) fn renamed(definition: &Definition, other: &Production, own: &Production) -> Term {
     let mut filling = Filling::default();
     for pair in other.holders().zip(own.holders()) {
         match pair {
@@ -226,37 +234,47 @@ fn is_included(definition: &Definition, production: &Production, inner: usize) -
         && definition.top(inner) != production.sort
 }
 
-/// `{ new / x } body`, `body [ x := new ]` and their like. Other operations are written so too,
-/// and only the sorts of the three tell them apart.
-fn substitution_shaped(production: &Production) -> Option<[Holder<'_>; 3]> {
-    let is_bracket = |element: &Element| element.as_token().is_some_and(|token| BRACKETS.contains(&token));
-    let (body, inner) = match &production.elements[..] {
-        [open, inner @ .., close, Element::Slot(body)] if is_bracket(open) && is_bracket(close) => {
-            (body, inner)
-        }
-        [Element::Slot(body), open, inner @ .., close] if is_bracket(open) && is_bracket(close) => {
-            (body, inner)
-        }
-        _ => return None,
-    };
-    let (inner, list) = match inner {
-        [Element::List(list)] => (&list.item[..], Some(list)),
-        _ => (inner, None),
-    };
-    let [Element::Slot(first), Element::Token(token), Element::Slot(second)] = inner else { return None };
-    let (new, old) = match token.as_str() {
-        "/" => (first, second),
-        token if REPLACED_BY.contains(&token) => (second, first),
-        _ => return None,
-    };
-    let says_otherwise = production.homs.iter().any(|hom| {
-        hom.is_for_prover() && hom.body.contains("[[") && !hom.body.to_lowercase().contains("subst")
-    });
-    (!says_otherwise).then_some([
-        Holder { slot: body, list: None },
-        Holder { slot: new, list },
-        Holder { slot: old, list },
-    ])
+impl Definition {
+    /// `{ new / x } body`, `body [ x := new ]` and their like. Other operations are written so too,
+    /// and only the sorts of the three tell them apart.
+    pub(super) fn substitution_shaped<'p>(&self, production: &'p Production) -> Option<[Holder<'p>; 3]> {
+        let is_bracket =
+            |element: &Element| element.as_token().is_some_and(|token| BRACKETS.contains(&token));
+        let (body, inner) = match &production.elements[..] {
+            [open, inner @ .., close, Element::Slot(body)] if is_bracket(open) && is_bracket(close) => {
+                (body, inner)
+            }
+            [Element::Slot(body), open, inner @ .., close] if is_bracket(open) && is_bracket(close) => {
+                (body, inner)
+            }
+            _ => return None,
+        };
+        let (inner, list) = match inner {
+            [Element::List(list)] => (&list.item[..], Some(list)),
+            _ => (inner, None),
+        };
+        let [Element::Slot(first), Element::Token(token), Element::Slot(second)] = inner else { return None };
+        let (new, old) = match token.as_str() {
+            "/" => (first, second),
+            token if REPLACED_BY.contains(&token) => (second, first),
+            _ => return None,
+        };
+        // Some write `[ x / new ]`. Only a name can be replaced.
+        let is_name = |slot: &super::Slot| self.sorts[slot.sort].kind == SortKind::Metavar;
+        let (new, old) = if matches!(token.as_str(), "/" | "\\") && is_name(new) && !is_name(old) {
+            (old, new)
+        } else {
+            (new, old)
+        };
+        let says_otherwise = production.homs.iter().any(|hom| {
+            hom.is_for_prover() && hom.body.contains("[[") && !hom.body.to_lowercase().contains("subst")
+        });
+        (!says_otherwise).then_some([
+            Holder { slot: body, list: None },
+            Holder { slot: new, list },
+            Holder { slot: old, list },
+        ])
+    }
 }
 
 /// The meaning of a production of `formula`.

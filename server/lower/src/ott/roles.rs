@@ -3,6 +3,7 @@
 use model::{Mode, Symbol, Type, role};
 use rustc_hash::FxHashMap;
 
+use super::rivals::Rival;
 use super::{Definition, Element, Meaning, Options, Production, SortKind};
 
 /// The modes of the judgments that have any, by production.
@@ -26,6 +27,8 @@ struct Candidate {
     /// The sorts that it may be about.
     subjects: Vec<usize>,
     modes: Vec<Mode>,
+    /// For a reduction, the places of the state before and after.
+    transition: Option<Vec<(usize, usize)>>,
     /// Of two that are about one sort, the higher wins.
     merit: u8,
 }
@@ -44,7 +47,10 @@ pub(super) fn assign(definition: &mut Definition, options: &Options) -> Modes {
     let [typed, stepped, subtyped] = [options.typing, options.reduction, options.subtyping].map(chosen);
     let candidates =
         |choice: Option<usize>, read: fn(&Definition, usize, bool) -> Option<Candidate>| -> Vec<Candidate> {
-            let is_free = |index: &usize| ![typed, stepped, subtyped].contains(&Some(*index));
+            let is_free = |index: &usize| {
+                ![typed, stepped, subtyped].contains(&Some(*index))
+                    && !options.unfit.contains(&definition.productions[*index].name)
+            };
             match choice {
                 Some(index) => read(definition, index, true).into_iter().collect(),
                 None => judgments(definition)
@@ -54,6 +60,7 @@ pub(super) fn assign(definition: &mut Definition, options: &Options) -> Modes {
             }
         };
     let (typings, steps) = (candidates(typed, typing), candidates(stepped, reduction));
+    let rivals = [&typings, &steps].into_iter().flat_map(|all| rivals(definition, all)).collect();
     let is_about = |candidates: &[Candidate], sort| candidates.iter().any(|it| it.subjects.contains(&sort));
     let subjects = typings.iter().chain(&steps).flat_map(|candidate| candidate.subjects.iter().copied());
     let subject = subjects.rev().max_by_key(|&sort| {
@@ -65,7 +72,7 @@ pub(super) fn assign(definition: &mut Definition, options: &Options) -> Modes {
     let best = |candidates: Vec<Candidate>, choice: Option<usize>| {
         let fitting = candidates
             .into_iter()
-            .filter(|it| choice.is_some() || subject.is_some_and(|sort| it.subjects.contains(&sort)));
+            .filter(|it| choice.is_some() || subject.is_some_and(|sort| it.holds(definition, sort)));
         fitting.rev().max_by_key(|candidate| candidate.merit)
     };
     let (typing, step) = (best(typings, typed), best(steps, stepped));
@@ -98,7 +105,36 @@ pub(super) fn assign(definition: &mut Definition, options: &Options) -> Modes {
             *name = named(*name, index, &roles, &roles.map(|(_, name)| name));
         }
     }
+    definition.rivals = rivals;
     typing.into_iter().chain(step).map(|it| (it.production, it.modes)).collect()
+}
+
+impl Candidate {
+    /// Whether it is about the sort, or steps a configuration such as `< e , s >` that has it for a part.
+    fn holds(&self, definition: &Definition, sort: usize) -> bool {
+        let has_part = |&whole: &usize| {
+            let mut forms = definition.productions_of(whole).filter(|it| !it.meta);
+            let only = forms.next().filter(|_| forms.next().is_none());
+            only.is_some_and(|form| form.slots().any(|slot| slot.sort == sort))
+        };
+        self.subjects.contains(&sort) || (self.transition.is_some() && self.subjects.iter().any(has_part))
+    }
+}
+
+fn rivals(definition: &Definition, candidates: &[Candidate]) -> Vec<Rival> {
+    let covers = |a: &Candidate, b: &Candidate| b.subjects.iter().any(|&sort| a.holds(definition, sort));
+    let rival = |own: &Candidate| {
+        let others = candidates.iter().filter(|it| it.production != own.production);
+        let others = others.filter(|it| covers(own, it) || covers(it, own)).map(|it| it.production);
+        Rival { production: own.production, others: others.collect(), transition: own.transition.clone() }
+    };
+    candidates.iter().map(rival).filter(|rival| !rival.others.is_empty()).collect()
+}
+
+/// Whether the place takes all the members of its top sort, and not just the values, say.
+fn is_wide(definition: &Definition, production: usize, place: usize) -> bool {
+    let slot = definition.productions[production].holders().nth(place).and_then(Element::as_slot);
+    slot.is_none_or(|slot| definition.top(slot.sort) == slot.sort)
 }
 
 /// What has no role may not have the name of one.
@@ -135,7 +171,8 @@ fn typing(definition: &Definition, production: usize, is_chosen: bool) -> Option
         && is_syntax(definition, result);
     let modes =
         (1..=places.len()).map(|place| if place == places.len() { Mode::Out } else { Mode::In }).collect();
-    let candidate = Candidate { production, subjects: vec![subject], modes, merit: 0 };
+    let merit = u8::from(is_wide(definition, production, places.len() - 2));
+    let candidate = Candidate { production, subjects: vec![subject], modes, transition: None, merit };
     (is_syntax(definition, subject) && (is_chosen || is_shaped)).then_some(candidate)
 }
 
@@ -173,9 +210,15 @@ fn reduction(definition: &Definition, production: usize, is_chosen: bool) -> Opt
             (0..before.len() + after.len()).map(|place| if place < inputs { Mode::In } else { Mode::Out });
         let subjects: Vec<usize> =
             state.iter().flatten().copied().filter(|&sort| is_syntax(definition, sort)).collect();
-        let merit =
-            3 * u8::from(is_named) + u8::from(inputs == state.len()) + u8::from(before.len() == state.len());
-        Some((state.len(), Candidate { production, subjects, modes: modes.collect(), merit }))
+        let transition: Vec<_> = (inputs - state.len()..inputs).zip(before.len() + labels..).collect();
+        // `e --> v` takes all its steps at once.
+        let is_small = transition.iter().all(|&(_, after)| is_wide(definition, production, after));
+        let merit = 6 * u8::from(is_small)
+            + 3 * u8::from(is_named)
+            + u8::from(inputs == state.len())
+            + u8::from(before.len() == state.len());
+        let (modes, transition) = (modes.collect(), Some(transition));
+        Some((state.len(), Candidate { production, subjects, modes, transition, merit }))
     };
     (0..elements.len()).filter_map(split).max_by_key(|(state, _)| *state).map(|(_, candidate)| candidate)
 }
