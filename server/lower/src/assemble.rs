@@ -40,7 +40,9 @@ pub fn assemble<'a>(
     for (name, origin) in std::mem::take(&mut assembly.removals) {
         faults.extend(assembly.remove(name, origin));
     }
-    (assembly.finish(), faults)
+    let mut language = assembly.finish();
+    crate::naturals::bound(&mut language);
+    (language, faults)
 }
 
 struct Assembly {

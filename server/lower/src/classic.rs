@@ -177,7 +177,7 @@ impl Reader<'_> {
             }
             Kind::Substitution => {
                 let [body, new, old] = self.operands(node);
-                TermKind::Subst { body, new, old }
+                TermKind::Subst { body, new, old, spelling: Default::default() }
             }
             Kind::Environment => match token(node, Kind::Placeholder).map(|range| &self.text[range]) {
                 None => TermKind::Var(Var::named(name::GAMMA.into())),

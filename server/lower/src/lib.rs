@@ -14,6 +14,7 @@ mod import;
 mod item;
 mod load;
 pub mod meaning;
+mod naturals;
 pub mod ott;
 mod paper;
 pub mod shipped;

@@ -4,10 +4,13 @@
 //! else a stand-in that makes any question which reaches it undecided. A `meaning` item of a `.lan`
 //! file has that name too, and so replaces them as any restated item does.
 
+mod arithmetic;
 mod conditions;
 mod lists;
 mod roles;
+mod sequences;
 mod template;
+mod unflagged;
 
 use std::sync::Arc;
 
@@ -18,6 +21,7 @@ use model::{
 use rustc_hash::FxHashMap;
 
 use crate::ott::{Definition, Element, Meaning, PROVER_TEXT, Production, SortKind};
+pub(crate) use arithmetic::comparison;
 pub use roles::options;
 pub use template::side_file;
 
@@ -103,12 +107,14 @@ pub fn runnable(definition: &Definition, written: &Language) -> Language {
     for gap in gaps(definition) {
         // Nobody wrote it, so it has no place at which it could be blamed.
         let id = ItemId { key: syntax::key([gap.name.as_str()]), ..gap.origin.item };
+        let production = definition.production(gap.name);
         if gap.result.is_some() {
-            language.functions.push(Arc::new(gap.function(id, TermKind::Missing.into())));
+            let body = production.and_then(|it| arithmetic::numeral(definition, it));
+            language.functions.push(Arc::new(gap.function(id, body.unwrap_or(TermKind::Missing.into()))));
             continue;
         }
-        let judgment = written.grammar.judgment(&gap.name);
-        let cases = judgment.and_then(|judgment| conditions::infer(&written.grammar, judgment));
+        let cases = (production.and_then(|it| arithmetic::condition(definition, it)))
+            .or_else(|| conditions::infer(&written.grammar, written.grammar.judgment(&gap.name)?));
         let cases = cases.unwrap_or_else(|| vec![(vec![FormulaKind::Missing.into()], gap.operands.clone())]);
         for (occurrence, (premises, terms)) in (0..).zip(cases) {
             language.rules.push(Arc::new(gap.rule(ItemId { occurrence, ..id }, premises, terms)));
@@ -121,6 +127,8 @@ pub fn runnable(definition: &Definition, written: &Language) -> Language {
     }
     // Substitution would go wrong under a binder that is not known as one.
     language.incomplete |= !definition.unread_binders.is_empty();
+    language.incomplete |= !unflagged::faults(definition, written).is_empty();
+    crate::naturals::bound(&mut language);
     language
 }
 
@@ -178,12 +186,15 @@ pub fn faults(definition: &Definition, language: &Language) -> Vec<Fault> {
         let Gap { name, written, .. } = gap;
         let (rules, verb) = (counted(uses, "rule"), if uses == 1 { "needs" } else { "need" });
         let what = if gap.result.is_some() { "TERM" } else { "FORMULA" };
-        Fault::new(
-            NO_MEANING,
-            gap.origin,
-            format!("`{written}` has no meaning that can be run, and {rules} {verb} one"),
-        )
-        .help(format!("add `meaning {name}: {what}` to a `.lan` file that uses this one"))
+        let is_partial = language.rules.iter().filter(|rule| rule.name == Some(*name)).count() > 1;
+        let message = match is_partial {
+            true => {
+                format!("no hom says what `{written}` means where a natural number would fall below zero")
+            }
+            false => format!("`{written}` has no meaning that can be run, and {rules} {verb} one"),
+        };
+        Fault::new(NO_MEANING, gap.origin, message)
+            .help(format!("add `meaning {name}: {what}` to a `.lan` file that uses this one"))
     });
     let is_written = |rule: &&Arc<Rule>| gaps.iter().all(|gap| Some(gap.name) != rule.name);
     let premises = language.rules.iter().flat_map(|rule| {
@@ -202,5 +213,5 @@ pub fn faults(definition: &Definition, language: &Language) -> Vec<Fault> {
         Fault::new(NO_MEANING, *origin, "this bindspec cannot be run, so no search is made")
             .help("say what is bound as `bind x in t`")
     });
-    unexplained.chain(premises).chain(binders).collect()
+    unexplained.chain(premises).chain(binders).chain(unflagged::faults(definition, language)).collect()
 }

@@ -7,6 +7,7 @@ mod contexts;
 mod declare;
 mod definition;
 mod elements;
+mod environments;
 mod fixity;
 mod grammar;
 mod headers;
@@ -19,6 +20,7 @@ mod roles;
 mod rule;
 mod slips;
 mod terms;
+mod tex;
 
 use model::{FileId, ItemId, Symbol};
 pub use syntax::ott::ItemKind;

@@ -131,6 +131,11 @@ impl<'m, 'p> Log<'m, 'p> {
             }
             derivation.premises.push(self.tree(premise, height + 1));
         }
+        let conditions = &self.machine.program.language.grammar.conditions;
+        let judged = |derivation: &Derivation| derivation.conclusion.as_judgment().map(|(name, _)| name);
+        if let Some(condition) = judged(&derivation).filter(|name| conditions.contains(name)) {
+            derivation.premises.retain(|premise| judged(premise).is_some_and(|name| name != condition));
+        }
         derivation
     }
 

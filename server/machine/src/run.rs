@@ -73,7 +73,9 @@ fn run_into(
     let mut runner = stepper.start(&mut machine, &first);
     let mut printer = Outlet::of(program, stepper.judgment).map(|it| Printer::new(&mut machine, it, print));
     let mut stepped = Ok(true);
-    while stepped == Ok(true) && runner.steps < options.max_steps {
+    let is_big = gives_values(program, stepper.judgment);
+    let max_steps = if is_big { options.max_steps.min(1) } else { options.max_steps };
+    while stepped == Ok(true) && runner.steps < max_steps {
         stepped = match &mut options.trace {
             Some(trace) => {
                 stepper.traced(&mut machine, &mut runner, budget).map(|step| step.map(&mut **trace).is_some())
@@ -105,7 +107,7 @@ fn run_into(
         }
         run.output = Some(items(found));
     }
-    if stepped? && stepper.advance(&mut machine, &mut runner, budget)? {
+    if stepped? && !(is_big && runner.steps > 0) && stepper.advance(&mut machine, &mut runner, budget)? {
         return Ok(End::OutOfSteps);
     }
     let errors = errors(&mut machine, stepper.judgment, kept, budget)?;
@@ -148,6 +150,13 @@ pub(crate) fn holds_values(program: &Program, judgment: Symbol) -> bool {
     let (input, _) = program.transition(judgment)[program.subject(judgment)];
     let values = program.signature.named(Some(role::VALUE.into()));
     values != ANY && program.signature.overlap(program.places(judgment)[input].sort, values)
+}
+
+/// Whether each step ends at a value, as with `e ⇓ v`. The value may evaluate to itself for ever.
+fn gives_values(program: &Program, judgment: Symbol) -> bool {
+    let (_, output) = program.transition(judgment)[program.subject(judgment)];
+    let values = program.signature.named(Some(role::VALUE.into()));
+    values != ANY && output.is_some_and(|output| program.places(judgment)[output].sort == values)
 }
 
 /// The items of an output: a sequence stands for its elements.

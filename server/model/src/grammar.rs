@@ -10,8 +10,10 @@ pub struct Grammar {
     /// The names that `index` declares.
     pub indices: Vec<Symbol>,
     pub lexicon: Lexicon,
-    /// How calls are printed that have a notation and no declaration. Each term is a `Cons` named after the function.
+    /// How calls and substitutions are printed that have a notation and no declaration. Each term is a `Cons` of its name.
     pub operations: Vec<Production>,
+    /// The judgments that stand for side conditions. A derivation does not show how they are met.
+    pub conditions: Vec<Symbol>,
     /// Its roles and modes were inferred. Its rules have no `_`, and may call what nothing defines.
     pub inferred: bool,
 }
@@ -36,6 +38,8 @@ pub struct Category {
     pub runtime: bool,
     /// Of integers: a search makes up no negative member.
     pub natural: bool,
+    /// Of integers: it has no negative member at all.
+    pub unsigned: bool,
     /// `given`: in rules, its root stands for one value that the test or program supplies.
     pub given: bool,
     /// What every member must satisfy, for a refined sort: always a [`Type::Refined`](crate::Type).
@@ -116,6 +120,7 @@ impl Category {
             environment: false,
             runtime: false,
             natural: false,
+            unsigned: false,
             given: false,
             refinement: None,
         }

@@ -76,6 +76,38 @@ pub enum Precedence {
     Below(Symbol),
 }
 
+/// How a substitution was written. Only printing heeds it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Spelling {
+    /// One of those that every language has, such as `e[v/x]` and `{x := v}e`.
+    Common { in_front: bool, braces: bool, sign: Sign },
+    /// The name of one of the grammar's [operations](crate::Grammar::operations).
+    Declared(Symbol),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Sign {
+    Slash,
+    Assign,
+    MapsTo,
+}
+
+impl Default for Spelling {
+    fn default() -> Spelling {
+        Spelling::Common { in_front: false, braces: false, sign: Sign::Slash }
+    }
+}
+
+impl Sign {
+    pub fn token(self) -> &'static str {
+        match self {
+            Sign::Slash => "/",
+            Sign::Assign => ":=",
+            Sign::MapsTo => "↦",
+        }
+    }
+}
+
 /// The lexical choices of a language.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Lexicon {

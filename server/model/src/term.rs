@@ -5,7 +5,7 @@
 //! category (`e ::= x | v`) leaves no node. A lone integer, string, boolean or run-time name
 //! (`e ::= n @num`) is an ordinary constructor.
 
-use crate::{BigInt, Functional, NodeId, Symbol};
+use crate::{BigInt, Functional, NodeId, Spelling, Symbol};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Term {
@@ -48,6 +48,7 @@ pub enum TermKind {
         body: Box<Term>,
         new: Box<Term>,
         old: Box<Term>,
+        spelling: Spelling,
     },
     /// `[]`
     Hole,
@@ -201,7 +202,7 @@ macro_rules! children {
                     visit(first);
                     visit(second);
                 }
-                Subst { body, new, old } => {
+                Subst { body, new, old, .. } => {
                     visit(body);
                     visit(new);
                     visit(old);
@@ -256,6 +257,16 @@ impl Term {
             found
         }
         search(self, &test)
+    }
+
+    /// Whether a part is evaluated, so that the term cannot be matched as a pattern.
+    pub fn computes(&self) -> bool {
+        self.any(|part| matches!(part.kind, TermKind::Subst { .. } | TermKind::Prim(..) | TermKind::Call(..)))
+    }
+
+    /// Whether the term is only put together: it does not compute, and plugs no context.
+    pub fn is_plain(&self) -> bool {
+        !self.computes() && !self.any(|part| matches!(part.kind, TermKind::Plug { .. }))
     }
 
     /// Whether two patterns differ in a constructor or a literal, so that no term fits both.

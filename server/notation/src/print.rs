@@ -6,6 +6,7 @@
 mod formula;
 pub(crate) mod layout;
 mod omissions;
+mod substitution;
 pub(crate) mod trace;
 pub(crate) mod writer;
 

@@ -154,6 +154,9 @@ impl<'t> Parts<'t> {
             | (TermKind::Tuple(slots), TermKind::Tuple(terms)) => {
                 slots.iter().zip(terms).for_each(|(slot, term)| self.split(slot, term));
             }
+            (TermKind::Cons(_, slots), TermKind::Subst { body, new, old, .. }) => {
+                slots.iter().zip([body, new, old]).for_each(|(slot, term)| self.split(slot, term));
+            }
             (TermKind::Bind { binder, body, .. }, TermKind::Bind { binder: name, body: scope, .. }) => {
                 self.split(binder, name);
                 self.split(body, scope);

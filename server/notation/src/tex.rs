@@ -256,6 +256,20 @@ fn is_lone_letter(piece: &str) -> bool {
         && piece.chars().skip(1).all(|it| it.is_ascii_digit() || is_prime(it))
 }
 
+/// Whether the TeX only sets mathematics, with commands that both KaTeX and LaTeX with `amssymb` have.
+pub fn is_portable(tex: &str, slots: usize) -> bool {
+    let is_known = |rest: &str| match &rest[..prefix_length(rest, |it| it.is_ascii_alphabetic())] {
+        "" => rest.starts_with([',', ';', ':', '!', ' ', '{', '}', '|', '_', '#', '%', '$', '&']),
+        name => symbols::is_command(name),
+    };
+    // With `^^`, TeX reads a character by its code.
+    tex.is_ascii()
+        && !tex.contains("^^")
+        && !tex.replace(r"\&", "").contains('&')
+        && tex.split('\\').skip(1).all(is_known)
+        && flaw(tex, slots).is_none()
+}
+
 /// Why this cannot be the TeX of a notation with so many slots.
 pub(crate) fn flaw(tex: &str, slots: usize) -> Option<String> {
     let (mut depth, mut characters) = (0_usize, tex.chars());

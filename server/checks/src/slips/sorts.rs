@@ -234,7 +234,7 @@ impl<'a> Sorts<'a> {
             TermKind::Var(var) => self.variable(term, *var, slot),
             TermKind::Cons(name, args) => self.constructor(term, *name, args, slot),
             TermKind::Bind { sort, body, .. } => self.binder(term, *sort, body, slot),
-            TermKind::Subst { body, new, old } => {
+            TermKind::Subst { body, new, old, .. } => {
                 self.substitution(term, body, new, old);
                 self.term(body, slot.opened());
                 self.term(new, Slot::of(None));

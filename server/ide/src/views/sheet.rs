@@ -1,11 +1,11 @@
 //! A definition as a paper would set it. The preview and the LaTeX export both show this.
 
-use std::path::Path;
+use std::{path::Path, sync::Arc};
 
 use db::Kind;
 use indexmap::{IndexMap, IndexSet};
 use model::{
-    Builtin, Category, Clause, Grammar, ItemId, Language, Origin, Rule, Symbol, Term, TermKind, Var,
+    Builtin, Category, Clause, Grammar, ItemId, Judgment, Language, Origin, Rule, Symbol, Term, TermKind, Var,
 };
 use notation::Printer;
 
@@ -19,6 +19,8 @@ pub struct Sheet {
     pub groups: Vec<SheetGroup>,
     /// The clauses of each function, and then the equations.
     pub functions: Vec<(String, Vec<SheetClause>)>,
+    /// How many judgments and clauses are left out.
+    pub hidden: usize,
     /// Some item could not be read, and is missing.
     pub incomplete: bool,
 }
@@ -70,16 +72,19 @@ impl Analysis {
         self.sheet_within(path, usize::MAX)
     }
 
-    /// With only the first productions of each category, and the first rules of each judgment.
+    /// With only so many productions of each category, judgments, rules of each judgment, and clauses.
     pub fn sheet_within(&self, path: &Path, most: usize) -> Sheet {
         let file = self.file(path);
         let language = db::language(self.db(), file);
         let setter = Setter { analysis: self, printer: Printer::new(&language.grammar), most };
+        let ((groups, more_groups), (functions, more_clauses)) =
+            (setter.groups(language), setter.functions(language));
         Sheet {
             title: language.name.map_or_else(|| file.name(self.db()).to_string(), |name| name.to_string()),
             grammar: setter.grammar(&language.grammar),
-            groups: setter.groups(language),
-            functions: setter.functions(language),
+            groups,
+            functions,
+            hidden: more_groups + more_clauses,
             incomplete: language.incomplete,
         }
     }
@@ -122,6 +127,7 @@ impl Setter<'_> {
         let tex = roots.iter().map(|root| variable(*root)).collect::<Vec<_>>().join(", ");
         let range = category.builtin.map(|builtin| match builtin {
             Builtin::Name => r"\textrm{names}".into(),
+            Builtin::Int if category.unsigned => r"\mathbb{N}".into(),
             Builtin::Int => r"\mathbb{Z}".into(),
             Builtin::String => r"\textrm{strings}".into(),
             Builtin::Bool => r"\{\mathsf{true}, \mathsf{false}\}".into(),
@@ -134,34 +140,32 @@ impl Setter<'_> {
         Math { tex, text, at: Some(category.id.whole()) }
     }
 
-    fn groups(&self, language: &Language) -> Vec<SheetGroup> {
-        let mut groups = IndexMap::<Symbol, SheetGroup>::new();
-        for judgment in language.grammar.judgments.iter().filter(|it| it.notation.is_some()) {
-            let (tex, text) = (self.printer.tex_judgment(judgment), self.printer.judgment(judgment));
-            let form = Some(Math { tex, text, at: Some(judgment.id.whole()) });
-            groups.insert(
-                judgment.name,
-                SheetGroup { name: judgment.name.to_string(), form, rules: Vec::new(), hidden: 0 },
-            );
-        }
+    /// The first judgments and the properties, and how many more judgments there are.
+    fn groups(&self, language: &Language) -> (Vec<SheetGroup>, usize) {
+        let written = language.grammar.judgments.iter().filter(|it| it.notation.is_some());
+        let mut groups: IndexMap<Symbol, _> = written.map(|it| (it.name, (Some(it), Vec::new()))).collect();
         for rule in &language.rules {
             let Some((name, _)) = rule.conclusion.as_judgment() else { continue };
-            let group = || SheetGroup { name: name.to_string(), form: None, rules: Vec::new(), hidden: 0 };
-            let group = groups.entry(name).or_insert_with(group);
-            if group.rules.len() < self.most {
-                group.rules.push(self.rule(rule));
-            } else {
-                group.hidden += 1;
-            }
+            groups.entry(name).or_default().1.push(rule.clone());
         }
-        let rules: Vec<_> = language.properties.iter().map(|it| self.rule(it)).collect();
-        let properties = (!rules.is_empty()).then(|| SheetGroup {
-            name: "properties".into(),
-            form: None,
-            rules,
-            hidden: 0,
-        });
-        groups.into_values().chain(properties).collect()
+        let shown = groups.iter().take(self.most).map(|(name, (form, rules))| self.group(name, *form, rules));
+        let properties = Some(&language.properties).filter(|all| !all.is_empty());
+        let properties = properties.map(|all| self.group("properties", None, all));
+        (shown.chain(properties).collect(), groups.len().saturating_sub(self.most))
+    }
+
+    fn group(&self, name: &str, judgment: Option<&Judgment>, rules: &[Arc<Rule>]) -> SheetGroup {
+        let form = |it| Math {
+            tex: self.printer.tex_judgment(it),
+            text: self.printer.judgment(it),
+            at: Some(it.id.whole()),
+        };
+        SheetGroup {
+            name: name.into(),
+            form: judgment.map(form),
+            rules: rules.iter().take(self.most).map(|rule| self.rule(rule)).collect(),
+            hidden: rules.len().saturating_sub(self.most),
+        }
     }
 
     fn rule(&self, rule: &Rule) -> SheetRule {
@@ -173,23 +177,26 @@ impl Setter<'_> {
         }
     }
 
-    fn functions(&self, language: &Language) -> Vec<(String, Vec<SheetClause>)> {
+    /// The first clauses and equations, and how many more there are.
+    fn functions(&self, language: &Language) -> (Vec<(String, Vec<SheetClause>)>, usize) {
         let db = self.analysis.db();
         let written = language.functions.iter().filter(|it| db.file_by_id(it.id.file).kind(db) != Kind::Fun);
-        let mut functions: Vec<(String, Vec<_>)> = Vec::new();
-        for function in written {
-            let call = |clause: &Clause| TermKind::Call(function.name, clause.patterns.clone()).into();
-            let clauses =
-                function.clauses.iter().map(|clause| self.clause(function.id, &call(clause), clause));
-            functions.push((function.name.to_string(), clauses.collect()));
-        }
-        let equations = language.equations.iter().filter_map(|equation| {
-            let clause = equation.clauses.first()?;
-            Some(self.clause(equation.id, clause.patterns.first()?, clause))
+        let of_functions =
+            written.flat_map(|it| it.clauses.iter().map(|clause| (Some(it.name), it.id, clause)));
+        let equations = language.equations.iter().filter_map(|it| Some((None, it.id, it.clauses.first()?)));
+        let all: Vec<_> = of_functions.chain(equations).collect();
+        let (shown, hidden) = all.split_at(all.len().min(self.most));
+        let clause = |&(function, id, clause): &(Option<Symbol>, ItemId, &Clause)| {
+            let call = function.map(|name| TermKind::Call(name, clause.patterns.clone()).into());
+            Some(self.clause(id, call.as_ref().or(clause.patterns.first())?, clause))
+        };
+        let functions = shown.chunk_by(|a, b| a.0 == b.0).map(|clauses| {
+            (
+                clauses[0].0.as_deref().unwrap_or("equations").into(),
+                clauses.iter().filter_map(clause).collect(),
+            )
         });
-        functions.push(("equations".into(), equations.collect()));
-        functions.retain(|(_, clauses)| !clauses.is_empty());
-        functions
+        (functions.collect(), hidden.len())
     }
 
     fn clause(&self, item: ItemId, left: &Term, clause: &Clause) -> SheetClause {

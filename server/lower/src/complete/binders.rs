@@ -242,7 +242,7 @@ impl Opener<'_> {
             },
             TermKind::Call(_, arguments) => arguments.iter_mut().for_each(|term| self.undeclared(term)),
             TermKind::Bind { .. } => self.argument(term, &[]),
-            TermKind::Subst { body, new, old } => {
+            TermKind::Subst { body, new, old, .. } => {
                 let outside = self.around.len() - substitutions;
                 let later = self.around.split_off(outside);
                 self.term(new, 0);

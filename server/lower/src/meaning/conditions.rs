@@ -1,4 +1,4 @@
-//! The side conditions whose notation says what they mean: lookups, freshness and arithmetic.
+//! The side conditions whose notation says what they mean: lookups and freshness.
 
 use model::{Builtin, Element, Formula, Grammar, Judgment, Prim, Relation, Symbol, Term, Var};
 
@@ -13,7 +13,7 @@ pub(super) fn infer(grammar: &Grammar, judgment: &Judgment) -> Option<Vec<Case>>
     let words = words(&judgment.notation.as_ref()?.elements)?;
     let words: Vec<&str> = words.iter().map(String::as_str).collect();
     let condition = Condition { grammar, name: judgment.name, places: &places };
-    condition.arithmetic(&words).or_else(|| condition.membership(&words))
+    condition.membership(&words).or_else(|| super::sequences::condition(grammar, &words, &places))
 }
 
 /// The tokens in one spelling, without brackets, and `_` for each place.
@@ -22,7 +22,7 @@ pub(super) fn words(elements: &[Element]) -> Option<Vec<String>> {
     for element in elements {
         let token = match element {
             Element::Token(token) => {
-                token.trim_matches(['`', '(', ')']).trim_start_matches('\\').to_lowercase()
+                token.trim_matches(['`', '(', ')', '{', '}']).trim_start_matches('\\').to_lowercase()
             }
             Element::Slot(_) => "_".into(),
             Element::Space => continue,
@@ -36,8 +36,6 @@ pub(super) fn words(elements: &[Element]) -> Option<Vec<String>> {
             "domain" => "dom",
             "ftv" | "fvs" => "fv",
             "==" => "=",
-            "≤" => "<=",
-            "≥" => ">=",
             other => other,
         };
         words.push(word.into());
@@ -69,41 +67,6 @@ impl Condition<'_> {
         vec![(vec![premise], self.terms())]
     }
 
-    fn arithmetic(&self, words: &[&str]) -> Option<Vec<Case>> {
-        let (operator, first, result) = match *words {
-            ["_", operator, "_"] => (operator, 0, None),
-            ["_", "=", "_", operator, "_"] => (operator, 1, Some(0)),
-            ["_", operator, "_", "=", "_"] => (operator, 0, Some(2)),
-            _ => return None,
-        };
-        if !(self.is(first, Builtin::Int) && self.is(first + 1, Builtin::Int)) {
-            return None;
-        }
-        let compared = |relation| Formula::relation(relation, self.term(first), self.term(first + 1));
-        let Some(result) = result else { return Some(self.when(compared(comparison(operator)?))) };
-        if self.is(result, Builtin::Int) {
-            let operations = [("+", Prim::Add), ("-", Prim::Sub), ("*", Prim::Mul)];
-            let (_, operation) = operations.into_iter().find(|(spelling, _)| *spelling == operator)?;
-            let value = Term::prim(operation, [self.term(first), self.term(first + 1)]);
-            return Some(self.when(Formula::relation(Relation::Equal, self.term(result), value)));
-        }
-        let relation = comparison(operator)?;
-        let case = |relation, word| {
-            let mut terms = self.terms();
-            terms[result] = self.constant(self.places[result].category?, word)?;
-            Some((vec![compared(relation)], terms))
-        };
-        Some(vec![case(relation, "true")?, case(relation.opposite()?, "false")?])
-    }
-
-    /// The member of the category that is written as this one word.
-    fn constant(&self, category: Symbol, word: &str) -> Option<Term> {
-        let base = self.grammar.category(&category)?.subset_of.unwrap_or(category);
-        let mut productions = self.grammar.productions(&base);
-        let spelt = |it: &&model::Production| it.notation.as_ref().and_then(|it| words(&it.elements));
-        Some(productions.find(|it| spelt(it).is_some_and(|words| words == [word]))?.term.unplaced())
-    }
-
     fn membership(&self, words: &[&str]) -> Option<Vec<Case>> {
         let list = |place: usize| List::of(self.grammar, self.name, *self.places.get(place)?);
         match *words {
@@ -130,15 +93,4 @@ impl Condition<'_> {
             _ => None,
         }
     }
-}
-
-fn comparison(operator: &str) -> Option<Relation> {
-    Some(match operator {
-        "<" => Relation::Less,
-        "<=" => Relation::AtMost,
-        ">" => Relation::Greater,
-        ">=" => Relation::AtLeast,
-        "=" => Relation::Equal,
-        _ => return None,
-    })
 }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use model::wording::shortened;
-use model::{Code, Fault, code};
+use model::{Code, Fault, FormulaKind, Item, Spelling, Term, TermKind, code};
 use notation::scannerless::{Shape, Tree};
 use syntax::TextRange;
 
@@ -18,7 +18,12 @@ pub(super) fn check(definition: &Definition, trees: &[Rc<Tree>], text: &str) -> 
     let is_formula = sort_of(definition, first).is_some_and(|sort| definition.category(sort).is_none());
     let meaning = |tree: &Rc<Tree>| {
         let mut lowering = Lowering::new(definition, [tree]);
-        if is_formula { Ok(lowering.formula(tree)) } else { Err(lowering.term(tree)) }
+        let mut meaning = match is_formula {
+            true => lowering.formula(tree),
+            false => FormulaKind::Holds(Box::new(lowering.term(tree))).into(),
+        };
+        meaning.for_each_term_mut(&mut |term| term.walk_mut(&mut respell));
+        meaning
     };
     let taken = (!others.is_empty()).then(|| meaning(first))?;
     let other =
@@ -35,6 +40,19 @@ pub(super) fn check(definition: &Definition, trees: &[Rc<Tree>], text: &str) -> 
         (format!("`{whole}` can be read in two ways: as `{taken}` and as `{rival}`"), help)
     };
     Some(Fault::new(AMBIGUOUS, first.range, message).help(help))
+}
+
+/// Substitutions are alike whichever production wrote them, and so is one for a list of one name.
+fn respell(term: &mut Term) {
+    let TermKind::Subst { new, old, spelling, .. } = &mut term.kind else { return };
+    *spelling = Spelling::default();
+    for part in [new, old] {
+        if let TermKind::Seq(items) = &part.kind
+            && let [Item::One(only)] = &items[..]
+        {
+            **part = only.clone();
+        }
+    }
 }
 
 /// With `formula1 .. formulan`, `not F` is also `not` of no formulas, and then `F`. Nobody means that.

@@ -61,6 +61,7 @@ pub fn declare(sources: &[Source], options: &Options) -> Declared {
     let roles = roles::assign(&mut declarer.definition, options);
     declarer.give_meanings();
     declarer.definition.frame_contexts();
+    declarer.definition.find_extensions();
     declarer.find_slips();
     let customs = fixity::customs(&declarer.definition, &declarer.priorities);
     declarer.definition.parser = declarer.parser(&customs);

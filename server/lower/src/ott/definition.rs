@@ -135,6 +135,10 @@ pub enum Meaning {
     Substitution,
     /// The template's arguments are the context and the term.
     Plug,
+    /// One environment, and then the entries of another.
+    Append,
+    /// An environment, and then a list of entries, each of which this constructor adds.
+    Entries(Symbol),
     /// A call of the function that a `fun` defines.
     Function,
     /// A call of a function of its name, which nothing defines.
@@ -240,11 +244,11 @@ impl Definition {
         (!matches!(sort.kind, SortKind::Formula | SortKind::Terminals)).then_some(sort.category)
     }
 
-    pub(super) fn var(&self, slot: &Slot) -> Var {
+    pub(crate) fn var(&self, slot: &Slot) -> Var {
         Var { name: slot.name, category: self.category(slot.sort) }
     }
 
-    pub(super) fn productions_of(&self, sort: usize) -> impl Iterator<Item = &Production> {
+    pub(crate) fn productions_of(&self, sort: usize) -> impl Iterator<Item = &Production> {
         self.productions.iter().filter(move |production| production.sort == sort)
     }
 

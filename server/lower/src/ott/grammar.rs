@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use model::{
     Associativity, Builtin, Category, Grammar, ItemId, Judgment, Mode, Notation, Place, Precedence, Sequence,
-    Symbol, Term, TermKind, Var, role,
+    Symbol, Term, TermKind, Var,
 };
 use notation::Signature;
 use notation::scannerless::{Atoms, Custom};
@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 
 use super::declare::atoms;
 use super::roles::Modes;
-use super::{Definition, Element, Meaning, Production, SortKind};
+use super::{Definition, Element, Meaning, Production, SortKind, tex};
 
 /// `lines` are the items that declare sorts or add to them, and `frames` the terms of contexts' productions.
 pub(super) fn build(
@@ -33,11 +33,8 @@ pub(super) fn build(
     let precedences = precedences(definition, customs);
     for (index, production) in definition.productions.iter().enumerate() {
         let is_own = production.template.as_cons().is_some_and(|(name, _)| name == production.name);
-        if is_own
-            && !matches!(production.meaning, Meaning::Constructor | Meaning::Substitution | Meaning::Plug)
-        {
-            let notation =
-                Notation { elements: spaced(definition, &production.elements), ..Notation::default() };
+        if is_own && !matches!(production.meaning, Meaning::Constructor | Meaning::Plug) {
+            let notation = production.notation(definition);
             grammar.operations.push(production.over(production.template.clone(), Some(notation)));
         }
         let name = match production.meaning {
@@ -58,21 +55,34 @@ pub(super) fn build(
         };
         let Custom { level, groups_right, .. } = customs[index];
         let notation = line.subset_of.is_none().then(|| Notation {
-            elements: spaced(definition, &production.elements),
             associativity: (level > 0).then_some(if groups_right {
                 Associativity::Right
             } else {
                 Associativity::Left
             }),
             precedence: precedences.get(&index).copied().unwrap_or_default(),
-            ..Notation::default()
+            ..production.notation(definition)
         });
         line.productions.push(production.over(term, notation));
+    }
+    let productions = grammar.categories.iter_mut().flat_map(|line| &mut line.productions);
+    if let Some(first) = productions.flat_map(|production| &mut production.notation).next() {
+        first.tex_of_tokens = tex::of_words(definition);
+    }
+    let mut numbers =
+        definition.sorts.iter().filter(|it| it.numeric && it.kind == SortKind::Metavar).peekable();
+    if numbers.peek().is_some() && numbers.all(|sort| sort.unsigned) {
+        grammar.lexicon.tokens.push((Symbol::new("int"), "[0-9]+".into()));
     }
     grammar
 }
 
 impl Production {
+    fn notation(&self, definition: &Definition) -> Notation {
+        let elements = spaced(definition, &self.elements);
+        Notation { elements, tex: tex::of_production(self), ..Notation::default() }
+    }
+
     fn over(&self, term: Term, notation: Option<Notation>) -> model::Production {
         model::Production { origin: self.origin, term, distinct: Vec::new(), notation }
     }
@@ -86,7 +96,7 @@ fn category(definition: &Definition, id: ItemId, index: usize, grammar: &mut Gra
     }
     if sort.kind != SortKind::Nonterminal {
         category.builtin = Some(if sort.numeric { Builtin::Int } else { Builtin::Name });
-        category.natural = sort.natural;
+        (category.natural, category.unsigned) = (sort.natural, sort.unsigned);
     }
     let pattern = match atoms(sort).filter(|_| !sort.numeric) {
         Some(Atoms::Lower) => Some("[a-z][A-Za-z0-9_']*"),
@@ -96,29 +106,8 @@ fn category(definition: &Definition, id: ItemId, index: usize, grammar: &mut Gra
     grammar.lexicon.tokens.extend(pattern.map(|pattern| (sort.category, pattern.to_string())));
     let above = sort.within.last().copied().or(sort.context.map(|(whole, _)| definition.top(whole)));
     category.subset_of = above.filter(|above| *above != index).map(|above| definition.sorts[above].category);
-    category.environment = category.subset_of.is_none() && is_environment(definition, index);
+    category.environment = category.subset_of.is_none() && definition.is_environment(index);
     category
-}
-
-/// `G ::= empty | G , x : T`
-fn is_environment(definition: &Definition, sort: usize) -> bool {
-    let (empty, entries): (Vec<&Production>, Vec<_>) =
-        definition.productions_of(sort).filter(|it| !it.meta).partition(|it| it.holders().next().is_none());
-    let is_entry = |entry: &&Production| {
-        let (older, others): (Vec<_>, Vec<_>) =
-            entry.holders().partition(|it| it.as_slot().is_some_and(|slot| slot.sort == sort));
-        let key = others.first().and_then(|it| it.as_slot()).map(|slot| &definition.sorts[slot.sort]);
-        older.len() == 1
-            && others.len() <= 2
-            && others.iter().all(|other| other.as_slot().is_some())
-            && key.is_some_and(|key| key.kind == SortKind::Metavar)
-            && entry
-                .template
-                .as_cons()
-                .is_some_and(|(_, arguments)| arguments.iter().all(|it| it.as_var().is_some()))
-    };
-    let has_role = [role::EXPRESSION, role::TYPE].contains(&definition.sorts[sort].category.as_str());
-    !has_role && empty.len() == 1 && !entries.is_empty() && entries.iter().all(is_entry)
 }
 
 /// The first constructor of each level is the anchor of the others, and stands below that of the level before.
@@ -178,7 +167,8 @@ fn add_judgment(
         let mode = modes.and_then(|modes| modes.get(places.len()).copied()).unwrap_or(Mode::Any);
         places.extend(var.map(|var| Place { var, mode }));
     }
-    let notation = Some(Notation { elements, ..Notation::default() });
+    let notation = Some(Notation { elements, tex: tex::of_production(production), ..Notation::default() });
+    grammar.conditions.extend((production.meaning == Meaning::Condition).then_some(name));
     grammar.judgments.push(Judgment { id: production.origin.item, name, places, notation });
 }
 
@@ -186,15 +176,20 @@ fn add_judgment(
 fn spaced(definition: &Definition, elements: &[Element]) -> Vec<model::Element> {
     let mut spaced = Vec::new();
     let last = elements.last().and_then(Element::as_token);
+    let count = |token: &str| elements.iter().filter(|element| element.as_token() == Some(token)).count();
+    let angled = count("<") == count(">");
     for (place, element) in elements.iter().enumerate() {
         let opens = |token: &str| matches!(token, "(" | "[" | "{" | "\\" | "λ" | "Λ" | "!" | "⟨");
         let closes = |token: &str| matches!(token, ")" | "]" | "}" | "," | "." | ";" | "⟩");
         let before = place.checked_sub(1).map(|before| elements[before].as_token());
         let is_selection =
             before == Some(Some(".")) && place == 2 && elements[0].as_token().is_none() && last.is_none();
+        let is_in_angles =
+            (before == Some(Some("<")) && angled) || (element.as_token() == Some(">") && angled);
         if before.is_some_and(|before| !before.is_some_and(opens))
             && !element.as_token().is_some_and(closes)
             && !is_selection
+            && !is_in_angles
         {
             spaced.push(model::Element::Space);
         }

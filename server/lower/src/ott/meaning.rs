@@ -53,13 +53,8 @@ impl Declarer<'_> {
     fn is_replaced(&self, sort: usize) -> bool {
         let metas = self.definition.productions.iter().filter(|production| production.meta);
         let mut shapes = metas.filter_map(|it| self.definition.substitution_shaped(it));
-        shapes.any(|[_, new, old]| old.slot.sort == sort && self.has_variables(new.slot.sort, sort))
-    }
-
-    /// Whether a member of `names`, alone, is one of `sort`.
-    fn has_variables(&self, sort: usize, names: usize) -> bool {
-        let is_variable = |production: &Production| matches!(production.elements[..], [Element::Slot(slot)] if slot.sort == names);
-        self.definition.productions_of(self.definition.top(sort)).any(is_variable)
+        shapes
+            .any(|[_, new, old]| old.slot.sort == sort && self.definition.has_variables(new.slot.sort, sort))
     }
 
     /// Whether no bindspec binds the names, though one stands beside a part in a production of `sort`. That
@@ -152,7 +147,7 @@ impl Declarer<'_> {
             && new != body
             && kind(&old) == SortKind::Metavar
             && new.list == old.list
-            && (new.slot.sort == old.slot.sort || self.has_variables(new.slot.sort, old.slot.sort))
+            && (new.slot.sort == old.slot.sort || definition.has_variables(new.slot.sort, old.slot.sort))
             && !self.may_lack_bindspec(production.sort, old.slot.sort);
         fits.then(|| (Meaning::Substitution, columns(&[body, new, old])))
     }
@@ -235,6 +230,28 @@ fn is_included(definition: &Definition, production: &Production, inner: usize) -
 }
 
 impl Definition {
+    /// The flag that a constructor has the shape for, and what it would then be.
+    pub(crate) fn missing_flag(&self, production: &Production) -> Option<(char, &'static str)> {
+        let is_own = |slot: &super::Slot| slot.sort == production.sort;
+        match &production.elements[..] {
+            _ if production.meaning != Meaning::Constructor => None,
+            [open, Element::Slot(inner), close] => (is_own(inner)
+                && (open.as_token(), close.as_token()) == (Some("("), Some(")")))
+                .then_some(('S', "parentheses")),
+            _ => (self.substitution_shaped(production))
+                .filter(|[body, new, old]| {
+                    is_own(body.slot) && self.has_variables(new.slot.sort, old.slot.sort)
+                })
+                .map(|_| ('M', "a substitution")),
+        }
+    }
+
+    /// Whether a member of `names`, alone, is one of `sort`.
+    fn has_variables(&self, sort: usize, names: usize) -> bool {
+        let is_variable = |production: &Production| matches!(production.elements[..], [Element::Slot(slot)] if slot.sort == names);
+        self.productions_of(self.top(sort)).any(is_variable)
+    }
+
     /// `{ new / x } body`, `body [ x := new ]` and their like. Other operations are written so too,
     /// and only the sorts of the three tell them apart.
     pub(super) fn substitution_shaped<'p>(&self, production: &'p Production) -> Option<[Holder<'p>; 3]> {
@@ -297,11 +314,8 @@ fn condition(definition: &Definition, production: &Production) -> Meaning {
         [Element::Slot(left), Element::Token(token), Element::Slot(right)]
             if definition.top(left.sort) == definition.top(right.sort) =>
         {
-            match token.as_str() {
-                "=" | "==" => Some(Meaning::Relation(Relation::Equal)),
-                "!=" | "<>" | "/=" | "=/=" | "≠" | "noteq" => Some(Meaning::Relation(Relation::Unequal)),
-                _ => None,
-            }
+            let is_equation = |it: &Relation| matches!(it, Relation::Equal | Relation::Unequal);
+            crate::meaning::comparison(token).filter(is_equation).map(Meaning::Relation)
         }
         _ => None,
     };

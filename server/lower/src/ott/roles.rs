@@ -22,6 +22,9 @@ const CATEGORIES: [&str; 10] = [
     Type::STRING,
 ];
 
+/// With values on their right, these evaluate. Otherwise they have too many uses.
+const BIG_ARROWS: [&str; 10] = ["=>", "==>", "⇒", "⟹", "⇓", "↓", "\\/", "\\||/", "||", "evalsto"];
+
 struct Candidate {
     production: usize,
     /// The sorts that it may be about.
@@ -200,7 +203,8 @@ fn reduction(definition: &Definition, production: usize, is_chosen: bool) -> Opt
     let name = definition.productions[production].name.to_lowercase();
     let is_named = name.contains("reduc") || name.ends_with("red") || name.ends_with("step");
     let split = |at: usize| {
-        (is_chosen || is_arrow(definition, &elements[at])).then_some(())?;
+        let is_step = is_chosen || is_arrow(definition, &elements[at]);
+        (is_step || elements[at].as_token().is_some_and(|token| BIG_ARROWS.contains(&token))).then_some(())?;
         let (before, after) = (sorts(definition, &elements[..at]), sorts(definition, &elements[at..]));
         let labels = (0..after.len())
             .find(|&labels| before.windows(after.len() - labels).any(|run| *run == after[labels..]))?;
@@ -213,6 +217,7 @@ fn reduction(definition: &Definition, production: usize, is_chosen: bool) -> Opt
         let transition: Vec<_> = (inputs - state.len()..inputs).zip(before.len() + labels..).collect();
         // `e --> v` takes all its steps at once.
         let is_small = transition.iter().all(|&(_, after)| is_wide(definition, production, after));
+        (is_step || !is_small).then_some(())?;
         let merit = 6 * u8::from(is_small)
             + 3 * u8::from(is_named)
             + u8::from(inputs == state.len())

@@ -239,8 +239,11 @@ fn operation(meaning: Meaning, name: Symbol, arguments: Vec<Term>) -> TermKind {
         Meaning::Constructor => return TermKind::Cons(name, arguments),
         Meaning::Substitution => <[Term; 3]>::try_from(arguments).map(|parts| {
             let [body, new, old] = parts.map(Box::new);
-            TermKind::Subst { body, new, old }
+            TermKind::Subst { body, new, old, spelling: model::Spelling::Declared(name) }
         }),
+        Meaning::Append => return TermKind::Prim(Prim::Append, arguments),
+        Meaning::Entries(constructor) => <[Term; 2]>::try_from(arguments)
+            .map(|[older, entries]| super::environments::extended(older, constructor, entries).kind),
         Meaning::Plug => <[Term; 2]>::try_from(arguments).map(|parts| {
             let [context, term] = parts.map(Box::new);
             TermKind::Plug { context, term }

@@ -117,7 +117,7 @@ impl<'a> Finder<'a> {
                 return;
             }
             TermKind::Bind { binder, body, .. } => return self.under(binder, body),
-            TermKind::Subst { body, new, old } => {
+            TermKind::Subst { body, new, old, .. } => {
                 self.under(old, body);
                 return self.term(new);
             }

@@ -106,7 +106,9 @@ fn stated_sort(language: &Language) -> Option<Symbol> {
 
 fn program_sort(scope: &Scope, stated: Option<Symbol>) -> Option<Symbol> {
     let expressions = || scope.grammar.category(role::EXPRESSION).map(|category| category.name);
-    stated.or_else(|| step_inputs(scope).next()?.category).or_else(expressions)
+    let valued = scope.grammar.category(role::VALUE).and_then(|values| values.subset_of);
+    let subject = || valued.filter(|_| step_inputs(scope).any(|input| input.category == valued));
+    stated.or_else(subject).or_else(|| step_inputs(scope).next()?.category).or_else(expressions)
 }
 
 fn map_of(text: &str) -> SourceMap {

@@ -225,6 +225,8 @@ fn merge(imports: &[(&Use, &Scope)]) -> Grammar {
         }
         add_new(&mut merged.indices, grammar.indices);
         if by.alias.is_none() {
+            add_new(&mut merged.operations, grammar.operations);
+            add_new(&mut merged.conditions, grammar.conditions);
             add_new(&mut merged.lexicon.comments, grammar.lexicon.comments);
             add_new(&mut merged.lexicon.tokens, grammar.lexicon.tokens);
         }

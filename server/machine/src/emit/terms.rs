@@ -129,7 +129,7 @@ impl Emitter<'_, '_> {
                 let body = self.build(body, self.slot_sort(sort, head, 1));
                 self.node(head, &[name, body])
             }
-            TermKind::Subst { body, new, old } => {
+            TermKind::Subst { body, new, old, .. } => {
                 let args = [self.build(body, sort), self.build(new, ANY), self.build(old, ANY)];
                 self.insertion(Op::Subst, &args)
             }

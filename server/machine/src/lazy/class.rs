@@ -107,7 +107,8 @@ pub fn read(machine: &mut Machine, runtime: &Runtime, results: &[Ref]) -> (Class
     for _ in &substitutions {
         if let Ok([body, new, old, result]) = <[Term; 4]>::try_from(take(4)).map(|parts| parts.map(Box::new))
         {
-            meanings.extend(result.as_var().map(|var| (var.name, TermKind::Subst { body, new, old }.into())));
+            let meaning = TermKind::Subst { body, new, old, spelling: Default::default() };
+            meanings.extend(result.as_var().map(|var| (var.name, meaning.into())));
         }
     }
     for (node, name, count) in found {
@@ -210,7 +211,7 @@ impl Loader<'_, '_> {
                 let parts = self.terms(parts)?;
                 return self.machine.apply_op(Op::Prim(*prim), &parts);
             }
-            TermKind::Subst { body, new, old } => {
+            TermKind::Subst { body, new, old, .. } => {
                 let parts = self.terms([&**body, new, old])?;
                 return self.machine.apply_op(Op::Subst, &parts);
             }

@@ -87,7 +87,13 @@ fn substitution_agrees_with_de_bruijn_indices() {
             let (new, old) = (lambda_term(random, names, 3), name(random, names));
             let Nameless::Free(text) = Nameless::of(&old) else { unreachable!() };
             expected = expected.substitute(text, &Nameless::of(&new));
-            term = TermKind::Subst { body: Box::new(term), new: Box::new(new), old: Box::new(old) }.into();
+            term = TermKind::Subst {
+                body: Box::new(term),
+                new: Box::new(new),
+                old: Box::new(old),
+                spelling: Default::default(),
+            }
+            .into();
         }
         let found =
             machine::evaluate(&definition.program, &term, &mut Budget::uncancellable(BUDGET)).unwrap();

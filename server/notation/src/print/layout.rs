@@ -76,6 +76,8 @@ impl Layout {
         for notation in grammar.judgments.iter().filter_map(|judgment| judgment.notation.as_ref()) {
             layout.note(notation);
         }
+        let operations = grammar.operations.iter().filter_map(|operation| operation.notation.as_ref());
+        layout.tex.extend(operations.filter_map(|it| Some((it.elements.clone(), it.tex?))));
         let is_shared =
             |end: Option<&Element>| matches!(end, Some(Element::Token(token)) if layout.tokens[token] > 1);
         layout.shares_operators = layout.constructors.values().any(|Form { elements, fixity, .. }| {

@@ -2,7 +2,7 @@
 
 mod forms;
 
-use model::{Associativity, Bounds, Item, Prim, Symbol, Term, TermKind, Var};
+use model::{Associativity, Bounds, Item, Prim, Spelling, Symbol, Term, TermKind, Var};
 
 use super::layout::Layout;
 use super::trace::Trace;
@@ -24,6 +24,7 @@ pub struct Room {
 
 impl Room {
     pub const FREE: Room = Room { left: FREE, right: FREE, doubtful: false };
+    pub const BEFORE_OPERATOR: Room = Room { right: OPERAND, ..Room::FREE };
     const LISTED: Room = Room { doubtful: true, ..Room::FREE };
 
     pub fn first(self, fixity: Fixity) -> Room {
@@ -176,9 +177,14 @@ impl<'a, 'c> Writer<'a, 'c> {
                 self.put(")");
                 self.term(body, Room::FREE);
             }
-            TermKind::Subst { body, new, old } => self.suffixed(body, room, "[", "]", |writer| {
-                writer.substitution(new, old);
-            }),
+            TermKind::Subst { spelling: Spelling::Declared(name), .. }
+                if let Some(form) = self.layout.operations.get(name) =>
+            {
+                self.form(form, term, room)
+            }
+            TermKind::Subst { body, new, old, spelling } => {
+                self.substitution([body, new, old], *spelling, room)
+            }
             TermKind::Plug { context, term } => self.suffixed(context, room, "[", "]", |writer| {
                 writer.term(term, Room::FREE);
             }),
@@ -300,7 +306,7 @@ impl<'a, 'c> Writer<'a, 'c> {
     }
 
     /// Writes an element once, or for both ends of its range with dots between.
-    fn ranged(
+    pub fn ranged(
         &mut self,
         bounds: Option<&'a Bounds>,
         separate: impl Fn(&mut Self),
@@ -319,7 +325,7 @@ impl<'a, 'c> Writer<'a, 'c> {
         }
     }
 
-    fn suffixed(
+    pub fn suffixed(
         &mut self,
         base: &'a Term,
         room: Room,
@@ -334,24 +340,6 @@ impl<'a, 'c> Writer<'a, 'c> {
             write(writer);
             writer.put(close);
         });
-    }
-
-    fn substitution(&mut self, new: &'a Term, old: &'a Term) {
-        let pair = |writer: &mut Self, new, old| {
-            writer.term(new, Room { right: OPERAND, ..Room::FREE }.unless_plain(writer.layout));
-            writer.put("/");
-            writer.term(old, Room::FREE);
-        };
-        match (&new.kind, &old.kind) {
-            (TermKind::Seq(new), TermKind::Seq(old)) if new.len() == old.len() => {
-                for (index, (new, old)) in new.iter().zip(old).enumerate() {
-                    self.comma(index > 0);
-                    let write = |writer: &mut Self| pair(writer, new.term(), old.term());
-                    self.ranged(bounds_of(new), |writer| writer.comma(true), write);
-                }
-            }
-            _ => pair(self, new, old),
-        }
     }
 
     fn infix(&mut self, left: &'a Term, token: &str, right: &'a Term, fixity: Fixity, room: Room) {
@@ -415,18 +403,13 @@ impl Room {
     fn grouped(self) -> Room {
         Room { left: CLOSED, right: CLOSED, ..self }
     }
-
-    /// The room before the `/` of a substitution is narrow only where `/` is an operator too.
-    fn unless_plain(self, layout: &Layout) -> Room {
-        if layout.tokens.contains_key(&"/".into()) { self } else { Room::FREE }
-    }
 }
 
 fn is_sequence(term: Option<&Term>) -> bool {
     term.is_some_and(|term| matches!(term.kind, TermKind::Seq(_)))
 }
 
-fn bounds_of(item: &Item) -> Option<&Bounds> {
+pub fn bounds_of(item: &Item) -> Option<&Bounds> {
     match item {
         Item::One(_) => None,
         Item::Range(_, bounds) => Some(bounds),

@@ -540,7 +540,8 @@ fn term(action: &Action, mut operands: Operands, node: NodeId) -> Term {
                 }
             });
         }
-        &Action::Subst { name_first } => {
+        &Action::Subst(spelling) => {
+            let name_first = !matches!(spelling, model::Spelling::Common { sign: model::Sign::Slash, .. });
             let body = Box::new(operands.term());
             let [new, old] = match operands.0.next() {
                 Some(Built::Rows(rows)) => {
@@ -553,7 +554,7 @@ fn term(action: &Action, mut operands: Operands, node: NodeId) -> Term {
                 }
                 new => [new.map_or(TermKind::Missing.into(), Built::term), operands.term()],
             };
-            TermKind::Subst { body, new: Box::new(new), old: Box::new(old) }
+            TermKind::Subst { body, new: Box::new(new), old: Box::new(old), spelling }
         }
         _ => TermKind::Missing,
     })

@@ -552,7 +552,7 @@ impl<'a> Chart<'a> {
             item.cost += if self.lattice.from(node.from).iter().any(is_infix) { APPLIED_OPERATOR } else { 0 };
         }
         // In `e1 [v/x]e2`, only the blanks say that the substitution goes with `e2`.
-        if matches!(rule.action, Action::Shorthand(Shorthand::PrefixSubst { .. }))
+        if matches!(rule.action, Action::Shorthand(Shorthand::PrefixSubst(_)))
             && item.dot as usize + 1 == rule.parts.len()
             && self.lattice.follows_blank(item.from)
             && !self.lattice.follows_blank(node.from)

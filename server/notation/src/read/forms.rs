@@ -3,7 +3,7 @@
 mod collections;
 mod shorthands;
 
-use model::{Associativity, Grammar, Judgment, Prim, Relation, Symbol, TermKind, role};
+use model::{Associativity, Grammar, Judgment, Prim, Relation, Sign, Spelling, Symbol, TermKind, role};
 
 use super::Signature;
 use super::table::{Action, Cost, Goal, MODES, Owner, Part, Rule, Slot, Sorting, Table};
@@ -217,19 +217,21 @@ impl Forms<'_> {
         let sequences: Vec<Sort> = sequences.collect();
         let rows: Vec<_> = pairs.iter().map(|pair| self.parts("_ / _", pair)).collect();
         let list = self.list_of(&rows, 0);
-        let mut assigned = Vec::new();
-        for &[new, old] in &pairs {
-            assigned.extend(["_ := _", "_ ↦ _"].map(|shape| self.parts(shape, &[old, new])));
+        self.other_substitutions(list, Sign::Slash);
+        for sign in [Sign::Assign, Sign::MapsTo] {
+            let shape = format!("_ {} _", sign.token());
+            let rows: Vec<_> = pairs.iter().map(|&[new, old]| self.parts(&shape, &[old, new])).collect();
+            let assigned = self.list_of(&rows, 0);
+            self.other_substitutions(assigned, sign);
+            let action = Action::Subst(Spelling::Common { in_front: false, braces: false, sign });
+            // Any form of the language's own that is written alike wins.
+            self.add(Sort::ANY, "_ [ _ ]", &[Sort::SYNTAX.into(), assigned], action)
+                .fixity(Fixity::postfix(POSTFIX))
+                .sorting(Sorting::Carried)
+                .cost(LAST_RESORT);
         }
-        let assigned = self.list_of(&assigned, 0);
-        self.other_substitutions(list, assigned);
-        // Any form of the language's own that is written alike wins.
-        self.add(Sort::ANY, "_ [ _ ]", &[Sort::SYNTAX.into(), assigned], Action::Subst { name_first: true })
-            .fixity(Fixity::postfix(POSTFIX))
-            .sorting(Sorting::Carried)
-            .cost(LAST_RESORT);
         let mut add = |shape, slots: &[Slot], costs| {
-            let rule = self.add(Sort::ANY, shape, slots, Action::Subst { name_first: false });
+            let rule = self.add(Sort::ANY, shape, slots, Action::Subst(Spelling::default()));
             rule.fixity(Fixity::postfix(POSTFIX)).sorting(Sorting::Carried).0.costs = costs;
         };
         // In a test, `a[i/j]` is more likely the language's own indexing and division.

@@ -223,7 +223,10 @@ impl<'a> Reader<'a> {
             self.expect("/")?;
             let old = Box::new(self.term(sort)?);
             self.expect("]")?;
-            term = self.placed(start, TermKind::Subst { body: Box::new(term), new, old });
+            term = self.placed(
+                start,
+                TermKind::Subst { body: Box::new(term), new, old, spelling: Default::default() },
+            );
         }
         self.depth = depth;
         Ok(term)

@@ -237,6 +237,12 @@ impl Parser {
         let fault = Fault::new(NO_PARSE, found.range, message);
         match first {
             '%' => fault.help("among rules, a comment must have a line of its own"),
+            _ if first.is_ascii_digit() && self.compiled.spellings.iter().any(|it| it.0 == found.text) => {
+                fault.help(format!(
+                    "a production has `{0}` as a terminal, so it is no numeral; add `| {0} :: S :: NAME`",
+                    found.text
+                ))
+            }
             _ if longest.is_some() || !first.is_alphabetic() => fault,
             _ => fault.help("it is no terminal, and no root with a suffix").suggest(self.meant(found.text)),
         }

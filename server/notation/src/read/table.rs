@@ -70,9 +70,7 @@ pub enum Action {
     Prim(Prim),
     Call(Symbol),
     /// `e[v/x]`, or `e[x := v]`.
-    Subst {
-        name_first: bool,
-    },
+    Subst(model::Spelling),
     Plug,
     /// A map, a set or a bag.
     Collection(Kind),
@@ -128,9 +126,7 @@ pub enum Shorthand {
         places: usize,
     },
     /// `[v/x]e`
-    PrefixSubst {
-        name_first: bool,
-    },
+    PrefixSubst(model::Spelling),
     /// `S ∖ x`
     Without(Kind),
     /// A judgment without the place that stands alone beside its `=`.

@@ -99,3 +99,16 @@ pub fn commands() -> impl Iterator<Item = (&'static str, char)> {
     let all = OPERATORS.iter().chain(ORDINARY).chain(OTHER_NAMES);
     all.filter(move |(symbol, tex)| !symbol.is_ascii() && is_word(tex)).map(|(symbol, tex)| (*tex, *symbol))
 }
+
+/// Fonts, accents, spaces, and symbols that no character above stands for.
+const OTHER_COMMANDS: &str = "mathit mathsf mathrm mathbf mathbb mathcal mathtt mathfrak text textsf textrm textbf \
+    textit texttt mathrel mathbin mathord mathop operatorname overline underline overrightarrow hat widehat bar \
+    vec tilde widetilde dot frac stackrel overset underset xrightarrow quad qquad not leadsto lnot colon gets ast \
+    backslash dots vartriangleright triangle Box Diamond lbrace rbrace lbrack rbrack vert Vert prime models iff \
+    implies Longleftrightarrow longleftrightarrow succeq sum prod bigcup bigcap vartheta ulcorner urcorner";
+
+pub fn is_command(name: &str) -> bool {
+    let own = OPERATORS.iter().chain(ORDINARY).filter_map(|(_, tex)| tex.strip_prefix('\\'));
+    let synonyms = ["rightarrow", "emptyset", "le", "ge", "ne", "land", "lor"];
+    own.chain(synonyms).chain(OTHER_COMMANDS.split(' ')).any(|known| known == name)
+}

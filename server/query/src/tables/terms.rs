@@ -126,7 +126,7 @@ impl<'a> Builder<'_, 'a> {
                 let parts = self.store.list(mark, site);
                 return self.store.wrap(Value::Binder, parts);
             }
-            TermKind::Subst { body, new, old } => {
+            TermKind::Subst { body, new, old, .. } => {
                 let mark = self.store.pending.len();
                 self.push_all([&**body, new], site);
                 self.push_name(old, category(old), site);

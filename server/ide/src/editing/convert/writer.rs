@@ -107,7 +107,7 @@ impl<'a> Writer<'a> {
                 self.variables(binder, Some(*sort), found);
                 self.variables(body, place, found);
             }
-            TermKind::Subst { body, new, old } => {
+            TermKind::Subst { body, new, old, .. } => {
                 self.variables(body, place, found);
                 [new, old].into_iter().for_each(|part| self.variables(part, None, found));
             }
@@ -209,7 +209,7 @@ impl<'a> Writer<'a> {
             TermKind::Bind { binder, body, .. } => {
                 format!("{}. {}", self.term(binder, names)?, self.term(body, names)?)
             }
-            TermKind::Subst { body, new, old } => {
+            TermKind::Subst { body, new, old, .. } => {
                 format!("{}[{}/{}]", self.term(body, names)?, self.term(new, names)?, self.term(old, names)?)
             }
             TermKind::Prim(operation, parts) => match (operation, &all(parts)?[..]) {

@@ -74,9 +74,9 @@ impl Builder<'_> {
                 terms.resize(places, term(TermKind::Wildcard));
                 FormulaKind::Not(Box::new(formula(FormulaKind::Judgment(name, terms))))
             }
-            Shorthand::PrefixSubst { name_first } => {
+            Shorthand::PrefixSubst(spelling) => {
                 let operands = Operands(operands.0.rev().collect::<Vec<_>>().into_iter());
-                return Ok(Built::Term(super::term(&Action::Subst { name_first }, operands, node)));
+                return Ok(Built::Term(super::term(&Action::Subst(spelling), operands, node)));
             }
             Shorthand::Without(kind) => {
                 let collection = if let Kind::Bag(_) = kind { TermKind::Bag } else { TermKind::Set };

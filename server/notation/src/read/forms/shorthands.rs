@@ -2,7 +2,7 @@
 //!
 //! Each loses to a form of the language's own that is written alike.
 
-use model::{Associativity, Element, Judgment, Prim, Relation, Symbol, Term, TermKind, role};
+use model::{Associativity, Element, Judgment, Prim, Relation, Sign, Spelling, Symbol, Term, TermKind, role};
 
 use super::{Forms, LAST_RESORT, known, left};
 use crate::levels::{
@@ -73,17 +73,17 @@ impl Forms<'_> {
         }
     }
 
-    /// `[v/x]e`, `{v/x}e` and `e{v/x}`, with the pairs between the brackets either way round.
-    pub(super) fn other_substitutions(&mut self, slashed: Slot, assigned: Slot) {
-        let bodies = self.sorts_where(|kind| kind == Kind::Syntax);
-        for (pairs, name_first) in [(slashed, false), (assigned, true)] {
-            self.add(Sort::ANY, "_ { _ }", &[Sort::SYNTAX.into(), pairs], Action::Subst { name_first })
-                .fixity(Fixity::postfix(POSTFIX))
-                .sorting(super::Sorting::Carried)
-                .cost(LAST_RESORT);
-            for (&sort, shape) in bodies.iter().flat_map(|sort| [(sort, "[ _ ] _"), (sort, "{ _ } _")]) {
-                let body = self.sort_slot(sort);
-                self.shorthand(sort, shape, &[pairs, body], Shorthand::PrefixSubst { name_first })
+    /// `[v/x]e`, `{v/x}e` and `e{v/x}`, with these pairs between the brackets.
+    pub(super) fn other_substitutions(&mut self, pairs: Slot, sign: Sign) {
+        let behind = Action::Subst(Spelling::Common { in_front: false, braces: true, sign });
+        self.add(Sort::ANY, "_ { _ }", &[Sort::SYNTAX.into(), pairs], behind)
+            .fixity(Fixity::postfix(POSTFIX))
+            .sorting(super::Sorting::Carried)
+            .cost(LAST_RESORT);
+        for sort in self.sorts_where(|kind| kind == Kind::Syntax) {
+            for (shape, braces) in [("[ _ ] _", false), ("{ _ } _", true)] {
+                let meant = Shorthand::PrefixSubst(Spelling::Common { in_front: true, braces, sign });
+                self.shorthand(sort, shape, &[pairs, self.sort_slot(sort)], meant)
                     .fixity(Fixity::prefix(NEGATION))
                     .cost(LAST_RESORT + 1);
             }
