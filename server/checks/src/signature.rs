@@ -246,7 +246,7 @@ impl Signature {
 
     /// The category of a term that is a metavariable.
     pub(crate) fn category(&self, term: &Term) -> Option<Symbol> {
-        let var = metavariable(term)?;
+        let var = term.metavariable()?;
         var.category
             .or_else(|| self.usual.get(&var.name).copied().unwrap_or_else(|| self.grammar.category_of(var)))
     }
@@ -330,16 +330,8 @@ pub(crate) fn head(term: &Term) -> Option<Symbol> {
     term.as_cons().map(|(name, _)| name)
 }
 
-/// A plain metavariable, or the family of an indexed one.
-pub(crate) fn metavariable(term: &Term) -> Option<Var> {
-    match term.kind {
-        TermKind::Var(var) | TermKind::Member { family: var, .. } => Some(var),
-        _ => None,
-    }
-}
-
 pub(crate) fn mentions(term: &Term, var: Var) -> bool {
-    term.any(|part| metavariable(part).is_some_and(|found| found.name == var.name))
+    term.any(|part| part.metavariable().is_some_and(|found| found.name == var.name))
 }
 
 /// Whether two terms are written alike, wherever they are.

@@ -324,6 +324,21 @@ impl Term {
         }
     }
 
+    /// The metavariable that this is, or the family that it is a member of.
+    pub fn metavariable(&self) -> Option<Var> {
+        match self.kind {
+            TermKind::Var(var) | TermKind::Member { family: var, .. } => Some(var),
+            _ => None,
+        }
+    }
+
+    /// Each occurrence of a metavariable or a family, from left to right.
+    pub fn metavariables(&self) -> Vec<Var> {
+        let mut found = Vec::new();
+        self.walk(&mut |part| found.extend(part.metavariable()));
+        found
+    }
+
     pub fn as_cons(&self) -> Option<(Symbol, &[Term])> {
         match &self.kind {
             TermKind::Cons(name, args) => Some((*name, args)),

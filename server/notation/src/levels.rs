@@ -228,11 +228,7 @@ fn edge_sort(edge: Option<&Element>, sorts: &Sorts) -> Option<Sort> {
 }
 
 fn is_scope(template: &Term, var: model::Var) -> bool {
-    let mut found = false;
-    template.walk(&mut |term| {
-        found |= matches!(&term.kind, TermKind::Bind { body, .. } if body.as_var() == Some(var));
-    });
-    found
+    template.any(|term| matches!(&term.kind, TermKind::Bind { body, .. } if body.as_var() == Some(var)))
 }
 
 /// The forms of each level, tightest first. One whose anchor is missing comes last.

@@ -6,7 +6,7 @@ use model::{Origin, Symbol, Term, TermKind};
 use smallvec::SmallVec;
 
 use crate::shapes::{assertions, required_value};
-use crate::signature::{Signature, head, mentions, metavariable};
+use crate::signature::{Signature, head, mentions};
 use crate::survey::{Reduction, Survey};
 
 /// Below this depth a pattern is not followed.
@@ -80,7 +80,7 @@ fn conditions(survey: &Survey, reduction: &Reduction) -> Conditions {
     let signature = survey.signature;
     let premises = assertions(&reduction.rule.premises);
     let values = premises.iter().filter_map(|premise| required_value(signature, premise));
-    found.values = values.filter_map(metavariable).map(|var| var.name).collect();
+    found.values = values.filter_map(Term::metavariable).map(|var| var.name).collect();
 
     // A congruence has one step among its premises, and rebuilds its source around the result.
     let judgment = |formula: &model::Formula| formula.as_judgment().map(|(name, _)| name);
@@ -89,7 +89,7 @@ fn conditions(survey: &Survey, reduction: &Reduction) -> Conditions {
 
     if let (Some(step), None) = (steps.next(), steps.next())
         && let Some(inner) = survey.main_change(step)
-        && let Some((before, after)) = metavariable(inner.before).zip(metavariable(inner.after))
+        && let Some((before, after)) = inner.before.metavariable().zip(inner.after.metavariable())
         && !signature.is_value_variable(inner.after)
         && !found.values.contains(&after.name)
         && head(reduction.change.before) == head(reduction.change.after)
@@ -119,7 +119,7 @@ fn arguments(
 fn pattern(signature: &Signature, term: &Term, conditions: &Conditions, depth: usize) -> Option<Pattern> {
     let is_value = |term: &Term| {
         signature.is_value_variable(term)
-            || metavariable(term).is_some_and(|var| conditions.values.contains(&var.name))
+            || term.metavariable().is_some_and(|var| conditions.values.contains(&var.name))
     };
     if let Some((name, args)) = term.as_cons() {
         let slots =
@@ -149,7 +149,7 @@ fn pattern(signature: &Signature, term: &Term, conditions: &Conditions, depth: u
 }
 
 fn is_evaluated(signature: &Signature, term: &Term, conditions: &Conditions) -> bool {
-    term.any(|part| match metavariable(part) {
+    term.any(|part| match part.metavariable() {
         Some(var) if conditions.stepped.is_some() => conditions.stepped == Some(var.name),
         _ => signature.is_hole(part),
     })

@@ -4,7 +4,7 @@ use model::{Code, Fault, Formula, FormulaKind, Grammar, Mode, Rule, Symbol, Term
 use rustc_hash::FxHashSet;
 
 use crate::shapes::{NO_STEP_JUDGMENT, required_value};
-use crate::signature::{Signature, mentions, metavariable};
+use crate::signature::{Signature, mentions};
 
 const UNBOUND: Code = model::code!(Warning, "unbound-metavariable");
 
@@ -12,7 +12,7 @@ const UNBOUND: Code = model::code!(Warning, "unbound-metavariable");
 type Key = (Symbol, bool);
 
 fn key(term: &Term) -> Option<Key> {
-    Some((metavariable(term)?.name, matches!(term.kind, TermKind::Member { .. })))
+    Some((term.metavariable()?.name, matches!(term.kind, TermKind::Member { .. })))
 }
 
 pub(super) fn check(signature: &Signature, rule: &Rule) -> Vec<Fault> {
@@ -35,7 +35,7 @@ pub(super) fn check(signature: &Signature, rule: &Rule) -> Vec<Fault> {
 /// The metavariables that this check reports, so that no other check does.
 pub(crate) fn unbound_in_target(signature: &Signature, rule: &Rule) -> Vec<Var> {
     let found = sides(signature, rule).map(|sides| unbound(signature, &sides.given, &sides.targets));
-    found.into_iter().flatten().filter_map(metavariable).collect()
+    found.into_iter().flatten().filter_map(Term::metavariable).collect()
 }
 
 struct Sides<'a> {
@@ -58,7 +58,7 @@ fn sides<'a>(signature: &Signature, rule: &'a Rule) -> Option<Sides<'a>> {
         formula.any(|part| part.kind == FormulaKind::Missing)
             || formula.any_term(|term| term.kind == TermKind::Missing)
     });
-    let mut give = |term: &'a Term| given.extend(metavariable(term).map(|_| term));
+    let mut give = |term: &'a Term| given.extend(term.metavariable().map(|_| term));
     for arg in args.iter().filter(|arg| !targets.iter().any(|target| std::ptr::eq(*target, *arg))) {
         arg.walk(&mut give);
     }
@@ -100,7 +100,7 @@ fn unbound<'a>(signature: &Signature, given: &[&Term], targets: &[&'a Term]) -> 
 }
 
 fn needs_binding(signature: &Signature, term: &Term) -> bool {
-    let Some(var) = metavariable(term) else { return false };
+    let Some(var) = term.metavariable() else { return false };
     if signature.is_classic() {
         return var.name != Grammar::TERM_NAMES && var.name != Grammar::TYPE_NAMES;
     }
@@ -115,14 +115,14 @@ fn likely_meant<'a>(
     given: &[&'a Term],
     targets: &[&Term],
 ) -> Option<&'a Term> {
-    let (name, sort) = (metavariable(unbound)?.name, signature.category(unbound));
+    let (name, sort) = (unbound.metavariable()?.name, signature.category(unbound));
     let same_sort = |term: &Term| match (sort, signature.category(term)) {
         (Some(one), Some(other)) => signature.overlap(one, other),
         (one, other) => one == other,
     };
     let candidates = given.iter().filter(|term| needs_binding(signature, term) && same_sort(term));
     let ranked = candidates.filter_map(|term| {
-        let var = metavariable(term)?;
+        let var = term.metavariable()?;
         let used = targets.iter().any(|target| mentions(target, var));
         let suffix = |name: Symbol| name.as_str().trim_start_matches(char::is_alphabetic);
         Some(((used, suffix(name) != suffix(var.name), strsim::osa_distance(&name, &var.name)), *term))

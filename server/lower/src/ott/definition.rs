@@ -21,7 +21,6 @@ pub struct Definition {
     pub productions: Vec<Production>,
     pub substitutions: Vec<Operation>,
     pub freevars: Vec<Operation>,
-    pub embeds: Vec<Hom>,
     /// Of each production that is a `Call` in the model.
     pub signatures: Vec<Signature>,
     /// The bindspecs that the model cannot express, and leaves out.

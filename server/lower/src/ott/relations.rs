@@ -17,10 +17,9 @@ impl<'a> Declarer<'a> {
         use ItemKind::*;
         let mut above = vec![Vec::new(); self.definition.sorts.len()];
         for (item, written) in
-            self.items_of(&[Subrules, Contextrules, Substitutions, Freevars, Parsing, Homs, Embed])
+            self.items_of(&[Subrules, Contextrules, Substitutions, Freevars, Parsing, Homs])
         {
             let kind = self.sources[item].kind;
-            self.definition.embeds.extend(homs(&written.homs));
             for entry in &written.entries {
                 match kind {
                     Subrules => self.subrule(item, entry, &mut above),

@@ -136,20 +136,16 @@ pub(super) fn check_bound<'a>(
     results: impl IntoIterator<Item = &'a Term>,
     sink: &mut Sink,
 ) {
-    let named = |term: &Term| match term.kind {
-        TermKind::Var(var) | TermKind::Member { family: var, .. } => Some(var),
-        _ => None,
-    };
     let is_supplied = |var: &Var| {
         let category = var.category.and_then(|sort| scope.grammar.category(&sort));
         category.is_none_or(|category| category.given)
     };
     let mut bound = Vec::new();
-    patterns.iter().for_each(|pattern| pattern.walk(&mut |term| bound.extend(named(term))));
+    patterns.iter().for_each(|pattern| pattern.walk(&mut |term| bound.extend(term.metavariable())));
     let mut unbound = None;
     for result in results {
         result.walk(&mut |term| {
-            let var = named(term).filter(|var| !bound.contains(var) && !is_supplied(var));
+            let var = term.metavariable().filter(|var| !bound.contains(var) && !is_supplied(var));
             unbound = unbound.or(var.map(|var| (var.name, term.node)));
         });
     }

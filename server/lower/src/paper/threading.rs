@@ -244,11 +244,7 @@ impl<'a> Weaver<'a> {
     fn new<'f>(threading: &'a Threading, formulas: impl IntoIterator<Item = &'f Formula>) -> Weaver<'a> {
         let mut taken = FxHashSet::default();
         for formula in formulas {
-            formula.walk_terms(&mut |term| {
-                if let TermKind::Var(var) | TermKind::Member { family: var, .. } = term.kind {
-                    taken.insert(var.name);
-                }
-            });
+            formula.walk_terms(&mut |term| taken.extend(term.metavariable().map(|var| var.name)));
         }
         let (current, logs) = Default::default();
         Weaver { threading, taken, current, logs, quantifies: false, range: None }

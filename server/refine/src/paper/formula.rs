@@ -159,11 +159,7 @@ impl Translation<'_, '_> {
                 .filter(|(other, value, _)| other.unplaced() == pattern.unplaced() && is_known(self, value));
             let alike: Vec<*const Term> = alike.map(|(other, ..)| std::ptr::from_ref(&***other)).collect();
             self.item.patterns.extend(alike);
-            if let (TermKind::Var(var) | TermKind::Member { family: var, .. }, true) =
-                (&pattern.kind, is_equation)
-            {
-                self.item.computed.insert(var.name);
-            }
+            self.item.computed.extend(pattern.metavariable().filter(|_| is_equation).map(|var| var.name));
             self.bind(pattern);
         }
     }
@@ -171,10 +167,5 @@ impl Translation<'_, '_> {
 
 /// The names of the term's metavariables and families.
 fn names(term: &Term) -> Vec<Symbol> {
-    let mut names = Vec::new();
-    term.walk(&mut |part| match &part.kind {
-        TermKind::Var(var) | TermKind::Member { family: var, .. } => names.push(var.name),
-        _ => {}
-    });
-    names
+    term.metavariables().iter().map(|var| var.name).collect()
 }

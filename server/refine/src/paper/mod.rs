@@ -255,11 +255,7 @@ impl Translation<'_, '_> {
         conditions.splice(..0, self.sort_facts(&[]));
         conditions.extend(self.sort_debts());
         let compares = |premise: &&&Formula| {
-            let mut found = false;
-            premise.walk(&mut |part| {
-                found |= matches!(part.kind, FormulaKind::Relation(..) | FormulaKind::Holds(_))
-            });
-            found
+            premise.any(|part| matches!(part.kind, FormulaKind::Relation(..) | FormulaKind::Holds(_)))
         };
         let locals = self.item.locals.iter();
         let rule = Rule {
