@@ -6,7 +6,7 @@ use lower::{Declared, Scope};
 use model::{Fault, Language};
 
 use crate::{
-    Db, File, Kind,
+    Db, File, Kind, functional,
     imports::imported,
     items::{bodies, declarations, meaning},
     ott,
@@ -31,11 +31,6 @@ pub fn scope(db: &dyn Db, file: File) -> Arc<Scope> {
 }
 
 #[salsa::tracked(no_eq)]
-pub(crate) fn functional(db: &dyn Db, file: File) -> lower::fun::Loaded {
-    lower::fun::load(file.id(db), file.text(db))
-}
-
-#[salsa::tracked(no_eq)]
 pub(crate) fn assembled(db: &dyn Db, file: File) -> (Arc<Language>, Vec<Fault>) {
     let imports =
         imported(db, file, |import| language(db, import).clone(), |group| ott::runnable(db, group).clone());
@@ -49,7 +44,7 @@ pub(crate) fn assembled(db: &dyn Db, file: File) -> (Arc<Language>, Vec<Fault>) 
 pub fn language(db: &dyn Db, file: File) -> Arc<Language> {
     match file.kind(db) {
         Kind::Lan | Kind::Other => assembled(db, file).0.clone(),
-        Kind::Fun => Arc::new(functional(db, file).language.clone()),
+        Kind::Fun => Arc::new(functional::language(db, file)),
         Kind::Ott => ott::language(db, ott::home(db, file)).clone(),
         Kind::Lsql => Arc::default(),
     }

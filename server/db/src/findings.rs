@@ -9,8 +9,8 @@ use text_size::TextRange;
 
 use crate::{
     Db, File, Kind, Span, answer_faults, attached_queries,
-    definition::{assembled, declared, functional},
-    document,
+    definition::{assembled, declared},
+    document, functional,
     imports::reached,
     items::{Item, bodies, lowered, meaning},
     language, ott, place, queried_languages, runnable, scope, use_of, verdicts, with_budget,
@@ -71,8 +71,8 @@ pub fn reading_faults(db: &dyn Db, file: File) -> Vec<Fault<Span>> {
     for file in sources(db, file) {
         let in_text = match file.kind(db) {
             Kind::Ott => continue,
-            Kind::Lsql => &document(db, file).faults,
-            Kind::Fun => &functional(db, file).faults,
+            Kind::Lsql => &document(db, file).faults[..],
+            Kind::Fun => functional::faults(db, file),
             Kind::Lan | Kind::Other => {
                 let faults = declared(db, file).faults.iter().chain(lowering_faults(db, file));
                 found.extend(placed(db, faults.chain(&assembled(db, file).1)));

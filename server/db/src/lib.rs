@@ -14,6 +14,7 @@
 mod definition;
 mod files;
 mod findings;
+pub mod functional;
 mod imports;
 mod items;
 pub mod ott;
@@ -31,7 +32,7 @@ pub use places::{
     Span, allows, bare_declarations, body, is_allowed, item_ranges, lines, origins_at, place, source_map,
 };
 pub use programs::{program_extensions, program_language};
-pub use queries::{Verdicts, answer_faults, document, script, verdicts};
+pub use queries::{Verdicts, answer_faults, document, script, script_tree, verdicts};
 
 /// Runs an analysis on a budget. An edit unwinds it, so that no cancelled result is memoised.
 pub fn with_budget<T>(db: &dyn Db, work: u64, analysis: impl FnOnce(&mut model::Budget) -> T) -> T {

@@ -8,8 +8,8 @@ use text_size::{TextRange, TextSize};
 
 use crate::{
     Db, File, Kind,
-    definition::{declared, functional},
-    document,
+    definition::declared,
+    document, functional,
     items::{bodies, declarations, lowered, outline},
     ott,
 };
@@ -58,7 +58,7 @@ pub fn allows(db: &dyn Db, file: File) -> Vec<Allow> {
 pub fn item_ranges(db: &dyn Db, file: File) -> Vec<(ItemId, TextRange)> {
     match file.kind(db) {
         Kind::Lan | Kind::Other => outline(db, file).entries.iter().map(|it| (it.id, it.range)).collect(),
-        Kind::Fun => functional(db, file).items.iter().map(|(id, range, _)| (*id, *range)).collect(),
+        Kind::Fun => functional::entries(db, file).iter().map(|it| (it.id, it.range)).collect(),
         Kind::Ott => ott::entries(db, file).iter().map(|it| (it.id, it.range)).collect(),
         Kind::Lsql => {
             let document = document(db, file);
@@ -90,7 +90,7 @@ pub fn source_map(db: &dyn Db, file: File, id: ItemId) -> Option<(TextSize, &Sou
     let map = match file.kind(db) {
         Kind::Lsql => return None,
         Kind::Ott => return ott::places(db, id).map(|(start, places)| (start, &places.map)),
-        Kind::Fun => &functional(db, file).items[position()?].2,
+        Kind::Fun => &functional::item(db, functional::entries(db, file)[position()?].piece).map,
         Kind::Lan | Kind::Other => match body_positions(db, file).get(&id) {
             Some(body) => &lowered(db, bodies(db, file)[*body]).map,
             None => &declared(db, file).maps[*declaration_positions(db, file).get(&id)?].1,

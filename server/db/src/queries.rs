@@ -4,12 +4,33 @@ use std::sync::Arc;
 
 use model::Fault;
 use query::{Answer, Document, Outcome, Script, Tables, Unanswered};
+use syntax::{
+    Parse,
+    lsql::{self, Lsql},
+};
 
 use crate::{Db, File, language, with_budget};
 
+/// A statement, or a few. It is parsed once for as long as it is in some file.
+#[salsa::interned]
+struct Part<'db> {
+    #[returns(deref)]
+    text: String,
+}
+
+#[salsa::tracked(no_eq)]
+fn parsed<'db>(db: &'db dyn Db, part: Part<'db>) -> Parse<Lsql> {
+    lsql::parse_part(part.text(db))
+}
+
+#[salsa::tracked(no_eq)]
+pub fn script_tree(db: &dyn Db, file: File) -> Parse<Lsql> {
+    Parse::joined(Lsql::Script, lsql::parts(file.text(db)).map(|text| parsed(db, Part::new(db, text))))
+}
+
 #[salsa::tracked(no_eq)]
 pub fn document(db: &dyn Db, file: File) -> Document {
-    query::read(file.id(db), file.text(db))
+    query::resolve(file.id(db), script_tree(db, file))
 }
 
 /// The statements without their offsets.

@@ -150,21 +150,20 @@ fn stuck(
 
 #[derive(Default)]
 struct Reached {
-    judgments: FxHashSet<Symbol>,
-    functions: FxHashSet<Symbol>,
+    seen: FxHashSet<(Symbol, bool)>,
     /// Each name that is new, and whether it is a function's.
     todo: Vec<(Symbol, bool)>,
 }
 
 impl Reached {
     fn judgment(&mut self, name: Symbol) {
-        self.todo.extend(self.judgments.insert(name).then_some((name, false)));
+        self.todo.extend(self.seen.insert((name, false)).then_some((name, false)));
     }
 
     fn term(&mut self, term: &Term) {
         term.walk(&mut |part| {
             if let TermKind::Call(name, _) | TermKind::Closure(name, _) = part.kind {
-                self.todo.extend(self.functions.insert(name).then_some((name, true)));
+                self.todo.extend(self.seen.insert((name, true)).then_some((name, true)));
             }
         });
     }
@@ -188,50 +187,79 @@ impl Reached {
 
 /// The part of the language that the test's result can depend on.
 pub fn reach(language: &Language, test: &Test) -> Language {
-    let mut reached = Reached::default();
-    match &test.claim {
-        Claim::Holds(formula) => reached.formula(formula),
-        Claim::Only(formulas) => formulas.iter().for_each(|formula| reached.formula(formula)),
-        Claim::Behaves(..) => {
+    Reach::new(language).from(&Reach::roots(test))
+}
+
+/// The names in a test, each with whether it is a function's. `None` if it can reach anything.
+type Roots = Option<Vec<(Symbol, bool)>>;
+
+/// An index of a language, with which each of many tests costs only what it reaches.
+pub struct Reach<'l> {
+    language: &'l Language,
+    /// The positions of each judgment's rules, and of the functions of each name.
+    positions: FxHashMap<(Symbol, bool), Vec<usize>>,
+}
+
+impl<'l> Reach<'l> {
+    pub fn new(language: &'l Language) -> Reach<'l> {
+        let mut positions = FxHashMap::<_, Vec<usize>>::default();
+        for (position, rule) in language.rules.iter().enumerate() {
+            let Some((name, _)) = rule.conclusion.as_judgment() else { continue };
+            positions.entry((name, false)).or_default().push(position);
+        }
+        for (position, function) in language.functions.iter().enumerate() {
+            positions.entry((function.name, true)).or_default().push(position);
+        }
+        Reach { language, positions }
+    }
+
+    /// Tests with the same roots reach the same part.
+    pub fn roots(test: &Test) -> Roots {
+        let mut reached = Reached::default();
+        match &test.claim {
+            Claim::Holds(formula) => reached.formula(formula),
+            Claim::Only(formulas) => formulas.iter().for_each(|formula| reached.formula(formula)),
+            Claim::Behaves(..) => return None,
+            Claim::Stuck(state) => {
+                reached.judgment(role::STEP.into());
+                state.iter().for_each(|term| reached.term(term));
+            }
+        }
+        test.given.iter().for_each(|given| reached.term(&given.value));
+        Some(reached.todo)
+    }
+
+    pub fn from(&self, roots: &Roots) -> Language {
+        let language = self.language;
+        let Some(roots) = roots else {
             return Language { tests: Vec::new(), properties: Vec::new(), ..language.clone() };
+        };
+        let mut reached = Reached { seen: roots.iter().copied().collect(), todo: roots.clone() };
+        language.equations.iter().for_each(|equation| reached.function(equation));
+        let (mut rules, mut functions) = (Vec::new(), Vec::new());
+        while let Some(key @ (_, is_function)) = reached.todo.pop() {
+            for &position in self.positions.get(&key).into_iter().flatten() {
+                if is_function {
+                    reached.function(&language.functions[position]);
+                    functions.push(position);
+                } else {
+                    language.rules[position].formulas().for_each(|part| reached.formula(part));
+                    rules.push(position);
+                }
+            }
         }
-        Claim::Stuck(state) => {
-            reached.judgment(role::STEP.into());
-            state.iter().for_each(|term| reached.term(term));
+        Language {
+            grammar: language.grammar.clone(),
+            rules: in_order(rules, &language.rules),
+            functions: in_order(functions, &language.functions),
+            equations: language.equations.clone(),
+            incomplete: language.incomplete,
+            ..Language::default()
         }
     }
-    test.given.iter().for_each(|given| reached.term(&given.value));
-    language.equations.iter().for_each(|equation| reached.function(equation));
-    let concluded = |rule: &model::Rule| rule.conclusion.as_judgment().map(|(name, _)| name);
-    let mut rules: FxHashMap<Option<Symbol>, Vec<&model::Rule>> = FxHashMap::default();
-    language.rules.iter().for_each(|rule| rules.entry(concluded(rule)).or_default().push(rule));
-    let functions: FxHashMap<Symbol, _> =
-        language.functions.iter().map(|function| (function.name, function)).collect();
-    while let Some((name, is_function)) = reached.todo.pop() {
-        if !is_function {
-            rules
-                .get(&Some(name))
-                .into_iter()
-                .flatten()
-                .flat_map(|rule| rule.formulas())
-                .for_each(|part| reached.formula(part));
-        } else if let Some(function) = functions.get(&name) {
-            reached.function(function);
-        }
-    }
-    let needed =
-        |rule: &&Arc<model::Rule>| concluded(rule).is_some_and(|name| reached.judgments.contains(&name));
-    Language {
-        grammar: language.grammar.clone(),
-        rules: language.rules.iter().filter(needed).cloned().collect(),
-        functions: language
-            .functions
-            .iter()
-            .filter(|function| reached.functions.contains(&function.name))
-            .cloned()
-            .collect(),
-        equations: language.equations.clone(),
-        incomplete: language.incomplete,
-        ..Language::default()
-    }
+}
+
+fn in_order<T>(mut positions: Vec<usize>, all: &[Arc<T>]) -> Vec<Arc<T>> {
+    positions.sort_unstable();
+    positions.into_iter().map(|position| all[position].clone()).collect()
 }

@@ -13,7 +13,7 @@ mod tables;
 
 pub use answer::{Answer, Cell, Evidence, Failure, Outcome, Row, Table, Unanswered};
 pub use print::{Spelling, aligned, csv, tbl};
-pub use read::{Document, read};
+pub use read::{Document, read, resolve};
 pub use run::{BUDGET, Run, TOO_LARGE};
 pub use script::{Script, Statement, StatementKind, Subject};
 pub use syntax::lsql::{WORDS, Word};

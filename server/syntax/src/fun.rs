@@ -8,7 +8,7 @@ mod lexer;
 
 use rowan::TextRange;
 
-use crate::{Parse, Parser, is_blank, kinds};
+use crate::{Parse, Parser, kinds, lan::layout::Lines, range};
 
 kinds! {
     pub enum FunKind {
@@ -45,14 +45,13 @@ pub type Node = rowan::SyntaxNode<FunKind>;
 /// The ranges of a file's items.
 pub fn items(text: &str) -> Vec<TextRange> {
     let mut items: Vec<TextRange> = Vec::new();
-    for token in lexer::tokens(text) {
-        let before = text[..token.range.start().into()].trim_end_matches('\u{feff}');
-        let is_indented = before.ends_with(|last| is_blank(last) && !matches!(last, '\n' | '\r'));
+    // No token spans lines, so this needs no lexer.
+    for line in Lines::new(text, 0).filter(|line| !line.code.starts_with('#')) {
+        let is_arm = line.code.starts_with('|') && !line.code.starts_with("||");
+        let range = range(line.start, line.end());
         match items.last_mut() {
-            Some(item) if !token.starts_line || is_indented || token.kind == FunKind::Bar => {
-                *item = item.cover(token.range)
-            }
-            _ => items.push(token.range),
+            Some(item) if line.indentation > 0 || is_arm => *item = item.cover(range),
+            _ => items.push(range),
         }
     }
     items

@@ -8,7 +8,7 @@ pub mod ast;
 mod classic;
 mod cut;
 mod declaration;
-mod layout;
+pub(crate) mod layout;
 mod lexer;
 
 pub use cut::{Piece, cut, style};

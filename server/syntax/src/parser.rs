@@ -25,6 +25,20 @@ impl<K: Kind> Parse<K> {
     pub fn tree(&self) -> SyntaxNode<K> {
         SyntaxNode::new_root(self.green.clone())
     }
+
+    /// The tree of several texts, one after the other. It has the children of their roots.
+    pub fn joined<'a>(root: K, parts: impl IntoIterator<Item = &'a Parse<K>>) -> Parse<K>
+    where
+        K: 'a,
+    {
+        let (mut children, mut faults, mut start) = (Vec::new(), Vec::new(), TextSize::default());
+        for part in parts {
+            children.extend(part.green.children().map(|child| child.to_owned()));
+            faults.extend(part.faults.iter().filter_map(|fault| fault.moved(|at| Some(*at + start))));
+            start += part.green.text_len();
+        }
+        Parse { green: GreenNode::new(K::kind_to_raw(root), children), faults, kind: PhantomData }
+    }
 }
 
 /// Where a node will start.

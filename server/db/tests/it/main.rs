@@ -35,6 +35,13 @@ impl Disk for Empty {
 
 /// The analyses that checking the first file runs again after `old` becomes `new` in the last.
 fn rerun(files: &[(&str, &str)], old: &str, new: &str) -> Vec<String> {
+    let [cold, warm] = run(files, old, new, &ANALYSES);
+    assert!(ANALYSES[..7].iter().all(|name| cold.iter().any(|ran| ran == name)), "a cold start ran {cold:?}");
+    warm
+}
+
+/// Which of the `watched` queries run at first, and which after the edit.
+fn run(files: &[(&str, &str)], old: &str, new: &str, watched: &[&str]) -> [Vec<String>; 2] {
     let executed = Arc::new(Mutex::new(Vec::new()));
     let log = executed.clone();
     let observe = move |event: salsa::Event| {
@@ -48,7 +55,7 @@ fn rerun(files: &[(&str, &str)], old: &str, new: &str) -> Vec<String> {
         let names =
             executed.lock().unwrap().drain(..).map(|it| db.ingredient_debug_name(it).into_owned()).collect();
         let mut names: Vec<String> = names;
-        names.retain(|name| ANALYSES.contains(&name.as_str()));
+        names.retain(|name| watched.contains(&name.as_str()));
         names.sort();
         names
     };
@@ -56,12 +63,11 @@ fn rerun(files: &[(&str, &str)], old: &str, new: &str) -> Vec<String> {
         db.set_contents(Path::new(path), Ok((*text).into()));
     }
     let cold = check(&db);
-    assert!(ANALYSES[..7].iter().all(|name| cold.iter().any(|ran| ran == name)), "a cold start ran {cold:?}");
 
     let (path, text) = files[files.len() - 1];
     assert!(text.contains(old));
     db.set_contents(Path::new(path), Ok(text.replacen(old, new, 1).into()));
-    check(&db)
+    [cold, check(&db)]
 }
 
 fn rerun_classic(old: &str, new: &str) -> Vec<String> {
@@ -116,6 +122,25 @@ fn an_edit_to_a_rule_does_not_rebuild_the_parser() {
 #[test]
 fn an_edit_to_a_query_reruns_only_the_queries() {
     assert_eq!(rerun_queries("= C) IS EMPTY", "= E) IS EMPTY"), ["verdicts"]);
+}
+
+#[test]
+fn an_edit_to_a_function_or_a_query_reads_only_that_item() {
+    let functions = "def one = 1\ndef two = one + one\ndef three = two + one\n";
+    let files = [("/a.lan", "language A\nuse \"a.fun\"\n"), ("/a.fun", functions)];
+    let [cold, warm] = run(&files, "one + one", "2 * one", &["item", "lifted"]);
+    assert_eq!((cold.len(), warm), (6, vec!["item".into(), "lifted".into()]));
+
+    let [cold, warm] = run(&[("/a.lsql", QUERIES)], "= C) IS EMPTY", "= E) IS EMPTY", &["parsed"]);
+    assert!(cold.len() > 2);
+    assert_eq!(warm, ["parsed"]);
+}
+
+#[test]
+fn a_new_production_leaves_the_flow_of_other_rules_alone() {
+    let [cold, warm] = run(&[("/a.lan", PRECEDENCE)], "| neg e", "| neg e | unit", &["flow_slips"]);
+    assert!(!cold.is_empty());
+    assert_eq!(warm, NONE);
 }
 
 #[test]

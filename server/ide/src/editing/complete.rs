@@ -1,17 +1,16 @@
 //! Completion, and the TeX commands that become symbols.
 
+mod functions;
 mod lan;
 mod queries;
 
 use std::path::Path;
 
-use db::{Db, File, Kind};
-use model::{Module, Namespace};
+use db::Kind;
 use rustc_hash::FxHashSet;
 use text_size::{TextRange, TextSize};
 
 use super::{Edit, line_start};
-use crate::symbols::mentions;
 use crate::{Analysis, Class};
 
 pub(super) const ANNOTATIONS: &str = "left right with above below bind distinct env runtime line out tex";
@@ -82,7 +81,7 @@ impl Analysis {
             Kind::Ott => Vec::new(),
             Kind::Lan | Kind::Other => lan::offers(db, file, range),
             Kind::Lsql => queries::offers(db, file, range),
-            Kind::Fun => functions(db, file, range),
+            Kind::Fun => functions::offers(db, file, range),
         };
         let (typed, mut seen) = (typed.to_lowercase(), FxHashSet::default());
         items.retain(|item| {
@@ -133,29 +132,5 @@ fn symbols() -> Vec<Completion> {
     };
     let mut offers: Vec<_> = notation::tex::commands().map(offer).collect();
     offers.sort_by_key(|offer| offer.label.len());
-    offers
-}
-
-/// In a `.fun` file: the item's variables, the file's names, and the prelude's.
-fn functions(db: &dyn Db, file: File, typed: TextRange) -> Vec<Completion> {
-    let item = db::item_ranges(db, file).iter().rfind(|(_, range)| range.start() <= typed.start());
-    let scope = item.map(|(_, range)| range.start());
-    let all = mentions(db, file).iter().filter(|it| it.range.start() != typed.start());
-    let mut own: Vec<_> =
-        all.filter(|it| it.name.scope.map_or(it.class() != Class::Rule, |it| Some(it) == scope)).collect();
-    own.sort_by_key(|mention| mention.class() != Class::Variable);
-    let mut offers: Vec<_> =
-        own.iter().map(|it| Completion::word(&it.name.text, Offer::Name(it.class()), "")).collect();
-    for (space, name) in lower::fun::prelude_names().filter(|(_, name)| name.starts_with(char::is_alphabetic))
-    {
-        let class = match space {
-            Namespace::Type => Class::Category,
-            Namespace::Constructor => Class::Constructor,
-            Namespace::Definition => Class::Function,
-        };
-        offers.push(Completion::word(Module::spelling(&name), Offer::Name(class), "prelude"));
-    }
-    let words = "def data type test tabulate let in if then else match with when true false Int Bool String";
-    offers.extend(words.split(' ').map(|word| Completion::word(word, Offer::Keyword, "")));
     offers
 }

@@ -1,6 +1,6 @@
 //! The mentions of a `.fun` file. The local variables of one item that share a name count as one.
 
-use db::{Db, File};
+use db::{Db, File, functional::Piece};
 use model::{Functional, Module, Role, Symbol, Term, TermKind, Type};
 use rustc_hash::FxHashSet;
 use syntax::{char_length, fun::FunKind, line_length, prefix_length, range};
@@ -10,46 +10,40 @@ use super::paint::{Canvas, Owner, silent_length};
 use super::{Class, Mention, Spelling};
 
 pub(super) fn mentions(db: &dyn Db, file: File) -> Vec<Mention> {
-    let mut found = Vec::new();
-    let mut read = |id, paint: &dyn Fn(&mut Painter)| {
-        let Some((start, map)) = db::source_map(db, file, id) else { return };
-        let mut painter = Painter { canvas: Canvas::new(map), binders: Vec::new(), test: None };
-        paint(&mut painter);
-        painter.canvas.dry();
-        let first = found.len();
-        let text = &file.text(db)[map.range(model::NodeId::WHOLE) + start];
-        fields(text, &mut found);
-        let spelt =
-            found[first..].iter().filter(|it| it.spelling == Spelling::Name).map(|it| it.range).collect();
-        painter.words(text, &spelt, &mut found);
-        for mention in &mut found[first..] {
-            mention.range += start;
-            mention.name.scope = (mention.class() == Class::Variable).then_some(start);
-        }
-    };
-    for module in &db::language(db, file).modules {
-        for data in &module.data {
-            read(data.id, &|painter| {
-                painter.canvas.node(data.node, Owner::Type(data.name), true);
-                data.alias.iter().for_each(|alias| painter.ty(alias));
-                for constructor in &data.constructors {
-                    painter.canvas.node(constructor.node, Owner::Constructor(constructor.name), true);
-                    constructor.fields.iter().for_each(|field| painter.ty(field));
-                }
-            });
-        }
-        for definition in &module.definitions {
-            read(definition.id, &|painter| {
-                match definition.role {
-                    Role::Named(name) => painter.canvas.node(definition.node, Owner::Function(name), true),
-                    Role::Test(name) => painter.test = Some(name),
-                    Role::Expression | Role::Tabulate => {}
-                }
-                painter.ty(&definition.signature);
-                painter.term(&definition.body);
-            });
+    let entries = db::functional::entries(db, file).iter();
+    entries
+        .flat_map(|entry| of_item(db, entry.piece).iter().map(|it| it.placed(entry.range.start())))
+        .collect()
+}
+
+/// In order, with ranges that count from the item's start.
+#[salsa::tracked(no_eq)]
+fn of_item<'db>(db: &'db dyn Db, piece: Piece<'db>) -> Vec<Mention> {
+    let (item, text) = (db::functional::item(db, piece), piece.text(db));
+    let mut painter = Painter { canvas: Canvas::new(&item.map), binders: Vec::new(), test: None };
+    for data in &item.module.data {
+        painter.canvas.node(data.node, Owner::Type(data.name), true);
+        data.alias.iter().for_each(|alias| painter.ty(alias));
+        for constructor in &data.constructors {
+            painter.canvas.node(constructor.node, Owner::Constructor(constructor.name), true);
+            constructor.fields.iter().for_each(|field| painter.ty(field));
         }
     }
+    for definition in &item.module.definitions {
+        match definition.role {
+            Role::Named(name) => painter.canvas.node(definition.node, Owner::Function(name), true),
+            Role::Test(name) => painter.test = Some(name),
+            Role::Expression | Role::Tabulate => {}
+        }
+        painter.ty(&definition.signature);
+        painter.term(&definition.body);
+    }
+    painter.canvas.dry();
+    let mut found = Vec::new();
+    fields(text, &mut found);
+    let spelt = found.iter().filter(|it| it.spelling == Spelling::Name).map(|it| it.range).collect();
+    painter.words(text, &spelt, &mut found);
+    found.sort_by_key(|mention| (mention.range.start(), mention.range.end()));
     found
 }
 

@@ -23,7 +23,7 @@ pub(super) fn mentions(db: &dyn Db, file: File) -> Vec<Mention> {
             true => bodies.next().map(|item| of_body(db, *item)),
             false => declarations.get(&entry.id),
         };
-        found.extend(own.into_iter().flatten().map(|mention| placed(*mention, entry)));
+        found.extend(own.into_iter().flatten().map(|mention| mention.placed(entry.range.start())));
     }
     found
 }
@@ -33,13 +33,7 @@ pub(crate) fn mentions_of_item(db: &dyn Db, file: File, entry: &Entry) -> Vec<Me
     let Some((_, map)) = db::source_map(db, file, entry.id) else { return Vec::new() };
     let source = entry.source(db::outline(db, file).style, file.text(db));
     let found = read(vocabulary(db, file), source, map, db::body(db, file, entry.id));
-    found.into_iter().map(|mention| placed(mention, entry)).collect()
-}
-
-fn placed(mention: Mention, entry: &Entry) -> Mention {
-    let start = entry.range.start();
-    let mention = Mention { range: mention.range + start, ..mention };
-    if mention.class() == Class::Variable { mention.within(start) } else { mention }
+    found.into_iter().map(|mention| mention.placed(entry.range.start())).collect()
 }
 
 #[salsa::tracked(no_eq)]

@@ -97,6 +97,12 @@ impl Mention {
         Mention { name: Name { scope: Some(scope), ..self.name }, ..self }
     }
 
+    /// From the start of its item to that of the file.
+    fn placed(self, start: TextSize) -> Mention {
+        let mention = Mention { range: self.range + start, ..self };
+        if mention.class() == Class::Variable { mention.within(start) } else { mention }
+    }
+
     pub fn class(&self) -> Class {
         self.name.class
     }

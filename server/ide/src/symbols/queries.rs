@@ -14,7 +14,7 @@ use super::{Class, Mention};
 const MOST_COLUMNS: usize = 1000;
 
 pub(super) fn mentions(db: &dyn Db, file: File) -> Vec<Mention> {
-    let tree = lsql::parse(file.text(db)).tree();
+    let tree = db::script_tree(db, file).tree();
     let (mut schema, known) = (Schema::new(&tree), language_names(db, file));
     let mut found = Vec::new();
     for token in tree.descendants_with_tokens().filter_map(|element| element.into_token()) {

@@ -29,7 +29,8 @@ pub(super) fn places(db: &dyn Db, file: File, category: &[(File, Name)], root: &
         Kind::Lsql => {
             let languages = db::queried_languages(db, file).iter();
             let roots: Vec<_> = languages.map(|it| Roots::new(&db::scope(db, *it).grammar)).collect();
-            let tokens = lsql::parse(text).tree().descendants_with_tokens().filter_map(|it| it.into_token());
+            let tokens =
+                db::script_tree(db, file).tree().descendants_with_tokens().filter_map(|it| it.into_token());
             let words = tokens.filter(|token| matches!(token.kind(), Lsql::Id | Lsql::Name));
             let place = |word: lsql::Token| {
                 let start = word.text_range().start();

@@ -46,6 +46,34 @@ fn completion_offers_the_sort_that_is_due() {
 }
 
 #[test]
+fn completion_in_a_fun_file_offers_what_its_place_takes() {
+    let text = "data Shape = Square Int | Circle Int\ndef scale = 2\ndef box = { side = 1 }\n";
+    let all = |typed| offers("/a.fun", text, typed);
+    let like =
+        |typed| all(typed).into_iter().filter(|it| it.starts_with(['s', 'S'])).take(3).collect::<Vec<_>>();
+    for typed in ["def f : S$0", "def f : Int -> List $0 = 1", "data Pair = Two Int $0", "def f (x : $0"] {
+        assert_eq!(like(typed), ["Shape", "Set", "String"], "{typed}");
+    }
+    for typed in ["def f s = match s with\n  | $0", "def f s = match s with | (1, S$0) -> 1"] {
+        assert_eq!(like(typed)[0], "Square", "{typed}");
+        assert!(!all(typed).iter().any(|it| it == "scale" || it == "Shape"), "{typed}");
+    }
+    for typed in [
+        "def f size = 1 + s$0",
+        "def f size = match size with | 0 -> s$0",
+        "def f size : { n : Int | n > s$0 } = 1",
+    ] {
+        assert_eq!(like(typed)[..2], ["size", "scale"], "{typed}");
+        assert!(!all(typed).iter().any(|it| it == "Shape" || it == "def"), "{typed}");
+    }
+    assert_eq!(all("def f = box.$0"), ["side"]);
+    assert_eq!(all("d$0")[..2], ["def", "data"]);
+    for typed in ["def s$0", "def f = \\s$0 -> 1", "data T = S$0"] {
+        assert!(all(typed).is_empty(), "{typed}");
+    }
+}
+
+#[test]
 fn completion_knows_signatures_and_temporal_formulas() {
     let dining = |typed| offers("/a.lan", include_str!("../../../../examples/rewriting/dining.lan"), typed);
     assert_eq!(dining("test t: table(2) ⊨ [] ~ ea$0")[0], "eats");

@@ -3,22 +3,47 @@
 use std::sync::Arc;
 
 use model::{
-    Constructor, Data, Definition, Fault, ItemId, Module, NodeId, Role, SourceMap, Symbol, TermKind, Type,
+    Constructor, Data, Definition, Fault, FileId, ItemId, Module, NodeId, Role, SourceMap, Symbol, TermKind,
+    Type,
 };
 use syntax::{
-    ItemIds, Parse, TextRange,
+    Parse, TextRange,
     fun::{FunKind, Node},
 };
 
+use super::prelude;
 use super::term::{Lowering, is_type, word};
+
+/// An item apart from its file, as the first there of its name.
+pub struct Item {
+    pub key: u64,
+    /// Its one definition or type, unless not even its name could be read.
+    pub module: Module,
+    pub map: SourceMap,
+    faults: Vec<Fault<TextRange>>,
+    /// The names in it that the prelude has.
+    pub(super) prelude: Vec<prelude::Name>,
+}
+
+impl Item {
+    pub fn read(file: FileId, text: &str) -> Item {
+        Item::lower(file, &syntax::fun::parse_item(text))
+    }
+
+    pub(super) fn lower(file: FileId, parse: &Parse<FunKind>) -> Item {
+        let item = lower(file, parse);
+        Item { prelude: prelude::mentioned(&item.module), ..item }
+    }
+
+    pub fn faults_at(&self, place: TextRange) -> impl Iterator<Item = Fault<TextRange>> {
+        self.faults.iter().filter_map(move |fault| fault.moved(|at| Some(*at + place.start())))
+    }
+}
 
 /// An item with a syntax error keeps its name, and its signature if that is whole, so that its
 /// users get no errors of their own.
-pub(super) fn lower(
-    parse: &Parse<FunKind>,
-    ids: &mut ItemIds,
-    module: &mut Module,
-) -> (ItemId, SourceMap, Vec<Fault<TextRange>>) {
+pub(super) fn lower(file: FileId, parse: &Parse<FunKind>) -> Item {
+    let mut module = Module::default();
     let root = parse.tree();
     let mut lowering = Lowering::new(root.text_range(), parse.faults.clone());
     let item = root.first_child().unwrap_or_else(|| root.clone());
@@ -43,7 +68,7 @@ pub(super) fn lower(
             syntax::key(all.iter().map(|token| token.text()))
         }
     };
-    let id = ids.next(key);
+    let id = ItemId { file, key, occurrence: 0 };
     let node = name_node
         .filter(|_| item.kind() != FunKind::Line)
         .map_or(NodeId::WHOLE, |name| lowering.place(&name));
@@ -74,7 +99,7 @@ pub(super) fn lower(
             .map_or(TermKind::Missing.into(), |value| lowering.term(&value));
         module.definitions.push(Arc::new(Definition { id, role, node, signature, body }));
     }
-    (id, lowering.map, lowering.faults)
+    Item { key, module, map: lowering.map, faults: lowering.faults, prelude: Vec::new() }
 }
 
 fn data(item: &Node, id: ItemId, node: NodeId, name: Symbol, lowering: &mut Lowering) -> Data {

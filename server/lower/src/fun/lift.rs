@@ -8,8 +8,8 @@
 use std::{collections::BTreeSet, sync::Arc};
 
 use model::{
-    Arm, Claim, Clause, Definition, Formula, FormulaKind, Function, Functional, Item, ItemId, Module, NodeId,
-    Prim, Relation, Role, Symbol, Term, TermKind, Test, Type, Var,
+    Arm, Claim, Clause, Definition, FileId, Formula, FormulaKind, Function, Functional, Item, ItemId, Module,
+    NodeId, Prim, Relation, Role, Symbol, Term, TermKind, Test, Type, Var,
 };
 use rustc_hash::FxHashMap;
 
@@ -20,24 +20,48 @@ pub fn entry(definition: &Definition) -> Term {
 
 fn marked(definition: &Definition) -> Symbol {
     let ItemId { file, key, occurrence } = definition.id;
-    let name = definition
-        .name()
-        .map_or_else(|| format!("{0}{key}{0}{occurrence}", Module::MARK), |name| name.to_string());
+    match definition.name() {
+        Some(name) => in_file(&name, file),
+        None => in_file(&format!("{0}{key}{0}{occurrence}", Module::MARK), file),
+    }
+}
+
+fn in_file(name: &str, file: FileId) -> Symbol {
     Symbol::new(&format!("{name}{}{}", Module::MARK, file.0))
 }
 
-pub(super) fn lift(module: &Module) -> (Vec<Arc<Function>>, Vec<Arc<Test>>) {
-    let mut lifter = Lifter::default();
-    for definition in module.definitions.iter().rev() {
-        lifter.globals.extend(
-            definition.name().map(|name| (name, (marked(definition), definition.body.lambdas().0.len()))),
-        );
+/// All that the lifting of one definition needs of the others.
+#[derive(PartialEq)]
+pub struct Interface {
+    /// The file and the arity of each definition.
+    globals: FxHashMap<Symbol, (FileId, usize)>,
+    arities: FxHashMap<Symbol, usize>,
+    aliases: FxHashMap<Symbol, Option<Type>>,
+}
+
+/// What one definition becomes.
+#[derive(Clone, PartialEq)]
+pub struct Lifted {
+    pub(super) functions: Vec<Arc<Function>>,
+    pub(super) test: Option<Arc<Test>>,
+}
+
+impl Interface {
+    /// Of several items with one name, the first counts.
+    pub fn of(module: &Module) -> Interface {
+        let global = |it: &Arc<Definition>| Some((it.name()?, (it.id.file, it.body.lambdas().0.len())));
+        let constructors = module.data.iter().rev().flat_map(|data| &data.constructors);
+        Interface {
+            globals: module.definitions.iter().rev().filter_map(global).collect(),
+            arities: constructors.map(|constructor| (constructor.name, constructor.fields.len())).collect(),
+            aliases: module.data.iter().rev().map(|data| (data.name, data.alias.clone())).collect(),
+        }
     }
-    let constructors = module.data.iter().rev().flat_map(|data| &data.constructors);
-    lifter.arities = constructors.map(|constructor| (constructor.name, constructor.fields.len())).collect();
-    let mut tests = Vec::new();
-    for definition in &module.definitions {
-        (lifter.item, lifter.owner, lifter.made) = (definition.id, Some(marked(definition)), 0);
+
+    pub fn lift(&self, definition: &Definition) -> Lifted {
+        let (item, owner) = (definition.id, marked(definition));
+        let mut lifter =
+            Lifter { interface: self, functions: Vec::new(), item, owner, made: 0, scope: Vec::new() };
         let (parameters, body) = if definition.name().is_some() {
             definition.body.lambdas()
         } else {
@@ -45,27 +69,25 @@ pub(super) fn lift(module: &Module) -> (Vec<Arc<Function>>, Vec<Arc<Test>>) {
         };
         let (patterns, body) =
             lifter.scoped(|this| (parameters.iter().map(|it| this.bind(it.0)).collect(), this.term(body)));
-        lifter.define(marked(definition), vec![Clause { node: NodeId::WHOLE, patterns, guard: None, body }]);
+        lifter.define(owner, vec![Clause { node: NodeId::WHOLE, patterns, guard: None, body }]);
+        let mut test = None;
         match definition.role {
-            Role::Named(name) if definition.id.occurrence == 0 => lifter.publish(name, definition, module),
+            Role::Named(name) if item.occurrence == 0 => lifter.publish(name, definition),
             Role::Test(name) => {
                 let claim = Claim::Holds(lifter.claim(&definition.body));
-                tests.push(Arc::new(Test { id: definition.id, name, claim, given: Vec::new() }));
+                test = Some(Arc::new(Test { id: item, name, claim, given: Vec::new() }));
             }
             _ => {}
         }
+        Lifted { functions: lifter.functions, test }
     }
-    (lifter.functions, tests)
 }
 
-#[derive(Default)]
-struct Lifter {
-    /// The marked name and the arity of each definition.
-    globals: FxHashMap<Symbol, (Symbol, usize)>,
-    arities: FxHashMap<Symbol, usize>,
+struct Lifter<'a> {
+    interface: &'a Interface,
     functions: Vec<Arc<Function>>,
     item: ItemId,
-    owner: Option<Symbol>,
+    owner: Symbol,
     /// The names made up for this item.
     made: usize,
     /// What each local stands for: a variable that no other hides, or the closure of a `let rec`.
@@ -89,7 +111,7 @@ fn call(name: Symbol, arity: usize, mut arguments: Vec<Term>) -> Term {
     Term::from(TermKind::Call(name, arguments)).applied(extra)
 }
 
-impl Lifter {
+impl Lifter<'_> {
     fn define(&mut self, name: Symbol, clauses: Vec<Clause>) {
         let parameters = vec![Type::Unstated; clauses.first().map_or(0, |clause| clause.patterns.len())];
         self.functions.push(Arc::new(Function {
@@ -102,11 +124,12 @@ impl Lifter {
     }
 
     /// Defines the plain name, with the sorts that a `.lan` file needs to read a call of it.
-    fn publish(&mut self, name: Symbol, definition: &Definition, module: &Module) {
+    fn publish(&mut self, name: Symbol, definition: &Definition) {
+        let aliases = &self.interface.aliases;
         let resolve = |ty| {
             let under = std::iter::successors(Some(ty), |ty: &&Type| match ty {
                 Type::Refined { base, .. } => Some(&**base),
-                Type::Data(_, name, _) => module.data.iter().find(|data| data.name == *name)?.alias.as_ref(),
+                Type::Data(_, name, _) => aliases.get(name)?.as_ref(),
                 _ => None,
             });
             under.take(100).last().unwrap_or(ty)
@@ -126,7 +149,7 @@ impl Lifter {
         parameters.extend(written.iter().skip(parameters.len()).map(|(_, ty)| resolve(ty)));
         let sort = |ty: &Type| ty.sort().map_or(Type::Unstated, Type::Named);
         let patterns: Vec<Term> = parameters.iter().map(|_| variable(self.new_name("x"))).collect();
-        let body = call(marked(definition), written.len(), patterns.clone());
+        let body = call(self.owner, written.len(), patterns.clone());
         let clauses = vec![Clause { node: NodeId::WHOLE, patterns, guard: None, body }];
         let parameters = parameters.into_iter().map(sort).collect();
         self.functions.push(Arc::new(Function {
@@ -164,7 +187,7 @@ impl Lifter {
     }
 
     fn new_function(&mut self) -> Symbol {
-        self.new_name(self.owner.map_or("", Symbol::as_str))
+        self.new_name(self.owner.as_str())
     }
 
     fn scoped<T>(&mut self, inner: impl FnOnce(&mut Self) -> T) -> T {
@@ -218,8 +241,8 @@ impl Lifter {
                 Some((_, meaning)) => meaning.clone().applied(arguments),
                 None => TermKind::Missing.into(),
             },
-            TermKind::Call(name, _) => match (self.globals.get(name), Module::division(name)) {
-                (Some(&(name, arity)), _) => call(name, arity, arguments),
+            TermKind::Call(name, _) => match (self.interface.globals.get(name), Module::division(name)) {
+                (Some(&(file, arity)), _) => call(in_file(name, file), arity, arguments),
                 (None, Some(division)) => {
                     self.saturate(2, arguments, |parts| TermKind::Prim(division, parts))
                 }
@@ -227,7 +250,7 @@ impl Lifter {
             },
             TermKind::Cons(name, parts) => {
                 arguments.splice(..0, parts.iter().map(|part| self.term(part)).collect::<Vec<_>>());
-                let arity = self.arities.get(name).copied().unwrap_or(arguments.len());
+                let arity = self.interface.arities.get(name).copied().unwrap_or(arguments.len());
                 self.saturate(arity, arguments, |parts| TermKind::Cons(*name, parts))
             }
             TermKind::Functional(form) => self.form(head, form).applied(arguments),

@@ -1,20 +1,19 @@
 //! Joins a file to the part of the prelude that it uses.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
 use model::{FileId, Module, Namespace, Symbol};
 use rustc_hash::{FxHashMap, FxHashSet};
+use syntax::{TextRange, fun};
 
-type Name = (Namespace, Symbol);
+pub(super) type Name = (Namespace, Symbol);
 
 /// Each item of the prelude as a module of its own, and the item that defines each name.
 static PRELUDE: LazyLock<(Vec<Module>, FxHashMap<Name, usize>)> = LazyLock::new(|| {
-    let mut reader = super::Reader::new(FileId::default());
-    reader.read_file(include_str!("prelude.fun"));
-    let Module { data, definitions } = reader.module;
-    let data = data.into_iter().map(|data| Module { data: vec![data], ..Module::default() });
-    let definitions = definitions.into_iter().map(|it| Module { definitions: vec![it], ..Module::default() });
-    let items: Vec<Module> = data.chain(definitions).collect();
+    let text = include_str!("prelude.fun");
+    let read =
+        |range: TextRange| super::item::lower(FileId::default(), &fun::parse_item(&text[range])).module;
+    let items: Vec<Module> = fun::items(text).into_iter().map(read).collect();
     let names = items
         .iter()
         .enumerate()
@@ -36,21 +35,28 @@ fn defined(module: &Module) -> impl Iterator<Item = Name> {
     types.chain(constructors).chain(definitions)
 }
 
-/// A name that the file defines hides the prelude's, which its other items go on using under a mark.
-pub(super) fn link(mut module: Module, file: FileId) -> Module {
-    let (items, names) = &*PRELUDE;
-    let own: FxHashSet<Name> = defined(&module).collect();
-    let mut pending: Vec<usize> = Vec::new();
+/// The names in the module that the prelude has.
+pub(super) fn mentioned(module: &Module) -> Vec<Name> {
+    let mut found = Vec::new();
     module.renamed(&mut |space, name| {
-        pending.extend(names.get(&(space, name)).filter(|_| !own.contains(&(space, name))));
+        found.extend(PRELUDE.1.contains_key(&(space, name)).then_some((space, name)));
         name
     });
+    found
+}
+
+/// A name that the file defines hides the prelude's, which its other items go on using under a mark.
+pub(super) fn link(mut module: Module, wanted: Vec<Name>, file: FileId) -> Module {
+    let (items, names) = &*PRELUDE;
+    let own: FxHashSet<Name> = defined(&module).filter(|name| names.contains_key(name)).collect();
+    let mut pending: Vec<usize> =
+        wanted.iter().filter(|name| !own.contains(name)).map(|name| names[name]).collect();
     let mut linked = FxHashSet::default();
     while let Some(index) = pending.pop() {
         if !linked.insert(index) {
             continue;
         }
-        let mut item = items[index].renamed(&mut |space, name| {
+        let item = items[index].renamed(&mut |space, name| {
             let Some(&index) = names.get(&(space, name)) else { return name };
             pending.push(index);
             if own.contains(&(space, name)) {
@@ -60,11 +66,7 @@ pub(super) fn link(mut module: Module, file: FileId) -> Module {
             }
         });
         // Its items count as the file's, but have no place in its text.
-        let adopt = |id: &mut model::ItemId| (id.file, id.occurrence) = (file, Module::PRELUDE);
-        item.data.iter_mut().for_each(|data| adopt(&mut Arc::make_mut(data).id));
-        item.definitions.iter_mut().for_each(|definition| adopt(&mut Arc::make_mut(definition).id));
-        module.data.extend(item.data);
-        module.definitions.extend(item.definitions);
+        super::add(&mut module, item, Module::PRELUDE, file);
     }
     module
 }

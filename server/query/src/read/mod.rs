@@ -9,6 +9,7 @@ pub(crate) use expression::NOT_A_COLUMN;
 use std::sync::Arc;
 
 use model::{Fault, FileId, ItemId, Origin, SourceMap};
+use rowan::{GreenNodeData, Language, NodeOrToken};
 use rustc_hash::FxHashMap;
 use syntax::lsql::{self, Lsql, Node, Token};
 use syntax::{Kind, TextRange, TextSize};
@@ -28,9 +29,12 @@ pub struct Document {
 }
 
 pub fn read(file: FileId, text: &str) -> Document {
-    let parse = lsql::parse(text);
+    resolve(file, &lsql::parse(text))
+}
+
+pub fn resolve(file: FileId, parse: &syntax::Parse<Lsql>) -> Document {
     let mut document = planner::plan(file, &parse.tree());
-    document.faults.extend(parse.faults);
+    document.faults.extend_from_slice(&parse.faults);
     document.faults.sort_by_key(|fault| fault.at.start());
     document
 }
@@ -65,13 +69,20 @@ fn child(node: &Node, kind: Lsql) -> Option<Node> {
 
 /// The node's text with one space for each run of blanks and comments.
 fn one_line(node: &Node) -> String {
-    let mut line = String::new();
-    for token in node.descendants_with_tokens().filter_map(|element| element.into_token()) {
-        if !token.kind().is_trivia() {
-            line += token.text();
-        } else if !line.ends_with(' ') {
-            line.push(' ');
+    // A cursor would allocate at each token.
+    fn add(node: &GreenNodeData, line: &mut String) {
+        for child in node.children() {
+            match child {
+                NodeOrToken::Node(inner) => add(inner, line),
+                NodeOrToken::Token(token) if !Lsql::kind_from_raw(token.kind()).is_trivia() => {
+                    *line += token.text()
+                }
+                NodeOrToken::Token(_) if line.ends_with(' ') => {}
+                NodeOrToken::Token(_) => line.push(' '),
+            }
         }
     }
+    let mut line = String::with_capacity(node.text_range().len().into());
+    add(&node.green(), &mut line);
     line.trim_end().to_owned()
 }

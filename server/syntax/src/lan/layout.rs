@@ -5,7 +5,7 @@ use crate::{is_blank, line_length, prefix_length, string_length};
 
 /// A line that holds more than white space and a comment.
 #[derive(Clone, Copy)]
-pub(super) struct Line<'t> {
+pub(crate) struct Line<'t> {
     /// Without indentation, comment or trailing space.
     pub code: &'t str,
     /// Where the indentation starts.
@@ -50,7 +50,7 @@ impl<'t> Line<'t> {
 }
 
 #[derive(Clone)]
-pub(super) struct Lines<'t> {
+pub(crate) struct Lines<'t> {
     text: &'t str,
     at: usize,
 }

@@ -62,6 +62,21 @@ pub type Token = rowan::SyntaxToken<Lsql>;
 pub const MAX_NESTING: usize = 1000;
 
 pub fn parse(text: &str) -> Parse<Lsql> {
+    Parse::joined(Lsql::Script, &parts(text).map(parse_part).collect::<Vec<_>>())
+}
+
+/// The text, cut before each line that starts with `DEFINE` or `TEST`. No statement goes on past one of those.
+pub fn parts(mut rest: &str) -> impl Iterator<Item = &str> {
+    let opens = |line: &str| ["DEFINE ", "TEST ", "TEST("].iter().any(|word| line.starts_with(word));
+    std::iter::from_fn(move || {
+        let end = rest.match_indices('\n').map(|(at, _)| at + 1).find(|&at| opens(&rest[at..]));
+        let part;
+        (part, rest) = rest.split_at(end.unwrap_or(rest.len()));
+        (!part.is_empty()).then_some(part)
+    })
+}
+
+pub fn parse_part(text: &str) -> Parse<Lsql> {
     let tokens = lex(text, next_token);
     let mut parser = Parser::new(text, &tokens);
     grammar::script(&mut parser, text);
