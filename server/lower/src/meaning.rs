@@ -6,9 +6,12 @@
 
 mod arithmetic;
 mod conditions;
+mod homs;
+mod lengths;
 mod lists;
 mod roles;
 mod sequences;
+mod stores;
 mod template;
 mod unflagged;
 
@@ -109,12 +112,16 @@ pub fn runnable(definition: &Definition, written: &Language) -> Language {
         let id = ItemId { key: syntax::key([gap.name.as_str()]), ..gap.origin.item };
         let production = definition.production(gap.name);
         if gap.result.is_some() {
-            let body = production.and_then(|it| arithmetic::numeral(definition, it));
+            let body = production.and_then(|it| {
+                arithmetic::numeral(definition, it).or_else(|| stores::operation(definition, it))
+            });
             language.functions.push(Arc::new(gap.function(id, body.unwrap_or(TermKind::Missing.into()))));
             continue;
         }
-        let cases = (production.and_then(|it| arithmetic::condition(definition, it)))
-            .or_else(|| conditions::infer(&written.grammar, written.grammar.judgment(&gap.name)?));
+        let cases = (production.and_then(|it| {
+            arithmetic::condition(definition, it).or_else(|| homs::condition(definition, it))
+        }))
+        .or_else(|| conditions::infer(&written.grammar, written.grammar.judgment(&gap.name)?));
         let cases = cases.unwrap_or_else(|| vec![(vec![FormulaKind::Missing.into()], gap.operands.clone())]);
         for (occurrence, (premises, terms)) in (0..).zip(cases) {
             language.rules.push(Arc::new(gap.rule(ItemId { occurrence, ..id }, premises, terms)));
@@ -128,6 +135,7 @@ pub fn runnable(definition: &Definition, written: &Language) -> Language {
     // Substitution would go wrong under a binder that is not known as one.
     language.incomplete |= !definition.unread_binders.is_empty();
     language.incomplete |= !unflagged::faults(definition, written).is_empty();
+    lengths::bound(definition, &mut language);
     crate::naturals::bound(&mut language);
     language
 }
@@ -193,8 +201,14 @@ pub fn faults(definition: &Definition, language: &Language) -> Vec<Fault> {
             }
             false => format!("`{written}` has no meaning that can be run, and {rules} {verb} one"),
         };
-        Fault::new(NO_MEANING, gap.origin, message)
-            .help(format!("add `meaning {name}: {what}` to a `.lan` file that uses this one"))
+        let help = match definition.production(*name).and_then(|it| definition.unmarked_binder(it)) {
+            Some(binder) => format!(
+                "a substitution needs bindspecs: add one, as in `(+ bind x in e +)`, to `{}`",
+                binder.written()
+            ),
+            None => format!("add `meaning {name}: {what}` to a `.lan` file that uses this one"),
+        };
+        Fault::new(NO_MEANING, gap.origin, message).help(help)
     });
     let is_written = |rule: &&Arc<Rule>| gaps.iter().all(|gap| Some(gap.name) != rule.name);
     let premises = language.rules.iter().flat_map(|rule| {

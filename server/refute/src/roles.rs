@@ -186,6 +186,7 @@ fn candidates<'l>(language: &'l Language, role: &str, fits: &dyn Fn(&Judgment) -
         false => {
             ![role::TYPE_OF, role::STEP, role::SUBTYPE].contains(&judgment.name.as_str())
                 && !judgment.name.contains('.')
+                && !language.grammar.conditions.contains(&judgment.name)
                 && fits(judgment)
         }
     };

@@ -56,16 +56,20 @@ pub(super) fn condition(definition: &Definition, production: &Production) -> Opt
     Some(cases)
 }
 
-/// The term of a meta production such as `0` or `n1 + n2`, in a sort that has one production for numbers.
+/// The term of a meta production such as `0` or `n1 + n2`.
 pub(super) fn numeral(definition: &Definition, production: &Production) -> Option<Term> {
+    let values = Arithmetic::of(definition, production)?.values(&production.elements)?;
+    let [(_, value)] = <[Value; 1]>::try_from(values).ok().filter(|[(premises, _)]| premises.is_empty())?;
+    embedded(definition, production.sort, value)
+}
+
+/// The number as a member of the sort, if that has one production for numbers.
+pub(super) fn embedded(definition: &Definition, sort: usize, number: Term) -> Option<Term> {
     let is_number = |it: &&Production| {
         !it.meta && matches!(it.elements[..], [Element::Slot(slot)] if definition.sorts[slot.sort].numeric)
     };
-    let mut numbers = definition.productions_of(definition.top(production.sort)).filter(is_number);
-    let number = numbers.next().filter(|_| numbers.next().is_none())?;
-    let values = Arithmetic::of(definition, production)?.values(&production.elements)?;
-    let [(_, value)] = <[Value; 1]>::try_from(values).ok().filter(|[(premises, _)]| premises.is_empty())?;
-    Some(TermKind::Cons(number.name, vec![value]).into())
+    let mut forms = definition.productions_of(definition.top(sort)).filter(is_number);
+    Some(TermKind::Cons(forms.next().filter(|_| forms.next().is_none())?.name, vec![number]).into())
 }
 
 fn zero() -> Term {
@@ -100,6 +104,13 @@ impl<'a> Arithmetic<'a> {
             return self.compared(bracketed(elements)?, holds);
         };
         let relation = comparison(token).and_then(|it| if holds { Some(it) } else { it.opposite() })?;
+        if let Some((_, _, middle)) = split(left, |token| comparison(token).is_some()).filter(|_| holds) {
+            // `1 <= i <= n`
+            let [before, after] =
+                [left, &elements[left.len() - middle.len()..]].map(|it| self.compared(it, true));
+            let ([before], [after]) = (&before?[..], &after?[..]) else { return None };
+            return Some(vec![[&before[..], after].concat()]);
+        }
         let case = |(mut premises, left, right): (Vec<Formula>, Term, Term)| {
             premises.push(Formula::relation(relation, left, right));
             premises

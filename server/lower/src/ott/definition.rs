@@ -168,11 +168,15 @@ pub(super) fn hom<'h>(homs: &'h [Hom], name: &str) -> Option<&'h str> {
     homs.iter().find(|hom| hom.name == name).map(|hom| hom.body.as_str())
 }
 
+/// Whether a hom of this name says what something is in a prover or a programming language.
+pub(super) fn is_for_prover(name: &str) -> bool {
+    let is_shorthand = name.len() > 1 && name.chars().all(|letter| "ichlo".contains(letter));
+    is_shorthand || ["coq", "rocq", "isa", "lem", "ocaml", "twf"].contains(&name)
+}
+
 impl Hom {
-    /// Whether it says what something is in a prover or a programming language.
     pub fn is_for_prover(&self) -> bool {
-        let is_shorthand = self.name.len() > 1 && self.name.chars().all(|letter| "ichlo".contains(letter));
-        is_shorthand || ["coq", "rocq", "isa", "lem", "ocaml", "twf"].contains(&self.name.as_str())
+        is_for_prover(&self.name)
     }
 }
 

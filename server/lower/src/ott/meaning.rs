@@ -57,14 +57,9 @@ impl Declarer<'_> {
             .any(|[_, new, old]| old.slot.sort == sort && self.definition.has_variables(new.slot.sort, sort))
     }
 
-    /// Whether no bindspec binds the names, though one stands beside a part in a production of `sort`. That
-    /// may be a binder, which a substitution would then go under.
+    /// Whether no bindspec binds the names, though they stand where a binder would.
     fn may_lack_bindspec(&self, sort: usize, names: usize) -> bool {
-        let may_bind = |production: &Production| {
-            let has = |wanted: usize| production.slots().any(|slot| self.definition.top(slot.sort) == wanted);
-            !production.meta && has(names) && has(sort)
-        };
-        !self.is_bound(names) && self.definition.productions_of(sort).any(may_bind)
+        !self.is_bound(names) && self.definition.binder_shaped(sort, names).is_some()
     }
 
     pub fn give_meanings(&mut self) {
@@ -147,7 +142,7 @@ impl Declarer<'_> {
             && new != body
             && kind(&old) == SortKind::Metavar
             && new.list == old.list
-            && (new.slot.sort == old.slot.sort || definition.has_variables(new.slot.sort, old.slot.sort))
+            && (new.slot.sort == old.slot.sort || definition.replaces(new.slot.sort, old.slot.sort))
             && !self.may_lack_bindspec(production.sort, old.slot.sort);
         fits.then(|| (Meaning::Substitution, columns(&[body, new, old])))
     }
@@ -230,6 +225,23 @@ fn is_included(definition: &Definition, production: &Production, inner: usize) -
 }
 
 impl Definition {
+    /// A production of `sort` in which one of the names stands beside a part. That may be a binder, which a
+    /// substitution would then go under.
+    fn binder_shaped(&self, sort: usize, names: usize) -> Option<&Production> {
+        self.productions_of(sort).find(|production| {
+            let has = |wanted: usize| production.slots().any(|slot| self.top(slot.sort) == wanted);
+            !production.meta && has(names) && has(sort)
+        })
+    }
+
+    /// The production whose lack of a bindspec keeps this one from being a substitution.
+    pub(crate) fn unmarked_binder(&self, production: &Production) -> Option<&Production> {
+        let [_, new, old] = self.substitution_shaped(production)?;
+        let binds = |it: &&Production| !it.template.any(|term| matches!(term.kind, TermKind::Bind { .. }));
+        let binder = self.binder_shaped(production.sort, old.slot.sort).filter(binds);
+        binder.filter(|_| self.has_variables(new.slot.sort, old.slot.sort))
+    }
+
     /// The flag that a constructor has the shape for, and what it would then be.
     pub(crate) fn missing_flag(&self, production: &Production) -> Option<(char, &'static str)> {
         let is_own = |slot: &super::Slot| slot.sort == production.sort;
@@ -244,6 +256,15 @@ impl Definition {
                 })
                 .map(|_| ('M', "a substitution")),
         }
+    }
+
+    /// Whether a member of `sort` can stand wherever one of `names` is a term, as `v` can in `e ::= x | v`.
+    fn replaces(&self, sort: usize, names: usize) -> bool {
+        let includes = |it: &&Production| {
+            !it.meta && matches!(it.elements[..], [Element::Slot(slot)] if slot.sort == sort)
+        };
+        self.has_variables(sort, names)
+            || self.productions.iter().filter(includes).any(|it| self.has_variables(it.sort, names))
     }
 
     /// Whether a member of `names`, alone, is one of `sort`.

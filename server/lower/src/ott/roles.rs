@@ -64,13 +64,18 @@ pub(super) fn assign(definition: &mut Definition, options: &Options) -> Modes {
         };
     let (typings, steps) = (candidates(typed, typing), candidates(stepped, reduction));
     let rivals = [&typings, &steps].into_iter().flat_map(|all| rivals(definition, all)).collect();
-    let is_about = |candidates: &[Candidate], sort| candidates.iter().any(|it| it.subjects.contains(&sort));
+    let is_about = |candidates: &[Candidate], sort| candidates.iter().any(|it| it.holds(definition, sort));
     let subjects = typings.iter().chain(&steps).flat_map(|candidate| candidate.subjects.iter().copied());
     let subject = subjects.rev().max_by_key(|&sort| {
         let found = [(&typings, typed), (&steps, stepped)]
             .map(|(all, choice)| usize::from(is_about(all, sort)) * (1 + 2 * usize::from(choice.is_some())));
         let merit = steps.iter().filter(|it| it.subjects.contains(&sort)).map(|it| it.merit).max();
-        (found[0] + found[1], merit, definition.productions_of(sort).count())
+        (
+            found[0] + found[1],
+            values(definition, sort).is_some(),
+            merit,
+            definition.productions_of(sort).count(),
+        )
     });
     let best = |candidates: Vec<Candidate>, choice: Option<usize>| {
         let fitting = candidates
@@ -79,10 +84,11 @@ pub(super) fn assign(definition: &mut Definition, options: &Options) -> Modes {
         fitting.rev().max_by_key(|candidate| candidate.merit)
     };
     let (typing, step) = (best(typings, typed), best(steps, stepped));
-    let last_sort = |it: &Candidate| {
-        Some(definition.top(definition.productions[it.production].holders().last()?.as_slot()?.sort))
+    let result_sort = |it: &Candidate| {
+        let place = it.modes.iter().position(|mode| *mode == Mode::Out)?;
+        sorts(definition, &definition.productions[it.production].elements)[place]
     };
-    let types = typing.as_ref().and_then(last_sort).filter(|&sort| Some(sort) != subject);
+    let types = typing.as_ref().and_then(result_sort).filter(|&sort| Some(sort) != subject);
     let subtyping = subtyped.or_else(|| {
         judgments(definition).find(|&it| types.is_some_and(|sort| compares(definition, it, sort)))
     });
@@ -164,19 +170,31 @@ fn is_syntax(definition: &Definition, sort: usize) -> bool {
     definition.sorts[sort].kind == SortKind::Nonterminal
 }
 
-/// `… e : T`. One that `is_chosen` needs only two places.
-fn typing(definition: &Definition, production: usize, is_chosen: bool) -> Option<Candidate> {
+/// The place of `T` in `… e : T …`.
+fn type_place(definition: &Definition, production: usize) -> Option<usize> {
     let elements = &definition.productions[production].elements;
-    let places = sorts(definition, elements);
-    let [.., Some(subject), Some(result)] = places[..] else { return None };
-    let is_shaped = matches!(&elements[..], [.., Element::Slot(_), Element::Token(colon), Element::Slot(_)] if *colon == ":" || *colon == "::")
-        && subject != result
-        && is_syntax(definition, result);
-    let modes =
-        (1..=places.len()).map(|place| if place == places.len() { Mode::Out } else { Mode::In }).collect();
-    let merit = u8::from(is_wide(definition, production, places.len() - 2));
+    let is_typing = |run: &[Element]| {
+        matches!(run, [Element::Slot(subject), Element::Token(colon), Element::Slot(result)]
+            if (*colon == ":" || *colon == "::")
+                && definition.top(subject.sort) != definition.top(result.sort)
+                && is_syntax(definition, subject.sort)
+                && is_syntax(definition, result.sort))
+    };
+    Some(sorts(definition, &elements[..elements.windows(3).rposition(is_typing)? + 2]).len())
+}
+
+/// `… e : T`, perhaps with more outputs, such as an effect. One that `is_chosen` needs only two places.
+fn typing(definition: &Definition, production: usize, is_chosen: bool) -> Option<Candidate> {
+    let places = sorts(definition, &definition.productions[production].elements);
+    let shaped = type_place(definition, production)
+        .filter(|_| !is_symmetric(definition, &definition.productions[production].elements));
+    let result = shaped.or(places.len().checked_sub(1).filter(|_| is_chosen))?;
+    let subject = places[result.checked_sub(1)?].filter(|_| places[result].is_some())?;
+    let modes = (0..places.len()).map(|place| if place < result { Mode::In } else { Mode::Out }).collect();
+    let merit =
+        2 * u8::from(is_wide(definition, production, result - 1)) + u8::from(result + 1 == places.len());
     let candidate = Candidate { production, subjects: vec![subject], modes, transition: None, merit };
-    (is_syntax(definition, subject) && (is_chosen || is_shaped)).then_some(candidate)
+    is_syntax(definition, subject).then_some(candidate)
 }
 
 /// The arrow of one small step, or a nonterminal of such arrows.
@@ -200,6 +218,9 @@ fn is_arrow(definition: &Definition, element: &Element) -> bool {
 /// An arrow, after which come the sorts of a run of the places before it. Any places between are labels.
 fn reduction(definition: &Definition, production: usize, is_chosen: bool) -> Option<Candidate> {
     let elements = &definition.productions[production].elements;
+    // `G |- e : T ~> e'` elaborates.
+    (is_chosen || type_place(definition, production).is_none() || is_symmetric(definition, elements))
+        .then_some(())?;
     let name = definition.productions[production].name.to_lowercase();
     let is_named = name.contains("reduc") || name.ends_with("red") || name.ends_with("step");
     let split = |at: usize| {
@@ -226,6 +247,12 @@ fn reduction(definition: &Definition, production: usize, is_chosen: bool) -> Opt
         Some((state.len(), Candidate { production, subjects, modes, transition, merit }))
     };
     (0..elements.len()).filter_map(split).max_by_key(|(state, _)| *state).map(|(_, candidate)| candidate)
+}
+
+/// `s : e --> s' : e'`, whose colons make no typing.
+fn is_symmetric(definition: &Definition, elements: &[Element]) -> bool {
+    let places = sorts(definition, elements);
+    (2..=places.len() / 2).any(|width| places.windows(width).filter(|run| places.ends_with(run)).count() > 1)
 }
 
 /// `… T1 <: T2`

@@ -8,12 +8,29 @@ use syntax::ott::is_in_name;
 
 use super::ambiguity::AMBIGUOUS;
 use super::declare::{Declarer, LEX};
+use super::definition::is_for_prover;
 use super::{Element, ItemKind, Meaning, SortKind};
 
 pub(super) const DROPPED_ROOT: Code = code!(Warning, "dropped-root");
 pub(super) const SHARED_NAME: Code = code!(Warning, "duplicate-name");
 const MISSPELT_ROOT: Code = code!(Warning, "misspelt-root");
+const UNKNOWN_HOM: Code = code!(Warning, "unknown-hom");
 const UNKNOWN_LEX: Code = code!(Warning, "unknown-lex");
+
+const HOMS: [&str; 12] = [
+    "tex",
+    "com",
+    "coq",
+    "isa",
+    "hol",
+    "lem",
+    "lex",
+    "ocaml",
+    "coq-equality",
+    "repr-locally-nameless",
+    "tex-preamble",
+    "phantom",
+];
 
 /// Most shorter keywords are one edit from some root.
 const SHORTEST_WORD: usize = 3;
@@ -22,6 +39,7 @@ impl Declarer<'_> {
     pub fn find_slips(&mut self) {
         self.unknown_classes();
         self.misspelt_roots();
+        self.misspelt_homs();
         self.repeated_judgments();
     }
 
@@ -41,6 +59,23 @@ impl Declarer<'_> {
                     item,
                     Fault::new(UNKNOWN_LEX, hom.name.range.cover(hom.body.range), message).help(help),
                 );
+            }
+        }
+    }
+
+    /// Each version of Ott has more homs, so a name counts as wrong only if it is one edit from a usual one.
+    fn misspelt_homs(&mut self) {
+        for (item, written) in self.items.iter().enumerate() {
+            let mut parts = vec![written];
+            while let Some(part) = parts.pop() {
+                parts.extend(part.roots.iter().chain(&part.entries));
+                for name in part.homs.iter().map(|hom| hom.name) {
+                    let is_known = HOMS.contains(&name.text) || is_for_prover(name.text);
+                    let near = HOMS.iter().find(|known| strsim::osa_distance(known, name.text) == 1);
+                    let Some(meant) = near.filter(|_| !is_known) else { continue };
+                    let message = format!("Ott knows no hom `{}`, and refuses the file", name.text);
+                    self.report(item, Fault::new(UNKNOWN_HOM, name.range, message).help(did_you_mean(meant)));
+                }
             }
         }
     }
