@@ -75,6 +75,8 @@ export interface Sheet {
   grammar: { name: string; roots: Math; productions: Math[]; hidden: number }[];
   groups: { name: string; form: Math | null; rules: SheetRule[]; hidden: number }[];
   functions: { name: string; clauses: { left: Math; right: Math; guard: Math | null }[] }[];
+  /** The judgments and clauses that are left out. */
+  hidden: number;
 }
 
 export interface SheetRule {

@@ -10,16 +10,17 @@ const PIECE = 40;
 let drawnPieces = 0;
 let shownTitle = "";
 
-export function drawSheet({ title, incomplete, grammar, groups, functions }: Sheet): void {
+export function drawSheet({ title, incomplete, grammar, groups, functions, hidden }: Sheet): void {
   const pieces = [
     ...cut(grammar, () => heading("Syntax"), (rows) => element("table.grammar", ...rows.map(drawCategory))),
     ...groups.flatMap(({ name, form, rules, hidden }) => [
       ...cut(rules, () => heading(name, form), (some) => element("div.rules", ...some.map(drawRule))),
-      ...(hidden > 0 ? [() => element("p", more(hidden))] : []),
+      ...rest(hidden),
     ]),
     ...functions.flatMap(({ name, clauses }) =>
       cut(clauses, () => heading(name), (some) => element("table.clauses", ...some.map(drawClause))),
     ),
+    ...rest(hidden),
   ];
   const first = Math.max(title === shownTitle ? drawnPieces : 0, 8);
   [drawnPieces, shownTitle] = [0, title];
@@ -39,6 +40,10 @@ function cut<Item>(items: Item[], head: () => HTMLElement, draw: (items: Item[])
     const body = element("div.scrolls", draw(items.slice(piece * PIECE, (piece + 1) * PIECE)));
     return element("section", ...(piece === 0 ? [head()] : []), body);
   });
+}
+
+function rest(hidden: number): (() => HTMLElement)[] {
+  return hidden > 0 ? [() => element("p", more(hidden))] : [];
 }
 
 function more(hidden: number): HTMLElement {

@@ -79,7 +79,10 @@ impl View<'_> {
             ("groups", sheet.groups.iter().map(group).collect()),
             ("functions", sheet.functions.iter().map(function).collect()),
         ];
-        with_parts(json!({ "title": sheet.title, "incomplete": sheet.incomplete }), parts)
+        with_parts(
+            json!({ "title": sheet.title, "incomplete": sheet.incomplete, "hidden": sheet.hidden }),
+            parts,
+        )
     }
 }
 

@@ -20,7 +20,7 @@ pub struct Document {
 #[derive(Deserialize)]
 pub struct Extract {
     uri: Uri,
-    /// The most productions of a category, and rules of a judgment.
+    /// The most productions of a category, judgments, rules of a judgment, and clauses.
     most: Option<usize>,
 }
 

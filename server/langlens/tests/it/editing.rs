@@ -172,6 +172,28 @@ fn a_preview_can_be_asked_for_in_part() {
 }
 
 #[test]
+fn a_preview_in_part_has_only_the_first_judgments_and_clauses() {
+    let text = "language A
+Nat n ::= zero | succ n
+judgment n even
+judgment n odd
+judgment n small
+function half : Nat -> Nat
+  half(zero) = zero
+function double : Nat -> Nat
+  double(zero) = zero
+  double(succ n) = succ succ double(n)
+";
+    let project = Project::new(&[("a.lan", text)]);
+    let sheet =
+        project.serve().request("langlens/preview", json!({ "uri": project.uri("a.lan"), "most": 2 }));
+    let length = |list: &Value| list.as_array().unwrap().len();
+    let clauses: Vec<_> =
+        sheet["functions"].as_array().unwrap().iter().map(|it| length(&it["clauses"])).collect();
+    assert_eq!((length(&sheet["groups"]), clauses, &sheet["hidden"]), (2, vec![1, 1], &json!(2)));
+}
+
+#[test]
 fn the_examples_and_the_shipped_files_are_formatted() {
     let mut command = Project::new(&[]).command();
     let folders = ["examples", "server/shipped", "editors/code/templates"];
