@@ -17,7 +17,7 @@ pub(crate) fn declared(db: &dyn Db, file: File) -> Declared {
     let declarations = declarations(db, file);
     let imports =
         imported(db, file, |import| scope(db, import).clone(), |group| ott::scope(db, group).clone());
-    lower::declare(declarations.style, &declarations.sources(), &imports)
+    lower::declare(declarations.style, &declarations.sources(), &imports, &|| db.cancelled())
 }
 
 /// The grammar, its parser and the other names that a file's items may use.

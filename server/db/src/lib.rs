@@ -34,11 +34,7 @@ pub use places::{
 pub use programs::{program_extensions, program_language};
 pub use queries::{Verdicts, answer_faults, document, script, script_tree, verdicts};
 
-/// Runs an analysis on a budget. An edit unwinds it, so that no cancelled result is memoised.
+/// Runs an analysis on a budget that an edit cancels.
 pub fn with_budget<T>(db: &dyn Db, work: u64, analysis: impl FnOnce(&mut model::Budget) -> T) -> T {
-    let cancelled = || {
-        db.unwind_if_revision_cancelled();
-        false
-    };
-    analysis(&mut model::Budget::new(work, &cancelled))
+    analysis(&mut model::Budget::new(work, &|| db.cancelled()))
 }

@@ -20,7 +20,12 @@ pub struct Declared {
 }
 
 /// `declarations` are the file's items that [declare](ItemKind::declares), in order.
-pub fn declare(style: Style, declarations: &[Source], imports: &[Import<Arc<Scope>>]) -> Declared {
+pub fn declare(
+    style: Style,
+    declarations: &[Source],
+    imports: &[Import<Arc<Scope>>],
+    cancelled: model::Cancelled,
+) -> Declared {
     let mut faults = Vec::new();
     let mut incomplete = false;
     let mut inherited = Vec::new();
@@ -56,7 +61,7 @@ pub fn declare(style: Style, declarations: &[Source], imports: &[Import<Arc<Scop
     }
 
     let grammar = (style == Style::Classic).then(|| classic::grammar(&inherited, lines));
-    let mut scope = paper::declare(grammar, &inherited, &mut items);
+    let mut scope = paper::declare(grammar, &inherited, &mut items, cancelled);
     let (mut maps, mut lost) = (Vec::new(), Vec::new());
     let functions: FxHashSet<ItemId> = functions.into_iter().collect();
     let sources: FxHashMap<ItemId, &Source> = declarations.iter().map(|source| (source.id, source)).collect();

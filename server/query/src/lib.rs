@@ -16,7 +16,6 @@ pub use print::{Spelling, aligned, csv, tbl};
 pub use read::{Document, read, resolve};
 pub use run::{BUDGET, Run, TOO_LARGE};
 pub use script::{Script, Statement, StatementKind, Subject};
-pub use syntax::lsql::{WORDS, Word};
 pub use tables::Tables;
 
 /// A line of help for a keyword, function, macro or base table.

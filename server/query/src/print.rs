@@ -40,19 +40,18 @@ pub fn tbl(answers: &[Answer]) -> String {
 
 /// A header and the rows. A cell that a spreadsheet would take for a formula starts with `'`.
 pub fn csv(table: &Table) -> String {
-    let field = |text: &String| {
-        let guard = if text.starts_with(['=', '+', '-', '@', '\t', '\r']) { "'" } else { "" };
-        match text.contains([',', '"', '\n', '\r']) {
-            true => format!("\"{guard}{}\"", text.replace('"', "\"\"")),
-            false => format!("{guard}{text}"),
-        }
-    };
-    let mut text = String::new();
-    push_line(&mut text, table.columns.iter().map(field), ",");
-    for row in &table.rows {
-        push_line(&mut text, row.cells.iter().map(|cell| field(&cell.text)), ",");
+    if table.columns.is_empty() {
+        return "\n".into();
     }
-    text
+    let inert = |text: &String| match text.starts_with(['=', '+', '-', '@', '\t', '\r']) {
+        true => format!("'{text}"),
+        false => text.clone(),
+    };
+    let mut writer = csv::WriterBuilder::new().flexible(true).from_writer(Vec::new());
+    let mut write = |fields: Vec<String>| writer.write_record(fields).expect("a vector takes any bytes");
+    write(table.columns.iter().map(inert).collect());
+    table.rows.iter().for_each(|row| write(row.cells.iter().map(|cell| inert(&cell.text)).collect()));
+    String::from_utf8(writer.into_inner().expect("a vector takes any bytes")).expect("the fields are text")
 }
 
 /// Columns lined up with spaces, under a ruled header.

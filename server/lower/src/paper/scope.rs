@@ -117,6 +117,7 @@ pub(crate) fn declare(
     classic: Option<Grammar>,
     imports: &[(&Use, &Scope)],
     declarations: &mut [(ast::Item, Sink)],
+    cancelled: Cancelled,
 ) -> Scope {
     let mut grammar = classic.unwrap_or_else(|| grammar(imports, declarations));
     let mut name = None;
@@ -149,13 +150,18 @@ pub(crate) fn declare(
     for (_, imported) in imports.iter().filter(|(by, _)| by.alias.is_none()) {
         add_new(&mut scope.gaps, imported.gaps.clone());
     }
-    define(&mut scope, declarations);
-    observe(&mut scope, imports, declarations);
+    define(&mut scope, declarations, cancelled);
+    observe(&mut scope, imports, declarations, cancelled);
     scope
 }
 
 /// Notes what a test needs to speak of a program's runs.
-fn observe(scope: &mut Scope, imports: &[(&Use, &Scope)], declarations: &mut [(ast::Item, Sink)]) {
+fn observe(
+    scope: &mut Scope,
+    imports: &[(&Use, &Scope)],
+    declarations: &mut [(ast::Item, Sink)],
+    cancelled: Cancelled,
+) {
     for (_, imported) in imports.iter().filter(|(by, _)| by.alias.is_none()) {
         add_new(&mut scope.propositions, imported.propositions.clone());
         scope.programs = imported.programs.or(scope.programs);
@@ -163,7 +169,7 @@ fn observe(scope: &mut Scope, imports: &[(&Use, &Scope)], declarations: &mut [(a
     for (item, sink) in declarations {
         match item {
             ast::Item::Proposition(written) => {
-                let heading = rewriting::heading(&scope.open(NEVER), written, &mut sink.map);
+                let heading = rewriting::heading(&scope.open(cancelled), written, &mut sink.map);
                 add_new(&mut scope.propositions, Vec::from_iter(heading));
             }
             ast::Item::Start { equation, .. } => {
@@ -267,7 +273,7 @@ fn declaration<'t>(item: &ast::Item<'t>) -> Option<Declaration<'t>> {
 }
 
 /// Reads the `def`s in order. Each sees those before it, and hides an inherited one of its name.
-fn define(scope: &mut Scope, declarations: &mut [(ast::Item, Sink)]) {
+fn define(scope: &mut Scope, declarations: &mut [(ast::Item, Sink)], cancelled: Cancelled) {
     let mut own: FxHashMap<Symbol, ItemId> = FxHashMap::default();
     for (item, sink) in declarations {
         let ast::Item::Def { name: written, category: stated, body } = item else { continue };
@@ -286,7 +292,8 @@ fn define(scope: &mut Scope, declarations: &mut [(ast::Item, Sink)]) {
             continue;
         }
         let stated = stated.and_then(|stated| sink.read(|_| category(&scope.grammar, stated)));
-        let read = sink.read(|map| scope.parser.term(stated, *body, &scope.open(NEVER).test_context(), map));
+        let read =
+            sink.read(|map| scope.parser.term(stated, *body, &scope.open(cancelled).test_context(), map));
         let (term, sort) = read.unwrap_or((TermKind::Missing.into(), None));
         scope.definitions.retain(|inherited| inherited.name != name);
         scope.definitions.push(Definition { name, term: term.unplaced(), sort: stated.or(sort) });

@@ -313,4 +313,11 @@ fn answers_print_as_tbl_csv_and_columns() {
         V2                      (pair V1 V2)
     "#]]
     .assert_eq(&(query::csv(&table) + &query::aligned(&table, query::Spelling::Classic)));
+
+    // A reader would pass over a blank line.
+    table.columns.remove(0);
+    table.rows.truncate(1);
+    table.rows[0].cells.truncate(1);
+    table.rows[0].cells[0].text.clear();
+    assert_eq!(query::csv(&table), "term\n\"\"\n");
 }

@@ -226,7 +226,7 @@ fn no_edit_makes_a_script_panic() {
         for _ in 0..random.usize(1..6) {
             let pool = [
                 words[random.usize(..words.len())],
-                query::WORDS[random.usize(..query::WORDS.len())].text,
+                syntax::lsql::WORDS[random.usize(..syntax::lsql::WORDS.len())].text,
                 "",
             ];
             edited[random.usize(..words.len())] = pool[random.usize(..3)];
