@@ -137,8 +137,10 @@ fn is_free_by_design(sorts: &Sorts, flow: &Flow, meta: Meta) -> bool {
     if flow.outputs.iter().filter(|output| mentions(&[output], meta)).count() > 1 {
         return true;
     }
-    // `nil : List T` and `error : T` are as papers have them. A value of every type is not.
+    // `nil : List T` and `error : T` are as papers have them. A value of every type is not,
+    // though one of every effect is.
     let is_whole_type = flow.judgment.is_some_and(|name| name == role::TYPE_OF)
+        && (meta.sort == role::TYPE || flow.outputs.len() == 1)
         && flow.outputs.iter().any(|output| Meta::of(output) == Some(meta));
     sorts.is_guessable(meta.sort) && !(is_whole_type && flow.inputs.iter().any(|it| sorts.is_value_form(it)))
 }

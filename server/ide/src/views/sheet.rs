@@ -2,7 +2,7 @@
 
 use std::{path::Path, sync::Arc};
 
-use db::Kind;
+use db::{Db, File, Kind};
 use indexmap::{IndexMap, IndexSet};
 use model::{
     Builtin, Category, Clause, Grammar, ItemId, Judgment, Language, Origin, Rule, Symbol, Term, TermKind, Var,
@@ -76,7 +76,7 @@ impl Analysis {
     pub fn sheet_within(&self, path: &Path, most: usize) -> Sheet {
         let file = self.file(path);
         let language = db::language(self.db(), file);
-        let setter = Setter { analysis: self, printer: Printer::new(&language.grammar), most };
+        let setter = Setter { analysis: self, printer: printer(self.db(), file), most };
         let ((groups, more_groups), (functions, more_clauses)) =
             (setter.groups(language), setter.functions(language));
         Sheet {
@@ -90,9 +90,20 @@ impl Analysis {
     }
 }
 
+#[salsa::tracked]
+fn grammar(db: &dyn Db, file: File) -> Arc<Grammar> {
+    db::language(db, file).grammar.clone()
+}
+
+/// With the parser that it builds to check its parentheses, it outlives an edit to a rule.
+#[salsa::tracked(no_eq)]
+fn printer(db: &dyn Db, file: File) -> Printer {
+    Printer::sharing(grammar(db, file).clone())
+}
+
 struct Setter<'a> {
     analysis: &'a Analysis,
-    printer: Printer,
+    printer: &'a Printer,
     most: usize,
 }
 
@@ -143,6 +154,7 @@ impl Setter<'_> {
     /// The first judgments and the properties, and how many more judgments there are.
     fn groups(&self, language: &Language) -> (Vec<SheetGroup>, usize) {
         let written = language.grammar.judgments.iter().filter(|it| it.notation.is_some());
+        let written = written.filter(|it| !language.grammar.conditions.contains(&it.name));
         let mut groups: IndexMap<Symbol, _> = written.map(|it| (it.name, (Some(it), Vec::new()))).collect();
         for rule in &language.rules {
             let Some((name, _)) = rule.conclusion.as_judgment() else { continue };

@@ -8,6 +8,7 @@ mod editing;
 mod kool;
 mod layers;
 mod ott;
+mod ott_verdicts;
 mod portable;
 mod programs;
 mod properties;

@@ -11,6 +11,8 @@ use super::Owner;
 use super::rivals::Rival;
 
 /// All that the reading of a rule depends on. It holds no offsets.
+///
+/// Whatever [`lower_item`](super::lower_item) reads of it must count in [`Stamps`](super::Stamps).
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Definition {
     pub grammar: Arc<Grammar>,
@@ -35,13 +37,13 @@ pub struct Definition {
     pub(super) parser: Parser,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Hom {
     pub name: Symbol,
     pub body: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum SortKind {
     Metavar,
     Indexvar,
@@ -51,7 +53,7 @@ pub enum SortKind {
     Formula,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Sort {
     /// Its first root.
     pub name: Symbol,
@@ -77,7 +79,7 @@ pub struct Sort {
     pub(super) prefix: Symbol,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Root {
     pub text: Symbol,
     pub origin: Origin,
@@ -125,7 +127,7 @@ pub struct List {
     pub(super) ends: (Suffix, Suffix),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Meaning {
     Constructor,
     /// Its one operand, as with parentheses.

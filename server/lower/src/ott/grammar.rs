@@ -79,12 +79,26 @@ pub(super) fn build(
 
 impl Production {
     fn notation(&self, definition: &Definition) -> Notation {
-        let elements = spaced(definition, &self.elements);
+        let mut elements = spaced(definition, &self.elements);
+        if self.meaning == Meaning::Substitution {
+            tighten(&mut elements);
+        }
         Notation { elements, tex: tex::of_production(self), ..Notation::default() }
     }
 
     fn over(&self, term: Term, notation: Option<Notation>) -> model::Production {
-        model::Production { origin: self.origin, term, distinct: Vec::new(), notation }
+        // As in a paper, the names that one list binds all differ.
+        let mut distinct = Vec::new();
+        term.walk(&mut |part| {
+            if let TermKind::Bind { sort, binder, .. } = &part.kind
+                && let TermKind::Seq(names) = &binder.kind
+                && let Some(TermKind::Member { family, .. }) = names.first().map(|name| &name.term().kind)
+                && family.category == Some(*sort)
+            {
+                distinct.push(family.name);
+            }
+        });
+        model::Production { origin: self.origin, term, distinct, notation }
     }
 }
 
@@ -210,6 +224,15 @@ fn spaced(definition: &Definition, elements: &[Element]) -> Vec<model::Element> 
         });
     }
     spaced
+}
+
+/// A substitution is set as `[v/x]e` or `e{x := v}`.
+fn tighten(elements: &mut Vec<model::Element>) {
+    let is_tight =
+        |it: &model::Element| matches!(it, model::Element::Token(token) if "/[]{}".contains(token.as_str()));
+    let tight: Vec<bool> = elements.iter().map(is_tight).collect();
+    let mut beside = (0..tight.len()).map(|at| tight[at.saturating_sub(1)..].iter().take(3).any(|it| *it));
+    elements.retain(|element| beside.next() == Some(false) || *element != model::Element::Space);
 }
 
 pub(super) fn signatures(definition: &Definition) -> Vec<Signature> {

@@ -71,7 +71,7 @@ impl Declarer<'_> {
                 parts.extend(part.roots.iter().chain(&part.entries));
                 for name in part.homs.iter().map(|hom| hom.name) {
                     let is_known = HOMS.contains(&name.text) || is_for_prover(name.text);
-                    let near = HOMS.iter().find(|known| strsim::osa_distance(known, name.text) == 1);
+                    let near = HOMS.iter().find(|known| is_one_edit(known, name.text));
                     let Some(meant) = near.filter(|_| !is_known) else { continue };
                     let message = format!("Ott knows no hom `{}`, and refuses the file", name.text);
                     self.report(item, Fault::new(UNKNOWN_HOM, name.range, message).help(did_you_mean(meant)));
@@ -140,6 +140,14 @@ impl Declarer<'_> {
     }
 }
 
+/// An edit touches at most two letters, and the words are alike around those. Most pairs fail that at once.
+fn is_one_edit(one: &str, other: &str) -> bool {
+    let front = one.bytes().zip(other.bytes()).take_while(|(a, b)| a == b).count();
+    let back = one.bytes().rev().zip(other.bytes().rev()).take_while(|(a, b)| a == b).count();
+    let is_near = front + back + 2 >= one.len().max(other.len()) || !one.is_ascii() || !other.is_ascii();
+    is_near && strsim::osa_distance(one, other) == 1
+}
+
 fn misspelt(word: Span, roots: &[Symbol]) -> Option<Fault<syntax::TextRange>> {
     let stem = word.text.trim_end_matches(|it: char| it.is_ascii_digit() || it == '\'');
     let suffix = &word.text[stem.len()..];
@@ -149,7 +157,7 @@ fn misspelt(word: Span, roots: &[Symbol]) -> Option<Fault<syntax::TextRange>> {
     }
     let near = roots.iter().filter(|root| root.len() >= shortest && root.len().abs_diff(stem.len()) <= 1);
     let meant = near
-        .filter(|root| strsim::osa_distance(root, stem) == 1)
+        .filter(|root| is_one_edit(root, stem))
         .min_by_key(|root| !root.eq_ignore_ascii_case(stem))?;
     let message = format!("`{}` is a terminal, but is one edit from the root `{meant}`", word.text);
     let help = format!("did you mean `{meant}{suffix}`? If it is a keyword, list it in `terminals`");

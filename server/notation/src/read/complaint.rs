@@ -138,7 +138,8 @@ pub fn stuck(source: &Source, lexer: &Lexer, grammar: &Grammar, position: u32) -
         }
         _ => {}
     }
-    let wanted = either(&expected(source, grammar, position));
+    let choices = expected(source, grammar, position);
+    let wanted = if choices.is_empty() { "another kind of term".into() } else { either(&choices) };
     let Some(edge) = lattice.from(position).iter().max_by_key(|edge| edge.end) else {
         return unreadable(source, lexer, grammar, at, &wanted);
     };
