@@ -133,7 +133,7 @@ fn rules_and_functions_print_in_the_files_notation() {
         J_T_record: G |- {l1 = t1, ..., l|i| = t|i|} : {l1 : T1, ..., l|i| : T|i|}  if  G |- ti : Ti for i ∈ 1..|i|
         J_T_field: G |- t.lj : Tj  if  G |- t : {l1 : T1, ..., ln : Tn}
         J_T_left: |- 1 : Num
-        J_R_beta: (\x : T. t) v --> t[v/x]
+        J_R_beta: (\x : T. t) v --> [x |-> v]t
         J_R_context: E[t] --> E[t']  if  t --> t'
         J_R_erase: t --> erase t'  if  {{}}("small [[t]]", t)  if  not t = t' ∨ t' --> t
         x gives 1

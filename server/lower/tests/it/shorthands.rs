@@ -11,13 +11,13 @@ fn a_side_of_a_judgment_becomes_a_premise() {
         &extending("linear.lan", ""),
         &["T-App", "T-NextS", "T-Var", "Q-Env", "E-App", "E-Bool"],
         expect![[r#"
-        T-App: Γ ⊢ t1 t2 : T12  if  Γ = Γ1 ∘ Γ2  and  Γ1 ⊢ t1 : q (T11 → T12)  and  Γ2 ⊢ t2 : T11
-        T-NextS: ⊢ S, x ↦ v : Γ2, x:T  if  Γ = Γ1 ∘ Γ2  and  ⊢ S : Γ  and  Γ1 ⊢ v : T
-        T-Var: Γ1, x:T, Γ2 ⊢ x : T  if  un(Γ1, Γ2)
-        Q-Env: q(Γ)  if  ∀x:T ∈ Γ. q(T)
-        E-App: (S; E[x1 x2]) ⟶ (S ∼^q x1; E[t[x2/y]])  if  S(x1) = q λy:T. t
-        E-Bool: (S; E[q b]) ⟶ (S, x ↦ q b; E[x])  if  x fresh
-    "#]],
+            T-App: Γ ⊢ t1 t2 : T12  if  Γ = Γ1 ∘ Γ2  and  Γ1 ⊢ t1 : q (T11 → T12)  and  Γ2 ⊢ t2 : T11
+            T-NextS: ⊢ S, x ↦ v : Γ2, x:T  if  Γ = Γ1 ∘ Γ2  and  ⊢ S : Γ  and  Γ1 ⊢ v : T
+            T-Var: Γ1, x:T, Γ2 ⊢ x : T  if  un(Γ1, Γ2)
+            Q-Env: q(Γ)  if  ∀x:T ∈ Γ. q(T)
+            E-App: (S; E[x1 x2]) ⟶ (S ∼^q x1; E[[y ↦ x2]t])  if  S(x1) = q λy:T. t
+            E-Bool: (S; E[q b]) ⟶ (S, x ↦ q b; E[x])  if  x fresh
+        "#]],
     );
 }
 
@@ -42,15 +42,15 @@ fn sequences_and_quantifiers_print_as_they_can_be_read() {
         &extending("featherweight-java.lan", ""),
         &names,
         expect![[r#"
-        F-Object: fields(Object) = •
-        S-Extends: C <: D  if  CT(C) = class C extends D { ... }
-        MT-Super: mtype(m, C) = B1, ..., Bn → B  if  CT(C) = class C extends D { C1 f1; ...; Cj fj; K M1 ... Mk }  and  not _ m(...) { return _; } ∈ {M1, ..., Mk}  and  mtype(m, D) = B1, ..., Bn → B
-        T-Invk: Γ ⊢ e0.m(e1, ..., en) : C  if  Γ ⊢ e0 : C0  and  mtype(m, C0) = D1, ..., Dn → C  and  Γ ⊢ ei : Ci for i ∈ 1..n  and  Ci <: Di for i ∈ 1..n
-        T-SCast: Γ ⊢ (C) e0 : C  if  Γ ⊢ e0 : D  and  not C <: D  and  not D <: C
-        T-Method: C0 m(C1 x1, ..., Cn xn) { return e0; } OK in C  if  x1:C1, ..., xn:Cn, this:C ⊢ e0 : B0  and  B0 <: C0  and  CT(C) = class C extends D { ... }  and  mtype(m, D) = D1, ..., Dk → D0 implies (C1, ..., Cn) = (D1, ..., Dk) ∧ C0 = D0
-        T-Table: CT OK  if  Object ∉ dom(CT)  and  ∀C ∈ dom(CT). CT(C) = class C extends _ { ... } ∧ CT(C) OK
-        R-Invk: new C(v1, ..., vk).m(u1, ..., un) ⟶ e0[u1/x1, ..., un/xn, new C(v1, ..., vk)/this]  if  mbody(m, C) = x1, ..., xn . e0
-    "#]],
+            F-Object: fields(Object) = •
+            S-Extends: C <: D  if  CT(C) = class C extends D { ... }
+            MT-Super: mtype(m, C) = B1, ..., Bn → B  if  CT(C) = class C extends D { C1 f1; ...; Cj fj; K M1 ... Mk }  and  not _ m(...) { return _; } ∈ {M1, ..., Mk}  and  mtype(m, D) = B1, ..., Bn → B
+            T-Invk: Γ ⊢ e0.m(e1, ..., en) : C  if  Γ ⊢ e0 : C0  and  mtype(m, C0) = D1, ..., Dn → C  and  Γ ⊢ ei : Ci for i ∈ 1..n  and  Ci <: Di for i ∈ 1..n
+            T-SCast: Γ ⊢ (C) e0 : C  if  Γ ⊢ e0 : D  and  not C <: D  and  not D <: C
+            T-Method: C0 m(C1 x1, ..., Cn xn) { return e0; } OK in C  if  x1:C1, ..., xn:Cn, this:C ⊢ e0 : B0  and  B0 <: C0  and  CT(C) = class C extends D { ... }  and  mtype(m, D) = D1, ..., Dk → D0 implies (C1, ..., Cn) = (D1, ..., Dk) ∧ C0 = D0
+            T-Table: CT OK  if  Object ∉ dom(CT)  and  ∀C ∈ dom(CT). CT(C) = class C extends _ { ... } ∧ CT(C) OK
+            R-Invk: new C(v1, ..., vk).m(u1, ..., un) ⟶ [u1/x1, ..., un/xn, new C(v1, ..., vk)/this]e0  if  mbody(m, C) = x1, ..., xn . e0
+        "#]],
     );
 }
 
