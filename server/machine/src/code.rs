@@ -145,7 +145,9 @@ pub enum Opening {
     As(Operand),
 }
 
+// With a size that is a power of two, finding the next takes one shift.
 #[derive(Clone, Copy, Debug)]
+#[repr(align(32))]
 pub enum Instr {
     /// Starts a clause that has this many registers.
     Enter(u32),
@@ -258,6 +260,7 @@ pub struct Code {
     pub candidates: Vec<u32>,
     pub switches: Vec<Switch>,
     pub comparisons: Vec<Comparison>,
+    pub chains: Vec<crate::engine::lazy::Chain>,
     pub procs: Vec<Proc>,
     pub by_key: FxHashMap<Key, ProcId>,
     pub stubs: Vec<Stub>,

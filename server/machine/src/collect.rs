@@ -56,9 +56,11 @@ impl Collection {
             }
             let size = HEADER + heap.len(from);
             let children = if heap.head(from).has_children() { HEADER } else { size };
-            for offset in 0..size {
-                let word = heap.words[(from + offset) as usize];
-                heap.words[(to + offset) as usize] = if offset < children { word } else { self.moved(word) };
+            let run = &mut heap.words[to as usize..(from + size) as usize];
+            let gap = (from - to) as usize;
+            for offset in 0..size as usize {
+                let word = run[gap + offset];
+                run[offset] = if offset < children as usize { word } else { self.moved(word) };
             }
             from += size;
             to += size;

@@ -207,31 +207,64 @@ impl Heap {
         self.follow(self.field(node, index))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn raw(&mut self, head: Head, flags: u32, payload: &[u32]) -> Ref {
         let node = self.top();
-        self.words.extend_from_slice(&[head.0, payload.len() as u32, flags]);
-        self.words.extend_from_slice(payload);
+        match *payload {
+            [a] => self.words.extend_from_slice(&[head.0, 1, flags, a]),
+            [a, b] => self.words.extend_from_slice(&[head.0, 2, flags, a, b]),
+            _ => {
+                self.words.extend_from_slice(&[head.0, payload.len() as u32, flags]);
+                self.words.extend_from_slice(payload);
+            }
+        }
         node
     }
 
     /// Makes a node that takes its flags from its children. A collection's must be sorted.
-    #[inline(always)]
+    #[inline]
     pub fn node(&mut self, head: Head, children: &[Ref]) -> Ref {
-        let node = self.top();
-        self.words.reserve(HEADER as usize + children.len());
-        self.words.extend_from_slice(&[head.0, children.len() as u32, 0]);
-        let mut flags = 0;
-        for &child in children {
-            let child = self.follow(child);
-            flags |= self.flags(child);
-            self.words.push(child);
+        if !children.iter().any(|&child| self.is_unknown(child)) {
+            return self.node_of_followed(head, children);
         }
+        let followed: smallvec::SmallVec<[Ref; 8]> = children.iter().map(|&it| self.follow(it)).collect();
+        self.node_of_followed(head, &followed)
+    }
+
+    /// As `node`, where no child is an unknown with a value.
+    #[inline(always)]
+    pub fn node_of_followed(&mut self, head: Head, children: &[Ref]) -> Ref {
+        let mut flags = self.flags_of(children);
         if head.is(Kind::Bind) && flags & flag::OPEN == 0 {
-            flags &= !self.own_bits(self.field(node, 0), head.id());
+            flags &= !self.own_bits(children[0], head.id());
         }
+        self.raw(head, flags & flag::INHERITED, children)
+    }
+
+    /// A copy of the collection, with the element in place of the one at `Ok`, or before the one at `Err`.
+    pub fn with_element(&mut self, collection: Ref, place: Result<usize, usize>, element: Ref) -> Ref {
+        let (node, first, len) = (self.top(), (collection + HEADER) as usize, self.len(collection) as usize);
+        let (at, after) = match place {
+            Ok(at) => (at, at + 1),
+            Err(at) => (at, at),
+        };
+        self.words.extend_from_within(collection as usize..first + at);
+        self.words.push(element);
+        self.words.extend_from_within(first + after..first + len);
+        self.words[node as usize + 1] += u32::from(place.is_err());
+        // The other elements are read only if a flag may have gone with the one that is replaced.
+        let lost = place.map_or(0, |at| self.flags(self.words[first + at]) & !self.flags(element));
+        let flags = match lost & flag::INHERITED {
+            0 => self.flags(collection) | self.flags(element),
+            _ => self.flags_of(self.payload(node)),
+        };
         *self.flags_mut(node) = flags & flag::INHERITED;
         node
+    }
+
+    #[inline(always)]
+    fn flags_of(&self, nodes: &[Ref]) -> u32 {
+        nodes.iter().fold(0, |flags, &node| flags | self.flags(node))
     }
 
     fn own_bits(&self, binder: Ref, sort: u32) -> u32 {

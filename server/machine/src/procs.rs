@@ -73,7 +73,8 @@ impl Machine<'_> {
             principal,
             starts,
             index: FxHashMap::default(),
-            decides: enumerates || matches!(key, Some(Key::Normal(_) | Key::Function(_) | Key::Led(_))),
+            decides: enumerates
+                || matches!(key, Some(Key::Normal(_) | Key::Function(_) | Key::Led(_) | Key::Focus(_))),
             tree: None,
             driver: None,
         });

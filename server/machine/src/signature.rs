@@ -401,7 +401,7 @@ impl Signature {
         sort.by_head.get(&head).map_or(&[], |&(_, index)| &sort.forms[index as usize].slots)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn fit(&self, sort: SortId, head: Head) -> Fit {
         match self.sort(sort).by_head.get(&head) {
             Some(&(fit, _)) => fit,

@@ -2,11 +2,11 @@
 
 use model::Budget;
 
-use super::{Alternative, Choice, Frame, Machine, Miss, Outcome, Refs, Tried, Undo, require};
+use super::{Alternative, Choice, Frame, Machine, Miss, Outcome, Refs, Tried, Undo, copy_few, require};
 use crate::{
     Doubt,
     clause::{Key, Waits},
-    code::{Callee, NO_MORE, ProcId},
+    code::{Callee, Instr, NO_MORE, ProcId},
     heap::{Head, Kind, NONE, Ref},
     signature::{ANY, Fit, SortId},
 };
@@ -16,7 +16,7 @@ const NODES_PER_UNIT: u64 = 8;
 const MAX_ARREARS: u64 = 256 * NODES_PER_UNIT;
 
 impl Machine<'_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn enter(&mut self, size: u32, budget: &mut Budget) -> Result<(), Doubt> {
         budget.spend(1 + std::mem::take(&mut self.work) / NODES_PER_UNIT)?;
         self.returns_paid += 1;
@@ -25,7 +25,11 @@ impl Machine<'_> {
         if self.regs.len() < end {
             self.regs.resize(end, NONE);
         }
-        if self.heap.top() > self.collect_at || self.stacks_are_full() { self.collect() } else { Ok(()) }
+        if self.heap.top() > self.collect_at || self.stacks_are_full() {
+            self.collect(budget)
+        } else {
+            Ok(())
+        }
     }
 
     /// Guesses can follow one another for ever and enter no clause, so failing pays for work too.
@@ -42,12 +46,18 @@ impl Machine<'_> {
         }
     }
 
-    /// A further solution returns through all its callers again, and enters none of them.
+    /// Returns the values, straight into the registers that receive them.
     #[inline(always)]
-    pub(super) fn count_return(&mut self) {
+    pub(super) fn give(&mut self, values: &[Ref]) {
+        // A further solution returns through all its callers again, and enters none of them.
         match self.returns_paid.checked_sub(1) {
             Some(left) => self.returns_paid = left,
             None => self.work += NODES_PER_UNIT,
+        }
+        self.leave();
+        if let Instr::Receive { dst, .. } = self.code.instrs[self.pc as usize] {
+            copy_few(values, &mut self.regs[self.base + dst as usize..]);
+            self.pc += 1;
         }
     }
 
@@ -77,9 +87,7 @@ impl Machine<'_> {
         if self.regs.len() < self.base + args.len() {
             self.regs.resize(self.base + args.len(), NONE);
         }
-        for (reg, &arg) in self.regs[self.base..].iter_mut().zip(args) {
-            *reg = arg;
-        }
+        copy_few(args, &mut self.regs[self.base..]);
     }
 
     #[inline]
@@ -96,8 +104,12 @@ impl Machine<'_> {
 
     #[inline(always)]
     pub(super) fn call(&mut self, id: ProcId, args: &[Ref], tail: bool, smaller: Option<u8>) -> Tried<()> {
-        let proc = &self.code.procs[id as usize];
-        if proc.definition.waits != Waits::Never && self.waits(id, args, tail)? {
+        if let Waits::ForEither(first, second) | Waits::ForBoth(first, second) =
+            self.code.procs[id as usize].definition.waits
+            && let pair = [args[first as usize], args[second as usize]]
+            && pair.iter().any(|&arg| self.heap.is_unknown(arg))
+            && self.waits(id, args, pair, tail)?
+        {
             return Ok(());
         }
         let proc = &self.code.procs[id as usize];
@@ -112,7 +124,15 @@ impl Machine<'_> {
         let mut start = self.code.candidates[first as usize];
         require(start != NO_MORE)?;
         if costs && self.steering.is_on() {
+            if let Some(hole) = self.deferred_hole(id, args) {
+                self.push_frame(id, args, tail);
+                self.put_off_call(&[hole]);
+                return Ok(());
+            }
             first = self.steer(id, args, first)?;
+            start = self.code.candidates[first as usize];
+        } else if self.steering.is_on() {
+            first = self.toss(id, first);
             start = self.code.candidates[first as usize];
         } else if costs && smaller.is_none_or(|place| self.heap.is_open(args[place as usize])) {
             self.deepen()?;
@@ -125,17 +145,17 @@ impl Machine<'_> {
         Ok(())
     }
 
-    /// Puts the call off if its arguments are too little known.
-    fn waits(&mut self, id: ProcId, args: &[Ref], tail: bool) -> Tried<bool> {
+    /// Puts the call off if the two arguments that it waits for are too little known.
+    fn waits(&mut self, id: ProcId, args: &[Ref], [first, second]: [Ref; 2], tail: bool) -> Tried<bool> {
         let waits = self.code.procs[id as usize].definition.waits;
-        let (Waits::ForEither(first, second) | Waits::ForBoth(first, second)) = waits else {
-            return Ok(false);
-        };
-        let (first, second) = (args[first as usize], args[second as usize]);
         let mut unknowns: Refs =
             [first, second].into_iter().filter(|&arg| self.heap.is_unknown(arg)).collect();
         let ready = match waits {
-            Waits::ForBoth(..) => unknowns.is_empty() || first == second,
+            // Only the closure knows that a type is below itself. The rules would list all types to show it.
+            Waits::ForBoth(..) => {
+                let is_closure = matches!(self.code.procs[id as usize].key, Some(Key::Part(..)));
+                unknowns.is_empty() || (first == second && (is_closure || !self.steering.is_on()))
+            }
             _ => unknowns.len() < 2,
         };
         if ready {
@@ -192,7 +212,7 @@ impl Machine<'_> {
     }
 
     /// Whether a term is in a sort, where its head or its flags tell.
-    #[inline]
+    #[inline(always)]
     pub(super) fn fit(&self, node: Ref, sort: SortId) -> Fit {
         let fit = self.signature.fit(sort, self.heap.head(node));
         let cache = self.signature.sort(sort).cache;
@@ -302,6 +322,7 @@ impl Machine<'_> {
     }
 
     /// Goes to the newest alternative. Returns whether there is one.
+    #[inline(always)]
     pub(super) fn backtrack(&mut self) -> bool {
         while let Some(&choice) = self.choices.last() {
             self.undo(choice.trail);
@@ -354,7 +375,10 @@ impl Machine<'_> {
     }
 
     fn finish(&mut self, budget: &mut Budget) -> Result<bool, Doubt> {
-        match self.resume(budget, u64::MAX) {
+        self.visited = (!self.steering.is_on()).then(Default::default);
+        let outcome = self.resume(budget, u64::MAX);
+        self.visited = None;
+        match outcome {
             super::Outcome::Solved => Ok(true),
             super::Outcome::Stopped(doubt) => Err(doubt),
             _ => self.doubt().map_or(Ok(false), Err),

@@ -110,13 +110,8 @@ impl Machine<'_> {
         let key = self.ground(key)?;
         let found = self.find(map, key)?;
         let entry = self.heap.node(Head::TUPLE, &[key, value]);
-        let mut entries = self.heap.payload(map).to_vec();
-        self.work += entries.len() as u64 / 4;
-        match found {
-            Ok(at) => entries[at] = entry,
-            Err(at) => entries.insert(at, entry),
-        }
-        Ok(self.heap.node(Head::MAP, &entries))
+        self.work += u64::from(self.heap.len(map)) / 4;
+        Ok(self.heap.with_element(map, found, entry))
     }
 
     /// What `∈` ranges over.

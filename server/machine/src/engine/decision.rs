@@ -19,7 +19,20 @@ use crate::{
 /// An argument, and then a child at each level.
 type Path = SmallVec<[u32; 4]>;
 
-const SCANNED: usize = 3;
+/// A path, in the form that is quickest to follow.
+struct Place {
+    argument: u32,
+    children: Box<[u32]>,
+}
+
+impl Place {
+    fn of(path: &[u32]) -> Place {
+        Place { argument: path[0], children: path[1..].into() }
+    }
+}
+
+/// No term has this head.
+const VACANT: Head = Head::new(Kind::Goal, 0);
 
 #[derive(Clone, Copy)]
 pub enum Decision {
@@ -31,8 +44,9 @@ pub enum Decision {
 
 pub struct Switch {
     path: Path,
+    place: Place,
     /// Most switches meet few heads, and a scan of those is quicker than a hash.
-    first: SmallVec<[(Head, Decision); SCANNED]>,
+    first: [(Head, Decision); 4],
     others: FxHashMap<Head, Decision>,
     /// The clauses that may still fit, and the heads that have been seen on the way here.
     clauses: Vec<usize>,
@@ -40,7 +54,7 @@ pub struct Switch {
 }
 
 enum Side {
-    At(Path),
+    At(Place),
     Literal(i64),
 }
 
@@ -72,7 +86,7 @@ fn comparison(clause: &Clause) -> Option<([Side; 2], [bool; 3])> {
     let FormulaKind::Relation(relation, left, right) = &guard.kind else { return None };
     let side = |term: &Term| match &term.kind {
         TermKind::Int(value) => value.to_i64().map(Side::Literal),
-        _ => path_among(&clause.inputs, term.as_var()?.name).map(Side::At),
+        _ => path_among(&clause.inputs, term.as_var()?.name).map(|path| Side::At(Place::of(&path))),
     };
     let holds = match relation {
         Relation::Less => [true, false, false],
@@ -99,7 +113,7 @@ impl Machine<'_> {
                 Decision::Clauses(first) => return first,
                 Decision::Switch(at) => {
                     let switch = &self.code.switches[at as usize];
-                    let head = self.heap.head(self.node_at(args, &switch.path));
+                    let head = self.heap.head(self.node_at(args, &switch.place));
                     let scanned = switch.first.iter().find(|branch| branch.0 == head).map(|branch| branch.1);
                     match scanned.or_else(|| switch.others.get(&head).copied()) {
                         Some(decision) => decision,
@@ -118,14 +132,14 @@ impl Machine<'_> {
     }
 
     #[inline(always)]
-    fn node_at(&self, args: &[Ref], path: &[u32]) -> Ref {
-        path[1..].iter().fold(args[path[0] as usize], |node, &child| self.heap.child(node, child))
+    fn node_at(&self, args: &[Ref], place: &Place) -> Ref {
+        place.children.iter().fold(args[place.argument as usize], |node, &child| self.heap.child(node, child))
     }
 
     #[inline(always)]
     fn side(&self, args: &[Ref], side: &Side) -> Option<i64> {
         match side {
-            Side::At(path) => self.heap.as_int(self.node_at(args, path)),
+            Side::At(place) => self.heap.as_int(self.node_at(args, place)),
             Side::Literal(value) => Some(*value),
         }
     }
@@ -148,15 +162,30 @@ impl Machine<'_> {
             Decision::Clauses(self.list(proc, clauses))
         } else {
             let all = &self.code.procs[proc as usize].definition.clauses;
-            clauses.retain(|&at| pattern_at(&all[at], path).is_none_or(|it| self.may_match(it, head)));
+            clauses.retain(|&at| self.may_fit_at(&all[at], path, head));
             seen.push((path.clone(), head));
             self.grow(proc, clauses, seen)
         };
-        match &mut self.code.switches[switch] {
-            Switch { first, .. } if first.len() < SCANNED => first.push((head, decision)),
-            Switch { others, .. } => _ = others.insert(head, decision),
+        let Switch { first, others, .. } = &mut self.code.switches[switch];
+        match first.iter_mut().find(|branch| branch.0 == VACANT) {
+            Some(branch) => *branch = (head, decision),
+            None => _ = others.insert(head, decision),
         }
         decision
+    }
+
+    fn may_fit_at(&self, clause: &Clause, path: &[u32], head: Head) -> bool {
+        let Some(pattern) = pattern_at(clause, path) else { return true };
+        // A context that is taken from the term has the term's head, unless it is empty.
+        if let TermKind::Plug { context, .. } = &pattern.kind
+            && let Some(context) = context.as_var()
+            && clause.uses.is_empty()
+            && Occurrences::of_terms(&clause.inputs).count(context.name) == 1
+        {
+            let sort = self.signature.named(context.category);
+            return [head, Head::HOLE].into_iter().any(|head| self.signature.fit(sort, head) != Fit::No);
+        }
+        self.may_match(pattern, head)
     }
 
     fn grow(&mut self, proc: ProcId, mut clauses: Vec<usize>, seen: Vec<(Path, Head)>) -> Decision {
@@ -192,8 +221,9 @@ impl Machine<'_> {
             None => Decision::Clauses(self.list(proc, clauses)),
             Some(path) => {
                 self.code.switches.push(Switch {
+                    place: Place::of(&path),
                     path,
-                    first: SmallVec::new(),
+                    first: [(VACANT, Decision::Clauses(0)); 4],
                     others: FxHashMap::default(),
                     clauses,
                     seen,
@@ -230,7 +260,14 @@ impl Machine<'_> {
                     path.pop();
                 }
             }
-            (TermKind::Var(_) | TermKind::Cons(..) | TermKind::Bool(_) | TermKind::Seq(_), None) => {
+            (
+                TermKind::Var(_)
+                | TermKind::Cons(..)
+                | TermKind::Bool(_)
+                | TermKind::Seq(_)
+                | TermKind::Plug { .. },
+                None,
+            ) => {
                 doubts.push(Some(path.clone()));
             }
             _ => doubts.push(None),

@@ -33,7 +33,12 @@ impl Machine<'_> {
             return self.woken.push(goal);
         }
         for &unknown in on {
-            let watchers = self.heap.push_front(goal, self.heap.field(unknown, WATCHERS));
+            // A goal that waits again at each link of a list would leave as many that have run.
+            let mut older = self.heap.field(unknown, WATCHERS);
+            while older != NONE && !self.is_waiting(self.heap.field(older, 0)) {
+                older = self.heap.field(older, 1);
+            }
+            let watchers = self.heap.push_front(goal, older);
             self.change(unknown, WATCHERS, watchers);
         }
         self.branch.pending = self.heap.push_front(goal, self.branch.pending);

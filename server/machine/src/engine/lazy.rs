@@ -4,6 +4,7 @@
 //! it has a value, every operation sees through it, and backtracking takes the value away again.
 
 use model::{Prim, Relation};
+use rustc_hash::FxHashMap;
 
 use super::{Alternative, Frame, Machine, Miss, Refs, Tried};
 use crate::{
@@ -38,6 +39,8 @@ pub enum Lazy {
         src: Operand,
         head: Head,
         skip: u32,
+        /// The [`Chain`] that it is a link of, if that is long.
+        chain: Option<u32>,
     },
     /// After a jump, all but this many registers are written anew. If a choice still needs them, the
     /// code goes on in a copy of the frame.
@@ -47,6 +50,22 @@ pub enum Lazy {
         request: u32,
         args: Span,
     },
+}
+
+/// Tests of one term, each of which skips to the next.
+pub struct Chain {
+    /// Where the tests for each head are, in order.
+    pub tests: FxHashMap<Head, Vec<u32>>,
+    /// Where the last one skips to.
+    pub end: u32,
+}
+
+impl Chain {
+    /// Where a term with this head gets to from `pc`.
+    fn after(&self, pc: u32, head: Head) -> u32 {
+        let tests = self.tests.get(&head).map_or(&[][..], Vec::as_slice);
+        tests.get(tests.partition_point(|&test| test < pc)).copied().unwrap_or(self.end)
+    }
 }
 
 /// Of the branches that get to a depth, a machine may take only every so many, and leave the rest to others.
@@ -117,7 +136,14 @@ impl Machine<'_> {
             }
             Lazy::Update(thunk, value) => self.change(self.get(thunk), 0, self.get(value)),
             Lazy::Unless { src, head, .. } if self.heap.head(self.get(src)) == head => {}
-            Lazy::Unless { src, skip, .. } if !self.heap.is_unknown(self.get(src)) => self.pc += skip,
+            Lazy::Unless { src, skip, chain, .. } if !self.heap.is_unknown(self.get(src)) => {
+                self.pc = match chain {
+                    Some(chain) => {
+                        self.code.chains[chain as usize].after(self.pc, self.heap.head(self.get(src)))
+                    }
+                    None => self.pc + skip,
+                }
+            }
             Lazy::Unless { .. } | Lazy::Ask { .. } => {
                 self.pc -= 1;
                 return Ok(false);

@@ -1,6 +1,9 @@
 //! The machine's roots, and its limits on memory and on the work of one operation.
 
-use rustc_hash::FxHashSet;
+use std::hash::{Hash, Hasher};
+
+use model::Budget;
+use rustc_hash::{FxHashSet, FxHasher};
 
 use super::{Alternative, Machine, Miss, Tried};
 use crate::{
@@ -33,7 +36,7 @@ impl Machine<'_> {
 
     /// Runs only at the start of a clause, when the current frame holds just its arguments.
     #[cold]
-    pub(super) fn collect(&mut self) -> Result<(), Doubt> {
+    pub(super) fn collect(&mut self, budget: &mut Budget) -> Result<(), Doubt> {
         if self.stacks_are_full() {
             return Err(Doubt::OutOfMemory);
         }
@@ -55,7 +58,23 @@ impl Machine<'_> {
         }
         let roots = (self.frames.len() + self.trail.len()) as Ref;
         self.collect_at = 2 * (self.heap.top() + roots) + FIRST_COLLECTION;
+        if self.has_been_here(&live) {
+            // It would go round until the budget is spent.
+            budget.spend(budget.left())?;
+            budget.spend(1)?;
+        }
         if self.heap.top() > MAX_LIVE { Err(Doubt::OutOfMemory) } else { Ok(()) }
+    }
+
+    /// Whether all that is live is as it was after an earlier collection. A large heap is not looked at.
+    fn has_been_here(&mut self, live: &[Option<u32>]) -> bool {
+        if self.visited.is_none() || self.heap.top() > FIRST_COLLECTION {
+            return false;
+        }
+        let mut hasher = FxHasher::default();
+        self.each_root(live, &mut |root| root.hash(&mut hasher));
+        (self.pc, self.frame, &self.frames, &self.choices, &self.trail, &self.heap.words).hash(&mut hasher);
+        self.visited.as_mut().is_some_and(|visited| !visited.insert(hasher.finish()))
     }
 
     /// Forgets the changes that nothing can undo or ask about: those to nodes newer than every

@@ -16,7 +16,7 @@ mod settle;
 mod unify;
 
 use model::{Budget, Symbol, Term};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::{
@@ -49,6 +49,18 @@ fn require(holds: bool) -> Tried<()> {
     if holds { Ok(()) } else { Err(Miss::Fail) }
 }
 
+/// Copies to the front of `into`. A loop or a call would cost more than the usual word or two.
+#[inline(always)]
+fn copy_few(values: &[Ref], into: &mut [Ref]) {
+    match values.len() {
+        0 => {}
+        1 => into[0] = values[0],
+        2 => into[..2].copy_from_slice(values),
+        3 => into[..3].copy_from_slice(values),
+        len => into[..len].copy_from_slice(values),
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Outcome {
     /// [`Machine::results`] holds a solution.
@@ -60,7 +72,7 @@ pub enum Outcome {
     Stopped(Doubt),
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Hash)]
 struct Frame {
     parent: u32,
     /// Where the parent goes on.
@@ -76,7 +88,7 @@ struct Frame {
     doubts: u32,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Hash)]
 enum Alternative {
     /// The clauses from this place in [`Code::candidates`].
     Clauses(u32),
@@ -84,7 +96,7 @@ enum Alternative {
     Values { unknown: Ref, tuple: Ref, next: u32, pc: u32 },
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Hash)]
 struct Choice {
     alternative: Alternative,
     frame: u32,
@@ -97,7 +109,7 @@ struct Choice {
 }
 
 /// What belongs to one branch of the search, and is put back on backtracking.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Hash)]
 struct Branch {
     /// Every goal that was put off, newest first.
     pending: Ref,
@@ -113,7 +125,7 @@ impl Branch {
 }
 
 /// A field of an unknown or a goal, and what it held.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Hash)]
 struct Undo {
     node: Ref,
     field: u32,
@@ -177,6 +189,8 @@ pub struct Machine<'p> {
     /// Each clause that is entered pays for one return.
     returns_paid: u64,
     collect_at: Ref,
+    /// While nothing but the machine chooses its way: a hash of it at each collection.
+    visited: Option<FxHashSet<u64>>,
     scratch: rewrite::Scratch,
     pub steering: lab::Steering,
 }
@@ -219,6 +233,7 @@ impl<'p> Machine<'p> {
             work: 0,
             returns_paid: 0,
             collect_at: memory::FIRST_COLLECTION,
+            visited: None,
             scratch: rewrite::Scratch::default(),
             steering: lab::Steering::default(),
         }
@@ -288,6 +303,27 @@ impl<'p> Machine<'p> {
             .map(|&operand| self.get(operand))
     }
 
+    /// Passes on the values of the operands. `then` is compiled anew for each small count, with its loops unrolled.
+    #[inline(always)]
+    fn with_operands<T>(
+        &mut self,
+        span: Span,
+        room: &mut Vec<Ref>,
+        then: impl FnOnce(&mut Self, &[Ref]) -> T,
+    ) -> T {
+        match self.code.operands[span.start as usize..][..span.len as usize] {
+            [] => then(self, &[]),
+            [a] => then(self, &[self.get(a)]),
+            [a, b] => then(self, &[self.get(a), self.get(b)]),
+            [a, b, c] => then(self, &[self.get(a), self.get(b), self.get(c)]),
+            [a, b, c, d] => then(self, &[self.get(a), self.get(b), self.get(c), self.get(d)]),
+            _ => {
+                self.gather(span, room);
+                then(self, room)
+            }
+        }
+    }
+
     #[inline(always)]
     fn gather(&self, span: Span, into: &mut Vec<Ref>) {
         into.clear();
@@ -331,15 +367,19 @@ impl<'p> Machine<'p> {
                     continue;
                 }
                 Instr::Match { src, head, len, dst } => self.take_apart(self.get(src), head, len, dst),
-                Instr::Unify(left, right) => self.unify(self.get(left), self.get(right)),
+                Instr::Unify(left, right) => self.unify_followed(self.get(left), self.get(right)),
                 Instr::Fresh { sort, dst } => {
                     let unknown = self.heap.unknown(sort);
                     self.set(dst, unknown);
                     continue;
                 }
                 Instr::Build { head, args: span, dst } => {
-                    self.gather(span, args);
-                    let node = self.build(head, args);
+                    let node = self.with_operands(
+                        span,
+                        args,
+                        #[inline(always)]
+                        |it, args| it.build_followed(head, args),
+                    );
                     self.set(dst, node);
                     continue;
                 }
@@ -351,21 +391,44 @@ impl<'p> Machine<'p> {
                 }
                 Instr::Check { src, sort } => self.check(self.get(src), sort),
                 Instr::Op { op, args: span, dst } => {
-                    self.gather(span, args);
-                    self.operate_or_wait(op, args).map(|value| self.set(dst, value))
+                    let value = self.with_operands(
+                        span,
+                        args,
+                        #[inline(always)]
+                        |it, args| it.operate_or_wait(op, args),
+                    );
+                    value.map(|value| self.set(dst, value))
                 }
                 Instr::Call { proc, args: span, tail, smaller } => {
-                    self.gather(span, args);
-                    self.call(proc, args, tail, smaller)
+                    let called = self.with_operands(
+                        span,
+                        args,
+                        #[inline(always)]
+                        |it, args| it.call(proc, args, tail, smaller),
+                    );
+                    // Entering the clause here saves a turn of the loop.
+                    if called.is_ok()
+                        && slice > 0
+                        && let Instr::Enter(size) = self.code.instrs[self.pc as usize]
+                    {
+                        (self.pc, slice) = (self.pc + 1, slice - 1);
+                        match self.enter(size, budget) {
+                            Ok(()) => continue,
+                            Err(doubt) => return Outcome::Stopped(doubt),
+                        }
+                    }
+                    called
                 }
                 Instr::Apply { closure, argument, tail } => {
                     self.apply(self.get(closure), self.get(argument), tail)
                 }
                 Instr::Return(span) => {
-                    self.gather(span, args);
-                    std::mem::swap(&mut self.results, args);
-                    self.count_return();
-                    self.leave();
+                    self.with_operands(
+                        span,
+                        args,
+                        #[inline(always)]
+                        |it, values| it.give(values),
+                    );
                     continue;
                 }
                 Instr::Receive { dst, count } => {
@@ -427,9 +490,7 @@ impl<'p> Machine<'p> {
         }
         let children = self.heap.payload(node);
         require(children.len() == len as usize)?;
-        for (reg, &child) in self.regs[self.base + dst as usize..].iter_mut().zip(children) {
-            *reg = child;
-        }
+        copy_few(children, &mut self.regs[self.base + dst as usize..]);
         Ok(())
     }
 

@@ -141,6 +141,7 @@ impl Machine<'_> {
             Prim::Size => {
                 let size = match self.heap.as_string(args[0]) {
                     Some(text) => text.chars().count(),
+                    None if self.heap.head(args[0]).is_collection() => self.heap.len(args[0]) as usize,
                     None => self.members(args[0])?.len(),
                 };
                 Ok(self.heap.int(size as i64))

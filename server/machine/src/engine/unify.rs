@@ -12,9 +12,20 @@ use crate::{
 };
 
 impl Machine<'_> {
-    #[inline(always)]
     pub fn build(&mut self, head: Head, children: &[Ref]) -> Ref {
         let node = self.heap.node(head, children);
+        self.sealed(head, node)
+    }
+
+    /// As `build`, where no child is an unknown with a value.
+    #[inline(always)]
+    pub(super) fn build_followed(&mut self, head: Head, children: &[Ref]) -> Ref {
+        let node = self.heap.node_of_followed(head, children);
+        self.sealed(head, node)
+    }
+
+    #[inline(always)]
+    fn sealed(&mut self, head: Head, node: Ref) -> Ref {
         if self.heap.flags(node) & flag::HOLE != 0 && self.signature.functor(head).is_some_and(|f| f.seals) {
             *self.heap.flags_mut(node) &= !flag::HOLE;
         }
@@ -24,14 +35,15 @@ impl Machine<'_> {
     /// The head over unknowns, as a member of the sort.
     pub(super) fn skeleton(&mut self, sort: SortId, head: Head, len: u32) -> Ref {
         let slots = self.signature.slots(sort, head);
-        let children: Refs = (0..len as usize)
-            .map(|index| self.heap.unknown(slots.get(index).copied().unwrap_or(ANY)))
-            .collect();
+        let mut children = Refs::new();
+        for index in 0..len as usize {
+            children.push(self.heap.unknown(slots.get(index).copied().unwrap_or(ANY)));
+        }
         for &(slot, place) in self.signature.functor(head).map_or(&[][..], |functor| &functor.distinct) {
             let list = children[slot as usize];
             self.put_off_op(Op::Distinct(place), &[list], &[list], ANY);
         }
-        self.build(head, &children)
+        self.build_followed(head, &children)
     }
 
     /// Waits for a term that is an unknown.
@@ -41,7 +53,7 @@ impl Machine<'_> {
     }
 
     /// Gives an unknown a value that is no unknown, and that does not hold it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn bind(&mut self, unknown: Ref, value: Ref) -> Tried<()> {
         let sort = self.heap.head(unknown).id();
         match self.fit(value, sort) {
@@ -86,9 +98,9 @@ impl Machine<'_> {
         Ok(())
     }
 
-    /// The term is no unknown.
+    /// The term is open, and no unknown.
     fn occurs(&mut self, unknown: Ref, term: Ref) -> Tried<bool> {
-        let (mut todo, mut next) = (Refs::new(), self.heap.is_open(term).then_some(term));
+        let (mut todo, mut next) = (Refs::new(), Some(term));
         while let Some(node) = next.take().or_else(|| todo.pop()) {
             self.visit()?;
             for &child in self.heap.children(node) {
@@ -107,23 +119,28 @@ impl Machine<'_> {
     }
 
     /// Makes two terms equal, of which one at least is an unknown.
-    #[inline]
+    #[inline(always)]
     fn solve_for(&mut self, left: Ref, right: Ref) -> Tried<()> {
         let (unknown, value) = if self.heap.is_unknown(left) { (left, right) } else { (right, left) };
         if self.heap.is_unknown(value) {
             return self.join(left, right);
         }
-        require(!self.occurs(unknown, value)?)?;
+        require(!(self.heap.is_open(value) && self.occurs(unknown, value)?))?;
         self.bind(unknown, value)
     }
 
-    #[inline]
     pub fn unify(&mut self, left: Ref, right: Ref) -> Tried<()> {
-        let (left, right) = (self.heap.follow(left), self.heap.follow(right));
+        self.unify_followed(self.heap.follow(left), self.heap.follow(right))
+    }
+
+    #[inline(always)]
+    pub(super) fn unify_followed(&mut self, left: Ref, right: Ref) -> Tried<()> {
         if left == right {
             Ok(())
         } else if self.heap.is_unknown(left) || self.heap.is_unknown(right) {
             self.solve_for(left, right)
+        } else if self.heap.head(left) != self.heap.head(right) {
+            Err(Miss::Fail)
         } else {
             self.unify_parts(left, right)
         }

@@ -12,6 +12,7 @@ use crate::{
 
 /// How many imported nodes a machine keeps for the next question.
 const MOST_PINNED: usize = 1 << 20;
+const ABSENT: u32 = u32::MAX;
 /// In words: the most that one answer may add to the store.
 const LARGEST_DRAFT: usize = 1 << 26;
 
@@ -20,7 +21,8 @@ pub struct Porter<'p> {
     pub machine: Machine<'p>,
     /// The number of each of [`Machine::pinned`]. Those are in order of address, which the collector keeps.
     numbers: Vec<TermId>,
-    places: FxHashMap<TermId, usize>,
+    /// For each term, its place among the pinned, or [`ABSENT`].
+    places: Vec<u32>,
     names_imported: usize,
 }
 
@@ -32,17 +34,17 @@ enum Task<T> {
 
 impl<'p> Porter<'p> {
     pub fn new(machine: Machine<'p>) -> Porter<'p> {
-        Porter { machine, numbers: Vec::new(), places: FxHashMap::default(), names_imported: 0 }
+        Porter { machine, numbers: Vec::new(), places: Vec::new(), names_imported: 0 }
     }
 
     /// The terms, on the heap until the machine next runs.
     pub fn import_all(&mut self, terms: &Terms, wanted: &[TermId]) -> Result<Refs, Doubt> {
         if self.numbers.len() > MOST_PINNED {
             self.machine.pinned.clear();
-            self.numbers.clear();
-            self.places.clear();
+            self.numbers.drain(..).for_each(|term| self.places[term as usize] = ABSENT);
             self.names_imported = 0;
         }
+        self.places.resize(terms.len(), ABSENT);
         // Names are ordered by their age, and every machine must order them alike.
         for &name in &terms.names[self.names_imported..] {
             self.import(terms, name)?;
@@ -51,17 +53,21 @@ impl<'p> Porter<'p> {
         wanted.iter().map(|&term| self.import(terms, term)).collect()
     }
 
+    fn imported(&self, term: TermId) -> Option<Ref> {
+        self.machine.pinned.get(self.places[term as usize] as usize).copied()
+    }
+
     fn import(&mut self, terms: &Terms, root: TermId) -> Result<Ref, Doubt> {
-        if let Some(&place) = self.places.get(&root) {
-            return Ok(self.machine.pinned[place]);
+        if let Some(node) = self.imported(root) {
+            return Ok(node);
         }
         let (mut todo, mut done, mut bound) = (vec![Task::Enter(root)], Vec::new(), Vec::<Ref>::new());
         while let Some(task) = todo.pop() {
             let (term, node) = match task {
                 Task::Enter(term) => {
                     let (head, payload) = terms.node(term);
-                    if let Some(&place) = self.places.get(&term) {
-                        done.push(self.machine.pinned[place]);
+                    if let Some(node) = self.imported(term) {
+                        done.push(node);
                         continue;
                     } else if head.has_children() {
                         todo.push(Task::Leave(term, done.len(), bound.len()));
@@ -82,7 +88,7 @@ impl<'p> Porter<'p> {
             };
             let is_newest = node > self.machine.pinned.last().copied().unwrap_or(Heap::FIXED);
             if is_newest && terms.is_closed(term) {
-                self.places.insert(term, self.numbers.len());
+                self.places[term as usize] = self.numbers.len() as u32;
                 self.numbers.push(term);
                 self.machine.pinned.push(node);
             }

@@ -149,7 +149,7 @@ impl<'a> Search<'a> {
 
 fn compile(machine: &mut Machine, runtime: &mut Runtime, question: &Solutions) -> (u32, u32) {
     // With another action between them, the premises keep their order.
-    let in_turn = |formula: &Formula| [Action::Premise(formula.clone()), Action::Match(any(), any())];
+    let in_turn = |formula: &Formula| [Action::Match(any(), any()), Action::Premise(formula.clone())];
     let inputs: Vec<Term> = question.unknowns.iter().map(|&var| TermKind::Var(var).into()).collect();
     let clause = Clause {
         way: Way::Passing,

@@ -7,7 +7,10 @@ use super::Stuck;
 use crate::{
     clause::Definition,
     code::{Instr, NO_MORE, Operand, ProcId, Reg},
-    engine::{Machine, lazy::Lazy},
+    engine::{
+        Machine,
+        lazy::{Chain, Lazy},
+    },
     heap::{Head, Heap, Kind},
 };
 
@@ -82,12 +85,48 @@ impl<'a, 'p> Block<'a, 'p> {
     }
 
     /// Returns where the code starts.
-    pub fn finish(self, proc: ProcId) -> u32 {
+    pub fn finish(mut self, proc: ProcId) -> u32 {
+        (0..self.body.len()).for_each(|at| self.index_chain(at));
         let code = &mut self.machine.code;
         let start = code.append(self.size, self.body);
         code.procs[proc as usize].index.insert(Head::new(Kind::Unknown, 0), code.candidates.len() as u32);
         code.candidates.extend([start, NO_MORE]);
         start
+    }
+
+    /// If many tests of one term start here, lets each skip straight to the next that a head passes.
+    fn index_chain(&mut self, first: usize) {
+        const LONG: usize = 8;
+        let (Instr::Lazy(Lazy::Unless { src: subject, chain: None, .. }), live) = self.body[first] else {
+            return;
+        };
+        let (mut links, mut at, mut end) = (Vec::new(), first, first);
+        while let Some(&(Instr::Lazy(instr), written)) = self.body.get(at) {
+            match instr {
+                Lazy::Unless { src, head, skip, .. } if src == subject && written == live => {
+                    links.push((head, at));
+                    end = at + 1 + skip as usize;
+                    at = end;
+                }
+                // Between two tests the term has been forced, and no register has been written.
+                Lazy::Force { src, .. } if src == subject => at += 1,
+                Lazy::Renew(_) => at += 1,
+                _ => break,
+            }
+        }
+        if links.len() < LONG {
+            return;
+        }
+        let code = &mut self.machine.code;
+        let address = |at: usize| (code.instrs.len() + 1 + at) as u32;
+        let mut tests: FxHashMap<Head, Vec<u32>> = FxHashMap::default();
+        for (head, at) in links {
+            tests.entry(head).or_default().push(address(at));
+            if let Instr::Lazy(Lazy::Unless { chain, .. }) = &mut self.body[at].0 {
+                *chain = Some(code.chains.len() as u32);
+            }
+        }
+        code.chains.push(Chain { tests, end: address(end) });
     }
 
     pub fn push(&mut self, instr: Instr) {
@@ -149,7 +188,7 @@ impl<'a, 'p> Block<'a, 'p> {
     pub fn expect(&mut self, src: Operand, head: Head, len: usize, otherwise: &mut Label) -> Vec<Operand> {
         self.force(src);
         otherwise.0.push(self.body.len());
-        self.push(Instr::Lazy(Lazy::Unless { src, head, skip: 0 }));
+        self.push(Instr::Lazy(Lazy::Unless { src, head, skip: 0, chain: None }));
         match len {
             0 => Vec::new(),
             _ => self.define(len, |dst| Instr::Match { src, head, len: len as u32, dst }),

@@ -305,3 +305,21 @@ fn what_cannot_be_tabulated_is_named() {
     "#]]
     .assert_eq(&reasons.concat());
 }
+
+#[test]
+fn a_wide_match_takes_the_first_arm_that_fits() {
+    let constructors: Vec<_> = (0..12).map(|at| format!("K{at} Bool")).collect();
+    let arms: String = (0..10).map(|at| format!("| K{at} true -> {at} ")).collect();
+    let text = format!(
+        "data D = {}\ndef f : D -> Int = \\d -> match d with {arms}| K3 _ -> 30 | K10 _ -> 100 | _ -> -1",
+        constructors.join(" | ")
+    );
+    let table = drawn(&subject(&text, "f", "", ""), 30);
+    let rows: Vec<_> =
+        table.lines().map(|row| row.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
+    for row in ["K0 true │ 0", "K9 true │ 9", "K3 false │ 30", "K4 false │ -1", "K10 _ │ 100", "K11 _ │ -1"]
+    {
+        assert!(rows.iter().any(|found| found == row), "{row} is not in {table}");
+    }
+    assert_eq!(rows.last().unwrap(), "22 rows, complete");
+}
