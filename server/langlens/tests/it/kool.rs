@@ -115,11 +115,11 @@ fn a_bad_end_is_reported_after_what_was_printed() {
         [
             (
                 1,
-                "1 | the program ended in an error after 1 step: uncaught(0, NoSuchMethod)",
+                "1 | the program ended in an error after 1 step: uncaught(0, NoSuchMethod), cause(0, \"Integer has no method frobnicate\")",
             ),
             (
                 1,
-                "goes on | the program ended in an error after 2 steps: uncaught(1, DivisionByZero)",
+                "goes on | the program ended in an error after 2 steps: uncaught(1, DivisionByZero), cause(1, \"line 1\")",
             ),
             (
                 1,
@@ -128,6 +128,50 @@ fn a_bad_end_is_reported_after_what_was_printed() {
         ]
     "#]]
     .assert_debug_eq(&ends.map(run));
+}
+
+#[test]
+fn an_uncaught_error_has_its_line_and_what_was_missing() {
+    let bodies = [
+        "self.goo;",
+        "self + 1;",
+        "self.go(1);",
+        "try 1.a; catch e super.go; end",
+        "for i <- 1 to 2 do new N; od",
+        "y <- 1;",
+        "try throw 1; catch e\n throw e; end",
+    ];
+    let said = bodies.map(|body| {
+        let (_, said) = run(&format!("class M is synchronized method go is\n {body} end end (new M).go"));
+        said.split_once(": ").unwrap().1.to_owned() + "\n"
+    });
+    expect![[r#"
+        uncaught(0, NoSuchMethod), cause(0, "line 2: M has no method goo")
+        uncaught(0, NoSuchMethod), cause(0, "line 2: M has no method +")
+        uncaught(0, WrongArity), cause(0, "line 2: the arity of M.go is 0, not 1")
+        uncaught(0, NoSuchMethod), cause(0, "line 2: super has no method go")
+        uncaught(0, NoSuchClass), cause(0, "line 2: there is no class N")
+        uncaught(0, NoSuchVariable), cause(0, "line 2: there is no variable y")
+        uncaught(0, Integer), cause(0, "line 3")
+    "#]]
+    .assert_eq(&said.concat());
+}
+
+#[test]
+fn a_statement_with_no_rule_is_stuck_unless_it_is_said_to_wait() {
+    let extension = "language More\nuse \"kool\"\nStatement s ::= ... | pause e;    @pause\n";
+    let project = Project::new(&[
+        ("more.lan", extension),
+        ("waits.lan", &format!("{extension}Waiting g ::= ... | pause v; ▸ K\n")),
+        ("main.kool", "class M is method go is\n pause 1; end end (new M).go"),
+    ]);
+    let said = ["more.lan", "waits.lan"].map(|language| project.run(&["run", language, "main.kool"]).stderr);
+    expect![[r#"
+        the program ended in an error after 0 steps: stuck(0, pause 1;), cause(0, "line 2: no rule or equation applies")
+        the program ended in an error after 0 steps: deadlock
+    "#]]
+    .assert_eq(&said.concat());
+    assert_eq!(project.run(&["ltl", "more.lan", "main.kool", "[] ~ deadlock"]).status, 1);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 mod claims;
 mod explanations;
+mod growth;
 mod limits;
 mod printing;
 mod searches;
