@@ -4,7 +4,9 @@
 
 use std::sync::{Arc, LazyLock};
 
-use model::{Budget, Code, Fault, FileId, FormulaKind, Grammar, Language, Origin, Symbol, role};
+use model::{
+    Budget, Code, Fault, FileId, FormulaKind, Grammar, Language, Origin, Production, Symbol, TermKind, role,
+};
 use query::{Cell, Row, Script, Table, Tables};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -30,17 +32,30 @@ static SCRIPT: LazyLock<Arc<Script>> = LazyLock::new(|| query::read(FileId::defa
 struct Check {
     /// The `DEFINE` whose rows are the findings.
     table: &'static str,
+    /// It also spares the tables where the survey already shows that no row could be reported.
     applies: fn(&Survey) -> bool,
     /// `None` for a row that has an excuse which the tables do not show.
     report: fn(&Finding) -> Option<Fault>,
 }
 
 const CHECKS: [Check; 8] = [
-    Check { table: "EvaluationUnderBinder", applies: |_| true, report: context_under_binder },
-    Check { table: "StepUnderBinder", applies: |survey| survey.steps_programs(), report: step_under_binder },
-    Check { table: "DependentType", applies: |_| true, report: dependent_type },
-    Check { table: "FixedErrorType", applies: |_| true, report: fixed_error_type },
-    Check { table: "TiedErrorType", applies: |_| true, report: tied_error_type },
+    Check {
+        table: "EvaluationUnderBinder",
+        applies: |survey| binds_in(survey, |name| survey.signature.is_context(name)),
+        report: context_under_binder,
+    },
+    Check {
+        table: "StepUnderBinder",
+        applies: |survey| survey.steps_programs() && may_step_in_binder(survey),
+        report: step_under_binder,
+    },
+    Check {
+        table: "DependentType",
+        applies: |survey| binds_in(survey, |name| name == role::TYPE),
+        report: dependent_type,
+    },
+    Check { table: "FixedErrorType", applies: has_errors, report: fixed_error_type },
+    Check { table: "TiedErrorType", applies: has_errors, report: tied_error_type },
     Check {
         table: "ReferenceVariance",
         applies: |survey| survey.language.rules.iter().any(|rule| is_subtyping(&rule.conclusion)),
@@ -48,15 +63,64 @@ const CHECKS: [Check; 8] = [
     },
     Check {
         table: "NoTypingRule",
-        applies: |survey| survey.is_complete() && survey.types_programs() && !survey.types_anything,
+        applies: |survey| {
+            survey.is_complete()
+                && survey.types_programs()
+                && !survey.types_anything
+                && programs(survey).any(|name| survey.typings(name).is_empty())
+        },
         report: no_typing_rule,
     },
     Check {
         table: "StuckExpression",
-        applies: |survey| survey.is_complete() && survey.steps_programs() && !survey.steps_anything,
+        applies: |survey| {
+            survey.is_complete()
+                && survey.steps_programs()
+                && !survey.steps_anything
+                && programs(survey).any(|name| may_be_stuck(survey, name))
+        },
         report: stuck_expression,
     },
 ];
+
+fn has_errors(survey: &Survey) -> bool {
+    survey.language.grammar.category(role::ERROR).is_some()
+}
+
+fn binds(production: &Production) -> bool {
+    production.term.any(|part| matches!(part.kind, TermKind::Bind { .. }))
+}
+
+fn binds_in(survey: &Survey, is_wanted: impl Fn(Symbol) -> bool) -> bool {
+    let lines = survey.language.grammar.categories.iter().filter(|line| is_wanted(line.name));
+    lines.flat_map(|line| &line.productions).any(binds)
+}
+
+/// Whether a rule with a step among its premises concludes something of a form that binds.
+fn may_step_in_binder(survey: &Survey) -> bool {
+    survey.language.rules.iter().any(|rule| {
+        let (mut steps, mut has_binder) = (false, false);
+        for premise in &rule.premises {
+            premise.walk(&mut |part| steps |= part.as_judgment().is_some_and(|(name, _)| name == role::STEP));
+        }
+        if steps {
+            rule.conclusion.walk_terms(&mut |term| {
+                let mut forms =
+                    term.as_cons().into_iter().flat_map(|(name, _)| survey.signature.productions(name));
+                has_binder |= forms.any(|found| binds(found.production));
+            });
+        }
+        has_binder
+    })
+}
+
+/// The constructors of what the queries call `Expression`.
+fn programs<'a>(survey: &'a Survey) -> impl Iterator<Item = Symbol> + 'a {
+    let lines = survey.language.grammar.categories.iter();
+    let lines =
+        lines.filter(|line| line.name == role::EXPRESSION || Some(line.name) == survey.signature.programs);
+    lines.flat_map(|line| &line.productions).filter_map(|production| Some(production.term.as_cons()?.0))
+}
 
 pub(crate) fn check(survey: &Survey, budget: &mut Budget) -> Vec<Fault> {
     let renamed = with_role_names(survey);
@@ -205,16 +269,21 @@ fn no_typing_rule(finding: &Finding) -> Option<Fault> {
     Some(Fault::new(NO_TYPING_RULE, finding.at("opname")?, message).help(help))
 }
 
-fn stuck_expression(finding: &Finding) -> Option<Fault> {
-    let survey = finding.survey;
-    let (signature, name) = (survey.signature, finding.name("opname"));
+fn may_be_stuck(survey: &Survey, name: Symbol) -> bool {
+    let signature = survey.signature;
     // Tables show neither the categories that `Value` includes nor the inside of a machine's state.
     let is_result =
         signature.value_productions(name).chain(signature.error_productions(name)).next().is_some();
     let is_consumed = survey.driven.contains(&name) || survey.captured.contains(&name);
     // A form that only steps make may be made only where the rule of the form around it takes it apart.
     let is_part = signature.is_runtime(name) && survey.is_in_redex(name);
-    if is_result || is_consumed || is_part || !survey.reductions(name).is_empty() {
+    !is_result && !is_consumed && !is_part && survey.reductions(name).is_empty()
+}
+
+fn stuck_expression(finding: &Finding) -> Option<Fault> {
+    let survey = finding.survey;
+    let (signature, name) = (survey.signature, finding.name("opname"));
+    if !may_be_stuck(survey, name) {
         return None;
     }
     let message =

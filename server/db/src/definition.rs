@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use lower::{Declared, Scope};
+use lower::{Declared, Scope, Source};
 use model::{Fault, Language};
 
 use crate::{
     Db, File, Kind, functional,
     imports::imported,
-    items::{bodies, declarations, meaning},
+    items::{bodies, declaration_tree, declarations, meaning},
     ott,
 };
 
@@ -17,7 +17,8 @@ pub(crate) fn declared(db: &dyn Db, file: File) -> Declared {
     let declarations = declarations(db, file);
     let imports =
         imported(db, file, |import| scope(db, import).clone(), |group| ott::scope(db, group).clone());
-    lower::declare(declarations.style, &declarations.sources(), &imports, &|| db.cancelled())
+    let parse = |source: &Source| declaration_tree(db, source).clone();
+    lower::declare(declarations.style, &declarations.sources(), &parse, &imports, &|| db.cancelled())
 }
 
 /// The grammar, its parser and the other names that a file's items may use.

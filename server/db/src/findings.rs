@@ -31,16 +31,12 @@ pub fn faults(db: &dyn Db, file: File) -> Vec<Fault<Span>> {
     if !file.is_language(db) {
         return found;
     }
-    // An Ott definition is checked as it is written, and not with what is inferred to run it.
-    let is_ours = |fault: &&Fault| db.file_by_id(fault.at.item.file).kind(db) != Kind::Ott;
-    for used in sources(db, file).into_iter().filter(|used| used.is_definition(db)) {
-        found.extend(placed(db, grammar_slips(db, used).iter().chain(rule_slips(db, used)).filter(is_ours)));
-    }
+    found.extend(item_slips(db, file));
     for group in groups(db, file) {
         found.extend(placed(db, ott_findings(db, group)));
     }
     if file.is_definition(db) {
-        found.extend(placed(db, language_findings(db, file).iter().filter(is_ours)));
+        found.extend(placed(db, language_findings(db, file).iter().filter(|it| is_ours(db, it))));
         found.extend(unrunnable(db, file));
     }
     for &queries in attached_queries(db, file) {
@@ -52,6 +48,18 @@ pub fn faults(db: &dyn Db, file: File) -> Vec<Fault<Span>> {
         found.extend(test_faults(db, file, queries));
     }
     found
+}
+
+/// What the checks find in single productions and rules, of a file and of the definitions that it uses.
+pub fn item_slips(db: &dyn Db, file: File) -> Vec<Fault<Span>> {
+    let used = sources(db, file).into_iter().filter(|used| used.is_definition(db));
+    let slips = used.flat_map(|used| grammar_slips(db, used).iter().chain(rule_slips(db, used)));
+    placed(db, slips.filter(|it| is_ours(db, it)))
+}
+
+/// An Ott definition is checked as it is written, and not with what is inferred to run it.
+fn is_ours(db: &dyn Db, fault: &Fault) -> bool {
+    db.file_by_id(fault.at.item.file).kind(db) != Kind::Ott
 }
 
 /// What keeps a file, or a definition that it uses, from being read in full.

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use lower::{ItemKind, Lowered, Outline, Scope, Source, Style};
 use model::ItemId;
+use syntax::{Parse, lan};
 
 use crate::{Db, File, scope};
 
@@ -59,6 +60,25 @@ pub(crate) fn declarations(db: &dyn Db, file: File) -> Declarations {
     Declarations { style: outline.style, items: items.collect() }
 }
 
+#[salsa::interned]
+struct Declaration<'db> {
+    #[returns(copy)]
+    form: (Style, ItemKind),
+    #[returns(deref)]
+    text: String,
+}
+
+/// An edit to one declaration has only that one parsed again.
+pub(crate) fn declaration_tree<'db>(db: &'db dyn Db, source: &Source) -> &'db Parse<lan::Kind> {
+    tree(db, Declaration::new(db, (source.style, source.kind), source.text))
+}
+
+#[salsa::tracked(no_eq)]
+fn tree<'db>(db: &'db dyn Db, declaration: Declaration<'db>) -> Parse<lan::Kind> {
+    let (style, kind) = declaration.form(db);
+    lan::parse(style, kind, declaration.text(db))
+}
+
 /// The items that have a body, in order.
 #[salsa::tracked(returns(deref))]
 pub fn bodies<'db>(db: &'db dyn Db, file: File) -> Vec<Item<'db>> {
@@ -97,17 +117,17 @@ fn stamps(db: &dyn Db, file: File) -> Option<lower::Stamps> {
     scope(db, file).stamps()
 }
 
-/// The current scope. It equals every other, so a change to it runs no query again.
-struct Unwatched(Arc<Scope>);
+/// It equals every other, so a change to it runs no query again.
+pub(crate) struct Unwatched<T>(pub Arc<T>);
 
-impl PartialEq for Unwatched {
-    fn eq(&self, _: &Unwatched) -> bool {
+impl<T> PartialEq for Unwatched<T> {
+    fn eq(&self, _: &Unwatched<T>) -> bool {
         true
     }
 }
 
 #[salsa::tracked]
-fn unwatched_scope(db: &dyn Db, file: File) -> Unwatched {
+fn unwatched_scope(db: &dyn Db, file: File) -> Unwatched<Scope> {
     Unwatched(scope(db, file).clone())
 }
 

@@ -24,7 +24,7 @@ mod queries;
 
 pub use definition::{language, runnable, scope};
 pub use files::{Contents, Database, Db, Disk, File, Kind, Unreadable, with_line_feeds};
-pub use findings::{faults, is_own, reading_faults, signature, sources, unrunnable};
+pub use findings::{faults, is_own, item_slips, reading_faults, signature, sources, unrunnable};
 pub use imports::{attached_queries, definitions, imports as imports_of, queried_languages, use_of};
 pub use items::{Item, bodies, lowered, outline};
 pub use lower::normalize;

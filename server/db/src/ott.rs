@@ -14,7 +14,7 @@ use model::{Fault, FileId, ItemId, Language};
 use rustc_hash::FxHashMap;
 use text_size::TextSize;
 
-use crate::{Db, File, Kind, files::Workspace, imports_of};
+use crate::{Db, File, Kind, files::Workspace, imports_of, items::Unwatched};
 
 /// The files of one definition, as a setting or the command line lists them.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -190,17 +190,53 @@ impl<'db> Item<'db> {
 
 #[salsa::tracked]
 fn lowered<'db>(db: &'db dyn Db, item: Item<'db>) -> Lowered {
-    lower(db, item, definition(db, item.group(db)))
+    lower(db, item, Stage::Final)
 }
 
 #[salsa::tracked]
 fn lowered_in_draft<'db>(db: &'db dyn Db, item: Item<'db>) -> Lowered {
-    lower(db, item, draft(db, item.group(db)))
+    lower(db, item, Stage::Draft)
 }
 
-fn lower(db: &dyn Db, item: Item, definition: &Definition) -> Lowered {
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Stage {
+    Draft,
+    Final,
+}
+
+impl Stage {
+    fn definition<'db>(self, db: &'db dyn Db, group: Group<'db>) -> &'db Arc<Definition> {
+        match self {
+            Stage::Draft => draft(db, group),
+            Stage::Final => definition(db, group),
+        }
+    }
+}
+
+/// An item that has no fault depends only on its stamp. A fault may depend on all the definition.
+fn lower(db: &dyn Db, item: Item, stage: Stage) -> Lowered {
     let source = Source { id: item.id(db), kind: item.kind(db), owner: item.owner(db), text: item.text(db) };
-    ott::lower_item(source, definition, &|| db.cancelled())
+    stamp(db, item, stage);
+    let lowered = ott::lower_item(source, &unwatched(db, item.group(db), stage).0, &|| db.cancelled());
+    if source.kind != ItemKind::Rule || lowered.item == lower::Item::Broken || !lowered.faults.is_empty() {
+        stage.definition(db, item.group(db));
+    }
+    lowered
+}
+
+#[salsa::tracked]
+fn stamp<'db>(db: &'db dyn Db, item: Item<'db>, stage: Stage) -> u64 {
+    stamps(db, item.group(db), stage).of(item.owner(db), item.text(db))
+}
+
+#[salsa::tracked(no_eq)]
+fn stamps<'db>(db: &'db dyn Db, group: Group<'db>, stage: Stage) -> ott::Stamps {
+    ott::Stamps::new(stage.definition(db, group))
+}
+
+#[salsa::tracked]
+fn unwatched<'db>(db: &'db dyn Db, group: Group<'db>, stage: Stage) -> Unwatched<Definition> {
+    Unwatched(stage.definition(db, group).clone())
 }
 
 #[salsa::tracked]

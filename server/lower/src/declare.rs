@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use model::{Code, Fault, ItemId, SourceMap, code};
 use rustc_hash::{FxHashMap, FxHashSet};
-use syntax::lan::{ItemKind, Style};
+use syntax::Parse;
+use syntax::lan::{ItemKind, Kind, Style};
 
 use crate::{BAD_IMPORT, Import, Scope, Source, Target, Use, classic, paper};
 
@@ -20,9 +21,11 @@ pub struct Declared {
 }
 
 /// `declarations` are the file's items that [declare](ItemKind::declares), in order.
+/// `parse` is [`Source::parse`], or a memo of it.
 pub fn declare(
     style: Style,
     declarations: &[Source],
+    parse: &dyn Fn(&Source) -> Parse<Kind>,
     imports: &[Import<Arc<Scope>>],
     cancelled: model::Cancelled,
 ) -> Declared {
@@ -40,7 +43,7 @@ pub fn declare(
 
     let (mut lines, mut items, mut functions, mut done) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for (index, source) in declarations.iter().enumerate() {
-        let (tree, mut sink) = source.parse();
+        let (tree, mut sink) = source.open(parse(source));
         let is_line = source.kind == ItemKind::Grammar;
         if source.kind.is_read_twice() {
             incomplete |= sink.has_error() && source.kind == ItemKind::Function;

@@ -48,7 +48,7 @@ pub enum Unavailable {
 /// The `use` items among a file's declarations.
 pub fn uses(declarations: &[Source]) -> Vec<Use> {
     let read = |source: &Source| {
-        let ast::Item::Use { path, alias } = source.read(&source.parse().0)? else { return None };
+        let ast::Item::Use { path, alias } = source.read(&source.parse().tree())? else { return None };
         Some(Use {
             origin: source.id.whole(),
             path: path.text.replace('\\', "/"),

@@ -6,7 +6,7 @@ use model::{
     Cancelled, Fault, FileId, Function, ItemId, Origin, Rule, Severity, SourceMap, Start, Symbol, Test,
 };
 use syntax::lan::{self, ItemKind, Node, Style, ast};
-use syntax::{ItemIds, TextRange, TextSize};
+use syntax::{ItemIds, Parse, TextRange, TextSize};
 
 use crate::{Functions, Scope, classic, paper};
 
@@ -95,7 +95,7 @@ pub fn lower_item<'a>(
     functions: impl FnOnce() -> &'a Functions,
     cancelled: Cancelled,
 ) -> Lowered {
-    let (tree, mut sink) = source.parse();
+    let (tree, mut sink) = source.open(source.parse());
     let item = match source.kind {
         _ if sink.has_error() => Item::Broken,
         ItemKind::Rule if source.style == Style::Classic => {
@@ -138,9 +138,12 @@ pub fn lower_item<'a>(
 }
 
 impl<'t> Source<'t> {
+    pub fn parse(&self) -> Parse<lan::Kind> {
+        lan::parse(self.style, self.kind, self.text)
+    }
+
     /// The tree, and a sink that already has the faults of syntax.
-    pub(crate) fn parse(&self) -> (Node, Sink) {
-        let parse = lan::parse(self.style, self.kind, self.text);
+    pub(crate) fn open(&self, parse: Parse<lan::Kind>) -> (Node, Sink) {
         let map = SourceMap::new(TextRange::up_to(TextSize::of(self.text)));
         let mut sink = Sink { id: self.id, map, faults: Vec::new() };
         let tree = parse.tree();

@@ -102,7 +102,7 @@ impl Loader<'_> {
         }
         self.open.pop();
 
-        let declared = declare(outline.style, &declarations, &scopes, model::NEVER);
+        let declared = declare(outline.style, &declarations, &|source| source.parse(), &scopes, model::NEVER);
         self.faults.extend(declared.faults);
         let mut maps: FxHashMap<ItemId, SourceMap> = declared.maps.into_iter().collect();
         let functions = Functions::of(&declared.scope);

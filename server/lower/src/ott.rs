@@ -19,6 +19,7 @@ mod rivals;
 mod roles;
 mod rule;
 mod slips;
+mod stamps;
 mod terms;
 mod tex;
 
@@ -34,6 +35,7 @@ pub use load::{Loaded, assemble, load};
 pub use notes::{Mention, Places, Target};
 pub use rivals::revised;
 pub use rule::{Lowered, Tally, lower_item};
+pub use stamps::Stamps;
 pub use terms::PROVER_TEXT;
 
 /// What is said about a definition outside its files. A judgment goes by its name or its full name.

@@ -231,20 +231,29 @@ fn is_scope(template: &Term, var: model::Var) -> bool {
     template.any(|term| matches!(&term.kind, TermKind::Bind { body, .. } if body.as_var() == Some(var)))
 }
 
+/// The production whose level this one is set by.
+pub fn anchor(precedence: Precedence) -> Option<Symbol> {
+    match precedence {
+        Precedence::With(anchor) | Precedence::Above(anchor) | Precedence::Below(anchor) => Some(anchor),
+        Precedence::Listed => None,
+    }
+}
+
 /// The forms of each level, tightest first. One whose anchor is missing comes last.
 fn groups(forms: &[(Symbol, &Notation)]) -> Vec<Vec<usize>> {
     let (listed, mut waiting): (Vec<usize>, Vec<usize>) =
         (0..forms.len()).partition(|&form| forms[form].1.precedence == Precedence::Listed);
     let mut groups: Vec<Vec<usize>> = listed.into_iter().map(|form| vec![form]).collect();
+    let mut placed: FxHashSet<Symbol> = groups.iter().map(|group| forms[group[0]].0).collect();
+    let awaited: FxHashSet<Symbol> = forms.iter().filter_map(|(_, it)| anchor(it.precedence)).collect();
     while !waiting.is_empty() {
         let before = waiting.len();
         waiting.retain(|&form| {
             let precedence = forms[form].1.precedence;
-            let (Precedence::With(anchor) | Precedence::Above(anchor) | Precedence::Below(anchor)) =
-                precedence
-            else {
-                return false;
+            let Some(anchor) = anchor(precedence).filter(|anchor| placed.contains(anchor)) else {
+                return true;
             };
+            placed.insert(forms[form].0);
             let holds_anchor = |group: &Vec<usize>| group.iter().any(|&member| forms[member].0 == anchor);
             let Some(place) = groups.iter().position(holds_anchor) else { return true };
             match precedence {
@@ -259,7 +268,12 @@ fn groups(forms: &[(Symbol, &Notation)]) -> Vec<Vec<usize>> {
             false
         });
         if waiting.len() == before {
-            groups.push(vec![waiting.remove(0)]);
+            // Only one that is an anchor itself can free others.
+            let freeing = waiting.iter().position(|&form| awaited.contains(&forms[form].0));
+            for form in waiting.drain(..freeing.map_or(before, |at| at + 1)) {
+                placed.insert(forms[form].0);
+                groups.push(vec![form]);
+            }
         }
     }
     groups

@@ -23,7 +23,7 @@ pub use print::Printer;
 pub use qualify::qualify;
 pub use read::{Context, Definition, Expected, Mode, Parser, Read, Signature, Span, Stamps, scannerless};
 pub use roots::Roots;
-pub use spelling::{SPELLINGS, unquote, word_len};
+pub use spelling::{SPELLINGS, is_plain_word, unquote, word_len};
 pub use template::{Filling, Row};
 
 pub const NO_PARSE: Code = code!(Error, "no-parse");

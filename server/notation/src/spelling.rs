@@ -1,5 +1,9 @@
 //! Characters, words and the ASCII spellings of symbols.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashSet;
+
 pub use model::text::{is_blank, prefix_length};
 
 /// Each symbol with an ASCII spelling of it. The two are one token unless a grammar uses both.
@@ -123,9 +127,11 @@ pub fn word_len(text: &str) -> usize {
 
 /// Whether the token can only be written as one of the [`words`] of a text.
 pub fn is_plain_word(token: &str) -> bool {
+    static FOR_SYMBOLS: LazyLock<FxHashSet<&str>> =
+        LazyLock::new(|| SPELLINGS.iter().map(|it| it.1).collect());
     token.starts_with(char::is_alphabetic)
         && token.chars().all(continues_word)
-        && SPELLINGS.iter().all(|(_, ascii)| *ascii != token)
+        && !FOR_SYMBOLS.contains(token)
 }
 
 /// Each word of the text that could be a keyword.

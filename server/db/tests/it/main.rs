@@ -184,3 +184,68 @@ fn after_an_edit_to_the_grammar_each_rule_is_what_a_cold_start_reads() {
         assert!(read(&mut warm, PRECEDENCE) == first, "after {text}");
     }
 }
+
+const OTT: &str = "metavar x ::= {{ lex alphanum }}
+grammar
+t :: 't_' ::=
+  | x :: :: var
+  | \\ x . t :: :: lam (+ bind x in t +)
+  | t t' :: :: app
+  | t + t' :: :: plus
+  | if t then t' :: :: when
+  | if t then t' else t'' :: :: if
+  | { t1 , .. , tn } :: :: tuple
+  | unit :: :: unit
+  | ( t ) :: S :: paren
+indexvar n ::=
+parsing
+t_app left t_app
+defns
+J :: '' ::=
+defn
+t --> t' :: :: step :: 'E_' by
+
+---- :: Beta
+(\\x.t) t' --> t'
+
+---- :: Left
+t1 t2 t3 --> t1 + t2
+
+---- :: If
+if unit then t1 else t2 --> t1
+
+---- :: Tuple
+{t1, t2} --> t1
+";
+
+#[test]
+fn an_edit_to_an_ott_production_reads_again_only_the_rules_with_its_terminals() {
+    let read_again = |old, new| run(&[("/a.ott", OTT)], old, new, &["lowered"]).map(|names| names.len());
+    assert_eq!(read_again("  | unit", "  | fix t :: :: fix\n  | unit"), [4, 0]);
+    assert_eq!(read_again(":: plus", ":: sum"), [4, 1]);
+}
+
+/// Each line before the rules is left out, and swapped with the next.
+#[test]
+fn after_an_edit_to_an_ott_grammar_the_rules_are_what_a_cold_start_reads() {
+    let path = Path::new("/a.ott");
+    let read = |db: &mut Database, text: &str| {
+        db.set_contents(path, Ok(text.into()));
+        let file = db.file(path);
+        let places =
+            db::ott::entries(db, file).iter().map(|it| db::ott::places(db, it.id).unwrap().1.clone());
+        (db::language(db, file).rules.clone(), db::faults(db, file).len(), places.collect::<Vec<_>>())
+    };
+    let (lines, mut warm) = (Vec::from_iter(OTT.split_inclusive('\n')), Database::new(Arc::new(Empty)));
+    let first = read(&mut warm, OTT);
+    assert_eq!(first.0.len(), 4);
+    for line in 0..lines.iter().position(|line| line.starts_with("---")).unwrap() {
+        let (mut without, mut swapped) = (lines.clone(), lines.clone());
+        without.remove(line);
+        swapped.swap(line, line + 1);
+        for text in [without.concat(), swapped.concat()] {
+            assert!(read(&mut warm, &text) == read(&mut Database::new(Arc::new(Empty)), &text), "{text}");
+            assert!(read(&mut warm, OTT) == first, "after {text}");
+        }
+    }
+}

@@ -23,7 +23,7 @@ impl Analysis {
         let mut hints = match self.file(path).kind(self.db()) {
             Kind::Ott => Vec::new(),
             Kind::Lan | Kind::Other => self.definition_hints(path, range),
-            Kind::Fun => self.inferred_types(path),
+            Kind::Fun => self.inferred_types(path, range),
             Kind::Lsql => Vec::new(),
         };
         hints.retain(|hint| range.contains_inclusive(hint.at));
@@ -73,8 +73,14 @@ impl Analysis {
         hints
     }
 
-    fn inferred_types(&self, path: &Path) -> Vec<Hint> {
+    fn inferred_types(&self, path: &Path, range: TextRange) -> Vec<Hint> {
         let all = mentions(self.db(), self.file(path));
+        let mut names =
+            all.iter().filter(|it| it.declares && it.class() == Class::Function).map(|it| it.range.end());
+        // Inference takes the whole file.
+        if !names.any(|end| range.contains_inclusive(end) && unstated(self.text(path), end, "").is_some()) {
+            return Vec::new();
+        }
         let hint = |typed: crate::Typed| {
             let next = all.get(all.partition_point(|it| it.range.start() < typed.at.range.start()));
             let name = next.filter(|it| it.declares && it.name.text == typed.subject.as_str())?;

@@ -3,8 +3,9 @@
 use std::{cell::LazyCell, sync::Arc};
 
 use db::{Db, File};
-use machine::{Doubt, Limits, Program, TestResult};
+use machine::{Doubt, Limits, Program, Reach, TestResult};
 use model::{Budget, Code, Fault, ItemId, Language, Test, code};
+use rustc_hash::FxHashMap;
 use text_size::{TextRange, TextSize};
 
 use super::{
@@ -30,7 +31,7 @@ const QUICK_STATES: u64 = 10_000;
 #[derive(Debug, PartialEq, Eq, Hash)]
 struct Example {
     test: Arc<Test>,
-    language: Language,
+    language: Keyed<Language>,
 }
 
 impl Job for Example {
@@ -80,9 +81,11 @@ fn examples(db: &dyn Db, file: File) -> Vec<Keyed<Example>> {
         return Vec::new();
     }
     let language = db::runnable(db, file);
+    let (reach, mut parts) = (Reach::new(language), FxHashMap::default());
     let example = |test: &Arc<Test>| {
         db.unwind_if_revision_cancelled();
-        Keyed::new(Example { test: test.clone(), language: machine::reach(language, test) })
+        let part = parts.entry(Reach::roots(test)).or_insert_with_key(|roots| Keyed::new(reach.from(roots)));
+        Keyed::new(Example { test: test.clone(), language: part.clone() })
     };
     language.tests.iter().map(example).collect()
 }

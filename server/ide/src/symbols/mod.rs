@@ -12,6 +12,7 @@ pub(crate) mod queries;
 mod references;
 mod rename;
 mod roots;
+mod trial;
 
 use std::path::Path;
 

@@ -73,7 +73,7 @@ fn outline(db: &dyn Db, file: File) -> Vec<Heading> {
     if file.kind(db) == Kind::Ott {
         return super::ott::outline(db, file);
     }
-    let (all, text) = (mentions(db, file), file.text(db));
+    let (all, text, is_definition) = (mentions(db, file), file.text(db), file.is_definition(db));
     let named = |mention: &Mention, range| Heading {
         name: mention.name.text.to_string(),
         class: mention.class(),
@@ -86,13 +86,13 @@ fn outline(db: &dyn Db, file: File) -> Vec<Heading> {
         let declared = all[from(range.start())..from(range.end())]
             .iter()
             .filter(|it| it.declares && it.class() != Class::Field);
-        let is_rule = file.is_definition(db) && matches!(db::body(db, file, id), Some(lower::Item::Rule(_)));
+        let is_rule = is_definition && matches!(db::body(db, file, id), Some(lower::Item::Rule(_)));
         let own = match is_rule {
             true => declared.clone().find(|it| it.class() == Class::Rule),
             false => declared.clone().find(|it| it.class() != Class::Column),
         };
         let Some(own) = own else {
-            let conclusion = match file.is_definition(db).then(|| db::body(db, file, id)).flatten() {
+            let conclusion = match is_definition.then(|| db::body(db, file, id)).flatten() {
                 Some(lower::Item::Rule(rule)) => db::place(db, id.at(rule.conclusion.node))?.1,
                 _ if file.kind(db) == Kind::Lsql => range,
                 _ => return None,

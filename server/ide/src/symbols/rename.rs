@@ -1,15 +1,16 @@
-//! A rename is tried on a copy of the files, and refused unless every mention still means what it did.
+//! The edits of a rename, and the names that cannot be changed.
 
-use std::{path::Path, sync::Arc};
+use std::path::Path;
 
-use db::{Contents, Database, Db, Disk, File, Kind, Unreadable};
-use model::{Severity, Symbol, role};
+use db::{Db, File, Kind};
+use model::{Symbol, role};
 use rustc_hash::FxHashMap;
 use text_size::{TextRange, TextSize};
 
 use super::references::{homes, references, relatives};
+use super::trial::{Omitted, try_out, untouched};
 use super::{Class, Mention, Spelling, mention_at, mentions, roots};
-use crate::{Analysis, Edit, Location, editing::apply};
+use crate::{Analysis, Edit, Location};
 
 impl Analysis {
     /// The text that a rename here would replace, or why there can be none.
@@ -41,7 +42,8 @@ impl Analysis {
         let homes = homes(db, file, subject.name);
         let files = relatives(db, file, &homes);
         let mut places = FxHashMap::<File, Vec<Edit>>::default();
-        if (subject.class(), subject.spelling) == (Class::Category, Spelling::Token) {
+        let is_root = (subject.class(), subject.spelling) == (Class::Category, Spelling::Token);
+        if is_root {
             for (file, found) in files.iter().map(|file| (*file, roots::places(db, *file, &homes, old))) {
                 found.into_iter().for_each(|place| places.entry(file).or_default().push((place, new.into())));
             }
@@ -61,10 +63,11 @@ impl Analysis {
         if let Some(file) = places.keys().find(|file| lower::shipped::text(file.path(db)).is_some()) {
             return Err(format!("`{old}` belongs to `{}`, which comes with LangLens", file.name(db)));
         }
-        let copy = copy_with(db, &files, &places);
-        for file in &files {
-            db.unwind_if_revision_cancelled();
-            compare(db, *file, &copy, new)?;
+        // A word can change the reading only of the rules that have it, before or after.
+        let is_narrow =
+            notation::is_plain_word(new) && !is_root && files.iter().all(|file| file.is_definition(db));
+        if !is_narrow || try_out(db, &files, &places, &untouched(db, &files, &places, new), new).is_err() {
+            try_out(db, &files, &places, &Omitted::default(), new)?;
         }
         let edited = files.iter().filter_map(|file| Some((*file, places.get(file)?)));
         Ok(edited
@@ -181,90 +184,4 @@ fn own_part(text: &str, mention: &Mention, old: &str) -> Option<TextRange> {
     let before = written.strip_suffix(old).or_else(starred)?;
     (before.is_empty() || before.ends_with('.') || mention.spelling == Spelling::Name)
         .then(|| TextRange::at(mention.range.start() + TextSize::of(before), TextSize::of(old)))
-}
-
-struct Copies(FxHashMap<Arc<Path>, Contents>);
-
-impl Disk for Copies {
-    fn read(&self, path: &Path) -> Contents {
-        self.0.get(path).cloned().unwrap_or(Err(Unreadable::Missing))
-    }
-}
-
-/// A database of the files and of all that their findings depend on, with the edits made.
-fn copy_with(db: &dyn Db, files: &[File], places: &FxHashMap<File, Vec<Edit>>) -> Database {
-    let queried = files.iter().filter(|file| file.kind(db) == Kind::Lsql);
-    let languages = queried.flat_map(|file| db::queried_languages(db, *file));
-    let mut definitions: Vec<File> = files.iter().chain(languages).copied().collect();
-    let of_ott = definitions.iter().filter(|file| file.kind(db) == Kind::Ott);
-    let side_files: Vec<File> = of_ott.filter_map(|file| db::ott::side_file(db, *file)).collect();
-    definitions.extend(side_files);
-    let mut needed: Vec<File> = definitions.iter().flat_map(|file| db::sources(db, *file)).collect();
-    for file in needed.clone().into_iter().filter(|file| file.is_language(db)) {
-        needed.extend(db::attached_queries(db, file));
-    }
-    let mut copies = FxHashMap::default();
-    for file in needed {
-        copies.entry(file.path(db).clone()).or_insert_with(|| match places.get(&file) {
-            Some(places) => Ok(apply(file.text(db), places.iter().cloned()).into()),
-            None => file.contents(db).clone(),
-        });
-    }
-    let mut copy = Database::new(Arc::new(Copies(copies)));
-    let in_view = db::definitions(db).filter(|file| definitions.contains(file));
-    copy.set_definitions(in_view.map(|file| file.path(db).to_path_buf()).collect());
-    copy.set_listings(db::ott::listings(db).to_vec());
-    copy
-}
-
-fn compare(db: &dyn Db, file: File, copy: &dyn Db, new: &str) -> Result<(), String> {
-    let renamed = copy.file(file.path(db));
-    let refusal = |range: TextRange, why: &str| {
-        let line = db::lines(copy, renamed).line_col(range.start()).line + 1;
-        Err(format!("with `{new}`, line {line} of `{}` {why}", file.name(db)))
-    };
-    let (before, after) = (mentions(db, file), mentions(copy, renamed));
-    let (mut forth, mut back) = (FxHashMap::default(), FxHashMap::default());
-    for (was, is) in before.iter().zip(after) {
-        if *back.entry(is.name).or_insert(was.name) != was.name {
-            return refusal(is.range, "would give one name to two things");
-        }
-        let category =
-            |it: &Mention| it.category.map(|text| super::Name { class: Class::Category, text, scope: None });
-        let keeps_category = category(was) == category(is) || is.category.is_some_and(|it| it.ends_with(new));
-        if *forth.entry(was.name).or_insert(is.name) != is.name
-            || was.class() != is.class()
-            || (was.spelling != is.spelling && was.class() != Class::Field)
-            || !keeps_category
-        {
-            return refusal(is.range, "would be read differently");
-        }
-    }
-    let mut counts = FxHashMap::<&str, usize>::default();
-    db::faults(db, file).iter().for_each(|fault| *counts.entry(fault.code.name).or_default() += 1);
-    for fault in db::faults(copy, renamed).iter().filter(|fault| fault.code.severity != Severity::Info) {
-        match counts.get_mut(fault.code.name) {
-            Some(count @ 1..) => *count -= 1,
-            _ => {
-                return Err(format!(
-                    "with `{new}`, `{}` would have a new fault: {}",
-                    fault.at.0.name(copy),
-                    fault.message
-                ));
-            }
-        }
-    }
-    if before.len() != after.len() {
-        return refusal(after.last().map(|it| it.range).unwrap_or_default(), "would be read differently");
-    }
-    // A name of an imported file is captured without any mention here changing its spelling.
-    for (was, is) in forth.into_iter().filter(|(was, is)| was.text != is.text) {
-        let paths = |db: &dyn Db, file, name| -> Vec<_> {
-            homes(db, file, name).iter().map(|(home, _)| home.path(db).clone()).collect()
-        };
-        if paths(db, file, was) != paths(copy, renamed, is) {
-            return Err(format!("`{new}` already has a meaning in `{}`", file.name(db)));
-        }
-    }
-    Ok(())
 }

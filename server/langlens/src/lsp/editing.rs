@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, path::Path};
 
-use ide::{Class, Completion, Edit, Heading, Offer, TextRange};
+use ide::{Class, Completion, Edit, Heading, Offer, TextRange, TextSize};
 use tower_lsp_server::ls_types::{
     self as lsp, CompletionItemKind as Item, SemanticTokenType as Token, SymbolKind,
 };
@@ -32,7 +32,7 @@ pub fn capabilities() -> lsp::ServerCapabilities {
         token_types: CLASSES.iter().map(|row| row.1.clone()).collect(),
         token_modifiers: vec![lsp::SemanticTokenModifier::DECLARATION],
     };
-    let full = Some(lsp::SemanticTokensFullOptions::Bool(true));
+    let full = Some(lsp::SemanticTokensFullOptions::Delta { delta: Some(true) });
     let rename =
         lsp::RenameOptions { prepare_provider: Some(true), work_done_progress_options: Default::default() };
     lsp::ServerCapabilities {
@@ -76,10 +76,21 @@ impl View<'_> {
         self.analysis.highlights(path, self.offset(path, at)).into_iter().map(highlight).collect()
     }
 
+    /// A file that was never formatted has an edit on most lines, and those cost more to send than its text.
+    pub fn formatting(&self, path: &Path) -> Vec<lsp::TextEdit> {
+        const MOST_EDITS: usize = 500;
+        let edits = self.analysis.format(path);
+        if edits.len() <= MOST_EDITS {
+            return self.edits(path, edits);
+        }
+        let text = self.analysis.text(path);
+        self.edits(path, [(TextRange::up_to(TextSize::of(text)), ide::apply(text, edits))])
+    }
+
     #[expect(deprecated, reason = "the field must be given")]
-    pub fn heading(&self, path: &Path, heading: Heading) -> lsp::DocumentSymbol {
-        let (range, children) = (self.ranges(path), heading.children.into_iter());
-        lsp::DocumentSymbol {
+    pub fn headings(&self, path: &Path, headings: Vec<Heading>) -> Vec<lsp::DocumentSymbol> {
+        let range = self.ranges(path);
+        let symbol = |heading: Heading| lsp::DocumentSymbol {
             name: heading.name,
             detail: None,
             kind: CLASSES[row(heading.class)].2,
@@ -87,8 +98,9 @@ impl View<'_> {
             deprecated: None,
             range: range(heading.range),
             selection_range: range(heading.focus),
-            children: Some(children.map(|child| self.heading(path, child)).collect()),
-        }
+            children: (!heading.children.is_empty()).then(|| self.headings(path, heading.children)),
+        };
+        headings.into_iter().map(symbol).collect()
     }
 
     pub fn symbols(&self, query: &str) -> Vec<lsp::WorkspaceSymbol> {
@@ -179,10 +191,11 @@ impl View<'_> {
         lsp::CompletionList { is_incomplete: found.is_cut_short, items }
     }
 
-    pub fn tokens(&self, path: &Path) -> lsp::SemanticTokens {
-        let (range, mut previous) = (self.ranges(path), lsp::Position::default());
+    pub fn tokens(&self, path: &Path) -> Vec<lsp::SemanticToken> {
+        let (mut position, mut previous) =
+            (self.encoding.in_order(self.analysis.text(path)), lsp::Position::default());
         let token = |mention: &ide::Mention| {
-            let lsp::Range { start, end } = range(mention.range);
+            let (start, end) = (position(mention.range.start()), position(mention.range.end()));
             let previous = std::mem::replace(&mut previous, start);
             lsp::SemanticToken {
                 delta_line: start.line - previous.line,
@@ -193,10 +206,7 @@ impl View<'_> {
                 token_modifiers_bitset: mention.declares.into(),
             }
         };
-        lsp::SemanticTokens {
-            result_id: None,
-            data: self.analysis.semantic_tokens(path).map(token).collect(),
-        }
+        self.analysis.semantic_tokens(path).map(token).collect()
     }
 
     pub fn hints(&self, path: &Path, range: lsp::Range) -> Vec<lsp::InlayHint> {

@@ -13,6 +13,7 @@ mod programs;
 mod progress;
 mod publish;
 mod session;
+mod tokens;
 mod uris;
 mod views;
 
@@ -213,6 +214,7 @@ impl LanguageServer for Backend {
     }
 
     async fn did_close(&self, params: DidCloseTextDocumentParams) {
+        self.session().tokens.forget(&params.text_document.uri);
         if let Some(path) = self.session().documents.close(&params.text_document.uri) {
             self.session().edit(|host| host.close(&path));
         }
@@ -270,8 +272,7 @@ impl LanguageServer for Backend {
 
     async fn document_symbol(&self, params: DocumentSymbolParams) -> Result<Option<DocumentSymbolResponse>> {
         self.ask_about(&params.text_document.uri, |view, path| {
-            let headings = view.analysis.outline(path).into_iter().map(|it| view.heading(path, it));
-            Some(DocumentSymbolResponse::Nested(headings.collect()))
+            Some(DocumentSymbolResponse::Nested(view.headings(path, view.analysis.outline(path))))
         })
         .await
     }
@@ -312,7 +313,18 @@ impl LanguageServer for Backend {
         &self,
         params: SemanticTokensParams,
     ) -> Result<Option<SemanticTokensResult>> {
-        self.ask_about(&params.text_document.uri, |view, path| Some(view.tokens(path).into())).await
+        let uri = params.text_document.uri;
+        let tokens = self.ask_about(&uri, |view, path| Some(view.tokens(path))).await?;
+        Ok(tokens.map(|tokens| self.session().tokens.whole(uri, tokens).into()))
+    }
+
+    async fn semantic_tokens_full_delta(
+        &self,
+        params: SemanticTokensDeltaParams,
+    ) -> Result<Option<SemanticTokensFullDeltaResult>> {
+        let uri = params.text_document.uri;
+        let tokens = self.ask_about(&uri, |view, path| Some(view.tokens(path))).await?;
+        Ok(tokens.map(|tokens| self.session().tokens.since(uri, params.previous_result_id, tokens)))
     }
 
     async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
@@ -321,10 +333,7 @@ impl LanguageServer for Backend {
     }
 
     async fn formatting(&self, params: DocumentFormattingParams) -> Result<Option<Vec<TextEdit>>> {
-        self.ask_about(&params.text_document.uri, |view, path| {
-            Some(view.edits(path, view.analysis.format(path)))
-        })
-        .await
+        self.ask_about(&params.text_document.uri, |view, path| Some(view.formatting(path))).await
     }
 
     async fn on_type_formatting(

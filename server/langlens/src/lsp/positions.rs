@@ -19,16 +19,35 @@ impl Encoding {
         let mut offset: TextSize = lines.by_ref().take(position.line as usize).map(TextSize::of).sum();
         let mut column = 0;
         for character in lines.next().unwrap_or_default().trim_end_matches(['\n', '\r']).chars() {
-            column += match self {
-                Encoding::Utf8 => character.len_utf8(),
-                Encoding::Utf16 => character.len_utf16(),
-            };
+            column += self.width(character);
             if column > position.character as usize {
                 break;
             }
             offset += TextSize::of(character);
         }
         offset
+    }
+
+    fn width(self, character: char) -> usize {
+        match self {
+            Encoding::Utf8 => character.len_utf8(),
+            Encoding::Utf16 => character.len_utf16(),
+        }
+    }
+
+    /// Converts many offsets in one pass over the text. They must come in order.
+    pub fn in_order(self, text: &str) -> impl FnMut(TextSize) -> Position {
+        let (mut passed, mut position) = (TextSize::default(), Position::default());
+        move |offset| {
+            for character in text[TextRange::new(passed, offset)].chars() {
+                position = match character {
+                    '\n' => Position::new(position.line + 1, 0),
+                    _ => Position::new(position.line, position.character + self.width(character) as u32),
+                };
+            }
+            passed = offset;
+            position
+        }
     }
 
     pub fn text_range(self, text: &str, range: Range) -> TextRange {

@@ -9,10 +9,13 @@ use std::{
 use ide::Depth;
 use tower_lsp_server::{
     jsonrpc::{Error, ErrorCode, Result},
-    ls_types::{Diagnostic, MessageType, Range, Uri},
+    ls_types::{Diagnostic, DiagnosticSeverity, MessageType, Range, Uri},
 };
 
 use super::{convert::View, documents::Version, programs::Registered, session::Session};
+
+/// Of one file. VS Code shows no more, and each is sent again after every edit.
+const MOST_SHOWN: usize = 1000;
 
 /// What the editor is told about one file.
 #[derive(Clone, PartialEq)]
@@ -114,13 +117,29 @@ fn find(view: &View, open: &[(PathBuf, Version)], registered: &Registered, depth
             Err(reason) if version.is_some() => {
                 vec![Diagnostic::new_simple(Range::default(), format!("this file is not analysed: {reason}"))]
             }
-            _ => diagnostics.iter().map(|diagnostic| view.diagnostic(diagnostic)).collect(),
+            _ => gravest(view, diagnostics),
         };
         findings.files.insert(path.to_owned(), Publication { uri, version, diagnostics });
     };
     open.iter().for_each(|(path, _)| add(path, &[]));
     found.chunk_by(|a, b| a.at.path == b.at.path).for_each(|file| add(&file[0].at.path, file));
     findings
+}
+
+/// All of a file's findings, or else the gravest and a note of how many are left out.
+fn gravest(view: &View, all: &[ide::Diagnostic]) -> Vec<Diagnostic> {
+    let mut shown: Vec<_> = all.iter().collect();
+    if all.len() > MOST_SHOWN {
+        shown.sort_by_key(|it| it.code.severity);
+        shown.truncate(MOST_SHOWN - 1);
+    }
+    let note = (shown.len() < all.len()).then(|| {
+        let message =
+            format!("{} more findings are not shown: `langlens check` lists all", all.len() - shown.len());
+        let severity = Some(DiagnosticSeverity::INFORMATION);
+        Diagnostic { severity, ..Diagnostic::new_simple(Range::default(), message) }
+    });
+    shown.into_iter().map(|it| view.diagnostic(it)).chain(note).collect()
 }
 
 fn empty(uri: Uri, version: Option<Version>) -> Publication {

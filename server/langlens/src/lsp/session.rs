@@ -10,12 +10,13 @@ use tower_lsp_server::{
     ls_types::{InitializeParams, PositionEncodingKind},
 };
 
-use super::{convert::View, documents::Documents, positions::Encoding, progress::Tasks};
+use super::{convert::View, documents::Documents, positions::Encoding, progress::Tasks, tokens::SentTokens};
 use crate::host::{self, Settings};
 
 pub struct Session {
     pub client: Client,
     pub documents: Documents,
+    pub tokens: SentTokens,
     pub encoding: Encoding,
     pub settings: Settings,
     /// Whether the editor can be asked to watch files, and to fetch lenses again.
@@ -53,6 +54,7 @@ impl Session {
             tasks: Arc::new(Tasks::new(client.clone(), params)),
             client,
             documents: Documents::default(),
+            tokens: SentTokens::default(),
             encoding: if has_utf8 { Encoding::Utf8 } else { Encoding::Utf16 },
             settings,
             watches_files: workspace.and_then(|it| it.did_change_watched_files?.dynamic_registration)

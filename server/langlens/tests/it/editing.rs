@@ -161,6 +161,49 @@ test counts: 0 reaches 12001
 }
 
 #[test]
+fn after_an_edit_only_the_tokens_that_changed_are_sent() {
+    let project = Project::new(&[("a.fun", "def é = 1\ndef two = é + é\ndef four = two + two\n")]);
+    let mut client = project.serve();
+    let uri = project.open(&mut client, "a.fun");
+    let ask = |client: &mut Client, method: &str, known: &Value| {
+        let params = json!({ "textDocument": { "uri": uri }, "previousResultId": known["resultId"] });
+        client.request(&format!("textDocument/semanticTokens/{method}"), params)
+    };
+    let numbers = |data: &Value| data.as_array().unwrap().clone();
+    let old = ask(&mut client, "full", &Value::Null);
+    client.replace(&uri, "é + é", "é\n  + é * é");
+    let edit = ask(&mut client, "full/delta", &old)["edits"][0].take();
+    let [start, count] = ["start", "deleteCount"].map(|key| edit[key].as_u64().unwrap() as usize);
+    let mut patched = numbers(&old["data"]);
+    patched.splice(start..start + count, numbers(&edit["data"]));
+    assert_eq!((start, count), (15, 0));
+    // An id that is out of date gets the whole.
+    assert_eq!(patched, numbers(&ask(&mut client, "full/delta", &old)["data"]));
+}
+
+#[test]
+fn a_file_that_was_never_formatted_gets_one_edit() {
+    let text = |blanks: &str| (0..600).map(|n| format!("def f{n} ={blanks}{n}\n")).collect::<String>();
+    let project = Project::new(&[("a.fun", &text("  "))]);
+    let options = json!({ "tabSize": 2, "insertSpaces": true });
+    let params = json!({ "textDocument": { "uri": project.uri("a.fun") }, "options": options });
+    let range = json!({ "start": { "line": 0, "character": 0 }, "end": { "line": 600, "character": 0 } });
+    let edits = project.serve().request("textDocument/formatting", params);
+    assert_eq!(edits, json!([{ "range": range, "newText": text(" ") }]));
+}
+
+#[test]
+fn of_very_many_findings_the_errors_are_sent_first() {
+    let warnings = "// allow(nothing)\n".repeat(1200);
+    let project = Project::new(&[("a.fun", &format!("{warnings}def a = (\n"))]);
+    let mut client = project.serve();
+    let uri = project.open(&mut client, "a.fun");
+    let found = client.diagnostics(&uri);
+    assert_eq!((found.len(), &found[0]["code"]), (1000, &json!("syntax")));
+    assert_eq!(found[999]["message"], "202 more findings are not shown: `langlens check` lists all");
+}
+
+#[test]
 fn a_preview_can_be_asked_for_in_part() {
     let project = Project::new(&[("base.lan", BASE), ("more.lan", MORE)]);
     let mut client = project.serve();

@@ -12,7 +12,7 @@ use crate::ott::{Definition, Meaning, Options};
 pub fn options<D: AsRef<Definition>>(declarations: &[Source], plain: impl FnOnce(&Options) -> D) -> Options {
     let mut options = Options { merge: true, ..Options::default() };
     let judgments = declarations.iter().filter(|source| source.kind == ItemKind::Judgment);
-    let forms = judgments.filter_map(|source| match source.read(&source.parse().0)? {
+    let forms = judgments.filter_map(|source| match source.read(&source.parse().tree())? {
         ast::Item::Judgment(form) => Some(form),
         _ => None,
     });

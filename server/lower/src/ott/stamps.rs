@@ -22,13 +22,17 @@ impl Stamps {
         let mut common = FxHasher::default();
         (sorts, signatures, admits_judgments, &parser.grammar().sorts, parser.names()).hash(&mut common);
         for priority in &parser.grammar().priorities {
-            (productions[priority.child].name, productions[priority.parent].name, priority.place).hash(&mut common);
+            (productions[priority.child].name, productions[priority.parent].name, priority.place)
+                .hash(&mut common);
         }
         // A terminal matters by itself too, as no atom can be spelt like it.
         let mut terminals = FxHashMap::<Symbol, (usize, FxHasher)>::default();
         let elements = productions.iter().flat_map(|production| &production.elements);
         for element in elements.clone().flat_map(Element::flattened) {
-            element.as_token().into_iter().for_each(|token| terminals.entry(token.into()).or_default().0 += 1);
+            element
+                .as_token()
+                .into_iter()
+                .for_each(|token| terminals.entry(token.into()).or_default().0 += 1);
         }
         for element in elements {
             let Element::List(list) = element else { continue };
@@ -36,7 +40,8 @@ impl Stamps {
         }
         for (production, parsed) in productions.iter().zip(&parser.grammar().productions) {
             let own = production.elements.iter().filter_map(Element::as_token).map(Symbol::from);
-            let rarest = own.min_by_key(|token| terminals[token].0).and_then(|token| terminals.get_mut(&token));
+            let rarest =
+                own.min_by_key(|token| terminals[token].0).and_then(|token| terminals.get_mut(&token));
             let hasher = rarest.map_or(&mut common, |(_, hasher)| hasher);
             let Production { sugar, homs, meaning, template, elements, .. } = production;
             (parsed, sugar, homs, meaning, template.unplaced()).hash(hasher);
@@ -46,10 +51,14 @@ impl Stamps {
         }
         let mut by_first = vec![Vec::new(); 1 << u8::BITS];
         for (token, (_, hasher)) in terminals {
-            token.bytes().take(1).for_each(|first| by_first[usize::from(first)].push((token, hasher.finish())));
+            token
+                .bytes()
+                .take(1)
+                .for_each(|first| by_first[usize::from(first)].push((token, hasher.finish())));
         }
         by_first.iter_mut().for_each(|alike| alike.sort_unstable());
-        let owners = owners.iter().map(|(owner, (index, prefix))| (*owner, (productions[*index].name, *prefix)));
+        let owners =
+            owners.iter().map(|(owner, (index, prefix))| (*owner, (productions[*index].name, *prefix)));
         Stamps { common, owners: owners.collect(), terminals: by_first }
     }
 

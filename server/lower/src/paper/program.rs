@@ -42,7 +42,7 @@ pub(super) fn start(
 pub fn extension(text: &str) -> Option<Symbol> {
     let outline = text.contains("@file").then(|| crate::outline(FileId(0), text))?;
     let source = outline.entries.iter().rfind(|it| it.kind == ItemKind::Start)?.source(outline.style, text);
-    let (tree, mut sink) = source.parse();
+    let (tree, mut sink) = source.open(source.parse());
     let ast::Item::Start { annotations, .. } = source.read(&tree)? else { return None };
     last_extension(&annotations, &mut sink)
 }

@@ -2,13 +2,13 @@
 
 use std::{borrow::Cow, cell::LazyCell, sync::Arc};
 
-use model::{Category, Element, Grammar, Precedence, Production, SourceMap, Symbol, Term, TermKind, role};
+use model::{Category, Element, Grammar, Production, SourceMap, Symbol, Term, TermKind, role};
 use rustc_hash::FxHashSet;
 
 use super::keyworded::{Keyworded, keyword};
 use super::tokens::{Kind, Piece, fault};
 use super::{Body, Entry, Line};
-use crate::levels::solid;
+use crate::levels::{anchor, solid};
 use crate::read::general::General;
 use crate::spelling::words;
 use crate::{Read, Span};
@@ -175,13 +175,6 @@ fn parser_for(grammar: &Grammar, forms: &[&Body]) -> General {
         ..Grammar::default()
     };
     General::new(Arc::new(needed), None)
-}
-
-fn anchor(precedence: Precedence) -> Option<Symbol> {
-    match precedence {
-        Precedence::With(anchor) | Precedence::Above(anchor) | Precedence::Below(anchor) => Some(anchor),
-        Precedence::Listed => None,
-    }
 }
 
 /// The least of the parents in which the most forms parse, and how many do.

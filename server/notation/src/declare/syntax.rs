@@ -149,6 +149,9 @@ fn drop_bound_keywords(grammar: &mut Grammar) {
 
 const UNNAMED: char = '#';
 
+/// How many missing names get a "did you mean". Each is compared with all the productions.
+const MAX_SUGGESTIONS: usize = 20;
+
 enum Role {
     Constructor,
     /// It leaves no node: it includes a category, or makes this one a category of sequences.
@@ -254,13 +257,15 @@ pub fn name_constructors(grammar: &mut Grammar, lines: &mut [Line], entries: &[E
             true
         });
     }
+    let mut suggestions = 0..MAX_SUGGESTIONS;
     for line in lines {
         for form in &line.forms {
             let Some(anchor) = Marks::of(form, false, &mut Vec::new()).anchor else { continue };
             let name = anchor.text.trim().trim_start_matches('@');
             if !shapes.contains_key(&name.into()) {
                 let fault = fault(anchor.range, format!("no production is named {}", excerpt(name)));
-                let meant = closest(name, shapes.keys().map(|known| known.as_str()));
+                let meant =
+                    suggestions.next().and_then(|_| closest(name, shapes.keys().map(|known| known.as_str())));
                 line.faults.push(fault.suggest(meant));
             }
         }

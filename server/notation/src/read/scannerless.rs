@@ -35,7 +35,7 @@ pub struct Grammar {
     pub priorities: Vec<Priority>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Sort {
     pub name: Symbol,
     pub atoms: Option<Atoms>,
@@ -44,7 +44,7 @@ pub struct Sort {
 }
 
 /// The concrete words that a sort admits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Atoms {
     Words,
     Lower,
@@ -52,7 +52,7 @@ pub enum Atoms {
     Numerals,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Production {
     pub name: Symbol,
     pub sort: usize,
@@ -65,7 +65,7 @@ pub struct Production {
 }
 
 /// How people usually read a production. It orders the parses, and rules none out.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Custom {
     /// Higher is looser.
     pub level: u32,
@@ -74,7 +74,7 @@ pub struct Custom {
     pub cost: u32,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Part {
     Token(Symbol),
     Slot(usize),
@@ -89,7 +89,7 @@ pub struct Priority {
     pub place: Place,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Place {
     Any,
     First,
@@ -127,6 +127,10 @@ impl Default for Parser {
 impl Parser {
     pub fn new(grammar: Grammar, names: Names) -> Parser {
         Parser { compiled: Compiled::new(&grammar), grammar, names }
+    }
+
+    pub fn grammar(&self) -> &Grammar {
+        &self.grammar
     }
 
     pub fn names(&self) -> &Names {

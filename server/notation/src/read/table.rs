@@ -370,6 +370,7 @@ impl Table {
     fn add_production(&mut self, mut rule: Rule, term: &Term, elements: &[Element], fixity: Fixity) {
         let solids: Vec<&Element> = solid(elements).collect();
         let (count, mut names) = (solids.len(), Vec::new());
+        rule.parts.reserve(count);
         let separators: Vec<_> = (0..count).map(|place| adjoining(&solids, place, fixity)).collect();
         for (place, &element) in solids.iter().enumerate().filter(|(at, _)| !separators.contains(&Some(*at)))
         {

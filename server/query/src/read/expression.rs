@@ -138,17 +138,18 @@ impl Planner {
     fn check_symbol(&mut self, word: &Token, scope: &Scope, wanted: Wanted) {
         let text = word.text();
         let role = ["CONCL", "PREM"].into_iter().find(|role| role.eq_ignore_ascii_case(text));
-        match (wanted, role.or_else(|| scope.closest_column(text))) {
+        let near = || role.or_else(|| scope.closest_column(text));
+        match wanted {
             // If a table is misspelt, that is the one thing to say.
-            (Wanted::Column, _) if self.doubt(&scope.sources).is_some() => {}
-            (Wanted::Column, _) => {
+            Wanted::Column if self.doubt(&scope.sources).is_some() => {}
+            Wanted::Column => {
                 let message = format!("`{text}` is not a column here, so it is read as a symbol");
                 self.report(Fault::new(NOT_A_COLUMN, word.text_range(), message).help(scope.advice(text)));
             }
-            (Wanted::Predicate, _) => self.mention(word, MentionKind::Predicate),
-            (_, Some(near)) => self.mention(word, MentionKind::NearColumn(near.into())),
-            (Wanted::Compared, None) => self.mention(word, MentionKind::Compared),
-            (Wanted::Anything, None) => {}
+            Wanted::Predicate => self.mention(word, MentionKind::Predicate),
+            _ if let Some(near) = near() => self.mention(word, MentionKind::NearColumn(near.into())),
+            Wanted::Compared => self.mention(word, MentionKind::Compared),
+            Wanted::Anything => {}
         }
     }
 

@@ -188,7 +188,7 @@ impl Forms<'_> {
                     action: Action::Production(Box::new(Template { term, names: kept })),
                     costs: [Some(LAST_RESORT), Some(LAST_RESORT), None],
                     declared: false,
-                    ..rule.clone()
+                    ..*rule
                 }));
             }
         }

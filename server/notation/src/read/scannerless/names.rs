@@ -7,7 +7,7 @@ use model::Symbol;
 use super::lex::is_alphanumeric;
 use crate::spelling::prefix_length;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Names {
     /// Each with its sort and whether it is an index, in the order of their text.
     roots: Vec<(Symbol, usize, bool)>,
@@ -22,7 +22,7 @@ pub struct Name {
     pub suffix: Vec<Suffix>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Suffix {
     Digits(Symbol),
     /// `_` or `'`
