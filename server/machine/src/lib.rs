@@ -36,4 +36,4 @@ pub use program::Program;
 pub use report::*;
 pub use run::{run, run_printing, start, start_from};
 pub use search::unknowns;
-pub use testing::{reach, test, test_within};
+pub use testing::{Reach, reach, test, test_within};
