@@ -9,7 +9,7 @@ use crate::{
     Program, RuleRef,
     clause::*,
     code::{NO_MORE, Op, Proc, ProcId},
-    declarative::{contexts, equations, focus, subtyping},
+    declarative::{contexts, equations, focus, rests, subtyping},
     emit::emit,
     engine::Machine,
     heap::{Head, Kind},
@@ -229,7 +229,10 @@ pub fn plain(program: &Program, name: Symbol, way: Way) -> Definition {
 }
 
 pub fn of_rules(program: &Program, name: Symbol, way: Way, rules: &[(Arc<Rule>, Role)]) -> Definition {
-    let clauses = rules.iter().map(|(rule, role)| rule_clause(program, rule, way, *role));
+    let clauses = rules.iter().map(|(rule, role)| match way {
+        Way::Strict => rule_clause(program, &rests::sharing_tails(program, rule), way, *role),
+        _ => rule_clause(program, rule, way, *role),
+    });
     relation_of(program, name, way, clauses.collect())
 }
 

@@ -4,9 +4,11 @@
 //! that pushes the rest on a stack. The step returns that stack with the new subterm, and the next
 //! step starts from there.
 
+use std::sync::Arc;
+
 use model::{FormulaKind, Rule, Symbol, Term, TermKind, Var};
 
-use super::{contexts, subtyping};
+use super::{contexts, rests::sharing_tails, subtyping};
 use crate::{
     Program,
     clause::*,
@@ -65,6 +67,10 @@ fn congruence<'r>(program: &Program, rule: &'r Rule, number: usize) -> Option<Co
     })
 }
 
+fn rules(program: &Program, judgment: Symbol) -> Vec<Arc<Rule>> {
+    contexts::rules(program, judgment).iter().map(|(rule, _)| sharing_tails(program, rule)).collect()
+}
+
 /// To be run last, before the next state is built.
 fn printing(outlet: Option<&Outlet>, rule: &Rule) -> Option<Action> {
     Some(Action::Op(Op::Printed, vec![outlet?.addition(rule)?], any()))
@@ -98,11 +104,8 @@ pub fn step(program: &Program, judgment: Symbol) -> Definition {
             var("stack"),
         ));
     }
-    for (number, (rule, _)) in contexts::rules(program, judgment)
-        .iter()
-        .enumerate()
-        .filter(|_| clauses.is_empty())
-        .collect::<Vec<_>>()
+    for (number, rule) in
+        rules(program, judgment).iter().enumerate().filter(|_| clauses.is_empty()).collect::<Vec<_>>()
     {
         let Some((_, args)) = rule.conclusion.as_judgment() else { continue };
         if on_bags && leader(&args[0]).is_some() {
@@ -172,11 +175,11 @@ pub fn led(program: &Program, judgment: Symbol) -> Definition {
 
 /// From `[frame, term]` to the term in that frame.
 pub fn refill(program: &Program, judgment: Symbol) -> Definition {
-    let rules = contexts::rules(program, judgment);
+    let rules = rules(program, judgment);
     let clause = |found: Congruence| {
         let after = found.after.as_var().map_or_else(any, |var| named(var.name));
         Clause::new(vec![found.frame, after], Vec::new(), vec![found.result.clone()])
     };
-    let found = rules.iter().enumerate().filter_map(|(number, (rule, _))| congruence(program, rule, number));
+    let found = rules.iter().enumerate().filter_map(|(number, rule)| congruence(program, rule, number));
     Definition::new(found.map(clause).collect(), 1)
 }

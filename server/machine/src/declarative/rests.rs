@@ -1,7 +1,9 @@
 //! `s s1 ... sn` as a list and its rest. Where a clause only hands the range on whole, it shares the
 //! list's tail, and neither counts nor copies it.
 
-use model::{Formula, Item, Symbol, Term, TermKind, Var};
+use std::sync::Arc;
+
+use model::{Formula, Item, Mode, Prim, Rule, Symbol, Term, TermKind, Var};
 
 use crate::{
     Program,
@@ -56,6 +58,71 @@ pub fn sharing_rests(
     let mut clause = function_clause(&clause);
     clause.actions.splice(..0, unpacking);
     clause
+}
+
+/// The rule, for inputs that are known. In `v1, ..., vk, e, e1, ..., en` it would match the last range anew for each
+/// place of `e`. If the rule only hands that range on, it becomes a variable for the tail.
+pub fn sharing_tails(program: &Program, rule: &Arc<Rule>) -> Arc<Rule> {
+    let Some((name, args)) = rule.conclusion.as_judgment() else { return rule.clone() };
+    let mut sequences = Vec::new();
+    for (arg, place) in args.iter().zip(program.places(name)).filter(|(_, place)| place.mode != Mode::Out) {
+        find_sequences(program, std::slice::from_ref(arg), &[place.sort], &mut sequences);
+    }
+    let mut shared = rule.clone();
+    for (number, (sequence, sort)) in sequences.into_iter().enumerate() {
+        let Some((front, last)) = last_range(sequence) else { continue };
+        if !front.iter().any(|item| matches!(item, Item::Range(..))) || !fits_any_tail(program, sort, &last) {
+            continue;
+        }
+        let mut changed = Rule::clone(&shared);
+        changed.conclusion.for_each_term_mut(&mut |term| {
+            term.walk_mut(&mut |part| {
+                if let Some((front, _)) = last_range(part).filter(|(_, other)| *other == last) {
+                    let parts = vec![TermKind::Seq(front.to_vec()).into(), var(&format!("tail {number}"))];
+                    *part = TermKind::Prim(Prim::Concat, parts).into();
+                }
+            })
+        });
+        let (own, left) = (Occurrences::of_terms([&last]), Occurrences::of_formulas(changed.formulas()));
+        if own.all.iter().all(|var| left.count(var.name) == 0) {
+            shared = Arc::new(changed);
+        }
+    }
+    shared
+}
+
+/// The items before the range that ends a sequence, and that range as a sequence of its own.
+fn last_range(term: &Term) -> Option<(&[Item], Term)> {
+    let TermKind::Seq(items) = &term.kind else { return None };
+    let (last @ Item::Range(..), front) = items.split_last()? else { return None };
+    Some((front, Term::from(TermKind::Seq(vec![last.clone()])).unplaced()))
+}
+
+/// Whether every sequence of the sort fits the pattern, as all of `l=e` fit `l1=e1, ..., ln=en`.
+fn fits_any_tail(program: &Program, sort: SortId, pattern: &Term) -> bool {
+    let signature = &program.signature;
+    let TermKind::Seq(items) = &pattern.kind else { return false };
+    let [Item::Range(element, bounds)] = &items[..] else { return false };
+    let Some(&element_sort) = signature.slots(program.trusted(sort), Head::LINK).first() else {
+        return false;
+    };
+    let (parts, sorts) = match &element.kind {
+        TermKind::Tuple(parts) => (&parts[..], signature.slots(element_sort, Head::TUPLE)),
+        _ => (std::slice::from_ref(element), std::slice::from_ref(&element_sort)),
+    };
+    let mut families = Vec::new();
+    let fits = |(part, &sort): (&Term, &SortId)| match &part.kind {
+        TermKind::Member { family, index } if !families.contains(&family.name) => {
+            families.push(family.name);
+            index.as_var().is_some_and(|index| index.name == bounds.index)
+                && signature.within(program.trusted(sort), signature.named(family.category))
+        }
+        _ => false,
+    };
+    bounds.from.kind == TermKind::Int(1.into())
+        && bounds.to.as_var().is_some()
+        && parts.len() == sorts.len()
+        && parts.iter().zip(sorts).all(fits)
 }
 
 /// The sequences that only constructors lie above, with their sorts.

@@ -56,3 +56,21 @@ equation count(_, n) = count(box(n), n + 1)
     assert_eq!(spun, End::Undecided(Doubt::Stopped(Stop::Spent)));
     assert_eq!(end(&definition, "count(done, 0)", &mut Budget::uncancellable(u64::MAX)), End::Normal);
 }
+
+#[test]
+fn a_step_inside_a_sequence_takes_one_pass_over_it() {
+    let records = Definition::open("examples/records.lan");
+    let work = |count: usize| {
+        let fields = |value: &str| {
+            format!("{{{}}}", (0..count).map(|at| format!("q{at}={value}")).collect::<Vec<_>>().join(", "))
+        };
+        let (start, budget) =
+            (records.term(&fields("if true then false else true")), &mut Budget::uncancellable(u64::MAX));
+        let options = RunOptions { max_steps: u64::MAX, trace: None };
+        let run = machine::run(&records.program, &[start], &[], options, budget);
+        assert_eq!(records.printer.state(&run.state), fields("false"));
+        u64::MAX - budget.left()
+    };
+    let (small, large) = (work(20), work(80));
+    assert!(large < 20 * small, "{small} units became {large}");
+}
