@@ -1,9 +1,11 @@
 //! Paths through large states, told by what each step changes.
 
+use std::hash::{Hash, Hasher};
+
 use machine::{Counterexample, Future, Misbehaviour, Path, Status};
 use model::wording::counted;
 use model::{Item, Term, TermKind};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHasher};
 
 use super::{
     finding::{Finding, rules_of_steps},
@@ -157,26 +159,44 @@ fn difference(old: &Term, new: &Term) -> (Term, Term) {
     (old, new)
 }
 
-/// Calls `visit` on each large part, innermost first. Returns the number of nodes.
-fn large_parts<'t>(term: &'t Term, visit: &mut dyn FnMut(&'t Term)) -> usize {
-    let mut size = 1;
-    term.for_each_child(&mut |child| size += large_parts(child, visit));
-    if size > LARGEST_SHOWN {
-        visit(term);
+/// A part of a term, with a hash that is made of its children's: hashing each part whole would be quadratic.
+struct Part<'t> {
+    term: &'t Term,
+    hash: u64,
+    nodes: usize,
+}
+
+/// Adds the term and then its parts, in the order of a walk. Returns its hash.
+fn list_parts<'t>(term: &'t Term, parts: &mut Vec<Part<'t>>) -> u64 {
+    let (at, mut hasher) = (parts.len(), FxHasher::default());
+    parts.push(Part { term, hash: 0, nodes: 0 });
+    term.for_each_child(&mut |child| list_parts(child, parts).hash(&mut hasher));
+    let nodes = parts.len() - at;
+    match nodes {
+        1 => term.hash(&mut hasher),
+        _ => term.as_cons().map(|(name, _)| name).hash(&mut hasher),
     }
-    size
+    parts[at] = Part { term, hash: hasher.finish(), nodes };
+    parts[at].hash
 }
 
 fn without_common_parts(own: &Term, other: &Term) -> Term {
-    fn elide(term: &mut Term, common: &FxHashSet<&Term>) {
+    /// `parts` starts with the term's own, and is left at those after it.
+    fn elide(term: &mut Term, parts: &mut &[Part], common: &FxHashMap<u64, &Term>) {
         // Only a whole term can be left out, and not a binder's scope or a row of a sequence.
-        if matches!(term.kind, TermKind::Cons(..) | TermKind::Map(_)) && common.contains(&*term) {
-            term.kind = TermKind::Missing;
+        if matches!(term.kind, TermKind::Cons(..) | TermKind::Map(_))
+            && common.get(&parts[0].hash) == Some(&&*term)
+        {
+            (term.kind, *parts) = (TermKind::Missing, &parts[parts[0].nodes..]);
+        } else {
+            *parts = &parts[1..];
+            term.for_each_child_mut(&mut |child| elide(child, parts, common));
         }
-        term.for_each_child_mut(&mut |child| elide(child, common));
     }
-    let (mut common, mut shown) = (FxHashSet::default(), own.clone());
-    large_parts(other, &mut |part| _ = common.insert(part));
-    elide(&mut shown, &common);
+    let (mut own_parts, mut other_parts, mut shown) = (Vec::new(), Vec::new(), own.clone());
+    list_parts(own, &mut own_parts);
+    list_parts(other, &mut other_parts);
+    let large = other_parts.iter().filter(|part| part.nodes > LARGEST_SHOWN);
+    elide(&mut shown, &mut &own_parts[..], &large.map(|part| (part.hash, part.term)).collect());
     shown
 }

@@ -133,10 +133,14 @@ impl<'a> Runner<'a> {
         self.language.tests.iter().map(|test| &**test)
     }
 
+    /// A test that passes is not drawn, which can take far longer than running it.
     pub fn test(&self, test: &Test, limit: Limit) -> Finding {
         let searches = matches!(test.claim, Claim::Behaves(..));
         let budget = &mut limit.budget(if searches { SEARCH_WORK } else { WORK });
-        self.painter.tested(test, &machine::test_within(&self.program, test, on_every_core(), &drop, budget))
+        match machine::test_within(&self.program, test, on_every_core(), &drop, budget) {
+            machine::TestResult::Passed(_) => Finding::passed(String::new()),
+            result => self.painter.tested(test, &result),
+        }
     }
 
     pub fn hunter(&self) -> super::Hunter<'a> {

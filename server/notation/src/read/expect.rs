@@ -27,7 +27,7 @@ pub(super) fn after(
     context: &Context,
 ) -> Option<Expected> {
     let goals = table.goals.get(&super::general::goal(table, wanted))?;
-    let scope = Scope { table, context, terminals: None, reserved: None, runtime: Vec::new() };
+    let scope = Scope { table, context, terminals: None, reserved: None, runtime: Default::default() };
     let lattice = lexer.lex(&format!("{text} {STOP}"), &scope);
     let Err(Failure::Stuck(position)) =
         Chart::new(table, &lattice, context.mode, context.cancelled).parse(goals)

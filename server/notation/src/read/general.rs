@@ -41,7 +41,7 @@ impl General {
     /// Whether the text has any reading as a pattern of the category. It builds no term and no message.
     pub fn accepts(&self, category: Symbol, text: &str) -> bool {
         let (table, context) = (&self.table, &Context::new(Mode::Rule));
-        let scope = Scope { table, context, terminals: None, reserved: None, runtime: Vec::new() };
+        let scope = Scope { table, context, terminals: None, reserved: None, runtime: Default::default() };
         let lattice = self.lexer.lex(text, &scope);
         let goals = &table.goals[&Goal::Sort(table.sorts.slot(category))];
         !matches!(
@@ -92,7 +92,7 @@ impl General {
             (Mode::Test, Wanted::Term(Some(_)), Goal::Sort(sort)) => Some(table.program_terminals(sort)),
             _ => None,
         };
-        let mut scope = Scope { table, context, terminals, reserved, runtime: Vec::new() };
+        let mut scope = Scope { table, context, terminals, reserved, runtime: Default::default() };
         let connectives = wanted != Wanted::Conclusion;
         let mut read = self.read_once(goals, connectives, span, &scope, map)?;
         if context.mode == Mode::Test && self.grammar.categories.iter().any(|category| category.runtime) {
@@ -100,7 +100,7 @@ impl General {
             read.0.for_each_term(&mut |term| {
                 term.walk(&mut |part| match part.kind {
                     TermKind::Name { sort, text } if self.lexer.is_runtime(table.sorts.of(sort)) => {
-                        scope.runtime.push(text)
+                        scope.runtime.insert(text.as_str());
                     }
                     _ => {}
                 })

@@ -5,7 +5,7 @@
 
 use model::{Comment, Grammar, Symbol};
 use regex_lite::Regex;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::table::{Cost, END, Owner, Table, Terminal};
 use super::{Context, Mode};
@@ -189,7 +189,7 @@ pub struct Scope<'a> {
     /// The terminals whose words are no names, if not all are.
     pub reserved: Option<Vec<bool>>,
     /// The words that stand for run-time names.
-    pub runtime: Vec<Symbol>,
+    pub runtime: FxHashSet<&'static str>,
 }
 
 pub fn name_pattern(pattern: &str) -> Result<Regex, regex_lite::Error> {
@@ -442,7 +442,7 @@ impl Lexer {
         if reserved > 0 && text.starts_with(is_greek) {
             return;
         }
-        let forced = scope.runtime.iter().any(|name| *name == word);
+        let forced = scope.runtime.contains(word);
         for (name, rank) in self.names.iter().zip(0..) {
             let len = name.len_in(text, word.len());
             let cost = match (name.runtime, context.mode) {
