@@ -153,7 +153,7 @@ pub(crate) fn holds_values(program: &Program, judgment: Symbol) -> bool {
 }
 
 /// Whether each step ends at a value, as with `e ⇓ v`. The value may evaluate to itself for ever.
-fn gives_values(program: &Program, judgment: Symbol) -> bool {
+pub(crate) fn gives_values(program: &Program, judgment: Symbol) -> bool {
     let (_, output) = program.transition(judgment)[program.subject(judgment)];
     let values = program.signature.named(Some(role::VALUE.into()));
     values != ANY && output.is_some_and(|output| program.places(judgment)[output].sort == values)

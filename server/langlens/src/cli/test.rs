@@ -107,6 +107,11 @@ pub fn run(args: Args) -> Result<Status> {
     }
     let Some(worst) = outcomes.iter().map(|outcome| outcome.finding.verdict).max() else {
         eprintln!("error: there are no tests to run");
+        if files.iter().any(|file| ide::Kind::of(file) == ide::Kind::Ott) {
+            eprintln!(
+                "  help: tests and properties go in a `.lan` file, which `langlens export --lan` starts"
+            );
+        }
         return Ok(if status == Status::Fine { Status::Open } else { status });
     };
     if !args.json {

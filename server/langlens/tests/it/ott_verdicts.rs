@@ -107,7 +107,10 @@ fn a_run_of_big_steps_ends_at_its_value() {
                  e1 ==> \\x:T.e\ne2 ==> v\ne {v/x} ==> v'\n---- :: app\ne1 e2 ==> v'\n\n\
                  e ==> true\ne1 ==> v\n---- :: yes\nif e then e1 else e2 ==> v\n\n\
                  e ==> false\ne2 ==> v\n---- :: no\nif e then e1 else e2 ==> v\n";
-    assert_works(&format!("{}{rules}", parts().0), "e {v/x}");
+    let text = format!("{}{rules}", parts().0);
+    assert_works(&text, "e {v/x}");
+    let found = ask(&text, "search", &["-e", PROGRAM]).stdout;
+    assert!(found.contains("Solution 1: false") && found.contains("1 final state"), "{found}");
 }
 
 #[test]
@@ -159,6 +162,13 @@ fn a_missing_flag_or_bindspec_is_named_and_is_no_counterexample() {
 }
 
 #[test]
+fn free_names_need_bindspecs() {
+    let text = edited(LAMBDA, &[(":: in\n", ":: in\n  | x notin fv ( e ) :: :: fresh\n")]);
+    let status = |text: &str| ask(text, "derive", &[r"y notin fv(\y:Bool. y)"]).status;
+    assert_eq!([status(&text), status(&edited(&text, &[("(+ bind x in e +)", "")]))], [0, 2]);
+}
+
+#[test]
 fn list_forms_are_as_long_as_their_dots_say() {
     assert_eq!(ask(TUPLES, "check", &["--json"]).stdout, "");
     assert_eq!(verdicts(TUPLES), SOUND);
@@ -185,6 +195,14 @@ fn natural_numbers_stay_natural() {
     assert_eq!([status((hom, ""), "2 - 1 = 1"), status((hom, ""), "1 - 2 = ?n")], [0, 2]);
     assert_eq!(status(("coq nat", "coq Z"), "1 - 2 = -1"), 0);
     assert_eq!(status((hom, "{{ coq (([[n1]] - [[n2]]) mod 256 = [[n3]]) }}"), "2 - 1 = 1"), 2);
+}
+
+#[test]
+fn keys_and_labels_are_names_though_a_prover_numbers_them() {
+    let store = edited(NUMBERS, &[("x ::= {{ lex alphanum }}", "x ::= {{ coq nat }}")]);
+    assert_eq!(ask(&store, "run", &["-e", "a := 2"]).stdout, "empty, a |-> 2; 2\n");
+    let record = edited(TUPLES, &[("k ::= {{ lex alphanum }}", "k ::=")]);
+    assert_eq!(ask(&record, "run", &["-e", "{a = {}, b = unit}.b"]).stdout, "unit\n");
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The side conditions whose notation says what they mean: lookups and freshness.
 
-use model::{Builtin, Element, Formula, Grammar, Judgment, Prim, Relation, Symbol, Term, Var};
+use model::{Builtin, Element, Formula, Grammar, Judgment, Prim, Relation, Symbol, Term, TermKind, Var};
 
 use super::lists::List;
 
@@ -63,23 +63,41 @@ impl Condition<'_> {
         category.is_some_and(|category| category.builtin == Some(builtin))
     }
 
+    /// Whether the first place is a name, and some bindspec says where such names are not free. None is
+    /// needed where a name never stands beside a part of its term.
+    fn knows_binders(&self) -> bool {
+        let names = self.places[0].category;
+        let terms = || {
+            self.grammar
+                .categories
+                .iter()
+                .flat_map(|line| line.productions.iter().map(move |it| (line, &it.term)))
+        };
+        let binds = |term: &Term| matches!(term.kind, TermKind::Bind { sort, .. } if Some(sort) == names);
+        let has = |term: &Term, sort| term.any(|part| part.as_var().is_some_and(|var| var.category == sort));
+        self.is(0, Builtin::Name)
+            && (terms().any(|(_, term)| term.any(binds))
+                || !terms()
+                    .any(|(line, term)| !line.environment && has(term, names) && has(term, Some(line.name))))
+    }
+
     fn when(&self, premise: Formula) -> Vec<Case> {
         vec![(vec![premise], self.terms())]
     }
 
     fn membership(&self, words: &[&str]) -> Option<Vec<Case>> {
-        let list = |place: usize| List::of(self.grammar, self.name, *self.places.get(place)?);
+        let list = |place: usize| List::of(self.grammar, self.name, *self.places.get(place)?, self.places);
         match *words {
-            ["_", "_", "=" | ":", "_"] => list(0)?.lookup(&self.places[1..], &[], false),
+            ["_", "_", "=" | ":", "_"] => list(0)?.lookup(&self.places[1..], &[], false, true),
             ["uniq" | "unique" | "distinct", "_"] | ["distinct", "dom", "_"] => list(0)?.uniqueness(),
             ["_", "in", "dom", "_"] => list(1)?.has_key(self.places[0]),
             ["_", "notin" | "#", "dom", "_"] => list(1)?.lacks_key(self.places[0]),
             ["_", "in", "_"] => list(1)?.has_key(self.places[0]),
             ["_", "notin", "_"] => list(1)?.lacks_key(self.places[0]),
             ["_", "notin", "fv", "_"] | ["_", "#", "_"] | ["_", "fresh", "in" | "for", "_"] => self
-                .is(0, Builtin::Name)
+                .knows_binders()
                 .then(|| self.when(Formula::relation(Relation::Fresh, self.term(0), self.term(1)))),
-            ["_", "in", "fv", "_"] => self.is(0, Builtin::Name).then(|| {
+            ["_", "in", "fv", "_"] => self.knows_binders().then(|| {
                 self.when(Formula::relation(
                     Relation::In,
                     self.term(0),
@@ -88,7 +106,12 @@ impl Condition<'_> {
             }),
             [ref entry @ .., "in", "_"] if !entry.contains(&"not") => {
                 let (_, parts) = self.places.split_last().filter(|(_, parts)| !parts.is_empty())?;
-                list(parts.len())?.lookup(parts, entry, true)
+                list(parts.len())?.lookup(
+                    parts,
+                    entry,
+                    true,
+                    self.is(0, Builtin::Name) || self.is(0, Builtin::Int),
+                )
             }
             _ => None,
         }

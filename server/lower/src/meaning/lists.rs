@@ -24,7 +24,8 @@ struct Entry {
 }
 
 impl List {
-    pub fn of(grammar: &Grammar, condition: Symbol, whole: Var) -> Option<List> {
+    /// `sought` are the places of the condition.
+    pub fn of(grammar: &Grammar, condition: Symbol, whole: Var, sought: &[Var]) -> Option<List> {
         let sort = whole.category?;
         let is_environment = grammar.category(&sort)?.environment;
         let mut list = List { condition, whole, empties: Vec::new(), entries: Vec::new(), is_environment };
@@ -43,8 +44,9 @@ impl List {
                 let slot = |&slot: &Var| if slot == older[0] { Term::from(whole) } else { part(slot) };
                 Term::from(TermKind::Cons(name, slots.iter().map(slot).collect()))
             };
-            // In `G , assumption` the forms of an assumption are the entries.
-            let inner = parts[0].category.filter(|_| parts.len() == 1);
+            // In `G , assumption` the forms of an assumption are the entries, unless a whole one is sought.
+            let is_sought = sought.len() == 2 && sought[0].category == parts[0].category;
+            let inner = parts[0].category.filter(|_| parts.len() == 1 && !is_sought);
             let forms: Vec<&Production> = inner.iter().flat_map(|sort| grammar.productions(sort)).collect();
             if forms.is_empty() {
                 list.entries.push(Entry::new(production, pattern(&|slot| Term::from(own(slot))), &parts)?);
@@ -59,8 +61,15 @@ impl List {
         (!list.empties.is_empty() && !list.entries.is_empty()).then_some(list)
     }
 
-    /// `x : T in G`, whose entry is `written` so and whose list comes last, or `G ( x ) = T`.
-    pub fn lookup(&self, parts: &[Var], written: &[&str], comes_last: bool) -> Option<Vec<Case>> {
+    /// `x : T in G`, whose entry is `written` so and whose list comes last, or `G ( x ) = T`. Where the
+    /// first part is a term, as in `S <: T in C`, the list is a set, and no entry `hides` another.
+    pub fn lookup(
+        &self,
+        parts: &[Var],
+        written: &[&str],
+        comes_last: bool,
+        hides: bool,
+    ) -> Option<Vec<Case>> {
         let sorts = |parts: &[Var]| parts.iter().map(|part| part.category).collect::<Vec<_>>();
         let fitting: Vec<&Entry> =
             self.entries.iter().filter(|it| sorts(&it.parts) == sorts(parts)).collect();
@@ -80,7 +89,7 @@ impl List {
             return Some(vec![(vec![premise], terms(Term::from(self.whole), parts))]);
         }
         let older = |entry: &Entry| {
-            let differs = std::ptr::eq(entry, wanted).then(|| entry.differs(parts[0]));
+            let differs = (hides && std::ptr::eq(entry, wanted)).then(|| entry.differs(parts[0]));
             let premises = differs.into_iter().chain([self.again(terms(Term::from(self.whole), parts))]);
             (premises.collect(), terms(entry.pattern.clone(), parts))
         };

@@ -25,6 +25,29 @@ impl Definition {
         !has_role && empty.len() == 1 && !entries.is_empty() && entries.iter().all(is_entry)
     }
 
+    /// Whether the sort is the key of a store or the label of a field, and no condition computes with it.
+    pub(super) fn only_names_entries(&self, sort: usize) -> bool {
+        let leads = |elements: &[Element], whole: usize| {
+            let mut parts = elements.iter().filter_map(Element::as_slot).filter(|slot| slot.sort != whole);
+            parts.next().is_some_and(|key| key.sort == sort) && parts.next().is_some()
+        };
+        let is_keyed = |production: &Production| {
+            let has_fields =
+                |it: &Element| matches!(it, Element::List(list) if leads(&list.item, usize::MAX));
+            let is_entry = production.slots().filter(|slot| slot.sort == production.sort).count() == 1;
+            (is_entry && leads(&production.elements, production.sort))
+                || production.elements.iter().any(has_fields)
+        };
+        let is_operation = |run: &[Element]| {
+            let is_operator = |token| ["+", "-", "*", "<", "<=", ">", ">="].contains(&token);
+            run[1].as_token().is_some_and(is_operator)
+                && [&run[0], &run[2]].iter().all(|it| it.as_slot().is_none_or(|slot| slot.sort == sort))
+                && run.iter().any(|it| it.as_slot().is_some())
+        };
+        self.productions.iter().any(is_keyed)
+            && !self.productions.iter().any(|it| it.elements.windows(3).any(is_operation))
+    }
+
     /// Gives `G , G'` and `G , x1 : T1 , .. , xn : Tn` their meanings, where `G , x : T` adds one entry.
     pub(super) fn find_extensions(&mut self) {
         for index in 0..self.productions.len() {

@@ -198,8 +198,7 @@ fn spaced(definition: &Definition, elements: &[Element]) -> Vec<model::Element> 
         let before = place.checked_sub(1).map(|before| elements[before].as_token());
         let is_selection =
             before == Some(Some(".")) && place == 2 && elements[0].as_token().is_none() && last.is_none();
-        let is_in_angles =
-            (before == Some(Some("<")) && angled) || (element.as_token() == Some(">") && angled);
+        let is_in_angles = angled && (before == Some(Some("<")) || element.as_token() == Some(">"));
         if before.is_some_and(|before| !before.is_some_and(opens))
             && !element.as_token().is_some_and(closes)
             && !is_selection

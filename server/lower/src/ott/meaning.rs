@@ -17,7 +17,7 @@ const BRACKETS: [&str; 6] = ["{", "}", "[", "]", "(", ")"];
 const REPLACED_BY: [&str; 8] = [":=", "|->", "~>", "->", "<-", "↦", "←", "\\"];
 
 impl Declarer<'_> {
-    /// Provers also represent names by numbers, so a sort that is bound or substituted for is none.
+    /// Provers also represent names by numbers, so a sort that is bound, substituted for or a key is none.
     pub fn find_numbers(&mut self) {
         for index in 0..self.definition.sorts.len() {
             let sort = &self.definition.sorts[index];
@@ -29,6 +29,7 @@ impl Declarer<'_> {
                 (SortKind::Metavar, None) => {
                     types().next().is_some()
                         && types().all(|ty| SIGNED.contains(&ty) || UNSIGNED.contains(&ty))
+                        && !self.definition.only_names_entries(index)
                 }
                 _ => false,
             };

@@ -85,14 +85,14 @@ impl Contest<'_> {
 
     /// Whether a rule takes no step, or one after another.
     fn takes_many_steps(&self, rival: &Rival) -> bool {
+        let builds_on_steps = rival.others.iter().any(|&it| self.uses(rival.production, it))
+            || self.rules_of(rival.production).any(|it| self.evaluates_operands(it));
         self.rules_of(rival.production).any(|rule| {
             let steps: Vec<_> = rule.premises.iter().filter_map(|premise| self.states(premise)).collect();
             let stays =
                 self.states(&rule.conclusion).is_some_and(|(from, to)| from == to && steps.is_empty());
             let goes_on = |at: usize| steps[..at].iter().any(|(_, reached)| *reached == steps[at].0);
-            (stays && rival.others.iter().any(|&it| self.uses(rival.production, it)))
-                || (stays && self.rules_of(rival.production).any(|it| self.evaluates_operands(it)))
-                || (0..steps.len()).any(goes_on)
+            (stays && builds_on_steps) || (0..steps.len()).any(goes_on)
         })
     }
 

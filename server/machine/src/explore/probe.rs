@@ -3,15 +3,14 @@
 //! Most of those about a bag name a few elements and leave the rest alone. Such a question is *local*: its
 //! answer depends only on the elements that it picked, and is cached by them.
 
-use model::{Formula, Item, Prim, Proposition, Relation, Symbol, Term, TermKind};
+use model::{Formula, FormulaKind, Item, Prim, Proposition, Relation, Symbol, Term, TermKind, role};
 
 use crate::{
     Program,
     clause::{Action, Binders, Clause, Way, any, numbered_variables},
     declarative::{contexts, subtyping},
-    emit::computes,
     heap::Head,
-    run::step_formula,
+    run::{gives_values, step_formula},
     variables::Occurrences,
 };
 
@@ -116,7 +115,13 @@ pub fn successors(program: &Program, judgment: Symbol, way: Way) -> Clause {
     for (at, _) in transition.iter().enumerate().filter(|(_, pair)| pair.1.is_none()) {
         after[at] = before[at].clone();
     }
-    Clause { way, ..Clause::new(before, vec![step], after) }
+    let mut body = vec![step];
+    if way == Way::Strict && gives_values(program, judgment) {
+        let is_value =
+            FormulaKind::Is(Box::new(before[program.subject(judgment)].clone()), role::VALUE.into());
+        body.insert(0, Action::Premise(FormulaKind::Not(Box::new(is_value.into())).into()));
+    }
+    Clause { way, ..Clause::new(before, body, after) }
 }
 
 /// Makes the probes for the states of one judgment.
@@ -180,7 +185,7 @@ impl<'p> Prober<'p> {
 
 /// The pattern without the parts that it computes from other elements.
 fn outline(mut pattern: Term) -> Term {
-    if computes(&pattern) {
+    if !pattern.is_plain() {
         match &mut pattern.kind {
             TermKind::Cons(_, args) => *args = std::mem::take(args).into_iter().map(outline).collect(),
             _ => return any(),

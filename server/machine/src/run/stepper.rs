@@ -176,7 +176,9 @@ pub(crate) fn step_formula(program: &Program, judgment: Symbol, from: &[Term], t
 pub(crate) fn check_steps(program: &Program, judgment: Symbol, width: usize) -> Result<(), Doubt> {
     let transition = program.transition(judgment);
     if transition.iter().all(|(_, output)| output.is_none()) {
-        let why = format!("there is no judgment `@{judgment}` whose output can be its next input");
+        let why = format!(
+            "there is no judgment `@{judgment}` whose output can be its next input; `derive` takes any judgment"
+        );
         return Err(Doubt::Unrunnable(why));
     } else if transition.len() != width {
         return Err(Doubt::Unrunnable(format!("a state of `@{judgment}` has {} terms", transition.len())));
