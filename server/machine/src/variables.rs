@@ -7,6 +7,16 @@ pub fn family_name(family: Var) -> Symbol {
     Symbol::new(&format!("{}[]", family.name))
 }
 
+/// Whether the term has a range, or a member of a family.
+pub fn has_dots(term: &Term) -> bool {
+    term.any(|part| match &part.kind {
+        TermKind::Seq(items) | TermKind::Map(items) | TermKind::Set(items) | TermKind::Bag(items) => {
+            items.iter().any(|item| matches!(item, Item::Range(..)))
+        }
+        kind => matches!(kind, TermKind::Member { .. }),
+    })
+}
+
 /// Each occurrence of a variable, but for the index of a range within that range. A family occurs
 /// under its [`family_name`], with no category.
 #[derive(Default)]

@@ -60,8 +60,8 @@ pub fn sharing_rests(
     clause
 }
 
-/// The rule, for inputs that are known. In `v1, ..., vk, e, e1, ..., en` it would match the last range anew for each
-/// place of `e`. If the rule only hands that range on, it becomes a variable for the tail.
+/// The rule, for inputs that are known: a last range that it only hands on becomes a variable for the tail.
+/// In `v1, ..., vk, e, e1, ..., en` that range would be matched anew for each place of `e`.
 pub fn sharing_tails(program: &Program, rule: &Arc<Rule>) -> Arc<Rule> {
     let Some((name, args)) = rule.conclusion.as_judgment() else { return rule.clone() };
     let mut sequences = Vec::new();
@@ -71,7 +71,7 @@ pub fn sharing_tails(program: &Program, rule: &Arc<Rule>) -> Arc<Rule> {
     let mut shared = rule.clone();
     for (number, (sequence, sort)) in sequences.into_iter().enumerate() {
         let Some((front, last)) = last_range(sequence) else { continue };
-        if !front.iter().any(|item| matches!(item, Item::Range(..))) || !fits_any_tail(program, sort, &last) {
+        if front.is_empty() || !fits_any_tail(program, sort, &last) {
             continue;
         }
         let mut changed = Rule::clone(&shared);

@@ -96,6 +96,16 @@ impl<'c> Mentions<'c> {
             });
         closed.then_some(bounds)
     }
+
+    /// The ends of `ej, ..., en`, if the member is `ej` and no range of its family goes on past `en`.
+    fn started_by(&self, member: &Mention) -> Option<&'c Bounds> {
+        let listed = self.all.iter().filter(|mention| mention.family == member.family && mention.listed);
+        let mut ranges = listed.filter_map(|mention| mention.over);
+        let starts =
+            |over: &&Bounds| over.from.as_var().is_some() && over.from.unplaced() == member.index.unplaced();
+        let bounds = ranges.clone().find(starts)?;
+        ranges.all(|other| other.to.unplaced() == bounds.to.unplaced()).then_some(bounds)
+    }
 }
 
 fn is_zero(term: &Term) -> bool {
@@ -116,7 +126,7 @@ pub fn extents(clause: &Clause) -> Vec<Extent> {
         }
     }
     let extent = |mention: &Mention| {
-        let bounds = found.ends(mention.family)?;
+        let bounds = found.ends(mention.family).or_else(|| found.started_by(mention))?;
         mention.over.is_none_or(|over| !same_ends(over, bounds)).then(|| Extent {
             family: mention.family,
             index: mention.index.unplaced(),

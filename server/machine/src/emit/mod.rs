@@ -20,7 +20,7 @@ use crate::{
     engine::Machine,
     heap::{Head, Ref},
     signature::{ANY, SortId},
-    variables::Occurrences,
+    variables::{Occurrences, has_dots},
 };
 
 /// A match that is put off.
@@ -125,7 +125,10 @@ impl Emitter<'_, '_> {
             self.avoided = Some((terms.collect(), with(Use::Input).count()));
         }
         self.binders = Some(Vec::new());
-        for at in with(Use::Input).chain(with(Use::Hidden)).chain(with(Use::Output)) {
+        // What the other inputs fix cuts short the ways to divide a sequence.
+        let mut inputs: Vec<usize> = with(Use::Input).collect();
+        inputs.sort_by_key(|&at| has_dots(&clause.inputs[at]));
+        for at in inputs.into_iter().chain(with(Use::Hidden)).chain(with(Use::Output)) {
             let pattern = &clause.inputs[at];
             self.passed = use_of(at) == Use::Output;
             self.pattern(Operand::reg(at as Reg), pattern, sorts.get(at).copied().unwrap_or(ANY));

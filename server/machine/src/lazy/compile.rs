@@ -18,7 +18,7 @@ use crate::{
     heap::{Head, Heap},
     procs::arity,
     signature::ANY,
-    variables::Occurrences,
+    variables::{Occurrences, has_dots},
 };
 
 enum Job<'p> {
@@ -79,16 +79,6 @@ pub fn is_field(term: &Term) -> bool {
     matches!(term.kind, TermKind::Name { sort, .. } if sort == model::Functional::FIELD_NAMES)
 }
 
-/// Whether the term has a part that only the ordinary code of its whole clause can give a meaning.
-fn has_dots(term: &Term) -> bool {
-    term.any(|part| match &part.kind {
-        TermKind::Seq(items) | TermKind::Map(items) | TermKind::Set(items) | TermKind::Bag(items) => {
-            items.iter().any(|item| matches!(item, model::Item::Range(..)))
-        }
-        kind => matches!(kind, TermKind::Member { .. }),
-    })
-}
-
 impl<'p> Compiler<'_, 'p> {
     fn question(&mut self, question: &Question) {
         let mut dropped = Label::default();
@@ -112,6 +102,7 @@ impl<'p> Compiler<'_, 'p> {
         let (program, count) = (self.code.machine.program, arity(function));
         let args: Vec<Operand> = (0..count as u32).map(Operand::reg).collect();
         self.code.push(Instr::Lazy(Lazy::Step));
+        // Only the ordinary code of a whole clause can give dots a meaning.
         let mut dotted = false;
         for clause in &function.clauses {
             clause.patterns.iter().chain([&clause.body]).for_each(|term| dotted |= has_dots(term));

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use machine::{Doubt, End, RunOptions};
+use machine::{Doubt, End, RunOptions, Verdict};
 use model::{Budget, Stop};
 
 use crate::support::Definition;
@@ -55,6 +55,20 @@ equation count(_, n) = count(box(n), n + 1)
     let spun = end(&definition, "spin(done, 0)", &mut Budget::new(u64::MAX, &cancelled));
     assert_eq!(spun, End::Undecided(Doubt::Stopped(Stop::Spent)));
     assert_eq!(end(&definition, "count(done, 0)", &mut Budget::uncancellable(u64::MAX)), End::Normal);
+}
+
+#[test]
+fn a_label_that_is_given_is_found_in_one_pass() {
+    let records = Definition::open("examples/records.lan");
+    let work = |count: usize| {
+        let fields: Vec<_> = (0..count).map(|at| format!("q{at}:Bool")).collect();
+        let question = records.formula(&format!("{{{}}} has q{} : ?T", fields.join(", "), count - 1));
+        let budget = &mut Budget::uncancellable(u64::MAX);
+        assert!(matches!(machine::derive(&records.program, &question, &[], budget), Verdict::Proved(_)));
+        u64::MAX - budget.left()
+    };
+    let (small, large) = (work(20), work(80));
+    assert!(large < 6 * small, "{small} units became {large}");
 }
 
 #[test]
