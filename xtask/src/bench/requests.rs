@@ -1,4 +1,6 @@
-//! The time that an editor waits for each request, asked right after an edit.
+//! The time that an editor waits for each request, asked right after an edit, in each kind of file.
+
+mod files;
 
 use std::{
     process::Command,
@@ -9,48 +11,58 @@ use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 use test_client::Client;
 
+use self::files::{FILES, File, PAPER, Request};
 use super::edit::{BETWEEN_KEYS, paper_style};
 use super::{Bench, median};
 
-const ROUNDS: usize = 15;
+/// In rules, definitions, statements or methods.
+const SIZES: [usize; 3] = [50, 500, 5000];
+const ROUNDS: usize = 11;
 const MOST_POLLS: usize = 1000;
 /// How many rules of each judgment the extension asks for at first.
 const PREVIEWED: usize = 120;
 
-/// A name, a method, the text at the cursor, and a part of the right answer.
-const REQUESTS: [(&str, &str, &str, &str); 8] = [
-    ("hover", "hover", "pairAAB(e1, e2) :", "typing rule"),
-    ("completion", "completion", "e1 e2 : T2", "pairAAA(e1, e2)"),
-    ("semantic tokens", "semanticTokens/full", "", "data"),
-    ("references", "references", "pairAAB(e1, e2) :", "range"),
-    ("outline", "documentSymbol", "", "T-App"),
-    ("rename", "rename", "pairAAB(e1, e2) :", "couple"),
-    ("format", "formatting", "", "-----"),
-    ("preview", "preview", "", "T-App"),
-];
-
 pub fn run(bench: &Bench) -> Result<()> {
-    for rules in [500, 5000] {
-        let folder = tempfile::tempdir()?;
-        let uri = test_client::uri(&folder.path().join("large.lan"));
-        let mut client =
-            Client::start(Command::new(&bench.langlens).arg("lsp"), json!({ "capabilities": {} }));
-        client.open(&uri, "lan", &paper_style(rules)?);
-        client.diagnostics(&uri);
-        for request in REQUESTS {
-            let mut times = Vec::new();
-            for _ in 0..ROUNDS {
-                std::thread::sleep(BETWEEN_KEYS);
-                client.replace(&uri, "--- Beta", "--- BetaA");
-                times.push(timed(&mut client, &uri, request)?);
-            }
-            bench.report(&format!("{rules} rules: {}", request.0), median(times), None);
-        }
-        if rules == 500 {
-            beside_search(bench, &mut client, &uri)?;
-        }
-        ensure!(client.shut_down().success(), "the server did not end well");
+    FILES.iter().try_for_each(|file| SIZES.iter().try_for_each(|size| measure(bench, file, *size)))
+}
+
+fn measure(bench: &Bench, file: &File, size: usize) -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    // By their place and name, the queries are attached to this definition.
+    std::fs::write(folder.path().join("small.lan"), paper_style(SIZES[0])?)?;
+    let stem = if file.extension == "lsql" { "queries" } else { "large" };
+    let uri = test_client::uri(&folder.path().join(stem).with_extension(file.extension));
+    let mut client = Client::start(Command::new(&bench.langlens).arg("lsp"), json!({ "capabilities": {} }));
+    client.open(&uri, file.extension, &(file.text)(bench, size)?);
+    let is_sound = |found: Vec<Value>| found.iter().all(|it| it["severity"] != 1);
+    ensure!(is_sound(client.diagnostics(&uri)), "the {} file has an error", file.name);
+
+    let [mut old, mut new] = file.edit;
+    let mut report = |client: &mut Client, name: &str, wait: &dyn Fn(&mut Client) -> Result<Duration>| {
+        let round = |_| {
+            std::thread::sleep(BETWEEN_KEYS);
+            client.replace(&uri, old, new);
+            (old, new) = (new, old);
+            wait(client)
+        };
+        let times = (0..ROUNDS).map(round).collect::<Result<_>>()?;
+        bench.report(&format!("{}, {size}: {name}", file.name), median(times), None);
+        anyhow::Ok(())
+    };
+    report(&mut client, "diagnostics", &|client| {
+        super::once(&mut || {
+            ensure!(is_sound(client.diagnostics(&uri)), "an edit to the {} file gave an error", file.name);
+            Ok(())
+        })
+    })?;
+    let known = std::cell::RefCell::new(json!(""));
+    for request in file.requests {
+        report(&mut client, request.0, &|client| timed(client, &uri, *request, &mut known.borrow_mut()))?;
     }
+    if (file.name, size) == (PAPER.name, 500) {
+        beside_search(bench, &mut client, &uri)?;
+    }
+    ensure!(client.shut_down().success(), "the server did not end well");
     Ok(())
 }
 
@@ -65,23 +77,25 @@ fn beside_search(bench: &Bench, client: &mut Client, uri: &str) -> Result<()> {
     };
     let search = (0..MOST_POLLS).find_map(offered).context("no lens offers a deeper search")?;
     let id = client.ask("workspace/executeCommand", search);
-    for request in &REQUESTS[..2] {
+    for request in &PAPER.requests[..2] {
         let round = |_| {
             std::thread::sleep(BETWEEN_KEYS);
-            timed(client, uri, *request)
+            timed(client, uri, *request, &mut Value::Null)
         };
         let times = (0..ROUNDS).map(round).collect::<Result<_>>()?;
-        bench.report(&format!("500 rules: {} in a deep search", request.0), median(times), None);
+        bench.report(&format!("paper, 500: {} in a deep search", request.0), median(times), None);
     }
     client.notify("$/cancelRequest", json!({ "id": id }));
     ensure!(client.response(id).get("error").is_some(), "the search ended before the requests did");
     Ok(())
 }
 
+/// `known` is the id of the last semantic tokens.
 fn timed(
     client: &mut Client,
     uri: &str,
-    (name, method, cursor, part): (&str, &str, &str, &str),
+    (name, method, cursor, part): Request,
+    known: &mut Value,
 ) -> Result<Duration> {
     let parameters = json!({
         "textDocument": { "uri": uri },
@@ -89,13 +103,15 @@ fn timed(
         "most": PREVIEWED,
         "position": client.find(uri, cursor),
         "context": if method == "references" { json!({ "includeDeclaration": true }) } else { Value::Null },
-        "newName": "couple",
+        "newName": if cursor.starts_with(char::is_uppercase) { "Couple" } else { "couple" },
         "options": { "tabSize": 4, "insertSpaces": true },
+        "previousResultId": known,
     });
     let family = if method == "preview" { "langlens" } else { "textDocument" };
     let start = Instant::now();
     let answer = client.request(&format!("{family}/{method}"), parameters);
     let time = start.elapsed();
     ensure!(answer.to_string().contains(part), "{name} gave {:.300}", answer.to_string());
+    answer.get("resultId").inspect(|id| known.clone_from(id));
     Ok(time)
 }
