@@ -18,11 +18,12 @@ use refine::{Answer, Doubt, Query, Solver};
 pub use self::process::become_z3_if_asked;
 use self::process::{Interruption, Process};
 
-/// Z3 is asked to give up after this long, and is killed after twice as long.
-const TIME_LIMIT: Duration = Duration::from_secs(1);
+/// Z3's own count of its work on a query, about a second's worth. Unlike a time, it gives one verdict on a busy
+/// machine and on an idle one.
+const WORK_LIMIT: u32 = 10_000_000;
 
-/// What a new process may take to load.
-const START_LIMIT: Duration = Duration::from_secs(3);
+/// A process that is silent for this long is killed.
+const TIME_LIMIT: Duration = Duration::from_secs(5);
 
 /// After this many processes in a row have settled nothing, no more are started for a while, so that
 /// a broken Z3 does not cost a time-out for each obligation.
@@ -92,8 +93,8 @@ impl Z3 {
             doubt(format!("`{}` does not work as Z3 ({why}); {INSTALL}", path.display()), LOOK_UP)
         };
         let mut process = Process::start(&path).map_err(|error| failed(&error.to_string()))?;
-        let options = format!("(set-option :timeout {})\n(push 1)\n", TIME_LIMIT.as_millis());
-        match process.ask(options, START_LIMIT, cancelled) {
+        let options = format!("(set-option :rlimit {WORK_LIMIT})\n(push 1)\n");
+        match process.ask(options, TIME_LIMIT, cancelled) {
             Ok(_) => Ok(process),
             Err(interruption) => Err(failed(interruption.describe())),
         }
@@ -135,18 +136,16 @@ fn exchange(
     query: &Query,
     cancelled: &dyn Fn() -> bool,
 ) -> Result<Answer, Interruption> {
-    let reply = process.ask(format!("(pop 1)\n(push 1)\n{}", query.script), 2 * TIME_LIMIT, cancelled)?;
+    let reply = process.ask(format!("(pop 1)\n(push 1)\n{}", query.script), TIME_LIMIT, cancelled)?;
     Ok(match reply.trim() {
         "unsat" => Answer::Unsatisfiable,
         "sat" if query.shown.is_empty() => Answer::Satisfiable(String::new()),
         "sat" => Answer::Satisfiable(process.ask(
             format!("(get-value ({}))\n", query.shown),
-            2 * TIME_LIMIT,
+            TIME_LIMIT,
             cancelled,
         )?),
-        "unknown" => {
-            Answer::Unknown(doubt(format!("Z3 could not settle it in {} s", TIME_LIMIT.as_secs()), SIMPLIFY))
-        }
+        "unknown" => Answer::Unknown(doubt("Z3 could not settle it within its budget", SIMPLIFY)),
         // After an error Z3 goes on without the assertion, so its answer means nothing.
         other => {
             let first: String = other.lines().next().unwrap_or_default().chars().take(200).collect();
@@ -164,7 +163,10 @@ fn doubt(reason: impl Into<String>, remedy: &str) -> Doubt {
 
 impl From<Interruption> for Doubt {
     fn from(interruption: Interruption) -> Doubt {
-        let remedy = format!("it is started again for the next obligation; if this goes on, {INSTALL}");
+        let remedy = match interruption {
+            Interruption::TimedOut => SIMPLIFY.into(),
+            _ => format!("it is started again for the next obligation; if this goes on, {INSTALL}"),
+        };
         doubt(format!("Z3 gave no answer: {}", interruption.describe()), &remedy)
     }
 }

@@ -110,6 +110,18 @@ fn a_z3_that_dies_or_hangs_costs_one_obligation() {
 }
 
 #[test]
+fn a_query_that_spends_its_work_leaves_the_next_all_of_its_own() {
+    // A hundredth of the work, so that no machine is too busy to do it in time.
+    let project = project("sed -u '/:rlimit/s/00)/)/' | \"$REAL\" \"$@\"");
+    let irrational = "def a = \\x y -> if x > 0 && y > 0 then div 1 (x * x - 2 * y * y) else 0";
+    project.write("a.fun", format!("{irrational}\ndef b = \\y -> div 1 (y - 7)\n"));
+    let found = findings(&mut command(&project));
+    assert_eq!((found.len(), codes(&found)[0], &found[1]["severity"]), (2, "undecided", &json!("error")));
+    assert!(found[0]["message"].as_str().unwrap().ends_with("within its budget"), "{found:?}");
+    assert_eq!(pids(&project).len(), 1);
+}
+
+#[test]
 fn nothing_is_proved_by_a_program_that_is_not_z3() {
     for script in ["exit 0", "while read a; do echo '(error \"x\")'; echo unsat; echo end; done"] {
         assert_eq!(codes(&findings(&mut command(&project(script)))), ["undecided"; 2]);
