@@ -102,6 +102,16 @@ fn contexts_need_no_contextrules() {
 }
 
 #[test]
+fn frames_need_no_contextrules() {
+    let frames =
+        "F :: 'F_' ::=\n  | [] e :: :: l\n  | v [ ] :: :: r\n  | if [] then e1 else e2 :: :: if\nformula ::";
+    let axioms = LAMBDA.split_once(CONGRUENCES).unwrap().0;
+    let text =
+        edited(axioms, &[("formula ::", frames), ("  | e1 e2 ::", "  | F [ e ] :: M :: plug\n  | e1 e2 ::")]);
+    assert_works(&(text + "e --> e'\n---- :: inside\nF[e] --> F[e']\n"), "e {v/x}");
+}
+
+#[test]
 fn a_run_of_big_steps_ends_at_its_value() {
     let rules = "defn\ne ==> v :: :: eval :: 'B_' by\n\n---- :: value\nv ==> v\n\n\
                  e1 ==> \\x:T.e\ne2 ==> v\ne {v/x} ==> v'\n---- :: app\ne1 e2 ==> v'\n\n\

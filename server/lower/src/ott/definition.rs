@@ -68,8 +68,8 @@ pub struct Sort {
     pub within: Vec<usize>,
     /// For a context, the sorts of the whole and of the hole.
     pub context: Option<(usize, usize)>,
-    /// A context whose productions hold contexts, where those of `contextrules` hold the hole.
-    pub(super) is_recursive: bool,
+    /// A context by its shape, that no `contextrules` line declares.
+    pub(super) is_inferred: bool,
     /// A metavar or indexvar whose members are integers.
     pub numeric: bool,
     /// It is numeric, and no prover type gives it a sign.

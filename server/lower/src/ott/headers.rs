@@ -300,7 +300,7 @@ fn sort(name: Symbol, kind: SortKind, origin: Origin) -> Sort {
         numeric: false,
         natural: false,
         unsigned: false,
-        is_recursive: false,
+        is_inferred: false,
         prefix: "".into(),
     }
 }

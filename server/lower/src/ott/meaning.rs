@@ -123,7 +123,7 @@ impl Declarer<'_> {
         if let [context, term] = all[..]
             && let Some((whole, hole)) = definition.sorts[context.slot.sort].context
             && (whole, hole) == (production.sort, definition.top(term.slot.sort))
-            && (definition.sorts[context.slot.sort].is_recursive
+            && (definition.sorts[context.slot.sort].is_inferred
                 || texts().next().is_none()
                 || texts().any(|text| text.contains("appctx_")))
         {

@@ -130,7 +130,7 @@ impl<'a> Declarer<'a> {
         for index in 0..self.written.len() {
             let (definition, production) = (&self.definition, &self.definition.productions[index]);
             let sort = &definition.sorts[production.sort];
-            let Some((whole, hole)) = sort.context.filter(|_| !production.meta && !sort.is_recursive) else {
+            let Some((whole, hole)) = sort.context.filter(|_| !production.meta && !sort.is_inferred) else {
                 continue;
             };
             let Some((item, range)) = self.place_of(index) else { continue };
