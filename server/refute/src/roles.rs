@@ -220,7 +220,7 @@ pub fn reductions(language: &Language) -> Vec<&Judgment> {
 }
 
 /// If just one judgment types the terms that just one rewrites in small steps, gives the two their roles'
-/// names. Says which it has renamed.
+/// names. Says which it has renamed, and which were chosen before.
 pub fn name_judgments(language: &mut Language) -> Vec<String> {
     let (grammar, reductions) = (&*language.grammar, reductions(language));
     let is_pair = |(typing, step): &(&Judgment, &Judgment)| {
@@ -231,12 +231,27 @@ pub fn name_judgments(language: &mut Language) -> Vec<String> {
     let pair = only(pairs.filter(is_pair)).into_iter();
     let roles = pair.flat_map(|(typing, step)| [(typing.clone(), role::TYPE_OF), (step.clone(), role::STEP)]);
     let renamed: Vec<_> = roles.filter(|(judgment, role)| judgment.name != *role).collect();
+    let chosen = inferred_choices(grammar);
     let name = |(judgment, role): &(Judgment, &str)| {
         let shown = Printer::new(&language.grammar).judgment(judgment);
         rename(language, judgment.name, (*role).into());
         guess(&shown, role)
     };
-    renamed.iter().map(name).collect()
+    chosen.into_iter().chain(renamed.iter().map(name)).collect()
+}
+
+/// The roles that were inferred for a judgment, where another has places of the same categories.
+fn inferred_choices(grammar: &Grammar) -> Vec<String> {
+    let sorts = |it: &Judgment| it.places.iter().map(|it| base(grammar, it.var.category)).collect::<Vec<_>>();
+    let choice = |role: &str| {
+        let taken = grammar.judgment(role).filter(|_| grammar.inferred)?;
+        let mut others =
+            grammar.judgments.iter().filter(|it| it.name != role && !grammar.conditions.contains(&it.name));
+        others
+            .any(|other| sorts(other) == sorts(taken))
+            .then(|| guess(&Printer::new(grammar).judgment(taken), role))
+    };
+    [role::TYPE_OF, role::STEP].into_iter().filter_map(choice).collect()
 }
 
 fn rename(language: &mut Language, old: Symbol, new: Symbol) {

@@ -62,6 +62,13 @@ fn a_closure_is_not_the_step() {
 }
 
 #[test]
+fn a_pass_says_which_of_two_reductions_it_is_about() {
+    let report = |text: &str| ask(text, "test", &["--effort=0.1", "--only=progress"]).stdout;
+    let second = report(&format!("{LAMBDA}\n{}", parts().1.replace(":: reduce ::", ":: other ::")));
+    assert!(second.contains("taking `e --> e'` as step") && !report(LAMBDA).contains("taking"), "{second}");
+}
+
+#[test]
 fn a_typing_of_values_or_of_programs_is_not_the_typing() {
     for first in [
         "|- v : T :: :: value :: '' by\n\nempty |- v : T\n---- :: closed\n|- v : T",
