@@ -6,6 +6,7 @@
 
 mod arithmetic;
 mod conditions;
+mod fresh;
 mod homs;
 mod lengths;
 mod lists;
@@ -135,6 +136,7 @@ pub fn runnable(definition: &Definition, written: &Language) -> Language {
     // Substitution would go wrong under a binder that is not known as one.
     language.incomplete |= !definition.unread_binders.is_empty();
     language.incomplete |= !unflagged::faults(definition, written).is_empty();
+    fresh::pick(&mut language);
     lengths::bound(definition, &mut language);
     crate::naturals::bound(&mut language);
     language

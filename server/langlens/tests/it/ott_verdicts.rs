@@ -223,6 +223,17 @@ fn keys_and_labels_are_names_though_a_prover_numbers_them() {
 }
 
 #[test]
+fn a_rule_picks_a_location_that_the_store_lacks() {
+    let forms = [
+        ("  | ! x ", "  | new e :: :: new\n  | ! x "),
+        ("  | n > 0 ", "  | x notin dom ( s ) :: :: fresh\n  | n > 0 "),
+        (":: 'E_' by\n", ":: 'E_' by\n\nx notin dom(s)\n---- :: new\ns ; new n --> s, x |-> n ; ! x\n"),
+    ];
+    let run = ask(&edited(NUMBERS, &forms), "run", &["-e", "new 4"]);
+    assert!(run.status == 0 && run.stdout.ends_with("|-> 4; 4\n"), "{run:?}");
+}
+
+#[test]
 fn a_numeral_that_is_a_terminal_is_explained() {
     let found =
         ask(&edited(NUMBERS, &[("  | 0                   :: S :: zero\n", "")]), "check", &["--json"]);
