@@ -141,9 +141,9 @@ impl Observer for Judge<'_> {
     }
 
     fn row(&mut self, row: Option<Row>, budget: &mut Budget) -> bool {
-        let mut plain = Judge::new(self.table, self.domain);
-        let is_within =
-            |(row, bounds): (&Row, &mut Driver)| bounds.may_hold(&row.class, HORIZON, &mut plain, budget);
+        let is_within = |(row, bounds): (&Row, &mut Driver)| {
+            bounds.may_hold(&row.class, HORIZON, &mut Judge::new(self.table, self.domain), budget)
+        };
         !row.as_ref().zip(self.bounds.as_mut()).is_none_or(is_within)
             || self.sink.as_mut().is_some_and(|sink| sink(row, budget))
     }
