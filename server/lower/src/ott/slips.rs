@@ -156,9 +156,8 @@ fn misspelt(word: Span, roots: &[Symbol]) -> Option<Fault<syntax::TextRange>> {
         return None;
     }
     let near = roots.iter().filter(|root| root.len() >= shortest && root.len().abs_diff(stem.len()) <= 1);
-    let meant = near
-        .filter(|root| is_one_edit(root, stem))
-        .min_by_key(|root| !root.eq_ignore_ascii_case(stem))?;
+    let meant =
+        near.filter(|root| is_one_edit(root, stem)).min_by_key(|root| !root.eq_ignore_ascii_case(stem))?;
     let message = format!("`{}` is a terminal, but is one edit from the root `{meant}`", word.text);
     let help = format!("did you mean `{meant}{suffix}`? If it is a keyword, list it in `terminals`");
     Some(Fault::new(MISSPELT_ROOT, word.range, message).help(help))
