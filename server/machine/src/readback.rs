@@ -1,5 +1,7 @@
 //! From the heap back to terms of the model.
 
+mod scopes;
+
 use model::{Formula, FormulaKind, Item, MAX_DEPTH, Symbol, Term, TermKind, Var};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -22,6 +24,8 @@ pub struct Reader<'m, 'p> {
     spelt: FxHashMap<Ref, Symbol>,
     /// The atom that a spelling means at the place being read.
     meant: FxHashMap<Symbol, Ref>,
+    /// How many bound names have been given a number.
+    renumbered: usize,
 }
 
 fn numbered(stem: Symbol, number: usize) -> Symbol {
@@ -41,6 +45,7 @@ impl<'m, 'p> Reader<'m, 'p> {
             next_number: FxHashMap::default(),
             spelt: FxHashMap::default(),
             meant: FxHashMap::default(),
+            renumbered: 0,
         }
     }
 
@@ -102,6 +107,7 @@ impl<'m, 'p> Reader<'m, 'p> {
             return TermKind::Missing.into();
         }
         self.left -= 1;
+        let renumbered = self.renumbered;
         let mut all =
             |nodes: &[Ref]| -> Vec<Term> { nodes.iter().map(|&child| self.read(child, depth + 1)).collect() };
         let items = |terms: Vec<Term>| terms.into_iter().map(Item::One).collect();
@@ -135,13 +141,17 @@ impl<'m, 'p> Reader<'m, 'p> {
                 let text = self.spelt.get(&node).copied().unwrap_or_else(|| self.machine.spelling(node).0);
                 TermKind::Name { sort: self.sort_name(head.id()), text }
             }
-            _ if head.is(Kind::Bind) => self.binder(node, depth),
+            _ if head.is(Kind::Bind) => self.binder(node, depth, &[]),
             _ => {
                 let args = all(heap.children(node));
                 self.machine.constructor(head).map_or(TermKind::Missing, |name| TermKind::Cons(name, args))
             }
         };
-        kind.into()
+        let mut term = kind.into();
+        if self.renumbered > renumbered {
+            scopes::agree(&self.machine.program.language.grammar, &mut term);
+        }
+        term
     }
 
     fn untaken(&mut self, stem: Symbol) -> Symbol {
@@ -187,25 +197,36 @@ impl<'m, 'p> Reader<'m, 'p> {
         Var { name: self.unknowns[&node], category: self.machine.signature.sort(sort).name }
     }
 
-    fn binder(&mut self, node: Ref, depth: usize) -> TermKind {
+    /// `beside` has the names that the same production has bound already.
+    fn binder(&mut self, node: Ref, depth: usize, beside: &[Symbol]) -> TermKind {
         let heap = &self.machine.heap;
         let sort = heap.head(node).id();
         let bound = heap.bound_by(heap.field(node, 0), sort).unwrap_or_default();
         let mut hidden = Vec::new();
         for &atom in &bound {
             let captures = |name: &Symbol| {
-                self.meant.get(name).is_some_and(|&other| {
-                    other != atom
-                        && (bound.contains(&other)
-                            || self.free_atoms(&[node], heap.flags(other)).contains(&other))
-                })
+                beside.contains(name)
+                    || self.meant.get(name).is_some_and(|&other| {
+                        other != atom
+                            && (bound.contains(&other)
+                                || self.free_atoms(&[node], heap.flags(other)).contains(&other))
+                    })
             };
             let stem = self.machine.spelling(atom).0;
             let name =
                 (0..).map(|number| numbered(stem, number)).find(|name| !captures(name)).unwrap_or(stem);
+            self.renumbered += usize::from(name != stem);
             hidden.push((atom, self.spelt.insert(atom, name), name, self.meant.insert(name, atom)));
         }
-        let [binder, body] = [0, 1].map(|at| Box::new(self.read(heap.field(node, at), depth + 1)));
+        let binder = Box::new(self.read(heap.field(node, 0), depth + 1));
+        let body = Box::new(match heap.follow(heap.field(node, 1)) {
+            inner if heap.head(inner).is(Kind::Bind) && depth < MAX_DEPTH => {
+                let beside: Vec<Symbol> =
+                    beside.iter().copied().chain(hidden.iter().map(|it| it.2)).collect();
+                self.binder(inner, depth + 1, &beside).into()
+            }
+            body => self.read(body, depth + 1),
+        });
         for (atom, spelling, name, meaning) in hidden.into_iter().rev() {
             match spelling {
                 Some(old) => self.spelt.insert(atom, old),
