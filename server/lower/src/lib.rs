@@ -29,8 +29,8 @@ pub use item::{Entry, Item, Lowered, Outline, Source, lower_item, outline};
 pub use load::{Loaded, LoadedFile, load, load_text, normalize};
 pub use notation::Stamps;
 pub use paper::{
-    Input, Read, Scope, extension, read_formula, read_ltl, read_of_sort, read_program, read_state_pattern,
-    read_term,
+    Input, Question, Read, Scope, extension, read_formula, read_ltl, read_of_sort, read_program,
+    read_question, read_state_pattern, read_term,
 };
 pub use syntax::lan::{ItemKind, Style};
 

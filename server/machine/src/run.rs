@@ -1,5 +1,6 @@
 //! Running a program: one step after another, each the first that applies near the last.
 
+mod big_step;
 pub(crate) mod outlet;
 mod printer;
 mod start;
@@ -62,6 +63,9 @@ fn run_into(
     (mut options, print): (RunOptions, Option<&mut dyn FnMut(Term)>),
     budget: &mut Budget,
 ) -> Result<End, Doubt> {
+    if program.language.big_step_place().is_some() {
+        return big_step::evaluate(run, program, givens, budget);
+    }
     let mut machine = Machine::with_givens(program, givens, budget)?;
     if only_rewrites(program) {
         let normal = machine.load(&run.state, budget)?;

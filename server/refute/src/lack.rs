@@ -79,10 +79,9 @@ pub fn lack(language: &Language, soundness: Option<&Soundness>) -> Option<Lack> 
             message: format!(
                 "progress is not tested: no category says which members of `{terms}` are values"
             ),
-            help:
-                "add a line `Value v ::= …` with the terms at which a run may end, or give that name to the \
-                   category that lists them"
-                    .into(),
+help: format!(
+ "add a line `{} ::= …` with the terms at which a run may end, or give that name to the \
+                 category that lists them", if grammar.category(role::VALUE).is_some() { "Result r" } else { "Value v" }),
         }),
     }
 }

@@ -52,6 +52,21 @@ fn kinds_of(grammar: &Grammar, terms: Symbol) -> Vec<&Category> {
         .collect()
 }
 
+/// Whether a term can be in both categories. Values are no computations, in a calculus that has `return v`.
+fn share_terms(grammar: &Grammar, first: Symbol, second: Symbol) -> bool {
+    let lines = |category: Symbol| grammar.categories.iter().filter(move |line| line.name == category);
+    let terms = |category| lines(category).flat_map(|line| &line.productions).map(|it| &it.term);
+    let [first, second] = [first, second].map(|category| {
+        let included = |category| terms(category).filter_map(|term| term.as_var()?.category);
+        let mut forms = model::graph::reached([grammar.widest(category)], included);
+        let heads: Vec<Symbol> =
+            forms.iter().flat_map(|&it| terms(it)).filter_map(|it| Some(it.as_cons()?.0)).collect();
+        forms.extend(heads);
+        forms
+    });
+    !first.is_disjoint(&second)
+}
+
 /// The terms at which a run may end.
 #[derive(Clone, Debug, Default)]
 pub struct Ends {
@@ -76,7 +91,8 @@ impl Ends {
         let called = |names: &[&str]| sole(&|line| is_called(line.name, names));
         let has_root = |line: &Category| line.roots.iter().any(|root| is_called(*root, &VALUES));
         let answers = called(&ANSWERS);
-        let values = (exact(role::VALUE).or_else(|| called(&VALUES)))
+        let named = exact(role::VALUE).filter(|&values| share_terms(grammar, values, terms));
+        let values = (named.or_else(|| called(&VALUES)))
             .or_else(|| sole(&|line| line.subset_of.is_some() && has_root(line)))
             .or(answers);
         let errors = exact(role::ERROR).or_else(|| called(&ERRORS));

@@ -80,6 +80,13 @@ impl Sorts {
                     && grammar.category(sort).is_some_and(|category| category.builtin.is_none())
             }));
         }
+        // The effects in `A ! Δ` are as open as the type that holds them.
+        let mut parts = Vec::new();
+        let productions = guessable.iter().flat_map(|sort| grammar.productions(sort));
+        productions.for_each(|production| free_sorts(&production.term, &mut parts));
+        let is_set =
+            |sort: &Symbol| matches!(grammar.category(sort).and_then(|it| it.builtin), Some(Builtin::Set(_)));
+        guessable.extend(parts.into_iter().filter(is_set));
         guessable
     }
 

@@ -23,6 +23,14 @@ fn find(signature: &Signature, rule: &Rule, doubtful: bool) -> Option<Fault> {
     if !step.changes.iter().all(|change| alike(change.before, change.after)) {
         return None;
     }
+    // In `⟨skip, μ⟩ ⇓ μ` the program is used up, though no output stands for it.
+    let inputs = rule.conclusion.as_judgment()?.1.iter();
+    if inputs
+        .take_while(|input| !std::ptr::eq(*input, step.changes[0].before))
+        .any(|it| it.as_cons().is_some())
+    {
+        return None;
+    }
     let parts = signature.components(&step);
     let may_be_big_step = !signature.has_frames()
         && (signature.grammar.category(model::role::VALUE).is_none() && rule.premises.is_empty()

@@ -12,6 +12,8 @@ use super::{
 };
 use crate::Analysis;
 
+const LOOKALIKE: &str = "a name in it is fresh, and so is none that you can write; use `_` or `?x` for it";
+
 pub(super) struct Painter<'a> {
     pub analysis: &'a Analysis,
     file: File,
@@ -163,6 +165,9 @@ impl<'a> Painter<'a> {
             why.attempts.last().map(|attempt| format!(" ({})", self.rule(attempt.rule))).unwrap_or_default();
         match &why.reason {
             Reason::NoRule => format!("no rule concludes `{goal}`"),
+            Reason::Mismatch { expected, found } if expected.unplaced() == found.unplaced() => {
+                format!("`{}` only looks as expected{rule}: {LOOKALIKE}", self.term(found))
+            }
             Reason::Mismatch { expected, found } => {
                 format!("expected `{}`, found `{}`, in `{goal}`{rule}", self.term(expected), self.term(found))
             }
@@ -176,7 +181,12 @@ impl<'a> Painter<'a> {
                 let stop = format!("it stops at `{}`", self.state(&path.to));
                 match &why.goal.kind {
                     FormulaKind::Steps(_, terms) if terms.len() == 2 * path.to.len() => {
-                        format!("{stop}, and never reaches `{}`", self.state(&terms[path.to.len()..]))
+                        let goal = &terms[path.to.len()..];
+                        match goal.iter().zip(&path.to).all(|(goal, last)| goal.unplaced() == last.unplaced())
+                        {
+                            true => format!("{stop}, which only looks as expected: {LOOKALIKE}"),
+                            false => format!("{stop}, and never reaches `{}`", self.state(goal)),
+                        }
                     }
                     _ => stop,
                 }

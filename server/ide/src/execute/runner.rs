@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use db::File;
-use lower::{Input, Read};
+use lower::{Input, Question, Read};
 use machine::{Doubt, End, Failure, Program, RunOptions, Step};
 use model::wording::counted;
-use model::{Budget, Claim, Fault, Formula, Language, Term, TermKind, Test};
+use model::{Budget, Claim, Fault, Language, Term, TermKind, Test};
 use text_size::TextRange;
 
 use super::{finding::Finding, layout::Page, painter::Painter};
@@ -100,10 +100,11 @@ impl<'a> Runner<'a> {
         crate::merge(found)
     }
 
-    /// A formula as a test would write it.
-    pub fn formula(&self, text: &str) -> Reading<Formula> {
-        let read = lower::read_formula(self.scope(), text)?;
-        Ok(Read { value: lower::complete_formula(self.written, read.value), ..read })
+    /// A formula as a test would write it, with its `given` values.
+    pub fn formula(&self, text: &str) -> Reading<Question> {
+        let mut read = lower::read_question(self.scope(), text)?;
+        read.value.formula = lower::complete_formula(self.written, read.value.formula);
+        Ok(read)
     }
 
     /// A term or a whole state, as a test would write it.
@@ -117,11 +118,11 @@ impl<'a> Runner<'a> {
         Ok(Read { value: Input::Program(program), warnings: Vec::new() })
     }
 
-    pub fn derive(&self, formula: &Formula, limit: Limit) -> Finding {
+    pub fn derive(&self, Question { formula, given }: &Question, limit: Limit) -> Finding {
         if let Some(reason) = broken_sort(self.analysis, self.file, &|| Claim::Holds(formula.clone())) {
             return Finding::undecided(reason);
         }
-        match machine::derive(&self.program, formula, &[], &mut limit.budget(WORK)) {
+        match machine::derive(&self.program, formula, given, &mut limit.budget(WORK)) {
             machine::Verdict::Proved(proof) => self.painter.proved(&[proof]),
             machine::Verdict::Refuted(why) => self.painter.refuted(&why),
             machine::Verdict::Undecided(doubt) => self.painter.doubted(&doubt),

@@ -142,7 +142,9 @@ impl Analysis {
             }
             Asked::Formula(text) => vec![Subject::formula(language, &formula("FORMULA", text)?)],
             Asked::Function(name) => {
-                let function = language.functions.iter().find(|it| it.name == name).ok_or_else(|| {
+                // `⊔` is short for `_ ⊔ _`.
+                let called = |name: &str| language.functions.iter().find(|it| it.name == name);
+                let function = called(name).or_else(|| called(&format!("_ {name} _"))).ok_or_else(|| {
                     let help = match closest(name, language.functions.iter().map(|it| it.name.as_str())) {
                         Some(meant) => did_you_mean(meant),
                         None => "give a formula with -e".into(),

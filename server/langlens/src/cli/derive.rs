@@ -15,7 +15,7 @@ pub struct Args {
     /// The definition, or the files of an Ott definition
     #[arg(required = true, value_name = "LANG")]
     language: Vec<PathBuf>,
-    /// A formula in its notation; `?name` and `_` are unknowns
+    /// A formula in its notation; `?name` and `_` are unknowns, and `given CT = …` may follow
     #[arg(allow_hyphen_values = true)]
     formula: String,
     #[command(flatten)]

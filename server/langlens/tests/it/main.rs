@@ -19,5 +19,6 @@ mod searching;
 mod soak;
 mod support;
 mod tabulation;
+mod textbook;
 mod transcripts;
 mod views;

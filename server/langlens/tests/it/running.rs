@@ -44,7 +44,7 @@ fn with_tests(tests: &str) -> Project {
 }
 
 #[track_caller]
-fn check_in(project: &Project, args: &[&str], expected: Expect) {
+pub fn check_in(project: &Project, args: &[&str], expected: Expect) {
     let output = project.run(args);
     let errors: String =
         output.stderr.lines().map(|line| format!("! {line}").trim_end().to_owned() + "\n").collect();

@@ -167,7 +167,12 @@ impl<'a> Finder<'a> {
             let words =
                 vocabulary.keywords.iter().chain(definitions.iter().map(|definition| &definition.name));
             let meant = closest(&text, words.map(|word| word.as_str()));
+            let defined = definitions.iter().find(|definition| definition.name == text);
             let help = match meant.filter(|_| text.chars().count() >= SHORTEST_MISSPELLING) {
+                _ if let Some(other) = defined.and_then(|definition| definition.sort) => format!(
+                    "the `def` of this name is of the category `{other}`, which cannot stand here; \
+                     for another, write `def {text} : Category = …`"
+                ),
                 Some(meant) => did_you_mean(meant),
                 None if is_variable => "bind it, or give it an entry in the environment".into(),
                 None => continue,
@@ -177,6 +182,14 @@ impl<'a> Finder<'a> {
         }
         faults
     }
+}
+
+/// Whether a free name of the term is spelt as one that it binds in another sort.
+pub(super) fn misses_binder(scope: &Scope, term: &Term) -> bool {
+    let mut names = Finder::new(scope);
+    names.term(term);
+    let is_missed = |(sort, text): Name| names.bound.keys().any(|bound| bound.1 == text && bound.0 != sort);
+    names.free.iter().any(|(name, _)| is_missed(*name))
 }
 
 fn as_name(term: &Term) -> Option<Name> {

@@ -1,11 +1,13 @@
 //! Text from outside the definition: a formula or a term on the command line, or a program.
 
-use model::{Cancelled, Fault, Formula, Input, Language, Ltl, NEVER, SourceMap, Symbol, Term, role};
+use model::{Cancelled, Fault, Formula, Given, Input, Language, Ltl, NEVER, SourceMap, Symbol, Term, role};
 use notation::{Context, Mode, Span};
 use syntax::{TextRange, TextSize};
 
 use super::program::{read_state, state_pattern, step_inputs};
-use super::{OpenScope, Scope, free_names, temporal};
+use super::{OpenScope, Scope, free_names, pieces, temporal, test};
+
+const GIVEN: &str = "given";
 
 /// What was read, with warnings about free names. Ranges are in the text that was given.
 #[derive(Debug)]
@@ -16,10 +18,47 @@ pub struct Read<T> {
 
 /// Reads a formula as a test would: with unknowns, `def`s and calls.
 pub fn read_formula(scope: &Scope, text: &str) -> Result<Read<Formula>, Fault<TextRange>> {
-    let mut map = map_of(text);
-    let value = scope.parser.formula(Span::whole(text), &scope.open(NEVER).test_context(), &mut map)?;
+    let Read { value, warnings } = read_parts(scope, text, Span::whole(text), &[])?;
+    Ok(Read { value: value.formula, warnings })
+}
+
+/// A formula, and the values of the `given` categories that it needs.
+#[derive(Debug)]
+pub struct Question {
+    pub formula: Formula,
+    pub given: Vec<Given>,
+}
+
+/// Reads a formula that `given CT = …` may follow.
+pub fn read_question(scope: &Scope, text: &str) -> Result<Read<Question>, Fault<TextRange>> {
+    let (mut formula, mut given) = (Span::whole(text), Vec::new());
+    let starts: Vec<usize> = pieces::occurrences(text, GIVEN).map(|(at, _)| at).collect();
+    for start in starts.into_iter().rev() {
+        let rest = formula.part(start + GIVEN.len(), formula.text.len());
+        let Some((root, _)) = rest.text.split_once('=') else { continue };
+        let Some(category) = test::given_category(scope, root.trim()) else { continue };
+        given.push((category, rest.part(root.len() + 1, rest.text.len())));
+        formula = formula.part(0, start);
+    }
+    read_parts(scope, text, formula, &given)
+}
+
+fn read_parts(
+    scope: &Scope,
+    text: &str,
+    formula: Span,
+    given: &[(Symbol, Span)],
+) -> Result<Read<Question>, Fault<TextRange>> {
+    let (mut map, open) = (map_of(text), scope.open(NEVER));
+    let formula = scope.parser.formula(formula, &open.test_context(), &mut map)?;
     let mut names = free_names::Finder::new(scope);
-    names.formula(&value);
+    names.formula(&formula);
+    let mut value = Question { formula, given: Vec::new() };
+    for &(category, written) in given {
+        let (term, _) = scope.parser.term(Some(category), written, &open.test_context(), &mut map)?;
+        names.term(&term);
+        value.given.push(Given { category, value: term });
+    }
     Ok(Read { warnings: names.finish(&map), value })
 }
 
@@ -101,7 +140,8 @@ pub fn read_program(
 }
 
 fn stated_sort(language: &Language) -> Option<Symbol> {
-    language.start.as_ref().map(|start| start.sort)
+    let evaluated = || language.grammar.judgment(role::STEP)?.places[language.big_step_place()?].var.category;
+    language.start.as_ref().map(|start| start.sort).or_else(evaluated)
 }
 
 fn program_sort(scope: &Scope, stated: Option<Symbol>) -> Option<Symbol> {

@@ -28,7 +28,10 @@ use syntax::TextRange;
 use syntax::lan::ast;
 
 use crate::{Item, Sink, Use};
-pub use input::{Read, read_formula, read_ltl, read_of_sort, read_program, read_state_pattern, read_term};
+pub use input::{
+    Question, Read, read_formula, read_ltl, read_of_sort, read_program, read_question, read_state_pattern,
+    read_term,
+};
 pub use model::Input;
 pub use program::extension;
 use scope::OpenScope;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use model::{Cancelled, Fault, Grammar, ItemId, Language, NEVER, Symbol, TermKind, closest};
+use model::{Cancelled, Fault, Grammar, ItemId, Language, NEVER, SourceMap, Symbol, Term, TermKind, closest};
 use notation::{Context, Declaration, Definition, Mode, Parser, Signature};
 use rustc_hash::{FxHashMap, FxHashSet};
 use syntax::TextRange;
@@ -10,7 +10,7 @@ use syntax::lan::ast;
 
 use super::free_names::Vocabulary;
 use super::restated::Restated;
-use super::{UNKNOWN_CATEGORY, function, program, qualify, rewriting, threading};
+use super::{UNKNOWN_CATEGORY, free_names, function, program, qualify, rewriting, threading};
 use crate::{DUPLICATE_NAME, Sink, Use, meaning::Gap};
 
 /// All that the reading of one item depends on. It holds no offsets.
@@ -292,12 +292,33 @@ fn define(scope: &mut Scope, declarations: &mut [(ast::Item, Sink)], cancelled: 
             continue;
         }
         let stated = stated.and_then(|stated| sink.read(|_| category(&scope.grammar, stated)));
-        let read =
-            sink.read(|map| scope.parser.term(stated, *body, &scope.open(cancelled).test_context(), map));
+        let read = sink.read(|map| definition(&scope.open(cancelled), stated, *body, map));
         let (term, sort) = read.unwrap_or((TermKind::Missing.into(), None));
         scope.definitions.retain(|inherited| inherited.name != name);
         scope.definitions.push(Definition { name, term: term.unplaced(), sort: stated.or(sort) });
     }
+}
+
+/// `λX::K. X` may be a type, or a term with a free variable. Unless a category is stated, the closed one is meant.
+fn definition(
+    scope: &OpenScope,
+    stated: Option<Symbol>,
+    body: ast::Span,
+    map: &mut SourceMap,
+) -> program::Reading<(Term, Option<Symbol>)> {
+    let read = |category| {
+        let mut map = map.clone();
+        let (term, sort) = scope.parser.term(category, body, &scope.test_context(), &mut map)?;
+        Ok((term, category.or(sort), map))
+    };
+    let mut first = read(stated)?;
+    if stated.is_none() && free_names::misses_binder(scope, &first.0) {
+        let categories = scope.grammar.categories.iter().filter(|it| it.subset_of.is_none());
+        let mut others = categories.filter_map(|category| read(Some(category.name)).ok());
+        first = others.find(|other| !free_names::misses_binder(scope, &other.0)).unwrap_or(first);
+    }
+    *map = first.2;
+    Ok((first.0, first.1))
 }
 
 /// The category of this name or, if there is none, the built-in sort.

@@ -19,15 +19,19 @@ const MODALITIES: [(Modality, &[&str]); 4] = [
     (Modality::Next, &["O", "○"]),
 ];
 
+/// The textbooks' letters. A proposition of the same name hides one.
+const LETTERS: [(Modality, &str); 3] =
+    [(Modality::Always, "G"), (Modality::Eventually, "F"), (Modality::Next, "X")];
+
 /// Each with its level, loosest first. All group to the right.
 const CONNECTIVES: [(Connective, u8, &[&str]); 7] = [
-    (Connective::Implies, 0, &["->", "→"]),
-    (Connective::Iff, 0, &["<->", "↔"]),
+    (Connective::Implies, 0, &["->", "→", "=>", "⇒", "⟹"]),
+    (Connective::Iff, 0, &["<->", "↔", "<=>", "⇔"]),
     (Connective::Until, 1, &["U"]),
     (Connective::Release, 1, &["R"]),
     (Connective::WeakUntil, 1, &["W"]),
-    (Connective::Or, 2, &["\\/", "∨"]),
-    (Connective::And, 3, &["/\\", "∧"]),
+    (Connective::Or, 2, &["\\/", "∨", "||"]),
+    (Connective::And, 3, &["/\\", "∧", "&&"]),
 ];
 
 struct Reader<'a, 't> {
@@ -101,6 +105,12 @@ impl<'t> Reader<'_, 't> {
             return Err(Fault::new(BAD_LTL, self.rest.range, message));
         }
         if let Some(&(modality, _)) = MODALITIES.iter().find(|(_, spellings)| self.eat(spellings)) {
+            return Ok(Ltl::Unary(modality, Box::new(self.operand()?)));
+        }
+        let scope = self.scope;
+        let mut letters =
+            LETTERS.iter().filter(|(_, letter)| scope.propositions.iter().all(|it| it.0 != *letter));
+        if let Some(&(modality, _)) = letters.find(|(_, letter)| self.eat(&[letter])) {
             return Ok(Ltl::Unary(modality, Box::new(self.operand()?)));
         }
         if self.eat(&["("]) {

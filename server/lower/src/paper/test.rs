@@ -82,6 +82,12 @@ fn question(scope: &Scope, formula: &Formula) -> Option<(Symbol, bool, Vec<Term>
     (inputs.len() < terms.len()).then_some((*name, matches!(formula.kind, FormulaKind::Steps(..)), inputs))
 }
 
+/// The `given` category with this name or root.
+pub(super) fn given_category(scope: &Scope, name: &str) -> Option<Symbol> {
+    let mut categories = scope.grammar.categories.iter().filter(|category| category.given);
+    Some(categories.find(|it| it.name == name || it.roots.contains(&name.into()))?.name)
+}
+
 pub(super) fn given(
     scope: &Scope,
     written: &[ast::Given],
@@ -92,7 +98,7 @@ pub(super) fn given(
     let mut all: Vec<Given> = Vec::new();
     for ast::Given { root, value } in written {
         let name = Symbol::new(root.text);
-        let Some(category) = categories().find(|it| it.name == name || it.roots.contains(&name)) else {
+        let Some(category) = given_category(scope, &name) else {
             let roots = categories().flat_map(|category| &category.roots).map(|root| root.as_str());
             let help = match closest(&name, roots) {
                 Some(meant) => did_you_mean(meant),
@@ -102,12 +108,12 @@ pub(super) fn given(
             sink.report(Fault::new(UNKNOWN_CATEGORY, root.range, message).help(help));
             return None;
         };
-        if all.iter().any(|earlier| earlier.category == category.name) {
+        if all.iter().any(|earlier| earlier.category == category) {
             sink.report(Fault::new(DUPLICATE_NAME, root.range, format!("`{name}` is already given")));
             return None;
         }
-        let (value, _) = sink.read(|map| scope.parser.term(Some(category.name), *value, context, map))?;
-        all.push(Given { category: category.name, value });
+        let (value, _) = sink.read(|map| scope.parser.term(Some(category), *value, context, map))?;
+        all.push(Given { category, value });
     }
     Some(all)
 }

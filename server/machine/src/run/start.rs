@@ -36,11 +36,13 @@ pub fn start(
     if only_rewrites(program) {
         return Ok((vec![term.clone()], Vec::new()));
     }
+    let big = program.language.big_step_place();
+    let is_program = |at, input| big.map_or_else(|| at == program.subject(step), |place| place == input);
     let empty = |(at, (input, _)): (usize, (usize, Option<usize>))| {
         let sort = program.signature.sort(program.places(step)[input].sort);
         let nullary = sort.forms.iter().find(|form| form.slots.is_empty() || form.head.is_collection());
         Ok(match nullary.map(|form| (form.head, program.signature.functor(form.head))) {
-            _ if at == program.subject(step) => return Ok(term.clone()),
+            _ if is_program(at, input) => return Ok(term.clone()),
             Some((Head::MAP, _)) => TermKind::Map(Vec::new()),
             Some((Head::SET, _)) => TermKind::Set(Vec::new()),
             Some((Head::BAG, _)) => TermKind::Bag(Vec::new()),

@@ -7,6 +7,7 @@ use crate::{
     clause::{Action, Clause, Key, Way, any, numbered_variables},
     code::ProcId,
     engine::{Machine, Refs},
+    explore::probe::successors,
     heap::{Head, Heap, Ref},
     log::Log,
     readback::Reader,
@@ -20,6 +21,8 @@ pub(crate) struct Stepper {
     unfocus: ProcId,
     /// From two states and a log to the derivation of the step between them.
     witness: ProcId,
+    /// From the terms of a state and a log to each next state, with its derivation.
+    successors: ProcId,
 }
 
 /// A run in progress. Its roots are the terms of the state, with only the focus in the program's place,
@@ -42,6 +45,7 @@ impl Stepper {
             subject: program.subject(judgment),
             focus: machine.proc(Key::Focus(judgment)),
             unfocus: machine.proc(Key::Unfocus(judgment)),
+            successors: machine.single(successors(program, judgment, Way::Recording)),
             witness: machine
                 .single(Clause { way: Way::Recording, ..Clause::new(states, vec![step], Vec::new()) }),
         })
@@ -135,8 +139,27 @@ impl Stepper {
         budget: &mut Budget,
     ) -> Result<Step, Doubt> {
         let state = read_state(machine, to);
-        let found = machine.solve(self.witness, &[from, to, Heap::NIL], budget)?;
+        machine.roots.push(from);
+        let found = machine.solve(self.witness, &[from, to, Heap::NIL], budget);
+        let from = machine.roots.pop().unwrap_or(from);
+        let found = found? || self.retake(machine, from, &state, budget)?;
         Ok(Step { rules: if found { Log::new(machine).spine() } else { Vec::new() }, state })
+    }
+
+    /// A step that opens a binder makes another name each time, so it is known only by how its result is spelt.
+    fn retake(
+        &self,
+        machine: &mut Machine,
+        from: Ref,
+        to: &[Term],
+        budget: &mut Budget,
+    ) -> Result<bool, Doubt> {
+        let args: Refs = machine.heap.payload(from).iter().copied().chain([Heap::NIL]).collect();
+        let mut solved = machine.solve(self.successors, &args, budget)?;
+        while solved && Reader::new(machine).terms(&machine.results) != to {
+            solved = machine.solve_again(budget)?;
+        }
+        Ok(solved)
     }
 
     /// Takes one step, and tells it.
@@ -180,6 +203,9 @@ pub(crate) fn check_steps(program: &Program, judgment: Symbol, width: usize) -> 
             "there is no judgment `@{judgment}` whose output can be its next input; `derive` takes any judgment"
         );
         return Err(Doubt::Unrunnable(why));
+    } else if judgment == model::role::STEP && program.language.big_step_place().is_some() {
+        let why = "the judgment `@step` gives no next program; `run` and `derive` take big steps";
+        return Err(Doubt::Unrunnable(why.into()));
     } else if transition.len() != width {
         return Err(Doubt::Unrunnable(format!("a state of `@{judgment}` has {} terms", transition.len())));
     }

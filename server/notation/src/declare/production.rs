@@ -134,7 +134,12 @@ impl Template<'_> {
         let mut bindings = Vec::new();
         for &(scope, scope_range) in &scopes {
             if let Mention::Constant(word) = scope {
-                return Err(not_a_slot(Span { text: &word, range: scope_range }));
+                let absent = not_a_slot(Span { text: &word, range: scope_range });
+                if !self.written.elements.contains(&Element::Token(word)) {
+                    return Err(absent);
+                }
+                return Err(fault(scope_range, format!("`{word}` is a keyword here, and no metavariable"))
+                    .help("a metavariable is a root with digits or primes; or add this word to its category's roots"));
             }
             for &(binder, range) in &binders {
                 let beside = || binders.iter().find_map(|(other, _)| category(*other)).or(category(scope));

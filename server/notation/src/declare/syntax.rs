@@ -13,7 +13,7 @@ use super::marks::Marks;
 use super::naming::derived_name;
 use super::places::{Found, places};
 use super::production::Template;
-use super::tokens::{Kind, Written, fault, pieces, stray_metavariable, written};
+use super::tokens::{Kind, Piece, Written, fault, pieces, stray_metavariable, written};
 use super::{Body, Declaration, Entry, Form, Line};
 use crate::levels::solid;
 use crate::roots::Roots;
@@ -46,7 +46,8 @@ pub fn productions(grammar: &mut Grammar, lines: &mut [Line], entries: &mut [Ent
             let mut faults = Vec::new();
             let marks = Marks::of(form, false, &mut faults);
             faults.into_iter().for_each(|fault| entry.report(fault));
-            let Ok(pieces) = pieces(form.body, roots).map_err(|fault| entry.report(fault)) else { continue };
+            let pieces = pieces(form.body, roots).and_then(|pieces| refuse_echo(pieces, name));
+            let Ok(pieces) = pieces.map_err(|fault| entry.report(fault)) else { continue };
             line.faults.extend(stray_metavariable(&pieces));
             let (written, named) = (written(&pieces, &all_roots), marks.name.is_some());
             line.bodies.push(Body { span: form.body, pieces, named, is_hole: false });
@@ -87,6 +88,19 @@ pub fn productions(grammar: &mut Grammar, lines: &mut [Line], entries: &mut [Ent
         {
             *name = format!("{UNNAMED}{count}").as_str().into();
         }
+    }
+}
+
+/// A lone metavariable of the line's own category is what is left of `E | P` or of `Truth T ::= T | F`.
+fn refuse_echo(pieces: Vec<Piece>, category: Symbol) -> Result<Vec<Piece>, Fault<TextRange>> {
+    match pieces[..] {
+        [Piece { kind: Kind::Metavariable(found), span, .. }] if found.category == category => {
+            let word = span.text;
+            Err(fault(span.range, format!("`{word}` alone adds nothing to `{category}`")).help(format!(
+                "if the `|` beside it is an operator, write `\"|\"`; for a keyword, write `\"{word}\"`"
+            )))
+        }
+        _ => Ok(pieces),
     }
 }
 

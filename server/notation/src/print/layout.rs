@@ -113,13 +113,17 @@ impl Layout {
     }
 
     /// Whether one of two juxtaposed operands needs parentheses that only a person would miss, as those
-    /// of `(e : T) v` and `lin (T1 × T2)` are. `outer` is the fixity of the juxtaposition.
+    /// of `(e : T) v`, `(fun x ↦ c) v` and `lin (T1 × T2)` are. `outer` is the fixity of the juxtaposition.
     pub fn blurs(&self, operand: &Term, solids: &[&Element], place: usize, outer: Fixity) -> bool {
         let [Element::Slot(_), Element::Slot(_)] = solids else { return false };
         operand.as_cons().and_then(|(name, _)| self.constructors.get(&name)).is_some_and(|form| {
             let own: Vec<_> = solid(&form.elements).collect();
             match place {
-                0 => form.fixity.opens_left() && form.fixity.right == OPERAND,
+                0 => {
+                    let binds =
+                        || form.template.any(|part| matches!(part.kind, model::TermKind::Bind { .. }));
+                    form.fixity.right == OPERAND && (form.fixity.opens_left() || binds())
+                }
                 _ => {
                     outer.right == OPERAND
                         && matches!(own[..], [Element::Slot(_), Element::Token(_), Element::Slot(_)])

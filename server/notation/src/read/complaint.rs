@@ -230,6 +230,14 @@ fn unreadable(
         .filter_map(|root| stem.strip_prefix(root))
         .find(|index| matches!(*index, "i" | "j" | "k" | "m" | "n"));
     let is_rule = mode == Mode::Rule;
+    let root = stem.split_once('_').map(|(root, _)| root.into()).filter(|_| is_rule);
+    let subscripted = root.and_then(|root| grammar.categories.iter().find(|it| it.roots.contains(&root)));
+    if let Some(category) = subscripted.filter(|_| closest(word.text, keywords(source)).is_none()) {
+        return fault.help(format!(
+            "a subscript is digits or a declared index; for a word, add `{stem}` to the roots of `{}`",
+            category.name
+        ));
+    }
     match (
         index.filter(|_| is_rule),
         closest(word.text, keywords(source)).or(closest(stem, roots).filter(|_| is_rule)),

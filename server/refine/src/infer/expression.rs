@@ -12,6 +12,13 @@ use crate::{
     program::{Arm, Expr, Kind, LocalId},
 };
 
+fn name_of(term: &Term) -> Option<Symbol> {
+    match term.kind {
+        TermKind::Var(model::Var { name, .. }) | TermKind::Call(name, _) => Some(name),
+        _ => None,
+    }
+}
+
 impl Inference<'_, '_> {
     pub(super) fn expression(&mut self, term: &Term, ty: Ty) -> Expr {
         let node = self.place(term.node);
@@ -71,10 +78,7 @@ impl Inference<'_, '_> {
     }
 
     fn name(&mut self, term: &Term, expected: Ty) -> Kind {
-        let name = match term.kind {
-            TermKind::Var(model::Var { name, .. }) | TermKind::Call(name, _) => name,
-            _ => return self.missing(),
-        };
+        let Some(name) = name_of(term) else { return self.missing() };
         let types = &mut self.program.types;
         let (kind, found) = if let Some((local, scheme)) =
             self.item.scope.get(&name).and_then(|all| all.last())
@@ -85,6 +89,10 @@ impl Inference<'_, '_> {
         } else if let Some(op) = model::Module::division(&name).and_then(Op::of) {
             let by_divisor = types.arrow(Types::INT, Types::INT);
             (Kind::Division(op), types.arrow(Types::INT, by_divisor))
+        } else if self.item.in_predicate && self.item.scope.contains_key(&name) {
+            let help = format!("to speak of a parameter further right, name it: `({name} : …) -> …`");
+            self.report_with(codes::UNBOUND, term.node, format!("`{name}` is not in scope here"), Some(help));
+            return self.missing();
         } else {
             let known = self.item.bound.iter().chain(self.names.keys()).copied();
             self.unbound(term.node, "variable", name, known.chain(["div", "mod"].map(Symbol::new)).collect());
@@ -162,7 +170,9 @@ impl Inference<'_, '_> {
                         format!("this has type `{text}`, so it takes only {}", counted(taken, "argument"))
                     }
                 };
-                self.report(codes::NOT_A_FUNCTION, head.node, message);
+                let infix = name_of(argument).filter(|name| model::Module::division(name).is_some());
+                let help = infix.map(|name| format!("`{name}` goes before its arguments: `{name} a b`"));
+                self.report_with(codes::NOT_A_FUNCTION, head.node, message, help);
                 return self.missing();
             }
             let parts = self.parts(function.node, Head::Arrow, 2, ty);

@@ -111,6 +111,8 @@ fn grammar_line(p: &mut Parser) {
     if !name(p, "the name of a category") {
         return;
     }
+    let words = (0..).take_while(|&n| matches!(p.nth(n), Word | Comma));
+    let roots: Vec<&str> = words.map(|n| p.nth_text(n)).collect();
     if p.at(Word) {
         names(p, "a metavariable");
     }
@@ -124,9 +126,12 @@ fn grammar_line(p: &mut Parser) {
     while !p.at_end() {
         let refined =
             [OpenBrace, Word, Colon, Word, Pipe].iter().enumerate().all(|(n, kind)| p.nth(n) == *kind);
-        let inner_pipe = p.position() + 4;
+        let inner_pipe = match refined {
+            true => Some(p.position() + 4),
+            false => is_parallel(p, &roots).then(|| p.position() + 1),
+        };
         let (mark, faults) = (p.mark(), p.faults().len());
-        form(p, "a production", |p| p.at(Pipe) && !(refined && p.position() == inner_pipe));
+        form(p, "a production", |p| p.at(Pipe) && Some(p.position()) != inner_pipe);
         if !p.at_end() && !p.at(Pipe) {
             let help = "annotations follow the production; write `\"@\"` for a token";
             p.report(p.expectation("`|` or an annotation").help(help));
@@ -135,6 +140,13 @@ fn grammar_line(p: &mut Parser) {
         p.finish(mark, if p.faults().len() == faults { Production } else { Error });
         p.eat(Pipe);
     }
+}
+
+/// `P | Q` is one production of the category of `P` and `Q`, since neither would be one by itself.
+fn is_parallel(p: &Parser, roots: &[&str]) -> bool {
+    let is_mark = |c: char| c.is_numeric() || matches!(c, '_' | '\'' | '′');
+    let is_own = |n: usize| p.nth(n) == Word && roots.contains(&p.nth_text(n).trim_end_matches(is_mark));
+    is_own(0) && p.nth(1) == Pipe && is_own(2) && matches!(p.nth(3), Pipe | Tag | End)
 }
 
 fn form(p: &mut Parser, what: &str, stop: impl Fn(&Parser) -> bool) {

@@ -2,10 +2,10 @@
 
 use super::super::table::{Action, Owner, Part, Rule, Slot};
 use super::{Forms, LAST_RESORT, YIELDS, known, optional};
-use crate::levels::{EXTENSION, Fixity, POSTFIX};
+use crate::levels::{EXTENSION, Fixity, POSTFIX, solid};
 use crate::sorts::{Kind, Sort};
 use crate::spelling::{DOTS, EMPTY_SEQUENCE};
-use model::{Associativity, Prim, Relation, Symbol, TermKind};
+use model::{Associativity, Element, Prim, Relation, Symbol, TermKind};
 
 impl Forms<'_> {
     pub(super) fn collections(&mut self) {
@@ -76,6 +76,33 @@ impl Forms<'_> {
         }
     }
 
+    /// `X <: T ∈ Γ`, with the sign of the production `Γ, X <: T`. A lookup could not tell two entries for one kind of name apart.
+    fn signed_entries(&mut self, name: Symbol, sort: Sort) {
+        let notations = self.grammar.productions(&name).filter_map(|production| production.notation.as_ref());
+        let entries: Vec<(Symbol, Symbol, Symbol)> = notations
+            .filter_map(|notation| match solid(&notation.elements).collect::<Vec<_>>()[..] {
+                [
+                    Element::Slot(_),
+                    Element::Token(_),
+                    Element::Slot(key),
+                    Element::Token(sign),
+                    Element::Slot(value),
+                ] => Some((key.category?, *sign, value.category?)),
+                _ => None,
+            })
+            .collect();
+        for &(key, sign, value) in &entries {
+            if ![":", "↦", "_"].contains(&sign.as_str())
+                && entries.iter().filter(|it| it.0 == key).count() == 1
+            {
+                let slots = [self.slot(key), self.slot(value), known(sort)];
+                for shape in [format!("_ {sign} _ ∈ _"), format!("( _ {sign} _ ) ∈ _")] {
+                    self.add(Sort::FORMULA, &shape, &slots, Action::HasEntry).cost(YIELDS);
+                }
+            }
+        }
+    }
+
     pub(super) fn map(&mut self, sort: Sort, key: Slot, value: Slot) {
         let map = self.sort_slot(sort);
         let rows = ["_ ↦ _", "_ : _", "_ := _"].map(|shape| self.parts(shape, &[key, value]));
@@ -122,6 +149,7 @@ impl Forms<'_> {
                     self.membership(key, sort);
                 }
             }
+            self.signed_entries(name, sort);
             self.entry_ranges(sort);
             self.concatenation(sort, Prim::Append);
             let domain = if let [key] = keys[..] { self.set_of(key) } else { Sort::NAMES };
