@@ -12,6 +12,8 @@ pub enum Way {
     Strict,
     /// Outputs are passed in, so that what is expected of them guides the search.
     Passing,
+    /// As `Passing`, for terms that are being generated: the premises that guide go first.
+    Guided,
     /// As `Passing`, with a log. The last argument is the entry to log under.
     Recording,
 }

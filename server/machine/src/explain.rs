@@ -9,7 +9,6 @@ use crate::{
     Attempt, Failure, Program, Reason, WhyNot,
     clause::{Site, Way},
     derive::{evaluate_all, prove},
-    emit::computes,
     engine::Outcome,
     heap::Ref,
     log::Log,
@@ -106,7 +105,7 @@ fn diagnose(
     goal.for_each_term(&mut |term| terms.push(term.clone()));
     let mut values = Vec::new();
     for term in &terms {
-        match computes(term)
+        match (!term.is_plain())
             .then(|| evaluate_all(program, Vec::new(), std::slice::from_ref(term), givens, budget))
         {
             Some(Err(Failure::Undefined(part))) => return Reason::Undefined(part),

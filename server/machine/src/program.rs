@@ -1,12 +1,13 @@
 //! A language, arranged for running.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use model::{Function, Language, Mode, Rule, Symbol, role};
+use model::{Function, Language, Mode, Rule, Symbol, Term, role};
 use rustc_hash::FxHashMap;
 
 use crate::{
-    declarative::equations::Equations,
+    declarative::{equations::Equations, guides::Guides},
+    engine::literals::Literals,
     signature::{ANY, Signature, SortId},
 };
 
@@ -31,6 +32,8 @@ pub struct Program {
     functions: FxHashMap<Symbol, Arc<Function>>,
     /// The sort of each root that stands for a given value.
     given: FxHashMap<Symbol, SortId>,
+    literals: OnceLock<Literals>,
+    guides: OnceLock<Guides>,
 }
 
 impl Program {
@@ -58,7 +61,38 @@ impl Program {
             })
             .collect();
         let equations = Equations::new(language, &signature);
-        Program { language: language.clone(), signature, equations, relations, functions, given }
+        let (literals, guides) = (OnceLock::new(), OnceLock::new());
+        Program {
+            language: language.clone(),
+            signature,
+            equations,
+            relations,
+            functions,
+            given,
+            literals,
+            guides,
+        }
+    }
+
+    pub(crate) fn literals(&self) -> &Literals {
+        self.literals.get_or_init(|| Literals::of(self))
+    }
+
+    pub(crate) fn guides(&self) -> &Guides {
+        self.guides.get_or_init(|| Guides::of(self))
+    }
+
+    /// Visits each part of each term of the rules, the properties and the functions.
+    pub(crate) fn walk_terms(&self, visit: &mut dyn FnMut(&Term)) {
+        let language = &self.language;
+        let clauses = || language.functions.iter().flat_map(|function| &function.clauses);
+        let formulas = language.rules.iter().chain(&language.properties).flat_map(|rule| rule.formulas());
+        formulas
+            .chain(clauses().flat_map(|clause| &clause.guard))
+            .for_each(|formula| formula.walk_terms(visit));
+        clauses()
+            .flat_map(|clause| clause.patterns.iter().chain([&clause.body]))
+            .for_each(|term| term.walk(visit));
     }
 
     pub(crate) fn places(&self, judgment: Symbol) -> &[Place] {

@@ -1,12 +1,14 @@
 //! The search: derivations by size and samples, in slices of work by turns. Each case is put to all the
 //! properties that share its premises.
 
+use std::hash::BuildHasher;
+
 use machine::{
     Doubt,
     lab::{Answer, Event, Filling, Node, Outline, Tactic},
 };
 use model::{Budget, ItemId, Stop};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use crate::{
     Case, Effort, Options, Search, Subject, Unused, Verdict, coverage,
@@ -15,7 +17,7 @@ use crate::{
     sampler::{Sampler, Yield},
     seen::Seen,
     soundness::{Half, Soundness, passes_on},
-    tester::{Aim, FUEL, Finding, Tester},
+    tester::{Aim, FUEL, Finding, MAX_RESULTS, Tester},
 };
 
 /// The enumeration runs alone for this much work, and sampling then gets so many times as much.
@@ -205,6 +207,7 @@ impl<'s> Cascade<'s> {
 
     /// Goes on to the next derivation of this size. Its level stays open between calls.
     fn enumerate(&mut self, size: u32, case: Option<Node>, budget: &mut Budget) -> Result<(), End> {
+        self.tester.results = MAX_RESULTS;
         let case = case.unwrap_or_else(|| {
             self.tester.lab.enter_apart();
             let case = self.tester.blank();
@@ -238,6 +241,9 @@ impl<'s> Cascade<'s> {
 
     fn sample(&mut self, budget: &mut Budget) -> Result<Yield, End> {
         budget.spend(4)?;
+        // A run that is far longer than most is likely to be endless, and to show nothing more.
+        let results = (2.0 * self.tester.usual_results + 6.0) as usize;
+        self.tester.results = MAX_RESULTS.min(results << self.tester.doublings());
         match self.sampler.draw(&mut self.tester, budget)? {
             Ok(case) => self.try_solution(case, self.sampler.table_parts().to_vec(), budget),
             Err(outcome) => Ok(outcome),
@@ -246,6 +252,18 @@ impl<'s> Cascade<'s> {
 
     fn is_new(&mut self, case: Node) -> bool {
         self.seen.add(self.tester.lab.digest(case))
+    }
+
+    /// Any term is a new case with each new table, though it may look at nothing in it.
+    fn is_new_but_for_table(&mut self, case: Node) -> bool {
+        let Tester { lab, plan, run, .. } = &mut self.tester;
+        if plan.given.is_empty() {
+            return true;
+        }
+        let own = lab.children(case)[..plan.first_given()].to_vec();
+        let own = lab.tuple(&own);
+        let parts: Vec<u32> = run.iter().map(|event| event.part).collect();
+        self.seen.add(FxBuildHasher.hash_one((lab.digest(own), parts)))
     }
 
     /// The generator stands at a solution for this case. `premises` has the parts that an earlier stage used.
@@ -289,6 +307,7 @@ impl<'s> Cascade<'s> {
             (self.progress)(std::mem::take(&mut self.unreported));
         }
         self.watch_types(case, budget)?;
+        let is_new = is_new && self.is_new_but_for_table(case);
         let idle = outline.map_or(0, |outline| outline.idle);
         Ok(if is_new { Yield::New { ran, is_novel, idle } } else { Yield::Repeat })
     }
@@ -298,7 +317,7 @@ impl<'s> Cascade<'s> {
         let Trial { aim, effort, concluded, .. } = &mut self.trials[at];
         self.tester.turn_to(*aim);
         // Where many cases never end, they must not take all the time.
-        self.tester.fuel = if effort.undecided * 32 > effort.cases + 32 { FUEL / 10 } else { FUEL };
+        self.tester.fuel = if effort.undecided * 128 > effort.cases + 128 { FUEL / 10 } else { FUEL };
         self.tester.concluded = concluded.take();
         let finding = self.tester.judge(case, budget);
         *concluded = self.tester.concluded.take();
@@ -329,7 +348,7 @@ impl<'s> Cascade<'s> {
             running.judge(tester, soundness, Half::Preservation, case, budget)
         })?;
         if let Some(outline) = self.tester.outline(case).filter(|_| finding == Finding::Broken) {
-            self.sampler.unsound.offer(&run, outline, || self.tester.pack(case));
+            self.sampler.unsound.offer(&run, &[], outline, || self.tester.pack(case));
         }
         Ok(())
     }
@@ -344,6 +363,9 @@ impl<'s> Cascade<'s> {
         run.iter().for_each(|event| used[event.part as usize] = true);
         let never_runs = matches!(&plan.claim, Claim::Stated(stated) if stated.later.is_empty());
         run.retain(|event| !self.passes_on[event.part as usize]);
+        let mut met = if run.is_empty() { Vec::new() } else { premises.to_vec() };
+        met.sort_unstable();
+        met.dedup();
         for &part in premises.iter().chain(&*checked) {
             // Where no case has a run, each is known by the rules that check it.
             if !std::mem::replace(&mut used[part as usize], true) || never_runs {
@@ -351,6 +373,6 @@ impl<'s> Cascade<'s> {
             }
         }
         let Some(outline) = outline else { return false };
-        self.sampler.corpus.offer(run, outline, || lab.pack(case, &plan.categories))
+        self.sampler.corpus.offer(run, &met, outline, || lab.pack(case, &plan.categories))
     }
 }

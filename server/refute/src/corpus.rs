@@ -1,7 +1,8 @@
 //! The cases that are worth mutating: for each thing that some run did, the smallest case that does it.
 //!
-//! A feature is a few rules in a row, with the constructors that they met. The features of one row form
-//! a kind. Kinds are picked first, so that a rule which meets many constructors does not crowd out the rest.
+//! A feature is a few rules in a row, with the constructors that they met, or else a rule of the premises with
+//! the first of the run. The features of one row, or of one such rule, form a kind. Kinds are picked first, so
+//! that a rule which meets many constructors does not crowd out the rest.
 
 use std::{hash::BuildHasher, rc::Rc};
 
@@ -69,21 +70,31 @@ impl Corpus {
         self.features.is_empty()
     }
 
-    /// Records the events of a case, which is packed only if it is to be kept. Returns whether it is the
-    /// first to show some feature.
-    pub fn offer(&mut self, events: &[Event], outline: Outline, mut pack: impl FnMut() -> Packed) -> bool {
+    /// Records the events of a case, and which rules of its `premises` met the first. The case is packed only
+    /// if it is to be kept. Returns whether it is the first to show some feature.
+    pub fn offer(
+        &mut self,
+        events: &[Event],
+        premises: &[u32],
+        outline: Outline,
+        mut pack: impl FnMut() -> Packed,
+    ) -> bool {
         let (mut packed, before) = (None, self.features.len());
         let mut case = || packed.get_or_insert_with(|| Rc::new(pack())).clone();
         let size = (outline.size + IDLE_NODES * outline.idle).max(LEAST_SIZE);
         let standing = Standing { bulk: BULK_PER_NODE.powi(size.min(MAX_SIZE) as i32), wear: 0.0 };
         let (mut parts, mut shapes) = ([0; WINDOW], [0; WINDOW - 1]);
-        for event in events {
+        let rows = events.iter().map(|event| {
             parts = [parts[1], parts[2], event.part + 1];
             // Of the oldest event only the rule counts, or nearly every run would be new.
             shapes = [shapes[1], event.shape];
             // The smallest case seldom uses a variable twice, which faults of sharing need.
             let row = FxBuildHasher.hash_one((parts, outline.shares));
-            let hash = FxBuildHasher.hash_one((row, shapes));
+            (row, FxBuildHasher.hash_one((row, shapes)))
+        });
+        let first = events.first().map(|event| event.part);
+        let meetings = premises.iter().map(|&part| (u64::from(part), FxBuildHasher.hash_one((part, first))));
+        for (row, hash) in rows.chain(meetings) {
             let kind = match self.feature_at.get(&hash) {
                 Some(&(feature, kind)) => {
                     if standing.bulk < self.features[feature].standing.bulk {

@@ -58,6 +58,33 @@ impl Tester<'_> {
         Some(framed.replaced(hole, &case, at))
     }
 
+    /// The reverse of a substitution: a part goes into a pattern that binds a name, and the name takes its place
+    /// and perhaps another, as in `let x = e in f x x` or `(ΛX. λx:X. e) [T]`. The pattern is this term of `frame`.
+    pub fn abstracted(&mut self, case: &Packed, frame: &Packed, term: usize) -> Option<Packed> {
+        let (case, pattern) = (self.reopened(case, true), frame.terms().nth(term)?);
+        let whole = case.terms().nth(term)?;
+        let bodies =
+            pattern.clone().filter(|&at| frame.is_body(at) && frame.same_place(at, &case, whole.start));
+        let body = self.lab.rng().choice(bodies.collect::<Vec<_>>())?;
+        let fits = |&at: &usize| case.is_member(at) && self.lab.admits(&case, at, frame, body - 1);
+        let places: Vec<usize> = whole.clone().skip(1).filter(fits).collect();
+        let rng = self.lab.rng();
+        let mut one_of = |places: &mut dyn Iterator<Item = usize>| rng.choice(places.collect::<Vec<_>>());
+        let part =
+            one_of(&mut places.iter().copied().filter(|&at| case.is_hole(at) || case.extent(at).len() > 1))?;
+        let is_value =
+            |&at: &usize| frame.is_hole(at) && !frame.is_body(at) && frame.same_place(at, &case, part);
+        let value = one_of(&mut pattern.clone().filter(is_value))?;
+        let is_apart = |at: &usize| !case.extent(*at).contains(&part) && !case.extent(part).contains(at);
+        let others = || places.iter().copied().filter(is_apart).filter(|_| !case.is_hole(part));
+        let other =
+            one_of(&mut others().filter(|&at| case.is_alike(part, at))).or_else(|| one_of(&mut others()));
+        let frame = frame.renamed(body - 1, &case);
+        let user = case.replaced_all([part, other.unwrap_or(part)].map(|at| (at, &frame, body - 1)));
+        let bound = frame.replaced_all([(body, &user, whole.start), (value, &case, part)]);
+        Some(case.replaced(whole.start, &bound, pattern.start))
+    }
+
     /// `donor` may give a part.
     pub fn mutated(&mut self, case: &Packed, donor: &Packed) -> Option<Packed> {
         let annotations = self.lab.rng().u8(0..4) != 0;

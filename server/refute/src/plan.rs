@@ -269,10 +269,6 @@ fn placed<'a>(
     args.iter().zip(places).map(|(arg, place)| (arg, place.mode))
 }
 
-fn computes(term: &Term) -> bool {
-    term.any(|part| matches!(part.kind, TermKind::Call(..) | TermKind::Subst { .. } | TermKind::Prim(..)))
-}
-
 /// Adds the variables that a formula gives values to, once its others have them.
 fn outputs(formula: &Formula, grammar: &Grammar, found: &mut Vec<Var>) {
     output_terms(formula, grammar, &mut |term| add_variables(term, found));
@@ -286,7 +282,7 @@ fn output_terms(formula: &Formula, grammar: &Grammar, visit: &mut dyn FnMut(&Ter
         }
         FormulaKind::Relation(Relation::Equal, left, right) => {
             for (side, other) in [(left, right), (right, left)] {
-                if !computes(side) && computes(other) {
+                if !side.computes() && other.computes() {
                     visit(side);
                 }
             }
@@ -320,7 +316,7 @@ fn shapes<'f>(conclusion: &'f Formula, known: &[Var]) -> Vec<&'f Term> {
     conclusion.walk(&mut |part| {
         let FormulaKind::Relation(Relation::Equal, left, right) = &part.kind else { return };
         for (shape, other) in [(left, right), (right, left)] {
-            if !computes(shape) && other.as_var().is_some_and(|var| has(known, &var)) {
+            if !shape.computes() && other.as_var().is_some_and(|var| has(known, &var)) {
                 found.push(&**shape);
             }
         }

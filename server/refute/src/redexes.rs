@@ -3,13 +3,13 @@
 
 use std::sync::Arc;
 
-use model::{Language, Mode, Symbol, Term, TermKind};
+use model::{Grammar, Language, Mode, Production, Symbol, Term, TermKind, Var, role};
 use rustc_hash::FxHashSet;
 
 use crate::{
     coverage,
     plan::Plan,
-    soundness::{base, passes_on},
+    soundness::{base, passes_on, variable},
 };
 
 pub struct Redex {
@@ -29,10 +29,11 @@ pub fn redexes(language: &Language, plans: &[&Plan]) -> Vec<Redex> {
     let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
     let mut add = |category: Option<Symbol>, pattern: &Term, computes: bool| {
         let is_chosen = |&at: &usize| !plan.computed[at] && base(plan.categories[at]) == base(category);
-        let Some((at, exact)) = (0..plan.variables.len()).find(is_chosen).zip(outside_contexts(pattern))
+        let Some((at, mut exact)) = (0..plan.variables.len()).find(is_chosen).zip(outside_contexts(pattern))
         else {
             return;
         };
+        open_ranges(&mut exact, grammar);
         let mut loose = exact.clone();
         loosen(&mut loose);
         let shallow = outermost(loose.clone());
@@ -79,13 +80,50 @@ pub fn redexes(language: &Language, plans: &[&Plan]) -> Vec<Redex> {
                 .for_each(|(pattern, ty)| add(ty.sort(), pattern, false));
         }
     }
+    add_unreduced(grammar, plan, &mut found);
     found
+}
+
+/// Adds the forms that are no values and that no rule matches: they may be stuck for want of a rule.
+fn add_unreduced(grammar: &Grammar, plan: &Plan, found: &mut Vec<Redex>) {
+    let terms = base(grammar, Some(role::VALUE.into()));
+    let is_term = |redex: &&Redex| base(grammar, plan.categories[redex.variable]) == terms;
+    let Some((variable, terms)) = found.iter().find(is_term).map(|it| it.variable).zip(terms) else { return };
+    let head = |term: &Term| term.as_cons().map(|(head, _)| head);
+    for production in grammar.productions(&terms) {
+        let is_alike = |other: &Term| head(other) == head(&production.term);
+        if production.term.as_cons().is_some_and(|(_, args)| !args.is_empty())
+            && production.notation.as_ref().is_none_or(|notation| !notation.runtime)
+            && !grammar.productions(role::VALUE).any(|value| is_alike(&value.term))
+            && !found.iter().any(|redex| is_alike(&redex.pattern))
+        {
+            let mut pattern = production.term.unplaced();
+            loosen(&mut pattern);
+            found.push(Redex { variable, pattern, computes: false });
+        }
+    }
+}
+
+/// Leaves it to the premises how long a value such as `new C(v1, ..., vn)` is: few lengths suit them.
+fn open_ranges(pattern: &mut Term, grammar: &Grammar) {
+    let TermKind::Cons(_, args) = &mut pattern.kind else { return };
+    for (at, arg) in args.iter_mut().enumerate() {
+        let is_alike = |value: &Production| {
+            value.term.as_cons().is_some_and(|it| Some(it.0) == arg.as_cons().map(|it| it.0))
+        };
+        if arg.any(|part| matches!(part.kind, TermKind::Member { .. }))
+            && grammar.productions(role::VALUE).any(is_alike)
+        {
+            arg.kind =
+                TermKind::Var(Var { category: Some(role::VALUE.into()), ..variable(&format!("value {at}")) });
+        }
+    }
 }
 
 /// Lets any term stand where the rule wants a value or a location: it may evaluate to one.
 fn loosen(pattern: &mut Term) {
     match &mut pattern.kind {
-        TermKind::Var(_) => pattern.kind = TermKind::Wildcard,
+        TermKind::Var(_) | TermKind::Seq(_) => pattern.kind = TermKind::Wildcard,
         TermKind::Bind { body, .. } => loosen(body),
         TermKind::Cons(_, args) => args.iter_mut().for_each(loosen),
         _ => {}
@@ -104,12 +142,11 @@ fn outermost(mut pattern: Term) -> Term {
 
 /// The pattern with each context empty, if it is then made of constructors.
 fn outside_contexts(pattern: &Term) -> Option<Term> {
-    let (mut pattern, mut plain) = (pattern.unplaced(), true);
+    let mut pattern = pattern.unplaced();
     pattern.walk_mut(&mut |part| {
         while let TermKind::Plug { term, .. } = &part.kind {
             *part = Term::clone(term);
         }
-        plain &= !matches!(part.kind, TermKind::Subst { .. } | TermKind::Prim(..) | TermKind::Call(..));
     });
-    (plain && pattern.as_cons().is_some_and(|(_, args)| !args.is_empty())).then_some(pattern)
+    (pattern.is_plain() && pattern.as_cons().is_some_and(|(_, args)| !args.is_empty())).then_some(pattern)
 }

@@ -177,8 +177,9 @@ impl Walk<'_> {
             }
             if typed == Some(false) {
                 self.tell_untyped(tester, &terms);
-            } else if self.overwrites(&tester.lab, before, &terms)
-                && self.changes_a_type(tester, before, &terms, budget)?
+            } else if typed.is_some()
+                && let Some(origins) = self.overwrites(&tester.lab, before, &terms)
+                && self.changes_a_type(tester, before, &terms, &origins, budget)?
             {
                 typed = Some(false);
             }
@@ -273,8 +274,7 @@ impl Walk<'_> {
     /// The size of each store, and the arguments of the query that types the state.
     fn arguments(&self, lab: &Lab, state: &[Node]) -> (Vec<usize>, Vec<Node>) {
         let sizes = self.soundness.stores().map(|store| lab.children(state[store]).len()).collect();
-        let cells = self.soundness.stores().flat_map(|store| lab.children(state[store]));
-        let cells = cells.flat_map(|&cell| lab.children(cell));
+        let cells = self.cells(lab, state).flat_map(|(_, cell)| cell);
         (sizes, lab.children(self.case).iter().chain(state).chain(cells).copied().collect())
     }
 
@@ -308,39 +308,57 @@ impl Walk<'_> {
         })
     }
 
-    /// Whether the step changes what a cell holds, in stores that keep their locations and must keep their typing.
-    fn overwrites(&self, lab: &Lab, before: &[Node], after: &[Node]) -> bool {
-        let keeps_locations = |store: usize| {
-            let (old, new) = (lab.children(before[store]), lab.children(after[store]));
-            let is_kept = |(&old, &new)| lab.is_same(lab.children(old)[0], lab.children(new)[0]);
-            old.len() == new.len() && old.iter().zip(new).all(is_kept)
-        };
-        self.soundness.cells_keep_types
-            && self.soundness.stores().any(|store| !lab.is_same(before[store], after[store]))
-            && self.soundness.stores().all(keeps_locations)
+    /// The cells of the state: each is a location and its contents, with the store that it is in.
+    fn cells<'l>(&'l self, lab: &'l Lab, state: &'l [Node]) -> impl Iterator<Item = (usize, &'l [Node])> {
+        let cells =
+            move |store: usize| lab.children(state[store]).iter().map(move |&it| (store, lab.children(it)));
+        self.soundness.stores().flat_map(cells)
     }
 
-    /// Whether some typing of the stores suits the state before the step, and not the one after it.
+    /// For each cell after the step, which it was before, unless it is new. `None` unless the step changes what
+    /// a cell holds, in stores that keep their locations and must keep their typing.
+    fn overwrites(&self, lab: &Lab, before: &[Node], after: &[Node]) -> Option<Vec<Option<usize>>> {
+        let is_changed = |store: usize| !lab.is_same(before[store], after[store]);
+        if !self.soundness.cells_keep_types || !self.soundness.stores().any(is_changed) {
+            return None;
+        }
+        let (old, mut writes): (Vec<_>, _) = (self.cells(lab, before).collect(), false);
+        let origin = |(store, cell): (usize, &[Node])| {
+            let at = old.iter().position(|old| old.0 == store && lab.is_same(old.1[0], cell[0]))?;
+            writes |= !lab.is_same(old[at].1[1], cell[1]);
+            Some(at)
+        };
+        let origins: Vec<_> = self.cells(lab, after).map(origin).collect();
+        (writes && origins.iter().flatten().count() == old.len()).then_some(origins)
+    }
+
+    /// Whether some typing of the stores suits the state before the step, and has no extension that suits the
+    /// one after it.
     fn changes_a_type(
         &self,
         tester: &mut Tester,
         before: &[Node],
         after: &[Node],
+        origins: &[Option<usize>],
         budget: &mut Budget,
     ) -> Result<bool, Stop> {
-        let (sizes, old) = self.arguments(&tester.lab, before);
-        if sizes.iter().sum::<usize>() > MAX_CELLS {
-            return Ok(false);
-        }
-        let (new, typing) = (self.arguments(&tester.lab, after).1, self.typing(tester, sizes));
+        let [(typing, old), (extended, new)] = [before, after].map(|state| {
+            let (sizes, args) = self.arguments(&tester.lab, state);
+            (self.typing(tester, sizes), args)
+        });
         let mut judge = |tester: &mut Tester, types: Node, budget: &mut Budget| {
             let (types, start) = (tester.lab.children(types).to_vec(), tester.checked.len());
-            let mut suits = |args: &[Node]| tester.decide(typing.checking, &[args, &types].concat(), budget);
-            if suits(&new)? != Some(false) || suits(&old)? != Some(true) {
+            let type_of = |origin: &Option<usize>| {
+                origin.map_or_else(|| tester.lab.unknown(Some(self.soundness.types)), |at| types[at])
+            };
+            let more: Vec<Node> = origins.iter().map(type_of).collect();
+            if tester.decide(extended.checking, &[&new[..], &more].concat(), budget)? != Some(false)
+                || tester.decide(typing.checking, &[&old[..], &types].concat(), budget)? != Some(true)
+            {
                 return Ok(Finding::Held);
             }
             tester.involved.extend_from_slice(&tester.checked[start..]);
-            self.tell_overwritten(tester, before, after, &types);
+            self.tell_overwritten(tester, [before, after], [&types, &more]);
             Ok(Finding::Broken)
         };
         tester.apart(|tester| {
@@ -373,15 +391,20 @@ impl Walk<'_> {
         tester.story = Some(Story { goal: Some(self.statement(tester, state, &[])), ..story });
     }
 
-    fn tell_overwritten(&self, tester: &mut Tester, before: &[Node], after: &[Node], types: &[Node]) {
+    fn tell_overwritten(
+        &self,
+        tester: &mut Tester,
+        [before, after]: [&[Node]; 2],
+        [types, more]: [&[Node]; 2],
+    ) {
         let Some(story) = tester.story.take() else { return };
         let lab = &tester.lab;
-        let cells = self.soundness.stores().flat_map(|store| lab.children(before[store]));
-        let entry = |(&cell, &ty)| Item::One(TermKind::Tuple(lab.read(&[lab.children(cell)[0], ty])).into());
+        let entry =
+            |((_, cell), &ty): ((_, &[Node]), _)| Item::One(TermKind::Tuple(lab.read(&[cell[0], ty])).into());
         tester.story = Some(Story {
             later: vec![self.statement(tester, before, types)],
-            store_typing: Some(TermKind::Map(cells.zip(types).map(entry).collect()).into()),
-            goal: Some(self.statement(tester, after, types)),
+            store_typing: Some(TermKind::Map(self.cells(lab, before).zip(types).map(entry).collect()).into()),
+            goal: Some(self.statement(tester, after, more)),
             ..story
         });
     }

@@ -22,6 +22,12 @@ const MAX_FRAMES: usize = 128;
 /// The mean size of a source's first draws, and the most that it grows to.
 const FIRST_SIZE: f32 = 4.0;
 const MAX_SIZE: f32 = 14.0;
+/// There the variety comes from the tables.
+const MAX_SIZE_ON_TABLE: f32 = 3.0;
+/// For the parts of a rule's left side that have no fixed shape.
+const MAX_PATTERN_SIZE: u32 = 4;
+/// What each barren draw in a row adds to a source's debt. A rule that is hard to reach must not starve.
+const DROUGHT_WEIGHT: f32 = 0.2;
 /// Against 1 for a plain pattern. A source's share of the work goes with the square of its weight.
 const COMPUTING_WEIGHT: f32 = 2.5;
 const BLANK_WEIGHT: f32 = 1.5;
@@ -30,6 +36,10 @@ const TABLE_WEIGHT: f32 = 2.0;
 const YOUNG_CORPUS: u64 = 100_000;
 /// The percentage of the work that mutation gets, until then and afterwards.
 const MUTATION_SHARES: (u64, u64) = (30, 60);
+/// Where mutants yield less than fresh starts, those shares shrink by up to this factor.
+const LEAST_MUTATION: f32 = 0.15;
+/// The chance that a mutant is [abstracted](Tester::abstracted).
+const ABSTRACTING: f32 = 0.25;
 /// The chance that a sketch, and a mutant, is still tried for each variable that it never uses.
 const IDLE_SKETCH: f32 = 0.4;
 const IDLE_MUTANT: f32 = 0.15;
@@ -84,7 +94,8 @@ impl Source {
     /// Giving the turn to the least shares the work in proportion to the worth of each unit of it.
     /// `prior` is what a few new cases tend to cost in this manner, which holds back an untried source.
     fn debt(&self, prior: f32) -> f32 {
-        (prior + self.work) * (1.0 + self.drought) / (self.weight * (1.0 + self.worth).sqrt())
+        (prior + self.work) * (1.0 + self.drought * DROUGHT_WEIGHT)
+            / (self.weight * (1.0 + self.worth).sqrt())
     }
 }
 
@@ -98,6 +109,8 @@ pub struct Sampler {
     mutating: u64,
     /// For deriving and for sketching: the work so far, and the new cases that came of it.
     manners: [(f32, f32); 2],
+    /// The same, for fresh starts and for mutants.
+    rates: [(f32, f32); 2],
     /// The digests of the sketches so far.
     sketched: Seen,
     pub corpus: Corpus,
@@ -144,6 +157,7 @@ impl Sampler {
             work: 0,
             mutating: 0,
             manners: [(100.0, 1.0), (200.0, 1.0)],
+            rates: [(1000.0, 1.0); 2],
             sketched: Seen::default(),
             corpus: Corpus::default(),
             unsound: Corpus::default(),
@@ -165,7 +179,9 @@ impl Sampler {
     pub fn draw(&mut self, tester: &mut Tester, budget: &mut Budget) -> Result<Result<Node, Yield>, Stop> {
         let young = self.work.min(YOUNG_CORPUS);
         let due = (young * MUTATION_SHARES.0 + (self.work - young) * MUTATION_SHARES.1) / 100;
-        let mutates = self.mutating < due && !self.corpus.is_empty();
+        let [fresh, mutant] = self.rates.map(|(work, new)| new / work);
+        let due = due as f32 * (mutant / fresh).clamp(LEAST_MUTATION, 1.0);
+        let mutates = (self.mutating as f32) < due && !self.corpus.is_empty();
         let priors = self.manners.map(|(work, new)| 3.0 * work / new);
         let debt = |source: &Source| source.debt(priors[usize::from(source.sketches)]);
         let sources =
@@ -226,7 +242,7 @@ impl Sampler {
         let (Redex { variable, pattern, .. }, query) = &mut self.redexes[at];
         let compile = || tester.lab.query(Inputs::Evaluated, &[], &[], std::slice::from_ref(pattern));
         let query = *query.get_or_insert_with(compile);
-        tester.lab.ask(query, &[], Tactic::Random(size));
+        tester.lab.ask(query, &[], Tactic::Random(size.min(MAX_PATTERN_SIZE)));
         if tester.lab.next(FUEL, budget)? != Answer::Solved {
             return Ok(None);
         }
@@ -250,10 +266,15 @@ impl Sampler {
             _ => self.corpus.pick(Favour::Rare, rng),
         };
         let donor = self.corpus.pick(Favour::Rare, rng);
+        let binders = self.frames.iter().filter(|(term, frame)| {
+            frame.terms().nth(*term).is_some_and(|mut at| at.any(|at| frame.is_body(at)))
+        });
+        let binder = (rng.f32() < ABSTRACTING).then(|| rng.choice(binders.collect::<Vec<_>>())).flatten();
         let frame = rng.choice(&self.frames).filter(|_| rng.u8(0..4) == 0);
-        let change = |tester: &mut Tester, parent: &Packed| match frame {
-            Some((term, frame)) => tester.framed(parent, frame, *term),
-            None => tester.mutated(parent, &donor),
+        let change = |tester: &mut Tester, parent: &Packed| match (binder, frame) {
+            (Some((term, frame)), _) => tester.abstracted(parent, frame, *term),
+            (_, Some((term, frame))) => tester.framed(parent, frame, *term),
+            _ => tester.mutated(parent, &donor),
         };
         if self.sources[self.last].on_table {
             tester.on_table(&parent, change)
@@ -274,13 +295,20 @@ impl Sampler {
                 (0.99, worth * 0.5f32.powi(idle as i32))
             }
         };
-        source.size = (source.size * growth).clamp(1.0, MAX_SIZE);
+        if source.on_table && source.start != Start::Mutant && matches!(outcome, Yield::New { ran: true, .. })
+        {
+            self.tables.reward();
+        }
+        source.size =
+            (source.size * growth).clamp(1.0, if source.on_table { MAX_SIZE_ON_TABLE } else { MAX_SIZE });
         source.worth += worth;
         source.drought =
             if worth > 0.0 { 0.0 } else { source.drought + f32::from(!matches!(outcome, Yield::Dull)) };
         source.work += work as f32;
         let manner = &mut self.manners[usize::from(source.sketches)];
         *manner = (manner.0 + work as f32, manner.1 + f32::from(worth > 0.0));
+        let rate = &mut self.rates[usize::from(source.start == Start::Mutant)];
+        *rate = (rate.0 + work as f32, rate.1 + f32::from(worth > 0.0));
         self.work += work;
         self.mutating += if source.start == Start::Mutant { work } else { 0 };
     }
@@ -315,14 +343,18 @@ impl Tester<'_> {
         }
     }
 
+    /// How often to double a limit that is enough for most cases. Each doubling is tried a quarter as often.
+    pub fn doublings(&mut self) -> u32 {
+        self.lab.rng().u8(..).leading_zeros() / 2
+    }
+
     /// The unknowns of the case are to have about `size` nodes.
     fn complete(&mut self, case: Node, stage: Stage, size: u32, budget: &mut Budget) -> Result<Answer, Stop> {
         let nodes = (self.lab.size(case, MAX_NODES).unwrap_or(MAX_NODES) + size as usize) as f32;
         self.generate_stage(case, stage, Tactic::Random(size));
         let patience = self.patience[stage as usize];
-        // A derivation that takes much longer than most has gone astray, and a new start is cheaper. As
-        // some need more, each doubling of the limit is tried a quarter as often.
-        let doublings = self.lab.rng().u8(..).leading_zeros() / 2;
+        // A derivation that takes much longer than most has gone astray, and a new start is cheaper.
+        let doublings = self.doublings();
         let (fuel, left) = (((SLACK * patience * nodes) as u64) << doublings, budget.left());
         let answer = self.lab.next(fuel, budget)?;
         // A type system that is an algorithm takes far more work for a node than one that is not.

@@ -1,24 +1,25 @@
 //! Values of the `given` categories, such as class tables, that meet the premises about them alone.
 //!
 //! Those premises are dear, and a table that a term asks for has nothing that the term does not look at.
-//! So tables are also drawn by themselves, and each is used for many cases.
+//! So tables are also drawn by themselves, and each is used for as long as it gives new cases.
 
 use machine::lab::{Answer, Filling, Packed, Tactic};
 use model::{Budget, Stop};
 
 use crate::tester::{Stage, Tester};
 
-const SIZES: std::ops::Range<u32> = 4..24;
+const SIZES: std::ops::Range<u32> = 2..10;
 /// Most derivations go astray, as a class does that extends itself, and a new start is cheaper.
 const FUEL: u64 = 600;
 /// The largest of so many draws is taken. Terms ask for the small tables anyway.
-const DRAWS: usize = 12;
+const DRAWS: usize = 4;
+const FIRST_TURNS: usize = 8;
 
 #[derive(Default)]
 pub struct Tables {
     /// A case with holes for all but the table.
     current: Option<Packed>,
-    /// How many more cases it gets: at first, one for each of its nodes.
+    /// How many more cases it gets.
     turns: usize,
     /// The parts that its derivation used.
     pub used: Vec<u32>,
@@ -28,16 +29,23 @@ impl Tables {
     /// The start of the next case. `None` if a new table was due, and no draw gave one.
     pub fn next(&mut self, tester: &mut Tester, budget: &mut Budget) -> Result<Option<&Packed>, Stop> {
         if self.turns == 0 {
+            let mut largest = 0;
             self.current = None;
             for _ in 0..DRAWS {
                 let Some((table, used)) = tester.apart(|tester| tester.table(budget))? else { continue };
-                if table.extent(0).len() > self.turns {
-                    (self.turns, self.current, self.used) = (table.extent(0).len(), Some(table), used);
+                if table.extent(0).len() > largest {
+                    (largest, self.current, self.used) = (table.extent(0).len(), Some(table), used);
+                    self.turns = FIRST_TURNS;
                 }
             }
         }
         self.turns = self.turns.saturating_sub(1);
         Ok(self.current.as_ref())
+    }
+
+    /// The table has given a new case that runs, which costs it no turn. Many give none.
+    pub fn reward(&mut self) {
+        self.turns += 1;
     }
 }
 

@@ -22,7 +22,7 @@ const AMPLE_FUEL: u64 = 400_000;
 /// The growing limits on the guesses that one question may make.
 const GUESSES: [u32; 4] = [2, 5, 10, 24];
 /// How many solutions of the evaluating premises are judged: for `⟶*`, how many states.
-const MAX_RESULTS: usize = 100;
+pub const MAX_RESULTS: usize = 100;
 /// A term that grows past this many nodes ends its run.
 pub const MAX_NODES: usize = 2_000;
 /// How many values are tried for a result that the rules leave open.
@@ -93,8 +93,14 @@ pub struct Tester<'s> {
     pub plan: &'s Plan,
     /// For each stage.
     generators: [Query; 3],
+    /// The generating premises, for a case that is known.
+    checker: Query,
     judge: Judge,
     pub fuel: u64,
+    /// How many solutions of the evaluating premises are judged.
+    pub results: usize,
+    /// How many there tend to be, where they end.
+    pub usual_results: f32,
     /// For each stage, the work that a random derivation tends to take for each of its nodes.
     pub patience: [f32; 3],
     /// What the evaluation of the last case used, in order.
@@ -116,17 +122,21 @@ pub struct Tester<'s> {
 impl<'s> Tester<'s> {
     pub fn new(program: &'s Program, plan: &'s Plan, seed: u64) -> Tester<'s> {
         let mut lab = Lab::new(program, &plan.given, seed);
-        let mut query = |premises: &[Formula]| lab.query(Inputs::Open, &plan.variables, premises, &[]);
+        let mut query = |premises: &[Formula]| lab.query(Inputs::Sought, &plan.variables, premises, &[]);
         let whole = query(&plan.premises);
         let generators =
             plan.stages().map_or([whole; 3], |(table, rest)| [whole, query(&table), query(&rest)]);
+        let checker = lab.query(Inputs::Open, &plan.variables, &plan.premises, &[]);
         let judge = Aim::new(&mut lab, plan).judge;
         Tester {
             lab,
             plan,
             generators,
+            checker,
             judge,
             fuel: FUEL,
+            results: MAX_RESULTS,
+            usual_results: 8.0,
             patience: [8.0; 3],
             run: Vec::new(),
             checked: Vec::new(),
@@ -223,7 +233,7 @@ impl<'s> Tester<'s> {
             return Ok(None);
         }
         self.lab.focus(case);
-        if self.decide(self.generators[Stage::Whole as usize], &args, budget)? == Some(true) {
+        if self.decide(self.checker, &args, budget)? == Some(true) {
             return Ok(Some(case));
         }
         // What the premises compute may hold names that they make up anew, or may have changed with the rules.
@@ -232,7 +242,8 @@ impl<'s> Tester<'s> {
             args[at] = self.lab.unknown(self.plan.categories[at]);
         }
         let case = self.lab.tuple(&args);
-        self.generate(case, Tactic::Decide(GUESSES[2]));
+        self.lab.focus(case);
+        self.lab.ask(self.checker, &args, Tactic::Decide(GUESSES[2]));
         if self.lab.next(self.fuel, budget)? != Answer::Solved {
             return Ok(None);
         }
@@ -310,10 +321,13 @@ impl<'s> Tester<'s> {
         let args = self.lab.children(case).to_vec();
         let mut finding = Finding::Unmet;
         self.lab.ask(later, &args, Tactic::Decide(GUESSES[2]));
-        for _ in 0..MAX_RESULTS {
+        for count in 0..self.results {
             match self.lab.next(self.fuel / 4, budget)? {
                 Answer::Solved => {}
-                Answer::Exhausted => break,
+                Answer::Exhausted => {
+                    self.usual_results = 0.95 * self.usual_results + 0.05 * count as f32;
+                    break;
+                }
                 _ => return Ok(if finding == Finding::Held { finding } else { Finding::Undecided }),
             }
             self.run.clear();

@@ -4,5 +4,6 @@
 pub mod contexts;
 pub mod equations;
 pub mod focus;
+pub mod guides;
 pub mod rests;
 pub mod subtyping;

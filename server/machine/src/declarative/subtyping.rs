@@ -134,6 +134,14 @@ impl Order<'_> {
         Waits::ForBoth(self.sides.0 as u8, self.sides.1 as u8)
     }
 
+    fn is_moded(&self, program: &Program) -> bool {
+        program.places(self.name).iter().any(|place| place.mode == model::Mode::Out)
+    }
+
+    fn is_closure(&self) -> bool {
+        self.reflexivity.is_some() && self.transitivity.is_some()
+    }
+
     /// Whether each form of type has a rule that can relate it to itself.
     fn is_reflexive(&self, program: &Program) -> bool {
         let form = |term: &Term| (term.as_cons().map(|it| it.0), term.as_var().and_then(|it| it.category));
@@ -181,7 +189,7 @@ impl Order<'_> {
 
 /// Subtyping takes all its places as arguments, so that it can wait.
 fn passing(way: Way) -> Way {
-    if way == Way::Strict { Way::Passing } else { way }
+    if way == Way::Recording { way } else { Way::Passing }
 }
 
 fn call(name: Symbol, part: Part, way: Way, args: Vec<Term>) -> Action {
@@ -209,11 +217,15 @@ pub fn judgment(program: &Program, name: Symbol, way: Way) -> Option<Definition>
             terms.into_iter().map(|term| if is_type(&term) { unknown(&term) } else { term }).collect()
         };
         let sides = typed(vec![typing[found.place].clone(), conclusion[found.place].clone()]);
-        let equate = (way == Way::Passing).then(|| Action::Op(Op::Hook(Hook::Equate), sides, any()));
-        let actions = [
+        let equate = matches!(way, Way::Passing | Way::Guided)
+            .then(|| Action::Op(Op::Hook(Hook::Equate), sides, any()));
+        let mut actions = [
             Action::Call(Target::Key(Key::Part(name, Part::Direct, way)), typed(inputs), outputs),
             call(found.subtype, Part::Below, passing(way), typed(related)),
         ];
+        if way == Way::Guided {
+            actions.reverse();
+        }
         let actions = equate.into_iter().chain(actions).collect();
         let clause = shown(
             concluding(program, name, way, &conclusion, actions),
@@ -234,13 +246,16 @@ pub fn judgment(program: &Program, name: Symbol, way: Way) -> Option<Definition>
     };
     let definition =
         relation_of(program, name, way, vec![concluding(program, name, way, &whole, vec![actions])]);
-    let moded = program.places(name).iter().any(|place| place.mode == model::Mode::Out);
-    let closure = order.reflexivity.is_some() && order.transitivity.is_some();
     Some(Definition {
         costs: false,
-        waits: if moded || closure { Waits::Never } else { order.waits() },
+        waits: if order.is_moded(program) || order.is_closure() { Waits::Never } else { order.waits() },
         ..definition
     })
+}
+
+/// Whether the judgment is a subtyping that waits until both sides are known.
+pub fn waits(program: &Program, name: Symbol) -> bool {
+    Order::of(program, name).is_some_and(|order| order.is_closure() || !order.is_moded(program))
 }
 
 /// A judgment that only checks one type, as `Γ ⊢ T ok` does, waits for it. Under subsumption most types

@@ -11,21 +11,15 @@ use crate::{
     variables::{Occurrences, conjuncts, index_range},
 };
 
-/// Whether the term has a part that is evaluated, and not just put together.
-pub fn computes(term: &Term) -> bool {
-    term.any(|part| {
-        matches!(
-            part.kind,
-            TermKind::Subst { .. } | TermKind::Plug { .. } | TermKind::Prim(..) | TermKind::Call(..)
-        )
-    })
-}
-
 impl Emitter<'_, '_> {
     pub(super) fn formula(&mut self, formula: &Formula) {
         let way = self.way();
         match &formula.kind {
             FormulaKind::Missing => _ = self.op(Op::Broken, &[]),
+            // The rules of a guide keep their own order.
+            FormulaKind::Judgment(name, args) if self.leads(formula) => {
+                self.judgment(Key::Judgment(*name, Way::Passing), *name, args, way)
+            }
             FormulaKind::Judgment(name, args) => self.judgment(Key::Judgment(*name, way), *name, args, way),
             FormulaKind::Steps(name, args) => self.judgment(Key::Steps(*name, way), *name, args, way),
             FormulaKind::Relation(relation, left, right) => {
@@ -110,7 +104,7 @@ impl Emitter<'_, '_> {
                 self.relation(Relation::Subset, right, left);
             }
             (Relation::Equal, ..) => {
-                let rank = |side: &Term| (self.is_known(side), computes(side), side.as_var().is_none());
+                let rank = |side: &Term| (self.is_known(side), !side.is_plain(), side.as_var().is_none());
                 let (built, matched) = if rank(right) > rank(left) { (right, left) } else { (left, right) };
                 let value = self.build(built, ANY);
                 if self.is_known(matched) {

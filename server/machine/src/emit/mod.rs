@@ -10,7 +10,6 @@ mod schedule;
 mod terms;
 
 pub use extents::Extent;
-pub use formulas::computes;
 use model::{Bounds, Formula, Symbol, Term, Var};
 use rustc_hash::{FxHashMap, FxHashSet};
 

@@ -5,7 +5,7 @@ use model::{Formula, FormulaKind, Item, Mode, Relation, Symbol, Term, TermKind, 
 
 use super::Emitter;
 use crate::{
-    clause::{Action, Site, Use, named},
+    clause::{Action, Site, Use, Way, named},
     code::Operand,
     variables::{Occurrences, conjuncts, index_range},
 };
@@ -15,15 +15,20 @@ impl Emitter<'_, '_> {
         let mut waiting: Vec<(usize, &Formula)> =
             premises.iter().flat_map(|premise| conjuncts(premise)).enumerate().collect();
         while !waiting.is_empty() {
-            let ready = waiting.iter().position(|(_, formula)| self.is_ready(formula, &mut Vec::new()));
+            let leading = waiting.iter().position(|(_, formula)| self.leads(formula));
+            let ready = || waiting.iter().position(|(_, formula)| self.is_ready(formula, &mut Vec::new()));
             let inventing = || waiting.iter().position(|(_, formula)| self.invented(formula).is_some());
             let supplying = || waiting.iter().position(|(_, formula)| can_supply(formula));
             let (position, formula) =
-                waiting.remove(ready.or_else(inventing).or_else(supplying).unwrap_or(0));
+                waiting.remove(leading.or_else(ready).or_else(inventing).or_else(supplying).unwrap_or(0));
             self.position = self.clause.position.unwrap_or(position);
             self.logged(formula);
             self.catch_up(false);
         }
+    }
+
+    pub(super) fn leads(&self, premise: &Formula) -> bool {
+        self.clause.way == Way::Guided && self.machine.program.guides().leads(premise)
     }
 
     fn logged(&mut self, formula: &Formula) {

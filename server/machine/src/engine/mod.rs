@@ -7,6 +7,7 @@ pub mod decision;
 mod goals;
 pub mod lab;
 pub mod lazy;
+pub mod literals;
 mod memory;
 mod names;
 mod ops;

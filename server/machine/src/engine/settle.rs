@@ -53,10 +53,10 @@ impl Machine<'_> {
             .map_or(Ok(()), |spine| self.guess(spine))
     }
 
-    /// Makes a choice among the unknown's values, and fails into it.
+    /// Makes a choice among the unknown's values, and fails into it. A generator first fills its holes.
     fn guess(&mut self, unknown: Ref) -> Tried<()> {
         if self.steering.is_on() {
-            return self.try_offers(unknown, NONE);
+            return if self.resume_hole() { Ok(()) } else { self.try_offers(unknown, NONE) };
         }
         self.deepen()?;
         let values = self.values(unknown)?;
@@ -115,8 +115,7 @@ impl Machine<'_> {
                     values.extend(self.names_to_try(form.head.id()));
                     continue;
                 }
-                Kind::Int => values.extend(self.integers_to_try(sort)),
-                Kind::Str => values.extend(["", "a", "b"].map(|text| self.heap.string(text))),
+                kind @ (Kind::Int | Kind::Str) => values.extend(self.literals_to_try(sort, kind, 2)),
                 Kind::Map | Kind::Set | Kind::Bag => values.push(self.heap.node(form.head, &[])),
                 _ => {}
             }
@@ -180,15 +179,5 @@ impl Machine<'_> {
         names.insert(0, self.invent(sort));
         names.extend((!all).then_some(NONE));
         names
-    }
-
-    pub(super) fn integers_to_try(&mut self, sort: SortId) -> Vec<Ref> {
-        let mentioned = self.mentioned(Head::INT).0.into_iter().filter_map(|node| self.heap.as_int(node));
-        let near = mentioned.flat_map(|value| [value.saturating_sub(1), value, value.saturating_add(1)]);
-        let mut values: Vec<i64> = near.chain(-2..=2).collect();
-        values.retain(|&value| value >= 0 || !self.signature.sort(sort).natural);
-        values.sort_unstable_by_key(|&value| (value.unsigned_abs(), value < 0));
-        values.dedup();
-        values.into_iter().map(|value| self.heap.int(value)).collect()
     }
 }

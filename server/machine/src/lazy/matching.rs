@@ -9,7 +9,6 @@ use super::{
 use crate::{
     clause::{Action, Binders, Clause, Definition, Way, any, named},
     code::Operand,
-    emit::computes,
     heap::{Head, Kind},
     signature::{ANY, Signature, SortId},
     variables::Occurrences,
@@ -124,8 +123,8 @@ impl Compiler<'_, '_> {
             match (self.as_test(part), &part.kind) {
                 (Some(_), _) => self.guard(part, otherwise),
                 (None, FormulaKind::Relation(Relation::Equal, left, right))
-                    if (self.is_total(left) && !computes(right))
-                        || (self.is_total(right) && !computes(left)) =>
+                    if (self.is_total(left) && right.is_plain())
+                        || (self.is_total(right) && left.is_plain()) =>
                 {
                     let (pattern, term) = if self.is_total(right) { (left, right) } else { (right, left) };
                     let (value, mut left) = (self.argument(term), Vec::new());

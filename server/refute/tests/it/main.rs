@@ -1,6 +1,7 @@
 mod blame;
 mod calculi;
 mod properties;
+mod reach;
 mod roles;
 mod sampling;
 mod soundness;

@@ -33,7 +33,7 @@ fn a_string_that_a_rule_mentions_is_tried() {
 fn properties_with_the_same_premises_share_their_cases_and_keep_their_verdicts() {
     let Definition { subject, .. } = &Definition::open("benchmarks/stlc/bug-5.lan");
     let properties: Vec<_> = subject.properties().iter().map(|it| (it, Options::default())).collect();
-    let searches = refute::search_in_turn(subject, &properties, 20_000, false, &|| false);
+    let searches = refute::search_in_turn(subject, &properties, 100_000, false, &|| false);
     let failed = properties.iter().zip(&searches).filter(|(_, search)| search.verdict != Verdict::Passed);
     assert_eq!(failed.map(|((property, _), _)| property.name.as_str()).collect::<Vec<_>>(), ["preservation"]);
 }

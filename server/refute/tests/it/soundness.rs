@@ -95,6 +95,18 @@ fn a_cell_keeps_its_type() {
 }
 
 #[test]
+fn a_write_that_also_allocates_keeps_the_types_of_the_old_cells() {
+    let backup = "μ[l' ↦ μ(l)][l ↦ v]  if l ∈ dom(μ), l' ∉ dom(μ)";
+    let text = CELLS.replace("μ[l ↦ v]  if l ∈ dom(μ)", backup);
+    let sound = Definition::of(&text);
+    assert_eq!(sound.trial("preservation").verdict, Verdict::Passed);
+    let covariant = Definition::of(&text.replace("S <: T, T <: S", "S <: T"));
+    let found = covariant.counterexample("preservation");
+    expect!["`ref zero := minusone` reaches `l := minusone | {l ↦ zero}`, which is well typed under `{l ↦ Nat}` and steps to `unit | {l ↦ minusone, l1 ↦ zero}`, which is not"].assert_eq(&found.summary(&covariant.printer));
+    assert_eq!((covariant.holds(&found.claims[0]), sound.holds(&found.claims[0])), (Some(false), Some(true)));
+}
+
+#[test]
 fn a_cell_may_change_its_type_where_rules_change_the_store_typing() {
     let strong = CELLS.replace("Σ ⊢ t1 : Ref T, Σ ⊢ t2 : T", "Σ ⊢ t1 : Ref S, Σ ⊢ t2 : T");
     Definition::of(&strong).case("preservation");
@@ -174,7 +186,7 @@ fn subtyping_is_searched() {
 
 #[test]
 fn a_target_that_nothing_determines_is_any_term() {
-    expect!["`(if (no) (yes) (yes))` has type `(bool)` and steps to `(app (no) (no))`, which does not"]
+    expect!["`(if (no) (no) (no))` has type `(bool)` and steps to `(app (no) (no))`, which does not"]
         .assert_eq(&edited("(if (no) E1 E2) --> E2", "(if (no) E1 E2) --> E3").summary("preservation"));
 }
 

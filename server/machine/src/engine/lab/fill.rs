@@ -14,8 +14,6 @@ const ROUNDS: usize = 6;
 const FUEL: u64 = 2048;
 /// The size of the guesses that the woken goals may need.
 const GUESSES: u32 = 4;
-/// Those that are drawn in every language, the likelier ones repeated.
-pub(super) const SMALL_INTEGERS: [i64; 10] = [0, 0, 0, 1, 1, 1, 2, 2, 3, -1];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Filling {
@@ -145,35 +143,28 @@ impl Machine<'_> {
             0 => signature.sort(sort).forms.iter().find(|form| form.head.is(Kind::Atom))?,
             count => forms[if varied { rng.usize(..count) } else { 0 }].1,
         };
-        let value = self.arbitrary_of(form, filling, size.saturating_sub(1), scope)?;
-        let is_barred = signature.sort(sort).natural && self.heap.as_int(value).is_some_and(|int| int < 0);
-        Some(if is_barred { self.heap.int(0) } else { value })
+        self.arbitrary_of(sort, form, filling, size.saturating_sub(1), scope)
     }
 
-    fn arbitrary_of(&mut self, form: &Form, filling: Filling, size: u32, scope: &mut Refs) -> Option<Ref> {
+    fn arbitrary_of(
+        &mut self,
+        sort: SortId,
+        form: &Form,
+        filling: Filling,
+        size: u32,
+        scope: &mut Refs,
+    ) -> Option<Ref> {
         let varied = filling == Filling::Varied;
         let pick =
             |machine: &mut Self, count: usize| if varied { machine.steering.rng.usize(..count) } else { 0 };
         Some(match form.head.kind() {
             Kind::Atom => {
                 let (names, _) = self.names_in_use(form.head.id());
-                let at = pick(self, names.len() + 1);
+                let more = usize::from(!varied || self.wants_new_name(form.head.id(), &names));
+                let at = pick(self, names.len() + more);
                 names.get(at).copied().unwrap_or_else(|| self.invent(form.head.id()))
             }
-            // Faults gather at the bounds that the rules name.
-            Kind::Int if !self.steering.integers.is_empty() && pick(self, 4) == 3 => {
-                let at = pick(self, self.steering.integers.len());
-                let offset = [0, 0, -1, 1][pick(self, 4)];
-                self.heap.int(self.steering.integers[at].saturating_add(offset))
-            }
-            Kind::Int => {
-                let at = pick(self, SMALL_INTEGERS.len());
-                self.heap.int(SMALL_INTEGERS[at])
-            }
-            Kind::Str => {
-                let at = pick(self, self.steering.strings.len());
-                self.heap.string(&self.steering.strings[at])
-            }
+            kind @ (Kind::Int | Kind::Str) => self.draw_literal(sort, kind, pick),
             Kind::Bind => {
                 let binder = match self.signature.as_names(form.slots[0]) {
                     Some(names) => self.invent(names),

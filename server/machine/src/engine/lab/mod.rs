@@ -4,8 +4,10 @@
 //! Questions nest. Each has stacks of its own over the one heap, and leaving it undoes all that it
 //! bound and made. Nothing is collected, so a [`Node`] lasts until its level is left.
 
+mod course;
 mod fill;
 mod offers;
+mod order;
 mod packed;
 mod sketch;
 mod sorts;
@@ -37,6 +39,8 @@ pub struct Query(ProcId);
 pub enum Inputs {
     /// Unknowns, or terms with unknowns, that the formulas give values to.
     Open,
+    /// The same, if they are mostly unknown. Premises then run in the order that guides the search best.
+    Sought,
     /// Known terms. What is expected of a judgment's outputs guides its search.
     Checked,
     /// Known terms, from which outputs are computed.
@@ -149,9 +153,17 @@ impl<'p> Lab<'p> {
     pub fn query(&mut self, how: Inputs, inputs: &[Var], formulas: &[Formula], outputs: &[Term]) -> Query {
         let patterns = inputs.iter().map(|&var| TermKind::Var(var).into()).collect();
         let actions = formulas.iter().cloned().map(Action::Premise).collect();
+        let way = match how {
+            Inputs::Evaluated => Way::Strict,
+            Inputs::Sought if !self.machine.program.guides().is_empty() => Way::Guided,
+            _ => Way::Passing,
+        };
         Query(self.machine.single(Clause {
-            uses: vec![if how == Inputs::Open { Use::Output } else { Use::Input }; inputs.len()],
-            way: if how == Inputs::Evaluated { Way::Strict } else { Way::Passing },
+            uses: vec![
+                if matches!(how, Inputs::Open | Inputs::Sought) { Use::Output } else { Use::Input };
+                inputs.len()
+            ],
+            way,
             ..Clause::new(patterns, actions, outputs.to_vec())
         }))
     }

@@ -12,6 +12,8 @@ use crate::{
 
 /// Up to this many keys that a collection may or may not have are tried in every combination.
 const MAX_OPTIONAL: usize = 4;
+/// The chance that a random case may name an entry that its table lacks.
+const STRAY_NAMES: f32 = 0.1;
 
 /// A value, its price, and how many parts it leaves unknown.
 type Offer = (Ref, u32, u32);
@@ -37,33 +39,80 @@ impl Machine<'_> {
         };
         let owed = if table == NONE { self.owed(unknown) } else { 0 };
         if let Some(room) = self.room(owed) {
-            let is_name = |value: Ref| self.heap.head(value).is(Kind::Atom);
-            // However many constants there are, the variables together weigh more.
-            let leaves = offers.iter().filter(|offer| offer.2 == 0).count();
-            let names = offers.iter().filter(|offer| is_name(offer.0)).count();
-            let name_weight = (2.0 * (leaves - names) as f32 / names.max(1) as f32).max(2.0);
-            let weigh = |(at, offer): (usize, &Offer)| match *offer {
-                (NONE, ..) => (f32::MIN_POSITIVE, *offer),
-                (value, ..) if is_name(value) => (name_weight, *offer),
-                (value, price, 0) if self.heap.head(value) != Head::NOTE => {
-                    (1.0 / (1 + price) as f32, (value, 0, 0))
+            let sort = self.signature.sort(self.heap.head(unknown).id());
+            let mut is_thinned = true;
+            if !is_table && offers.len() == 2 && sort.forms.iter().any(|form| form.head == Head::LINK) {
+                self.toss_length(&mut offers);
+            } else {
+                is_thinned = !is_table && self.is_type(unknown);
+                if is_thinned {
+                    self.thin_types(unknown, &mut offers);
                 }
-                (_, _, parts) => (self.steering.weight(at as u32, parts, room * 0.5), *offer),
-            };
-            let mut weighted: Vec<(f32, Offer)> = offers.iter().enumerate().map(weigh).collect();
-            self.steering.shuffle(&mut weighted);
-            offers = weighted.into_iter().map(|(_, offer)| offer).collect();
+                offers = self.shuffled(&offers, room);
+            }
+            offers.extend(is_thinned.then_some((NONE, 0, 0)));
         }
         let priced: Vec<(Ref, u32)> = offers.into_iter().map(|(value, price, _)| (value, price)).collect();
         self.choose_among(unknown, &priced, owed)
+    }
+
+    fn shuffled(&mut self, offers: &[Offer], room: f32) -> Vec<Offer> {
+        let is_name = |value: Ref| self.heap.head(value).is(Kind::Atom);
+        // However many constants there are, the variables together weigh more.
+        let leaves = offers.iter().filter(|offer| offer.2 == 0).count();
+        let names = offers.iter().filter(|offer| is_name(offer.0)).count();
+        let name_weight = (2.0 * (leaves - names) as f32 / names.max(1) as f32).max(2.0);
+        let weigh = |(at, offer): (usize, &Offer)| match *offer {
+            (NONE, ..) => (f32::MIN_POSITIVE, *offer),
+            (value, ..) if is_name(value) => (name_weight, *offer),
+            (value, price, 0) if self.heap.head(value) != Head::NOTE => {
+                (1.0 / (1 + price) as f32, (value, 0, 0))
+            }
+            (_, _, parts) => (self.steering.weight(at as u32, parts, room * 0.5), *offer),
+        };
+        let mut weighted: Vec<(f32, Offer)> = offers.iter().enumerate().map(weigh).collect();
+        self.steering.shuffle(&mut weighted);
+        weighted.into_iter().map(|(_, offer)| offer).collect()
+    }
+
+    /// The offers are the end of a sequence and one more element. It is short whatever the room, and takes
+    /// none, so that the sequences after it get their elements too.
+    fn toss_length(&mut self, offers: &mut Vec<Offer>) {
+        offers[1].1 = 0;
+        match self.steering.rng.u8(0..10) {
+            0..5 => offers.swap(0, 1),
+            5..8 => {}
+            _ => offers.truncate(1),
+        }
+    }
+
+    /// A type is guessed last, so a failure seldom lies with it, and trying every type hides the cause. Beside
+    /// those with no parts this keeps about one form, and no variable that is out of scope.
+    fn thin_types(&mut self, unknown: Ref, offers: &mut Vec<Offer>) {
+        let is_variable = |machine: &Self, value: Ref| {
+            let head = machine.heap.head(value);
+            head.is(Kind::Atom) && machine.signature.sort(head.id()).bindable && !machine.spelling(value).1
+        };
+        if !offers.iter().any(|&(value, _, parts)| value != NONE && parts == 0 && !is_variable(self, value)) {
+            return;
+        }
+        let forms = offers.iter().filter(|offer| offer.2 > 0).count();
+        offers.retain(|offer| offer.2 == 0 || self.steering.rng.usize(..forms) == 0);
+        if offers.iter().any(|offer| is_variable(self, offer.0))
+            && let Some((.., scope)) =
+                self.open_unknowns(self.steering.root).iter().find(|it| it.0 == unknown)
+        {
+            offers.retain(|offer| !is_variable(self, offer.0) || scope.contains(&offer.0));
+        }
     }
 
     fn offers(&mut self, unknown: Ref) -> Tried<Vec<Offer>> {
         let (signature, sort) = (self.signature, self.heap.head(unknown).id());
         let deciding = matches!(self.steering.tactic, Some(Tactic::Decide(_)));
         let node = u32::from(!self.steering.sorts.is_flat(sort));
-        // Every chain has an end, which adds nothing to its size.
-        let leaf = if self.steering.sorts.is_chain(sort) && !deciding { 0 } else { node };
+        // Every chain has an end, which adds nothing to its size. A question may leave many types open.
+        let is_free = if deciding { self.is_type(unknown) } else { self.steering.sorts.is_chain(sort) };
+        let leaf = if is_free { 0 } else { node };
         let mut suggested = self.suggested(unknown);
         // The result of a substitution is no hint while both are being generated.
         suggested.retain(|&value| deciding || !self.heap.is_unknown(value) || self.source(value) == value);
@@ -92,25 +141,20 @@ impl Machine<'_> {
                 }
                 Kind::Atom => {
                     let (names, all) = self.names_in_use(form.head.id());
-                    let fresh = self.invent(form.head.id());
-                    offers.extend(names.into_iter().chain([fresh]).map(|name| (name, leaf, 0)));
-                    complete &= all;
+                    let fresh =
+                        self.wants_new_name(form.head.id(), &names).then(|| self.invent(form.head.id()));
+                    offers.extend(names.into_iter().chain(fresh).map(|name| (name, leaf, 0)));
+                    complete &= all && fresh.is_some();
                 }
-                Kind::Int => {
-                    let mut integers = self.integers_to_try(sort);
-                    if self.room(0).is_some() {
-                        integers.extend([3, 4, 5].map(|value| self.heap.int(value)));
-                    }
+                kind @ (Kind::Int | Kind::Str) => {
+                    let literals =
+                        self.literals_to_try(sort, kind, if self.room(0).is_some() { 5 } else { 2 });
                     let price = |value: i64| {
                         if deciding { 0 } else { u32::from(value > 1) + 2 * u32::from(value < 0) }
                     };
                     offers.extend(
-                        integers.into_iter().map(|int| (int, self.heap.as_int(int).map_or(0, price), 0)),
+                        literals.into_iter().map(|it| (it, self.heap.as_int(it).map_or(0, price), 0)),
                     );
-                    complete = false;
-                }
-                Kind::Str => {
-                    offers.extend(self.steering.strings.iter().map(|text| (self.heap.string(text), 0, 0)));
                     complete = false;
                 }
                 Kind::Map | Kind::Set | Kind::Bag => {
@@ -143,6 +187,20 @@ impl Machine<'_> {
         names.sort_unstable();
         names.dedup();
         (names, all)
+    }
+
+    /// Whether a new name is offered beside those in use. In a random case, one that should be a key of a given
+    /// table seldom is: it would name nothing.
+    pub(super) fn wants_new_name(&mut self, names: SortId, used: &[Ref]) -> bool {
+        used.is_empty()
+            || self.room(0).is_none()
+            || !self.are_keys(names)
+            || self.steering.rng.f32() < STRAY_NAMES
+    }
+
+    fn are_keys(&self, names: SortId) -> bool {
+        let mut forms = self.givens.keys().flat_map(|&table| &self.signature.sort(table).forms);
+        forms.any(|form| form.head == Head::MAP && self.signature.as_names(form.slots[0]) == Some(names))
     }
 
     /// The keys that the waiting goals require of a collection.
@@ -204,6 +262,8 @@ impl Machine<'_> {
         let names = self.signature.as_names(form.slots[0]);
         if names.is_some() {
             choices.extend([(every, 1), (every, 2)]);
+            let is_table = self.givens.contains_key(&self.heap.head(unknown).id());
+            choices.extend((is_table && self.room(0).is_some()).then_some((0, 3)));
             choices.extend([(0, 1), (0, 2)].into_iter().filter(|_| every != 0));
         }
         for (chosen, new) in choices {

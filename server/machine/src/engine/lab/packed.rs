@@ -131,6 +131,23 @@ impl Packed {
     pub fn replaced(&self, at: usize, other: &Packed, from: usize) -> Packed {
         self.spliced(at, other.cells[other.extent(from)].iter().copied())
     }
+
+    /// With two parts replaced, of which neither is inside the other.
+    pub fn replaced_all(&self, mut changes: [(usize, &Packed, usize); 2]) -> Packed {
+        changes.sort_unstable_by_key(|change| change.0);
+        let [first, second] = changes;
+        self.replaced(second.0, second.1, second.2).replaced(first.0, first.1, first.2)
+    }
+
+    /// Whether this is a hole right under the binder of one name, which is at the position before it.
+    pub fn is_body(&self, at: usize) -> bool {
+        self.is_hole(at) && at > 1 && self.cells[at - 2].head.is(Kind::Bind) && self.is_name(at - 1)
+    }
+
+    /// With a name here that `other` lacks.
+    pub fn renamed(&self, at: usize, other: &Packed) -> Packed {
+        self.spliced(at, [Cell { data: other.cells.len() as u32, ..self.cells[at] }])
+    }
 }
 
 /// Numbers nodes as they first occur.
@@ -236,6 +253,11 @@ impl Lab<'_> {
             done.push(node);
         }
         done.pop()
+    }
+
+    /// Whether the name that `other` has at `from` may stand here.
+    pub fn admits(&self, packed: &Packed, at: usize, other: &Packed, from: usize) -> bool {
+        self.machine.signature.fit(packed.cells[at].sort, other.cells[from].head) == Fit::Yes
     }
 
     /// The part under a random constructor, whose other arguments are unknowns.

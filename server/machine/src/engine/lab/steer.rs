@@ -1,27 +1,24 @@
-//! The hooks by which a tactic steers the machine: what a call costs, the order of its clauses, and
-//! which unknowns are chosen at once.
+//! The hooks by which a tactic steers the machine: what a call costs, and which unknowns are chosen at once.
 
-use model::{Mode, Prim, Relation};
+use model::{Prim, Relation};
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
-use super::fill::SMALL_INTEGERS;
-use super::{Part, sorts::Sorts};
+use super::{
+    Part,
+    order::{Profile, SHUFFLED},
+    sorts::Sorts,
+};
 use crate::{
     Doubt, Program,
     clause::{Action, Clause, Key, any},
-    code::{Callee, Code, Instr, NO_MORE, Op, Operand, ProcId},
+    code::{Callee, Code, NO_MORE, Op, Operand, ProcId},
     engine::{Alternative, Machine, Miss, Refs, Tried, require},
     heap::{Head, Heap, Kind, NONE, Ref, flag},
     signature::ANY,
 };
 
-/// The room for the shuffled clauses of one random derivation.
-const SHUFFLED: usize = 1 << 12;
 /// How many calls one derivation may make while it is generated. It ends rules that loop.
 const MAX_CALLS: u32 = 4096;
-
-const MAX_STRINGS: usize = 64;
 
 /// How many ways to guess the types in one term are enumerated.
 const MAX_TYPINGS: u32 = 6;
@@ -60,37 +57,16 @@ pub struct Steering {
     pub(super) root: Ref,
     /// Whether a rule counts the entries of a collection, so that one new key cannot stand for several.
     pub(super) counts: bool,
-    /// The integers that the rules mention, beyond those that are always tried.
-    pub(super) integers: Vec<i64>,
-    /// The strings that are tried: a few short ones, and those that the rules mention.
-    pub(super) strings: Vec<String>,
     /// How many solutions in a row have guessed types.
     typings: u32,
+    /// The most calls on any branch of this derivation, and how many were made since one got so far.
+    pub(super) stall: (u32, u32),
     /// Picks the rules that one random derivation favours.
-    salt: u32,
+    pub(super) salt: u32,
     /// Where in the candidates the room for shuffles starts, and how much is taken.
-    shuffled: (usize, usize),
+    pub(super) shuffled: (usize, usize),
     /// By the start of the clause.
-    profiles: FxHashMap<u32, Profile>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Subset {
-    Variables,
-    Constants,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Profile {
-    /// How many judgments the clause calls.
-    premises: u32,
-    /// Whether it matches a constructor.
-    constructs: bool,
-    /// What it confines a metavariable to.
-    subset: Option<Subset>,
-    /// The width of the shapes that it expects of their outputs, which takes more nodes to meet.
-    demands: u32,
-    binds: bool,
+    pub(super) profiles: FxHashMap<u32, Profile>,
 }
 
 impl Default for Steering {
@@ -102,9 +78,8 @@ impl Default for Steering {
             parts: Vec::new(),
             root: Heap::NIL,
             counts: false,
-            integers: Vec::new(),
-            strings: Vec::new(),
             typings: 0,
+            stall: (0, 0),
             salt: 0,
             shuffled: (0, 0),
             profiles: FxHashMap::default(),
@@ -116,33 +91,13 @@ impl Steering {
     pub(super) fn new(program: &Program, code: &mut Code, seed: u64) -> Steering {
         let shuffled = (code.candidates.len(), 0);
         code.candidates.resize(shuffled.0 + SHUFFLED, NO_MORE);
-        let (language, mut counts) = (&program.language, false);
-        let (mut integers, mut strings) = (Vec::new(), Vec::from(["", "a", "b"].map(String::from)));
-        let mut look = |term: &model::Term| match &term.kind {
-            model::TermKind::Prim(Prim::Size, _) => counts = true,
-            model::TermKind::Str(text) if strings.len() < MAX_STRINGS && !strings.contains(text) => {
-                strings.push(text.clone())
-            }
-            model::TermKind::Int(value) => {
-                integers.extend(i64::try_from(value).ok().filter(|value| !SMALL_INTEGERS.contains(value)));
-            }
-            _ => {}
-        };
-        let clauses = || language.functions.iter().flat_map(|function| &function.clauses);
-        let formulas = language.rules.iter().chain(&language.properties).flat_map(|rule| rule.formulas());
-        formulas
-            .chain(clauses().flat_map(|clause| &clause.guard))
-            .for_each(|formula| formula.walk_terms(&mut look));
-        clauses()
-            .flat_map(|clause| clause.patterns.iter().chain([&clause.body]))
-            .for_each(|term| term.walk(&mut look));
+        let mut counts = false;
+        program.walk_terms(&mut |term| counts |= matches!(term.kind, model::TermKind::Prim(Prim::Size, _)));
         Steering {
             tactic: Some(Tactic::Decide(0)),
             rng: fastrand::Rng::with_seed(seed),
             sorts: Sorts::new(program),
             counts,
-            integers,
-            strings,
             shuffled,
             ..Steering::default()
         }
@@ -159,16 +114,10 @@ impl Steering {
         match tactic {
             Tactic::Decide(size) | Tactic::Enumerate(size) => size,
             Tactic::Random(size) => {
-                (self.salt, self.shuffled.1) = (self.rng.u32(..), 0);
+                (self.salt, self.shuffled.1, self.stall) = (self.rng.u32(..), 0, (0, 0));
                 2 * size + 8
             }
         }
-    }
-
-    /// Each random derivation has its own odds, from nearly always to never.
-    fn skips_subsumption(&mut self) -> bool {
-        matches!(self.tactic, Some(Tactic::Random(_)))
-            && self.rng.u32(0..16) < [15, 14, 12, 0][self.salt as usize % 4]
     }
 
     /// Orders weighted things at random, the heavier likelier first.
@@ -214,9 +163,12 @@ impl Machine<'_> {
     /// Charges for a call that is about to try the candidates from `first`. Returns those to try.
     pub(in crate::engine) fn steer(&mut self, id: ProcId, args: &[Ref], first: u32) -> Tried<u32> {
         self.branch.progress += 1;
-        if self.branch.progress > MAX_CALLS && self.is_generating() {
+        let is_lookup = self.is_lookup(id);
+        if self.is_generating() && (self.branch.progress > MAX_CALLS || (is_lookup && self.repeats(id, args)))
+        {
             return Err(self.give_up(Doubt::Guess(None)));
         }
+        self.end_if_stalled()?;
         let proc = &self.code.procs[id as usize];
         if proc.definition.exclusive {
             return Ok(first);
@@ -243,6 +195,9 @@ impl Machine<'_> {
             && caller.proc != id
         {
             return Ok(first);
+        } else if is_lookup && caller.proc != id {
+            // Picking an entry adds nothing to the term.
+            return Ok(self.order_clauses(id, first, 0));
         }
         let source = self.source(subject);
         if source != subject {
@@ -303,7 +258,7 @@ impl Machine<'_> {
         found.len() as u32
     }
 
-    fn is_type(&self, unknown: Ref) -> bool {
+    pub(super) fn is_type(&self, unknown: Ref) -> bool {
         self.steering.sorts.is_type(self.signature, self.heap.head(unknown).id())
     }
 
@@ -343,83 +298,10 @@ impl Machine<'_> {
         !matches!(self.steering.tactic, Some(Tactic::Decide(_)))
     }
 
-    /// Whether the callee is a judgment, and no mere side condition of one that has outputs.
-    fn adds_size(&self, caller: ProcId, callee: ProcId) -> bool {
-        let has_output = |name| self.program.places(name).iter().any(|place| place.mode == Mode::Out);
-        match [caller, callee].map(|proc| self.code.procs[proc as usize].key) {
-            [Some(Key::Judgment(own, _) | Key::Part(own, ..)), Some(Key::Judgment(name, _))] => {
-                has_output(name) || !has_output(own)
-            }
-            [_, callee] => matches!(callee, Some(Key::Judgment(..))),
-        }
-    }
-
     /// The size that the next choice should come to, in a random derivation.
     pub(super) fn room(&self, owed: u32) -> Option<f32> {
         let Some(Tactic::Random(size)) = self.steering.tactic else { return None };
         Some((size as f32 - (self.branch.cost + owed) as f32) / (1.0 + 0.5 * owed as f32))
-    }
-
-    fn order_clauses(&mut self, proc: ProcId, first: u32, owed: u32) -> u32 {
-        let Some(room) = self.room(owed) else { return first };
-        let starts = self.code.candidates[first as usize..].iter().take_while(|&&start| start != NO_MORE);
-        let mut weighted: SmallVec<[(f32, u32); 32]> = starts.map(|&start| (0.0, start)).collect();
-        let (ring, taken) = self.steering.shuffled;
-        if taken + weighted.len() >= SHUFFLED {
-            return first;
-        }
-        let is_constant = |profile: Profile| {
-            profile.premises == 0 && (profile.constructs || profile.subset == Some(Subset::Constants))
-        };
-        let has_constant = weighted.iter().any(|(_, start)| is_constant(self.profile(proc, *start)));
-        for (weight, start) in &mut weighted {
-            let Profile { premises, constructs, subset, demands, binds } = self.profile(proc, *start);
-            // A rule with no constructor and no premise stands for every variable, or every constant.
-            *weight = self.steering.weight(*start, premises, room)
-                * match constructs || premises > 0 {
-                    true => 1.0,
-                    false if subset == Some(Subset::Variables) => 6.0,
-                    false => 4.0,
-                };
-            // With no constants, a term can end only in a variable, which something must bind.
-            if !has_constant && binds && premises == 1 && room < 2.0 {
-                *weight = weight.max(0.5);
-            }
-            if demands > 0 && room < (premises + demands / 2) as f32 {
-                *weight /= (1 + 2 * demands).pow(2) as f32;
-            }
-        }
-        self.steering.shuffle(&mut weighted);
-        self.steering.shuffled.1 += weighted.len() + 1;
-        let order = weighted.into_iter().map(|(_, start)| start).chain([NO_MORE]);
-        self.code.candidates[ring + taken..].iter_mut().zip(order).for_each(|(slot, start)| *slot = start);
-        (ring + taken) as u32
-    }
-
-    fn profile(&mut self, own: ProcId, start: u32) -> Profile {
-        if let Some(&profile) = self.steering.profiles.get(&start) {
-            return profile;
-        }
-        let (mut profile, mut expected) = (Profile::default(), None);
-        for &instr in &self.code.instrs[start as usize + 1..] {
-            match instr {
-                Instr::Enter(_) => break,
-                Instr::Call { proc, .. } => profile.premises += u32::from(self.adds_size(own, proc)),
-                Instr::Open { .. } => profile.binds = true,
-                Instr::Check { sort, .. } => {
-                    let names = self.signature.sort(sort).forms.iter().any(|form| form.head.is(Kind::Atom));
-                    profile.subset.get_or_insert(if names { Subset::Variables } else { Subset::Constants });
-                }
-                Instr::Fresh { dst, .. } => expected = Some(Operand::reg(dst)),
-                Instr::Match { src, len, .. } => {
-                    profile.constructs = true;
-                    profile.demands += if Some(src) == expected { len } else { 0 };
-                }
-                _ => {}
-            }
-        }
-        self.steering.profiles.insert(start, profile);
-        profile
     }
 
     /// A goal has been put off. If it waits for one of a few values, trying them now prunes sooner.
@@ -466,7 +348,7 @@ impl Machine<'_> {
             Hook::Deciding if self.steering.is_on() && self.is_generating() => {
                 Err(self.give_up(Doubt::Guess(None)))
             }
-            Hook::Equate if self.steering.skips_subsumption() => self.unify(args[0], args[1]),
+            Hook::Equate if self.skips_subsumption(args[1]) => self.unify(args[0], args[1]),
             Hook::Choose | Hook::Agree | Hook::Deciding | Hook::Equate => Ok(()),
         }
     }

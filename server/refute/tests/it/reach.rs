@@ -1,0 +1,41 @@
+//! Faults that only a particular kind of case shows.
+
+use refute::{Options, QUICK_WORK, Verdict};
+
+use crate::support::Definition;
+
+/// Whether the search after an edit finds a counterexample with one of a few seeds.
+fn soon_fails(text: &str, property: &str) -> bool {
+    let definition = Definition::of(text);
+    (0..3).any(|seed| {
+        let search = definition.search(property, &Options { seed, known: None }, QUICK_WORK);
+        matches!(search.verdict, Verdict::Failed(_))
+    })
+}
+
+#[test]
+fn a_form_with_no_rule_whose_operand_has_many_parts() {
+    let text = "\
+Expression E ::= x | (abs T (x)E) | (app E E) | (six E E E E E E) | (last E)
+Type T ::= (arrow T T) | (product T T T T T T)
+Value V ::= (abs T R) | (six V1 V2 V3 V4 V5 V6)
+Error ::=
+Context C ::= [] | (app C e) | (app v C) | (last C) | (six C e e e e e) | (six v C e e e e) | (six v v C e e e) | (six v v v C e e) | (six v v v v C e) | (six v v v v v C)
+
+Gamma |- (abs T1 R) : (arrow T1 T2) <== Gamma, x : T1 |- R : T2.
+Gamma |- (app E1 E2) : T2 <== Gamma |- E1 : (arrow T1 T2) /\\ Gamma |- E2 : T1.
+Gamma |- (six E1 E2 E3 E4 E5 E6) : (product T1 T2 T3 T4 T5 T6) <== Gamma |- E1 : T1 /\\ Gamma |- E2 : T2 /\\ Gamma |- E3 : T3 /\\ Gamma |- E4 : T4 /\\ Gamma |- E5 : T5 /\\ Gamma |- E6 : T6.
+Gamma |- (last E) : T6 <== Gamma |- E : (product T1 T2 T3 T4 T5 T6).
+
+(app (abs T R) V) --> R[V/x] <== value V.
+";
+    assert!(soon_fails(text, "progress"));
+}
+
+#[test]
+fn a_field_that_is_not_the_first() {
+    let text = "language Fields\nuse \"featherweight-java.lan\"\nproperty first_field:\n  \
+        ∅ ⊢ e : C\n  CT OK\n  e ⟶ e'\n  ---\n  \
+        not (e = new B(v, u).f ∧ e' ≠ v)\n";
+    assert!(soon_fails(text, "first_field"));
+}
