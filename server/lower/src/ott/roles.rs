@@ -25,10 +25,15 @@ const CATEGORIES: [&str; 10] = [
 /// With values on their right, these evaluate. Otherwise they have too many uses.
 const BIG_ARROWS: [&str; 10] = ["=>", "==>", "⇒", "⟹", "⇓", "↓", "\\/", "\\||/", "||", "evalsto"];
 
+/// Each is set beside each other, rule by rule. Later ones go by their shapes alone.
+const MOST_RIVALS: usize = 32;
+
 struct Candidate {
     production: usize,
     /// The sorts that it may be about.
     subjects: Vec<usize>,
+    /// Those inside the configurations that it steps.
+    parts: Vec<usize>,
     modes: Vec<Mode>,
     /// For a reduction, the places of the state before and after.
     transition: Option<Vec<(usize, usize)>>,
@@ -63,8 +68,8 @@ pub(super) fn assign(definition: &mut Definition, options: &Options) -> Modes {
             }
         };
     let (typings, steps) = (candidates(typed, typing), candidates(stepped, reduction));
-    let rivals = [&typings, &steps].into_iter().flat_map(|all| rivals(definition, all)).collect();
-    let is_about = |candidates: &[Candidate], sort| candidates.iter().any(|it| it.holds(definition, sort));
+    let rivals = [&typings, &steps].into_iter().flat_map(|all| rivals(all)).collect();
+    let is_about = |candidates: &[Candidate], sort| candidates.iter().any(|it| it.holds(sort));
     let subjects = typings.iter().chain(&steps).flat_map(|candidate| candidate.subjects.iter().copied());
     let subject = subjects.rev().max_by_key(|&sort| {
         let found = [(&typings, typed), (&steps, stepped)]
@@ -80,7 +85,7 @@ pub(super) fn assign(definition: &mut Definition, options: &Options) -> Modes {
     let best = |candidates: Vec<Candidate>, choice: Option<usize>| {
         let fitting = candidates
             .into_iter()
-            .filter(|it| choice.is_some() || subject.is_some_and(|sort| it.holds(definition, sort)));
+            .filter(|it| choice.is_some() || subject.is_some_and(|sort| it.holds(sort)));
         fitting.rev().max_by_key(|candidate| candidate.merit)
     };
     let (typing, step) = (best(typings, typed), best(steps, stepped));
@@ -119,19 +124,21 @@ pub(super) fn assign(definition: &mut Definition, options: &Options) -> Modes {
 }
 
 impl Candidate {
-    /// Whether it is about the sort, or steps a configuration such as `< e , s >` that has it for a part.
-    fn holds(&self, definition: &Definition, sort: usize) -> bool {
-        let has_part = |&whole: &usize| {
-            let mut forms = definition.productions_of(whole).filter(|it| !it.meta);
-            let only = forms.next().filter(|_| forms.next().is_none());
-            only.is_some_and(|form| form.slots().any(|slot| slot.sort == sort))
-        };
-        self.subjects.contains(&sort) || (self.transition.is_some() && self.subjects.iter().any(has_part))
+    fn holds(&self, sort: usize) -> bool {
+        self.subjects.contains(&sort) || self.parts.contains(&sort)
     }
 }
 
-fn rivals(definition: &Definition, candidates: &[Candidate]) -> Vec<Rival> {
-    let covers = |a: &Candidate, b: &Candidate| b.subjects.iter().any(|&sort| a.holds(definition, sort));
+/// The sorts in a configuration such as `c ::= < e , s >`.
+fn parts(definition: &Definition, whole: usize) -> Vec<usize> {
+    let mut forms = definition.productions_of(whole).filter(|it| !it.meta);
+    let only = forms.next().filter(|_| forms.next().is_none());
+    only.into_iter().flat_map(Production::slots).map(|slot| slot.sort).collect()
+}
+
+fn rivals(candidates: &[Candidate]) -> Vec<Rival> {
+    let candidates = &candidates[..candidates.len().min(MOST_RIVALS)];
+    let covers = |a: &Candidate, b: &Candidate| b.subjects.iter().any(|&sort| a.holds(sort));
     let rival = |own: &Candidate| {
         let others = candidates.iter().filter(|it| it.production != own.production);
         let others = others.filter(|it| covers(own, it) || covers(it, own)).map(|it| it.production);
@@ -193,7 +200,8 @@ fn typing(definition: &Definition, production: usize, is_chosen: bool) -> Option
     let modes = (0..places.len()).map(|place| if place < result { Mode::In } else { Mode::Out }).collect();
     let merit =
         2 * u8::from(is_wide(definition, production, result - 1)) + u8::from(result + 1 == places.len());
-    let candidate = Candidate { production, subjects: vec![subject], modes, transition: None, merit };
+    let candidate =
+        Candidate { production, subjects: vec![subject], parts: Vec::new(), modes, transition: None, merit };
     is_syntax(definition, subject).then_some(candidate)
 }
 
@@ -244,7 +252,8 @@ fn reduction(definition: &Definition, production: usize, is_chosen: bool) -> Opt
             + u8::from(inputs == state.len())
             + u8::from(before.len() == state.len());
         let (modes, transition) = (modes.collect(), Some(transition));
-        Some((state.len(), Candidate { production, subjects, modes, transition, merit }))
+        let parts = subjects.iter().flat_map(|&sort| parts(definition, sort)).collect();
+        Some((state.len(), Candidate { production, subjects, parts, modes, transition, merit }))
     };
     (0..elements.len()).filter_map(split).max_by_key(|(state, _)| *state).map(|(_, candidate)| candidate)
 }
