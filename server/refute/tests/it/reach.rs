@@ -33,9 +33,9 @@ Gamma |- (last E) : T6 <== Gamma |- E : (product T1 T2 T3 T4 T5 T6).
 }
 
 #[test]
-fn a_field_that_is_not_the_first() {
-    let text = "language Fields\nuse \"featherweight-java.lan\"\nproperty first_field:\n  \
-        ∅ ⊢ e : C\n  CT OK\n  e ⟶ e'\n  ---\n  \
-        not (e = new B(v, u).f ∧ e' ≠ v)\n";
-    assert!(soon_fails(text, "first_field"));
+fn the_last_field_of_an_entry_in_a_table() {
+    let text = "language Fields\nuse \"featherweight-java.lan\"\nproperty early_field:\n  \
+        ∅ ⊢ e : C\n  CT = classes\n  e ⟶ e'\n  ---\n  \
+        not (e = new B(v1, v2, v3).f ∧ e' ≠ v1 ∧ e' ≠ v2)\n";
+    assert!(soon_fails(text, "early_field"));
 }
