@@ -32,6 +32,11 @@ pub(super) fn check(sorts: &Sorts, flow: &Flow, findings: &mut Findings) {
         }
         let Some((meta, node)) = first_cause(&waiting, &known) else { break };
         known.insert(meta);
+        if let Some(fault) = under_call(flow, meta, UNSUPPLIED_INPUT) {
+            findings.blame(meta, fault);
+            known.extend(occurrences(flow.inputs.iter().copied()).iter().map(|it| it.0));
+            continue;
+        }
         if let Some(fault) = repeated(flow, meta, node) {
             findings.blame(meta, fault);
             continue;
@@ -47,6 +52,10 @@ pub(super) fn check(sorts: &Sorts, flow: &Flow, findings: &mut Findings) {
         if known.contains(&meta) || is_free_by_design(sorts, flow, meta) {
             continue;
         }
+        if let Some(fault) = under_call(flow, meta, UNBOUND_OUTPUT) {
+            findings.blame(meta, fault);
+            continue;
+        }
         let fault = Fault::new(UNBOUND_OUTPUT, flow.at(node), format!("nothing determines {meta}"));
         let help = suggestion(flow, meta).unwrap_or_else(|| {
             format!("write a `{}` here, or add a premise that computes {meta}", meta.sort)
@@ -56,7 +65,8 @@ pub(super) fn check(sorts: &Sorts, flow: &Flow, findings: &mut Findings) {
 }
 
 fn known_at_start(sorts: &Sorts, flow: &Flow) -> FxHashSet<Meta> {
-    let mut known: FxHashSet<Meta> = occurrences(flow.inputs.iter().copied()).iter().map(|it| it.0).collect();
+    let mut known = FxHashSet::default();
+    flow.inputs.iter().for_each(|input| outside_calls(input, &mut known));
     let is_rule = flow.judgment.is_some();
     for term in flow.terms() {
         term.walk(&mut |term| {
@@ -70,6 +80,22 @@ fn known_at_start(sorts: &Sorts, flow: &Flow) -> FxHashSet<Meta> {
         });
     }
     known
+}
+
+fn outside_calls(term: &Term, found: &mut FxHashSet<Meta>) {
+    found.extend(Meta::of(term));
+    if !matches!(term.kind, TermKind::Call(..)) {
+        term.for_each_child(&mut |child| outside_calls(child, found));
+    }
+}
+
+/// The fault for a metavariable without a value, if the inputs do mention it: that is then in a call.
+fn under_call(flow: &Flow, meta: Meta, code: Code) -> Option<Fault> {
+    let (_, node) = occurrences(flow.inputs.iter().copied()).into_iter().find(|it| it.0 == meta)?;
+    let message = format!("nothing supplies {meta}: a function is not run backwards to match an input");
+    Some(Fault::new(code, flow.at(node), message).help(
+        "match the function's results instead; if it fills a hole, declare contexts with `[]`, and write `E[e]`",
+    ))
 }
 
 fn directions(flow: &Flow, premise: &Premise) -> Vec<Direction> {

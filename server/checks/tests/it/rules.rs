@@ -109,6 +109,20 @@ fn a_misspelt_input_is_unsupplied() {
 }
 
 #[test]
+fn a_call_in_an_input_supplies_nothing() {
+    let language = "language L\nTerm e ::= zero @zero | succ e @succ\njudgment e ⟶ e' @step @out(e')\n\
+        function two : Term -> Term\n  two(e) = succ (succ e)\n\n";
+    let found = |rule: &str| {
+        let loaded = crate::load("a.lan".as_ref(), &format!("{language}{rule}"));
+        let faults = crate::findings(&loaded).into_iter().filter(|it| it.message.contains("backwards"));
+        faults.map(|it| format!("{} at {}", it.code.name, loaded.text(it.at))).collect::<Vec<_>>()
+    };
+    assert_eq!(found("e ⟶ e2\n--- In\ntwo(e) ⟶ two(e2)"), ["unsupplied-input at e"]);
+    assert_eq!(found("--- Out\ntwo(e) ⟶ e"), ["unbound-output at e"]);
+    assert_eq!(found("e = zero\n--- Known\ntwo(e) ⟶ e"), [""; 0]);
+}
+
+#[test]
 fn premises_may_come_in_any_order() {
     let (first, second) = ("⟨c1, σ⟩ ⇓ σ1\n", "⟨c2, σ1⟩ ⇓ σ2\n");
     worded("while", &format!("{first}{second}"), &format!("{second}{first}"), expect![""]);
