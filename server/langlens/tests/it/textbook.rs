@@ -21,6 +21,8 @@ judgment ⟨c, μ⟩ ⇓ μ'    @step @out(μ')
 ⟨skip, μ⟩ ⇓ μ  (Skip)
 ⟨x := e, μ⟩ ⇓ μ[x ↦ n]    if ⟨e, μ⟩ ⇓ n  (Assign)
 ⟨c1; c2, μ⟩ ⇓ μ''    if ⟨c1, μ⟩ ⇓ μ', ⟨c2, μ'⟩ ⇓ μ''  (Then)
+
+test unset: stuck ⟨a := b, {a ↦ 1}⟩
 ";
 
 const CLOSURES: &str = "\

@@ -86,6 +86,10 @@ impl<'p> Space<'p> {
         budget: &mut Budget,
     ) -> Result<Space<'p>, Doubt> {
         crate::run::check_steps(prober.program, prober.judgment, first.len())?;
+        if prober.judgment == model::role::STEP && prober.program.language.big_step_place().is_some() {
+            let why = "the judgment `@step` gives no next program; `run` and `derive` take big steps";
+            return Err(Doubt::Unrunnable(why.into()));
+        }
         let mut probes = prober.steps();
         let steps = probes.len();
         probes.extend(observers);

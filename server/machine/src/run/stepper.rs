@@ -203,9 +203,6 @@ pub(crate) fn check_steps(program: &Program, judgment: Symbol, width: usize) -> 
             "there is no judgment `@{judgment}` whose output can be its next input; `derive` takes any judgment"
         );
         return Err(Doubt::Unrunnable(why));
-    } else if judgment == model::role::STEP && program.language.big_step_place().is_some() {
-        let why = "the judgment `@step` gives no next program; `run` and `derive` take big steps";
-        return Err(Doubt::Unrunnable(why.into()));
     } else if transition.len() != width {
         return Err(Doubt::Unrunnable(format!("a state of `@{judgment}` has {} terms", transition.len())));
     }
