@@ -42,7 +42,9 @@ pub fn run(args: Args) -> Result<Status> {
         Err(finding) => bail!("no program can be made: {}", running::account(&finding)),
     };
     if let Some(additions) = hunter.additions() {
-        eprintln!("note: the language has no closed program as it stands; these are made {additions}");
+        eprintln!(
+            "note: a short search found no closed type or no closed program; these are made {additions}"
+        );
     }
     let mut out = BufWriter::new(stdout().lock());
     for [term, ty] in &samples {
