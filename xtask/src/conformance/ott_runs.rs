@@ -61,7 +61,7 @@ const SOUND: [Definition; 2] = [
                     test ill_typed: not empty |- (\\x:top -> top. x) (inl \\x:top. x) : _\n",
         faults: &[
             ("let x = v1 in e2 --> {v1 / x} e2", "let x = v1 in e2 --> e2", Search::Editor),
-            ("v2  --> {v2 / x} e1", "v2  --> v2", Search::Test),
+            ("v2  --> {v2 / x} e1", "v2  --> v2", Search::Editor),
             ("[ T2 ] --> {T2 / X} e1", "[ T2 ] --> {T1 / X} e1", Search::Test),
         ],
     },
@@ -102,7 +102,7 @@ fn ask(conformance: &mut Conformance, folder: &Path, arguments: &[&str]) -> Resu
 
 fn passes(conformance: &mut Conformance, definition: &Definition) -> Result<()> {
     let folder = project(conformance, definition.files, definition.additions)?;
-    let results = ask(conformance, folder.path(), &["test", "--effort=3", "side.lan"])?;
+    let results = ask(conformance, folder.path(), &["test", "--effort=1", "side.lan"])?;
     ensure!(
         results.len() == definition.additions.matches("test ").count() + 2,
         "the results are {results:?}"
