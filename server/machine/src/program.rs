@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use model::{Function, Language, Mode, Rule, Symbol, Term, role};
+use model::{Function, Language, Mode, Rule, Symbol, Term, Transition};
 use rustc_hash::FxHashMap;
 
 use crate::{
@@ -21,6 +21,7 @@ pub(crate) struct Place {
 struct Relation {
     places: Vec<Place>,
     rules: Vec<Arc<Rule>>,
+    transition: OnceLock<Transition>,
 }
 
 /// What every job on one language shares. Each job compiles the clauses that it needs, when it first does.
@@ -49,7 +50,7 @@ impl Program {
             let Some((name, args)) = rule.conclusion.as_judgment() else { continue };
             let places = || vec![Place { mode: Mode::Any, sort: ANY }; args.len()];
             let relation =
-                relations.entry(name).or_insert_with(|| Relation { places: places(), rules: Vec::new() });
+                relations.entry(name).or_insert_with(|| Relation { places: places(), ..Relation::default() });
             if relation.places.len() == args.len() {
                 relation.rules.push(rule.clone());
             }
@@ -133,26 +134,20 @@ impl Program {
 
     /// For each input of a judgment that makes steps: its place, and that of the output that replaces it.
     pub(crate) fn transition(&self, judgment: Symbol) -> Vec<(usize, Option<usize>)> {
-        let places = self.places(judgment);
-        let with = |mode: Mode| (0..places.len()).filter(move |&at| places[at].mode == mode);
-        if places.len().is_multiple_of(2) && with(Mode::Any).count() == places.len() {
-            return (0..places.len() / 2).map(|at| (at, Some(at + places.len() / 2))).collect();
-        }
-        let mut outputs: Vec<usize> = with(Mode::Out).collect();
-        let pair = |input: usize| {
-            let alike =
-                |&output: &usize| self.trusted(places[output].sort) == self.trusted(places[input].sort);
-            (input, outputs.iter().position(alike).map(|found| outputs.remove(found)))
-        };
-        with(Mode::In).map(pair).collect()
+        self.as_steps(judgment).map_or_else(Vec::new, |transition| transition.state.clone())
     }
 
-    /// Which term of a state is the program: the one that can be a value, or else the first that changes.
+    /// Which term of a state is the program.
     pub(crate) fn subject(&self, judgment: Symbol) -> usize {
-        let (places, transition) = (self.places(judgment), self.transition(judgment));
-        let values = self.trusted(self.signature.named(Some(role::VALUE.into())));
-        let holds_values =
-            transition.iter().position(|&(input, _)| self.trusted(places[input].sort) == values);
-        holds_values.or_else(|| transition.iter().position(|(_, output)| output.is_some())).unwrap_or(0)
+        self.as_steps(judgment).map_or(0, |transition| transition.subject)
+    }
+
+    fn as_steps(&self, judgment: Symbol) -> Option<&Transition> {
+        let Relation { places, transition, .. } = self.relations.get(&judgment)?;
+        Some(transition.get_or_init(|| {
+            let places: Vec<_> =
+                places.iter().map(|it| (it.mode, self.signature.sort(it.sort).name)).collect();
+            Transition::new(&self.language.grammar, &places)
+        }))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{Formula, Grammar, ItemId, Mode, NodeId, Symbol, Term, Type, role};
+use crate::{Formula, Grammar, ItemId, NodeId, Symbol, Term, Type};
 
 /// A definition with all that it inherits. Items are shared, so that assembling one is cheap.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -27,29 +27,6 @@ pub struct Language {
     pub modules: Vec<Arc<crate::Module>>,
     /// Some item could not be read. Analyses that its absence could mislead hold back.
     pub incomplete: bool,
-}
-
-impl Language {
-    /// The program's place in a `step` that gives no next program, as `⟨c, μ⟩ ⇓ μ'` does. The rules take that
-    /// input apart, and none that an output could replace.
-    pub fn big_step_place(&self) -> Option<usize> {
-        let places = &self.grammar.judgment(role::STEP)?.places;
-        let sort = |at: usize| places[at].var.category.map(|category| self.grammar.widest(category));
-        let with = |mode| (0..places.len()).filter(move |&at| places[at].mode == mode);
-        let is_replaced = |at: usize| with(Mode::Out).any(|output| sort(output) == sort(at));
-        let descends = |at: usize| {
-            self.rules.iter().any(|rule| {
-                let mut steps = rule
-                    .formulas()
-                    .map(|formula| formula.as_judgment().filter(|(name, _)| *name == role::STEP)?.1.get(at));
-                let whole = steps.next().flatten().filter(|whole| whole.as_cons().is_some());
-                let parts = whole.map(Term::metavariables).unwrap_or_default();
-                steps.flatten().any(|part| part.metavariable().is_some_and(|var| parts.contains(&var)))
-            })
-        };
-        let program = with(Mode::In).rfind(|&at| !is_replaced(at) && descends(at))?;
-        (!with(Mode::In).any(|at| is_replaced(at) && descends(at))).then_some(program)
-    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -206,6 +206,7 @@ impl<'a> Runner<'a> {
 
         let output = match &run.output {
             Some(output) => output.iter().skip(told).map(|item| self.painter.item(item)).collect(),
+            None if run.state.is_empty() => Vec::new(),
             None => vec![self.painter.whole_state(&run.state)],
         };
         Evaluation { output, finding: self.end(&run.end, &counted(run.steps as usize, "step")) }

@@ -389,3 +389,17 @@ fn habits_from_other_functional_languages_get_help() {
     "#]],
     );
 }
+
+#[test]
+fn a_program_may_follow_its_store_and_have_no_values() {
+    let definition = "language Marks\nName x ::= name\nCommand c ::= skip | mark x\nStore σ ::= map x c\n\
+        judgment ⟨σ, c⟩ ⟶ ⟨σ', c'⟩ @step @out(σ', c')\n\n⟨σ, mark x⟩ ⟶ ⟨σ[x ↦ skip], skip⟩  (Mark)\n";
+    check(
+        definition,
+        &["run", "-e", "mark a"],
+        expect![[r#"
+        status 0
+        ⟨{a ↦ skip}, skip⟩
+    "#]],
+    );
+}

@@ -146,9 +146,8 @@ fn stated_sort(language: &Language) -> Option<Symbol> {
 
 fn program_sort(scope: &Scope, stated: Option<Symbol>) -> Option<Symbol> {
     let expressions = || scope.grammar.category(role::EXPRESSION).map(|category| category.name);
-    let valued = scope.grammar.category(role::VALUE).and_then(|values| values.subset_of);
-    let subject = || valued.filter(|_| step_inputs(scope).any(|input| input.category == valued));
-    stated.or_else(subject).or_else(|| step_inputs(scope).next()?.category).or_else(expressions)
+    let first = || step_inputs(scope).next()?.category;
+    stated.or_else(|| scope.grammar.stepped_category()).or_else(first).or_else(expressions)
 }
 
 fn map_of(text: &str) -> SourceMap {
