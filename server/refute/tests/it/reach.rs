@@ -39,3 +39,23 @@ fn the_last_field_of_an_entry_in_a_table() {
         not (e = new B(v1, v2, v3).f ∧ e' ≠ v1 ∧ e' ≠ v2)\n";
     assert!(soon_fails(text, "early_field"));
 }
+
+#[test]
+fn a_premise_about_a_term_that_the_conclusion_lacks() {
+    let text = "\
+Expression E ::= x | (five E E E E E) | (first E) | (second E) | (third E) | (fourth E) | (fifth E)
+Type T ::= (product T T T T T)
+Value V ::= (five E1 E2 E3 E4 E5)
+Error ::=
+Context C ::= [] | (first C) | (second C) | (third C) | (fourth C) | (fifth C)
+
+Gamma |- (five E2 E2 E3 E4 E5) : (product T1 T2 T3 T4 T5) <== Gamma |- E1 : T1 /\\ Gamma |- E2 : T2 /\\ Gamma |- E3 : T3 /\\ Gamma |- E4 : T4 /\\ Gamma |- E5 : T5.
+";
+    let fields = ["first", "second", "third", "fourth", "fifth"].into_iter().zip(1..).map(|(name, at)| {
+        format!(
+            "Gamma |- ({name} E) : T{at} <== Gamma |- E : (product T1 T2 T3 T4 T5).\n\
+             ({name} (five E1 E2 E3 E4 E5)) --> E{at}.\n"
+        )
+    });
+    assert!(soon_fails(&(text.to_owned() + &fields.collect::<String>()), "preservation"));
+}

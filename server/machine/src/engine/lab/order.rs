@@ -1,8 +1,9 @@
-//! The order in which a random derivation tries the clauses of a call.
+//! The order in which a derivation tries the clauses of a call.
 
 use model::Mode;
 use smallvec::SmallVec;
 
+use super::Tactic;
 use crate::{
     Doubt,
     clause::Key,
@@ -41,6 +42,9 @@ pub(super) struct Profile {
 impl Machine<'_> {
     /// For a call that makes its subject.
     pub(super) fn order_clauses(&mut self, proc: ProcId, first: u32, owed: u32) -> u32 {
+        if let Some(Tactic::Decide(_)) = self.steering.tactic {
+            return self.simplest_first(proc, first);
+        }
         let Some(room) = self.room(owed) else { return first };
         let mut weighted: SmallVec<[(f32, u32); 32]> =
             self.candidates(first).map(|start| (0.0, start)).collect();
@@ -83,6 +87,23 @@ impl Machine<'_> {
             self.give_up(Doubt::Guess(None));
         }
         self.listed(&starts).unwrap_or(first)
+    }
+
+    /// A question may need a term that the case does not hold. Tried as written, the rules would nest to the
+    /// limit before an axiom had its turn.
+    fn simplest_first(&mut self, proc: ProcId, first: u32) -> u32 {
+        if let Some(&sorted) = self.steering.sorted.get(&first) {
+            return sorted;
+        }
+        let mut starts: Vec<u32> = self.candidates(first).collect();
+        starts.sort_by_key(|&start| {
+            let Profile { premises, introduces, .. } = self.profile(proc, start);
+            (premises > 0, !introduces)
+        });
+        let sorted = self.code.candidates.len() as u32;
+        self.code.candidates.extend(starts.into_iter().chain([NO_MORE]));
+        self.steering.sorted.insert(first, sorted);
+        sorted
     }
 
     /// For a helper. One that picks an index, a member or a disjunct must not always take the first.

@@ -65,6 +65,8 @@ pub struct Steering {
     pub(super) salt: u32,
     /// Where in the candidates the room for shuffles starts, and how much is taken.
     pub(super) shuffled: (usize, usize),
+    /// For a list of candidates, the same with the simplest first.
+    pub(super) sorted: FxHashMap<u32, u32>,
     /// By the start of the clause.
     pub(super) profiles: FxHashMap<u32, Profile>,
 }
@@ -82,6 +84,7 @@ impl Default for Steering {
             stall: (0, 0),
             salt: 0,
             shuffled: (0, 0),
+            sorted: FxHashMap::default(),
             profiles: FxHashMap::default(),
         }
     }
