@@ -38,26 +38,26 @@ fn measure(bench: &Bench, file: &File, size: usize) -> Result<()> {
     ensure!(is_sound(client.diagnostics(&uri)), "the {} file has an error", file.name);
 
     let [mut old, mut new] = file.edit;
-    let mut report = |client: &mut Client, name: &str, wait: &dyn Fn(&mut Client) -> Result<Duration>| {
-        let round = |_| {
-            std::thread::sleep(BETWEEN_KEYS);
-            client.replace(&uri, old, new);
-            (old, new) = (new, old);
-            wait(client)
+    let mut report =
+        |client: &mut Client, name: &str, wait: &dyn Fn(&mut Client, Instant) -> Result<Duration>| {
+            let round = |_| {
+                std::thread::sleep(BETWEEN_KEYS);
+                let edited = Instant::now();
+                client.replace(&uri, old, new);
+                (old, new) = (new, old);
+                wait(client, edited)
+            };
+            let times = (0..ROUNDS).map(round).collect::<Result<_>>()?;
+            bench.report(&format!("{}, {size}: {name}", file.name), median(times), None);
+            anyhow::Ok(())
         };
-        let times = (0..ROUNDS).map(round).collect::<Result<_>>()?;
-        bench.report(&format!("{}, {size}: {name}", file.name), median(times), None);
-        anyhow::Ok(())
-    };
-    report(&mut client, "diagnostics", &|client| {
-        super::once(&mut || {
-            ensure!(is_sound(client.diagnostics(&uri)), "an edit to the {} file gave an error", file.name);
-            Ok(())
-        })
+    report(&mut client, "diagnostics", &|client, edited| {
+        ensure!(is_sound(client.diagnostics(&uri)), "an edit to the {} file gave an error", file.name);
+        Ok(edited.elapsed())
     })?;
     let known = std::cell::RefCell::new(json!(""));
     for request in file.requests {
-        report(&mut client, request.0, &|client| timed(client, &uri, *request, &mut known.borrow_mut()))?;
+        report(&mut client, request.0, &|client, _| timed(client, &uri, *request, &mut known.borrow_mut()))?;
     }
     if (file.name, size) == (PAPER.name, 500) {
         beside_search(bench, &mut client, &uri)?;
