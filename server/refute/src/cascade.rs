@@ -59,6 +59,7 @@ struct Trial<'s> {
     found: Option<Case>,
     /// See [`Tester::concluded`].
     concluded: Option<Seen>,
+    compares_runs: bool,
 }
 
 /// One search, which can be carried on a little at a time.
@@ -105,6 +106,7 @@ impl<'s> Cascade<'s> {
                 known,
                 found: None,
                 concluded: Some(Seen::default()),
+                compares_runs: plan.compares_runs(&subject.language().grammar),
             });
         }
         let plans: Vec<&Plan> = plans.iter().map(|&(plan, _)| plan).collect();
@@ -348,7 +350,7 @@ impl<'s> Cascade<'s> {
             running.judge(tester, soundness, Half::Preservation, case, budget)
         })?;
         if let Some(outline) = self.tester.outline(case).filter(|_| finding == Finding::Broken) {
-            self.sampler.unsound.offer(&run, &[], outline, || self.tester.pack(case));
+            self.sampler.promising.offer(&run, &[], outline, || self.tester.pack(case));
         }
         Ok(())
     }
@@ -358,6 +360,10 @@ impl<'s> Cascade<'s> {
         let Tester { lab, run, checked, plan, .. } = &mut self.tester;
         let added = &lab.parts()[self.passes_on.len()..];
         self.passes_on.extend(added.iter().map(|part| self.congruences.contains(&part.origin.item)));
+        // Two runs that use the same rules seldom end apart.
+        let (first, second) = run.split_at(run.len() / 2);
+        let parts_ways = self.trials[at].compares_runs
+            && first.iter().map(|it| it.part).ne(second.iter().map(|it| it.part));
         let used = &mut self.trials[at].used;
         used.resize(lab.parts().len(), false);
         run.iter().for_each(|event| used[event.part as usize] = true);
@@ -373,6 +379,9 @@ impl<'s> Cascade<'s> {
             }
         }
         let Some(outline) = outline else { return false };
+        if parts_ways {
+            self.sampler.promising.offer(run, &[], outline, || lab.pack(case, &plan.categories));
+        }
         self.sampler.corpus.offer(run, &met, outline, || lab.pack(case, &plan.categories))
     }
 }

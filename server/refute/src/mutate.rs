@@ -89,6 +89,20 @@ impl Tester<'_> {
     pub fn mutated(&mut self, case: &Packed, donor: &Packed) -> Option<Packed> {
         let annotations = self.lab.rng().u8(0..4) != 0;
         let mut case = self.reopened(case, annotations);
+        // The old maps would keep the mutant to the old names, and a constant beside them to the old rights.
+        if self.plan.ambient.contains(&true) && self.lab.rng().u8(0..4) != 0 {
+            let setting =
+                case.terms().zip(&self.plan.ambient).filter(|(term, is_map)| **is_map || term.len() == 1);
+            let setting: Vec<usize> = setting.map(|(term, _)| term.start).collect();
+            case = case.hollowed_where(|at| setting.contains(&at));
+        }
+        // Where a clause binds several names, a random body seldom uses more than the first.
+        let own = case.terms().take(self.plan.first_given());
+        let binders: Vec<usize> = own.flat_map(|term| case.later_binders(term)).collect();
+        if !binders.is_empty() && self.lab.rng().u8(0..3) == 0 {
+            let binder = self.lab.rng().choice(binders)?;
+            return self.lab.with_use(&case, binder);
+        }
         for _ in 0..1 + self.lab.rng().u8(0..5) / 4 {
             let at = self.position(&case, |at| !case.is_hole(at))?;
             case = match self.lab.rng().u8(0..13) {

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use model::{
-    Formula, FormulaKind, Grammar, Item, ItemId, Language, Mode, Prim, Relation, Rule, Symbol, Term,
-    TermKind, Var, role,
+    Builtin, Category, Formula, FormulaKind, Grammar, Item, ItemId, Language, Mode, Prim, Relation, Rule,
+    Symbol, Term, TermKind, Var, role,
 };
 use rustc_hash::FxHashSet;
 
@@ -20,6 +20,8 @@ pub struct Plan {
     pub categories: Vec<Option<Symbol>>,
     /// Whether the premises compute each variable from the others.
     pub computed: Vec<bool>,
+    /// Whether each is a map that the other terms look their names up in, such as a store. A table is not.
+    pub ambient: Vec<bool>,
     pub given: Vec<Symbol>,
     /// They run with unknowns for the variables.
     pub premises: Vec<Formula>,
@@ -64,7 +66,10 @@ impl Plan {
             }
         }
         let computed = variables.iter().map(|var| has(&written, var) && !has(&read, var)).collect();
-        let categories = variables.iter().map(|&var| category(grammar, var)).collect();
+        let categories: Vec<_> = variables.iter().map(|&var| category(grammar, var)).collect();
+        let is_map = |line: &Category| !line.given && matches!(line.builtin, Some(Builtin::Map(..)));
+        let ambient =
+            categories.iter().map(|it| it.and_then(|it| grammar.category(&it)).is_some_and(is_map)).collect();
         let mut stepping = vec![Symbol::new(role::STEP)];
         if let Claim::Stated(stated) = &claim {
             let repeated =
@@ -74,7 +79,7 @@ impl Plan {
         let is_step =
             |rule: &&Arc<Rule>| rule.conclusion.as_judgment().is_some_and(|it| stepping.contains(&it.0));
         let steps = language.rules.iter().filter(is_step).map(|rule| rule.id).collect();
-        Plan { variables, categories, computed, given, premises, families: Vec::new(), steps, claim }
+        Plan { variables, categories, computed, ambient, given, premises, families: Vec::new(), steps, claim }
     }
 
     /// The soundness that `programs` is a plan for, if this is a stated property that runs the same cases.
@@ -106,6 +111,24 @@ impl Plan {
         };
         (&self.categories, self.premises.len()) == (&other.categories, other.premises.len())
             && self.premises.iter().zip(&other.premises).all(is_alike)
+    }
+
+    /// Whether the property compares two runs from different states, as non-interference does.
+    pub fn compares_runs(&self, grammar: &Grammar) -> bool {
+        let Claim::Stated(Stated { later, .. }) = &self.claim else { return false };
+        let start = |run: &Formula| {
+            let (FormulaKind::Judgment(name, args) | FormulaKind::Steps(name, args)) = &run.kind else {
+                return None;
+            };
+            let inputs = placed(grammar, *name, args).filter(|(_, mode)| *mode != Mode::Out);
+            Some((*name, inputs.map(|(arg, _)| arg.unplaced()).collect::<Vec<_>>()))
+        };
+        let is_own =
+            |term: &Term| !term.any(|part| part.as_var().is_some_and(|var| !has(&self.variables, &var)));
+        match &later.iter().filter_map(start).collect::<Vec<_>>()[..] {
+            [first, second] => first.0 == second.0 && first.1 != second.1 && second.1.iter().all(is_own),
+            _ => false,
+        }
     }
 
     /// The position of the first variable that is of a `given` category.

@@ -3,7 +3,9 @@
 
 use std::sync::Arc;
 
-use model::{Grammar, Language, Mode, Production, Symbol, Term, TermKind, Var, role};
+use model::{
+    FormulaKind, Grammar, Language, Mode, Production, Relation, Rule, Symbol, Term, TermKind, Var, role,
+};
 use rustc_hash::FxHashSet;
 
 use crate::{
@@ -56,7 +58,7 @@ pub fn redexes(language: &Language, plans: &[&Plan]) -> Vec<Redex> {
         let places = grammar.judgment(&name).filter(|_| !passes_on(rule));
         for (arg, place) in args.iter().zip(places.into_iter().flat_map(|judgment| &judgment.places)) {
             if place.mode != Mode::Out {
-                add(place.var.category, arg, computes);
+                add(place.var.category, &spelt_out(arg, rule), computes);
             }
         }
     }
@@ -82,6 +84,20 @@ pub fn redexes(language: &Language, plans: &[&Plan]) -> Vec<Redex> {
     }
     add_unreduced(grammar, plan, &mut found);
     found
+}
+
+/// The pattern with the shapes that the rule's premises give its metavariables, as `h = handler {…}` does.
+fn spelt_out(pattern: &Term, rule: &Rule) -> Term {
+    let shape = |name: Symbol| {
+        rule.premises.iter().find_map(|premise| {
+            let FormulaKind::Relation(Relation::Equal, left, right) = &premise.kind else { return None };
+            let is_shape = left.as_var()?.name == name && right.as_cons().is_some() && right.is_plain();
+            is_shape.then(|| Term::clone(right))
+        })
+    };
+    let mut pattern = pattern.clone();
+    pattern.substitute(&shape);
+    pattern
 }
 
 /// Adds the forms that are no values and that no rule matches: they may be stuck for want of a rule.

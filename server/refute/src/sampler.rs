@@ -114,8 +114,8 @@ pub struct Sampler {
     /// The digests of the sketches so far.
     sketched: Seen,
     pub corpus: Corpus,
-    /// The cases that hold, but whose runs leave the well-typed terms.
-    pub unsound: Corpus,
+    /// The cases that hold, but whose run leaves the well-typed terms, or whose two runs part ways.
+    pub promising: Corpus,
     /// The redexes that have been made, as cases with holes.
     frames: Vec<(usize, Packed)>,
     tables: Tables,
@@ -160,7 +160,7 @@ impl Sampler {
             rates: [(1000.0, 1.0); 2],
             sketched: Seen::default(),
             corpus: Corpus::default(),
-            unsound: Corpus::default(),
+            promising: Corpus::default(),
             frames: Vec::new(),
         }
     }
@@ -261,7 +261,7 @@ impl Sampler {
     fn mutant(&mut self, tester: &mut Tester) -> Option<Packed> {
         let rng = tester.lab.rng();
         let parent = match rng.u8(0..4) {
-            1.. if !self.unsound.is_empty() => self.unsound.pick(Favour::Small, rng),
+            1.. if !self.promising.is_empty() => self.promising.pick(Favour::Small, rng),
             0 | 1 => self.corpus.pick(Favour::Small, rng),
             _ => self.corpus.pick(Favour::Rare, rng),
         };
@@ -317,9 +317,9 @@ impl Sampler {
 impl Tester<'_> {
     /// `None` if the case is too large to keep.
     pub fn outline(&self, case: Node) -> Option<Outline> {
-        let chosen =
-            self.lab.children(case).iter().zip(&self.plan.computed).filter(|(_, computed)| !**computed);
-        self.lab.outline(chosen.map(|(&term, _)| term), MAX_KEPT_NODES)
+        let terms = self.lab.children(case).iter().enumerate();
+        let own = terms.filter(|&(at, _)| !self.plan.computed[at] && !self.plan.ambient[at]);
+        self.lab.outline(own.map(|(_, &term)| term), MAX_KEPT_NODES)
     }
 
     /// Most terms are mostly dead code. Each unused variable leaves a case this chance to be tried.

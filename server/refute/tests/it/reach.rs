@@ -6,9 +6,13 @@ use crate::support::Definition;
 
 /// Whether the search after an edit finds a counterexample with one of a few seeds.
 fn soon_fails(text: &str, property: &str) -> bool {
+    fails_within(text, property, QUICK_WORK)
+}
+
+fn fails_within(text: &str, property: &str, work: u64) -> bool {
     let definition = Definition::of(text);
     (0..3).any(|seed| {
-        let search = definition.search(property, &Options { seed, known: None }, QUICK_WORK);
+        let search = definition.search(property, &Options { seed, known: None }, work);
         matches!(search.verdict, Verdict::Failed(_))
     })
 }
@@ -58,4 +62,16 @@ Gamma |- (five E2 E2 E3 E4 E5) : (product T1 T2 T3 T4 T5) <== Gamma |- E1 : T1 /
         )
     });
     assert!(soon_fails(&(text.to_owned() + &fields.collect::<String>()), "preservation"));
+}
+
+#[test]
+fn a_leak_that_needs_two_runs_to_part_ways() {
+    let text = include_str!("../../../../test-data/refute/implicit-flow.lan");
+    assert!(fails_within(text, "secrecy", 3 * QUICK_WORK));
+}
+
+#[test]
+fn a_clause_that_must_use_the_second_name_that_it_binds() {
+    let text = include_str!("../../../../test-data/refute/continuation.lan");
+    assert!(fails_within(text, "preservation", 3 * QUICK_WORK));
 }

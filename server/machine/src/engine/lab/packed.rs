@@ -144,6 +144,12 @@ impl Packed {
         self.is_hole(at) && at > 1 && self.cells[at - 2].head.is(Kind::Bind) && self.is_name(at - 1)
     }
 
+    /// The names in this part that are bound at once after another, as `k` is in `op(x; k) ↦ c`.
+    pub fn later_binders(&self, part: Range<usize>) -> impl Iterator<Item = usize> + '_ {
+        let binds = |at: usize| self.cells[at].head.is(Kind::Bind) && self.is_name(at + 1);
+        part.filter(move |&at| binds(at) && binds(at + 2)).map(|at| at + 3)
+    }
+
     /// With a name here that `other` lacks.
     pub fn renamed(&self, at: usize, other: &Packed) -> Packed {
         self.spliced(at, [Cell { data: other.cells.len() as u32, ..self.cells[at] }])
@@ -291,6 +297,24 @@ impl Lab<'_> {
             }
             cells.extend_from_slice(&packed.cells[packed.extent(at)]);
         }
+        Some(packed.spliced(at, cells))
+    }
+
+    /// With a use of the name that is bound here, under a random constructor whose other arguments are unknowns.
+    pub fn with_use(&mut self, packed: &Packed, binder: usize) -> Option<Packed> {
+        let (signature, rng) = (self.machine.signature, &mut self.machine.steering.rng);
+        let (name, mut places) = (packed.cells[binder], Vec::new());
+        for at in packed.extent(binder + 1).filter(|&at| packed.is_member(at)) {
+            for form in signature.sort(packed.cells[at].sort).forms.iter().filter(|it| it.head.is(Kind::Node))
+            {
+                let takes = |&place: &usize| signature.fit(form.slots[place], name.head) == Fit::Yes;
+                places.extend((0..form.slots.len()).filter(takes).map(|place| (at, form, place)));
+            }
+        }
+        let (at, form, place) = rng.choice(places)?;
+        let mut cells = vec![Cell { head: form.head, sort: ANY, data: form.slots.len() as u32 }];
+        cells.extend(form.slots.iter().map(|&slot| Cell::hole(slot)));
+        cells[1 + place] = Cell { sort: form.slots[place], ..name };
         Some(packed.spliced(at, cells))
     }
 

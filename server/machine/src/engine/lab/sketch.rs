@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::{Lab, Node};
 use crate::{
     engine::{Machine, Refs},
-    heap::{Kind, Ref},
+    heap::{Head, Kind, Ref},
     signature::{ANY, Fit, Form, SortId},
 };
 
@@ -19,11 +19,16 @@ pub struct Outline {
     pub idle: usize,
 }
 
-struct Sketch {
+/// The most names of one sort that a sketch brings in unbound. With few, its parts read what others write.
+const MAX_GLOBALS: usize = 3;
+
+struct Sketch<'s> {
     /// The names that are bound here.
     scope: Refs,
     /// The chance that a leaf is one of those.
     variables: f32,
+    /// The names that nothing binds, such as the variables of a store.
+    globals: &'s mut Refs,
 }
 
 impl Lab<'_> {
@@ -34,9 +39,10 @@ impl Lab<'_> {
         let holes = machine.holes(term);
         let variables = [0.4, 0.7, 0.9][machine.steering.rng.usize(..3)];
         let sizes = machine.shares(size, holes.len());
+        let globals = &mut Refs::new();
         !holes.is_empty()
             && holes.into_iter().zip(sizes).all(|((hole, sort, scope), size)| {
-                let value = machine.sketched(sort, size, &mut Sketch { scope, variables });
+                let value = machine.sketched(sort, size, &mut Sketch { scope, variables, globals });
                 machine.unify(hole, value).is_ok()
             })
     }
@@ -51,11 +57,20 @@ impl Lab<'_> {
         let Machine { heap, signature, steering, .. } = &self.machine;
         let mut todo: SmallVec<[Ref; 32]> = terms.collect();
         let (mut uses, mut size) = (SmallVec::<[(Ref, u32); 16]>::new(), 0);
+        // A clause that binds several names cannot do without those that it has no use for.
+        let mut imposed = Refs::new();
         while let Some(node) = todo.pop().map(|node| heap.follow(node)) {
             let head = heap.head(node);
             if head.is(Kind::Bind) {
+                let body = heap.child(node, 1);
+                let binds_name = |node: Ref| {
+                    heap.head(node).is(Kind::Bind) && heap.head(heap.child(node, 0)).is(Kind::Atom)
+                };
+                if binds_name(node) && binds_name(body) {
+                    imposed.extend([heap.child(node, 0), heap.child(body, 0)]);
+                }
                 uses.push((heap.child(node, 0), 0));
-                todo.push(heap.field(node, 1));
+                todo.push(body);
                 continue;
             } else if size == limit {
                 return None;
@@ -69,6 +84,7 @@ impl Lab<'_> {
         }
         let idle = uses.iter().filter(|&&(name, count)| {
             count == 0
+                && !imposed.contains(&name)
                 && heap.head(name).is(Kind::Atom)
                 && !steering.sorts.makes_type(signature, heap.head(name))
         });
@@ -94,6 +110,28 @@ impl Machine<'_> {
         cuts
     }
 
+    /// The sort of the names that a program may write for a member of this one, if nothing binds them.
+    fn global_names(&self, sort: SortId) -> Option<SortId> {
+        let heads = self.signature.sort(sort).forms.iter().map(|form| form.head);
+        let mut names = heads.filter(|&head| head.is(Kind::Atom) && !self.steering.sorts.is_runtime(head));
+        names.find(|head| !self.signature.sort(head.id()).bindable).map(|head| head.id())
+    }
+
+    /// Mostly one that the case has.
+    fn global(&mut self, names: SortId, sketch: &mut Sketch) -> Ref {
+        let (mut used, _) = self.names_in_use(names);
+        let head = Head::new(Kind::Atom, names);
+        let own =
+            sketch.globals.iter().filter(|&&name| self.heap.head(name) == head && !used.contains(&name));
+        used.extend(own.collect::<SmallVec<[_; 4]>>());
+        let at = self.steering.rng.usize(..used.len() + usize::from(used.len() < MAX_GLOBALS));
+        used.get(at).copied().unwrap_or_else(|| {
+            let name = self.invent(names);
+            sketch.globals.push(name);
+            name
+        })
+    }
+
     fn sketched(&mut self, sort: SortId, size: u32, sketch: &mut Sketch) -> Ref {
         let (signature, steering) = (self.signature, &mut self.steering);
         self.work += 4;
@@ -102,6 +140,13 @@ impl Machine<'_> {
         if size == 0 && !visible.is_empty() && steering.rng.f32() < sketch.variables {
             return visible[steering.rng.usize(..visible.len())];
         }
+        if size == 0
+            && let Some(names) = self.global_names(sort)
+            && self.steering.rng.f32() < sketch.variables
+        {
+            return self.global(names, sketch);
+        }
+        let steering = &mut self.steering;
         let sorts = &steering.sorts;
         let parts = |form: &Form| form.slots.iter().filter(|&&slot| sorts.is_expression(slot)).count();
         let mut forms: SmallVec<[&Form; 32]> = SmallVec::new();
