@@ -226,7 +226,7 @@ impl Walk<'_> {
         Ok(false)
     }
 
-    /// The state has no step. If it is ill typed, the fault is one of preservation, where states have types.
+    /// The state has no step. If it is surely ill typed, the fault is one of preservation, where states have types.
     fn at_rest(
         &mut self,
         tester: &mut Tester,
@@ -247,7 +247,7 @@ impl Walk<'_> {
                 self.accuse(tester, &first, budget)?;
                 tester.involved.extend(tester.run.iter().map(|event| event.part));
             }
-            Some(false) if !is_first && self.is_typed(tester, state, budget)? != Some(true) => {
+            Some(false) if !is_first && self.is_typed(tester, state, budget)? == Some(false) => {
                 return Ok(Finding::Held);
             }
             Some(false) => {}

@@ -75,3 +75,8 @@ fn a_clause_that_must_use_the_second_name_that_it_binds() {
     let text = include_str!("../../../../test-data/refute/continuation.lan");
     assert!(fails_within(text, "preservation", 3 * QUICK_WORK));
 }
+
+#[test]
+fn a_stuck_state_whose_typing_cannot_be_decided() {
+    assert!(soon_fails(include_str!("../../../../test-data/refute/conversion.lan"), "progress"));
+}
