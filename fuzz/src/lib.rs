@@ -110,7 +110,7 @@ fn ask(analysis: &Analysis, path: &Path) -> String {
         );
     }
     let text = analysis.text(path);
-    assert!(analysis.semantic_tokens(path).is_sorted_by_key(|token| token.range.start()));
+    assert!(analysis.semantic_tokens(path).flat_map(|it| [it.range.start(), it.range.end()]).is_sorted());
     analysis.outline(path);
     analysis.sheet(path);
     analysis.hints(path, TextRange::up_to(TextSize::of(text)));

@@ -35,10 +35,11 @@ impl Encoding {
         }
     }
 
-    /// Converts many offsets in one pass over the text. They must come in order.
+    /// Converts many offsets in one pass over the text. One that goes back counts as the one before it.
     pub fn in_order(self, text: &str) -> impl FnMut(TextSize) -> Position {
         let (mut passed, mut position) = (TextSize::default(), Position::default());
         move |offset| {
+            let offset = offset.max(passed);
             for character in text[TextRange::new(passed, offset)].chars() {
                 position = match character {
                     '\n' => Position::new(position.line + 1, 0),
