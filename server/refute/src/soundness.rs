@@ -99,7 +99,7 @@ pub fn passes_on(rule: &Rule) -> bool {
 
 /// The category that this one is a subset of, or itself.
 pub fn base(grammar: &Grammar, category: Option<Symbol>) -> Option<Symbol> {
-    Some(grammar.category(&category?)?.subset_of.unwrap_or(category?))
+    grammar.category(&category?).map(|line| grammar.widest(line.name))
 }
 
 /// The member with nothing in it, of a category of collections or lists.

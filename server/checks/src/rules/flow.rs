@@ -23,11 +23,7 @@ pub(super) struct Meta {
 impl Meta {
     /// The metavariable that the term is. Indices have no sort, and are left out.
     pub fn of(term: &Term) -> Option<Meta> {
-        let (var, family) = match &term.kind {
-            TermKind::Var(var) => (var, false),
-            TermKind::Member { family, .. } => (family, true),
-            _ => return None,
-        };
+        let (var, family) = (term.metavariable()?, matches!(term.kind, TermKind::Member { .. }));
         Some(Meta { name: var.name, sort: var.category?, family })
     }
 }

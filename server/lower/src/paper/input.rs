@@ -119,9 +119,8 @@ pub fn read_state_pattern(scope: &Scope, text: &str) -> Result<(Vec<Term>, Sourc
 
 /// Reads a formula of linear temporal logic over the language's propositions.
 pub fn read_ltl(scope: &Scope, text: &str) -> Result<(Ltl, SourceMap), Fault<TextRange>> {
-    let written = syntax::lan::ast::Span { text, range: Span::whole(text).range };
     let mut map = map_of(text);
-    Ok((temporal::read(&scope.open(NEVER), written, &mut map)?, map))
+    Ok((temporal::read(&scope.open(NEVER), Span::whole(text), &mut map)?, map))
 }
 
 /// Reads a program's file: the language's own syntax and comments, and nothing of ours.

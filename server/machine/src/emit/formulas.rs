@@ -2,7 +2,7 @@
 
 use model::{Formula, FormulaKind, Item, Mode, Prim, Relation, Symbol, Term, TermKind};
 
-use super::{Emitter, schedule::name_variable};
+use super::Emitter;
 use crate::{
     clause::{Key, Way},
     code::{Instr, Op, Operand},
@@ -24,7 +24,7 @@ impl Emitter<'_, '_> {
             FormulaKind::Steps(name, args) => self.judgment(Key::Steps(*name, way), *name, args, way),
             FormulaKind::Relation(relation, left, right) => {
                 if let Some(name) = self.invented(formula) {
-                    let sort = name_variable(name).map_or(ANY, |var| self.sort_of(var));
+                    let sort = name.metavariable().map_or(ANY, |var| self.sort_of(var));
                     let name = self.build(name, ANY);
                     self.op(Op::Invent(self.machine.signature.as_names(sort).unwrap_or(sort)), &[name]);
                 }

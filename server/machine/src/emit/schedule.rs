@@ -1,7 +1,7 @@
 //! The order in which premises run. It is the written one, but that a premise lets later ones go
 //! first while it lacks an input that they may supply.
 
-use model::{Formula, FormulaKind, Item, Mode, Relation, Symbol, Term, TermKind, Var};
+use model::{Formula, FormulaKind, Item, Mode, Relation, Symbol, Term, TermKind};
 
 use super::Emitter;
 use crate::{
@@ -147,13 +147,6 @@ impl Emitter<'_, '_> {
             });
         }
         (sources.count(var.name) == 0).then_some(&**name)
-    }
-}
-
-pub(super) fn name_variable(name: &Term) -> Option<Var> {
-    match name.kind {
-        TermKind::Var(var) | TermKind::Member { family: var, .. } => Some(var),
-        _ => None,
     }
 }
 

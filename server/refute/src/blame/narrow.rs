@@ -171,10 +171,7 @@ fn guards(grammar: &Grammar, index: usize, rule: &Rule) -> Vec<Mutant> {
 /// can be said of several operands is also said of them all.
 fn conditions(grammar: &Grammar, operands: &[Term]) -> Vec<Formula> {
     let of = |category| {
-        let fits = move |term: &&Term| match term.kind {
-            TermKind::Var(var) | TermKind::Member { family: var, .. } => var.category == category,
-            _ => false,
-        };
+        let fits = move |term: &&Term| term.metavariable().is_some_and(|var| var.category == category);
         operands.iter().filter(fits).cloned()
     };
     let mut found = Vec::new();

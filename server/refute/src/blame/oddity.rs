@@ -1,6 +1,6 @@
 //! What a slip of the pen leaves in a rule: a metavariable that is there once too seldom, or once too often.
 
-use model::{Grammar, Mode, Rule, Term, TermKind, Var, role};
+use model::{Grammar, Mode, Rule, Term, Var, role};
 
 use crate::soundness::{Soundness, base};
 
@@ -11,15 +11,7 @@ pub struct Oddities<'a> {
 
 /// Each occurrence of a metavariable or a family.
 fn occurrences<'t>(terms: impl IntoIterator<Item = &'t Term>) -> Vec<Var> {
-    let mut found = Vec::new();
-    for term in terms {
-        term.walk(&mut |part| {
-            if let TermKind::Var(var) | TermKind::Member { family: var, .. } = part.kind {
-                found.push(var);
-            }
-        });
-    }
-    found
+    terms.into_iter().flat_map(Term::metavariables).collect()
 }
 
 fn count(among: &[Var], var: Var) -> usize {
